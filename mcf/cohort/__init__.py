@@ -1,0 +1,1 @@
+"""From a table and a question to patients, features and an outcome."""

@@ -1,0 +1,1 @@
+"""Classifiers, imbalance treatments and the final panel."""

@@ -1,0 +1,1 @@
+"""Results as files: tables, the run record and HTML."""

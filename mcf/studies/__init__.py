@@ -1,0 +1,1 @@
+"""Splits, the one runner, and the studies built on it."""

@@ -1,0 +1,45 @@
+"""What goes into the reader, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from mcf.findings import Finding
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for the reader's guesses. None means "guess"."""
+
+    # A sheet of a workbook, or a member of a zip.
+    sheet: str | None = None
+    encoding: str | None = None
+    # One character; " " stands for any run of spaces.
+    separator: str | None = None
+    # "." or ","; the other one then marks thousands.
+    decimal: str | None = None
+    # Counted from 1, as a spreadsheet shows it; 0 for a table with no header.
+    header_row: int | None = None
+    # The last row of the table, counted in the same way; 0 to read to the end.
+    last_row: int | None = None
+    samples_in_columns: bool | None = None
+    # The sheet that holds display names; "" for none.
+    names_sheet: str | None = None
+    # Whether 01/02/2024 is the first of February.
+    day_first: bool | None = None
+    # Columns to keep as text, exactly as written but for spaces around it.
+    text_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A typed table, one row per sample, with the story of how it was read."""
+
+    table: pd.DataFrame
+    name: str
+    description: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+    display_names: Mapping[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()

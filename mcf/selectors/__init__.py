@@ -1,0 +1,25 @@
+"""The chi-square filter, the three voters, and the selectors built from them."""
+
+from mcf.selectors.contingency import ChiSquareScores, chi_square, shown_p_values
+from mcf.selectors.elimination import Round
+from mcf.selectors.ranker import PAPER_SELECTORS, SELECTORS, Ranker, Selector, warm_up
+from mcf.selectors.scaling import Scaling, fit_scaling
+from mcf.selectors.settings import PRESETS, Preset, SelectorSettings, count_rounds
+
+__all__ = [
+    "PAPER_SELECTORS",
+    "PRESETS",
+    "SELECTORS",
+    "ChiSquareScores",
+    "Preset",
+    "Ranker",
+    "Round",
+    "Scaling",
+    "Selector",
+    "SelectorSettings",
+    "chi_square",
+    "count_rounds",
+    "fit_scaling",
+    "shown_p_values",
+    "warm_up",
+]

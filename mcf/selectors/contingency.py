@@ -1,0 +1,131 @@
+"""The chi-square filter: Pearson's test of each feature, cut at its quartiles, against the outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from mcf.arrays import Flags, Floats, Ints, Matrix
+
+QUARTILES = np.array([0.25, 0.5, 0.75])
+BLOCK_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class ChiSquareScores:
+    statistic: Floats
+    log_p: Floats
+    order: Ints
+
+    def kept(self, chi2_keep: int | float) -> int:
+        """How many features pass a cutoff, given as a count or a p-value. The best one always does."""
+        if chi2_keep >= 1:
+            return min(int(chi2_keep), len(self.order))
+        return max(1, int(np.count_nonzero(self.log_p <= np.log(chi2_keep))))
+
+
+def chi_square(X: Matrix, y: Flags) -> ChiSquareScores:
+    """Order by p-value, then by position. A constant column comes after all that vary."""
+    statistic, freedom = _pearson(*_count_bins(X, y))
+    log_p = _log_tail(statistic, freedom)
+    return ChiSquareScores(statistic, log_p, np.lexsort((freedom == 0, log_p)))
+
+
+def shown_p_values(X: Matrix, y: Flags) -> Floats:
+    """Pearson's p-values, but Fisher's for a 2×2 table with an expected count under 5."""
+    patients, events = _count_bins(X, y)
+    statistic, freedom = _pearson(patients, events)
+    p_values = np.exp(_log_tail(statistic, freedom))
+    n, n_events = len(y), int(y.sum())
+    smallest = np.where(patients > 0, patients, n + 1).argmin(axis=1), np.arange(len(patients))
+    carriers, hits = patients.T[smallest], events.T[smallest]
+    rare = (freedom == 1) & (carriers * min(n_events, n - n_events) < 5 * n)
+    for size in np.unique(carriers[rare]):
+        alike = rare & (carriers == size)
+        p_values[alike] = _fisher(n, n_events, size, hits[alike])
+    return p_values
+
+
+def _fisher(n: int, n_events: int, carriers: int, hits: Ints) -> Floats:
+    """Two-sided: the chance of all tables with these margins that are no likelier than the one seen."""
+    possible = np.arange(max(0, carriers + n_events - n), min(carriers, n_events) + 1)
+    cells = [possible, carriers - possible, n_events - possible, n - n_events - carriers + possible]
+    chance = special.softmax(-special.gammaln(np.array(cells) + 1).sum(axis=0))
+    ascending = np.sort(chance)
+    no_likelier = np.searchsorted(ascending, chance[hits - possible[0]] * (1 + 1e-7), side="right")
+    return np.minimum(ascending.cumsum()[no_likelier - 1], 1.0)
+
+
+def _pearson(patients: Ints, events: Ints) -> tuple[Floats, Ints]:
+    n, n_events = patients[0].sum(), events[0].sum()
+    # Whole numbers, then a sorted sum: tables that mirror each other tie exactly.
+    terms = (events * n - patients * n_events).astype(float) ** 2 / np.maximum(patients, 1)
+    statistic = np.sort(terms, axis=1).sum(axis=1) / max(n_events * (n - n_events), 1)
+    return statistic, np.count_nonzero(patients, axis=1) - 1
+
+
+def _log_tail(statistic: Floats, freedom: Ints) -> Floats:
+    """Closed forms for 1 to 3 degrees of freedom, with exp(−x/2) taken out so that nothing underflows."""
+    root = np.sqrt(statistic / 2)
+    odd = special.erfcx(root) + (freedom == 3) * root * 2 / np.sqrt(np.pi)
+    return np.minimum(np.log(np.where(freedom == 2, 1.0, odd)) - statistic / 2, 0.0)
+
+
+def _count_bins(X: Matrix, y: Flags) -> tuple[Ints, Ints]:
+    """Patients and events in each feature's four bins, some of which may be empty."""
+    if isinstance(X, np.ndarray):
+        width = max(1, BLOCK_CELLS // len(y))
+        blocks = [_dense_above(X[:, at : at + width], y) for at in range(0, X.shape[1], width)]
+        patients, events = np.concatenate(blocks, axis=1)
+    else:
+        patients, events = _sparse_above(X.tocsc(), y)
+    return (
+        -np.diff(patients, prepend=len(y), append=0),
+        -np.diff(events, prepend=np.count_nonzero(y), append=0),
+    )
+
+
+def _cut_places(n: int) -> Ints:
+    """Places in a sorted column: the value at or just under each quartile, then the largest."""
+    return np.append((QUARTILES * (n - 1)).astype(np.int64), n - 1)
+
+
+def _cuts(landmarks: Floats) -> Floats:
+    """A value on a cut goes below it, unless that would leave the whole column in one bin."""
+    cuts, largest = landmarks[:, :3], landmarks[:, 3:]
+    return np.where(cuts[:, :1] == largest, np.nextafter(cuts, -np.inf), cuts)
+
+
+def _dense_above(X: Floats, y: Flags) -> Ints:
+    columns = X.T.copy()
+    of_events = columns[:, y]
+    columns.sort(axis=1)
+    cuts = _cuts(columns[:, _cut_places(len(y))])[:, :, None]
+    return np.array([np.count_nonzero(part[:, None] > cuts, axis=2) for part in (columns, of_events)])
+
+
+def _sparse_above(X: sparse.csc_array, y: Flags) -> Ints:
+    n, p = X.shape
+    column = np.repeat(np.arange(p), np.diff(X.indptr))
+    is_event = y[X.indices]
+    counts = np.empty((2, p, 3), dtype=np.int64)
+    for index, cut in enumerate(_cuts(_sparse_landmarks(X, column)).T):
+        # Count the side of the cut that holds no zeros.
+        zeros_above = cut < 0
+        away = (X.data > cut[column]) != zeros_above[column]
+        for kind, (entries, total) in enumerate([(away, n), (away & is_event, np.count_nonzero(y))]):
+            found = np.bincount(column[entries], minlength=p)
+            counts[kind, :, index] = np.where(zeros_above, total - found, found)
+    return counts
+
+
+def _sparse_landmarks(X: sparse.csc_array, column: Ints) -> Floats:
+    n, p = X.shape
+    values = np.append(X.data, 0.0)
+    for j in np.unique(column[X.data != 1]):
+        values[X.indptr[j] : X.indptr[j + 1]].sort()
+    negatives = np.bincount(column[X.data < 0], minlength=p)[:, None]
+    zeros = n - np.diff(X.indptr)[:, None]
+    places, starts = _cut_places(n), X.indptr[:-1, None]
+    among_rest = np.where(places < negatives + zeros, -1, starts + places - zeros)
+    return values[np.where(places < negatives, starts + places, among_rest)]

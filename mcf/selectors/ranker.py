@@ -1,0 +1,147 @@
+"""The registry of selectors, and the work that they share on one set of training patients."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mcf.arrays import Flags, Ints, Matrix
+from mcf.selectors.contingency import ChiSquareScores, chi_square
+from mcf.selectors.design import Design, build_design
+from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
+from mcf.selectors.rivals import lasso_order, mrmr_order
+from mcf.selectors.scaling import Scaling, fit_scaling
+from mcf.selectors.settings import SelectorSettings
+from mcf.selectors.voters import RegressionVoter, SvmVoter, TreeVoter
+
+VOTERS = ("aw-svm", "aw-lr", "aw-dt")
+T = TypeVar("T")
+
+
+class Ranker:
+    """Ranks the columns of X under any selector. X is unscaled, has no gaps, and is sorted by name."""
+
+    def __init__(self, X: Matrix, y: Flags, settings: SelectorSettings) -> None:
+        self.X, self.y, self.settings = X, np.ascontiguousarray(y, dtype=bool), settings
+        # Not functools.cached_property: on Python 3.11 that takes one lock for all instances.
+        self._known: dict[str, Any] = {}
+
+    @property
+    def chi_square(self) -> ChiSquareScores:
+        return self._once("chi_square", lambda: chi_square(self.X, self.y))
+
+    @property
+    def scaling(self) -> Scaling:
+        return self._once("scaling", lambda: fit_scaling(self.X, self.settings))
+
+    @property
+    def kept(self) -> Ints:
+        """The columns that pass the filter, best first."""
+        return self.chi_square.order[: self.chi_square.kept(self.settings.chi2_keep)]
+
+    def order(self, key: str) -> Ints:
+        """All columns, best first. Those that the filter cut come last, in chi-square order."""
+        ranked = self._once(key, lambda: SELECTORS[key].rank(self))
+        return np.append(self.kept[ranked], self.chi_square.order[len(ranked) :])
+
+    def rounds(self) -> Iterator[Round]:
+        """MCF-RFE's rounds, with `survivors` and `dropped` as columns of X."""
+        for past in self._rounds(VOTERS):
+            yield replace(past, survivors=self.kept[past.survivors], dropped=self.kept[past.dropped])
+
+    def _by_elimination(self, voters: tuple[str, ...]) -> Ints:
+        return elimination_order(self._rounds(voters), len(self.kept))
+
+    def _by_one_fit(self, voter: str) -> Ints:
+        return best_first(self._voter(voter).scores(np.arange(len(self.kept))))
+
+    def _rounds(self, voters: tuple[str, ...]) -> Iterator[Round]:
+        return eliminate({key: self._voter(key) for key in voters}, len(self.kept), self.settings.step)
+
+    def _voter(self, key: str) -> Voter:
+        """A copy of the voter as first fitted, to be worn down by one selector."""
+        return copy(self._once(f"{key} voter", lambda: self._fit_voter(key)))
+
+    def _fit_voter(self, key: str) -> Voter:
+        if key == "aw-svm":
+            return SvmVoter(self._design, self.y, self.settings.voter_C(len(self.y)))
+        if key == "aw-lr":
+            return RegressionVoter(self._design, self.y, self.settings.voter_alpha(len(self.y)))
+        return TreeVoter(self._filtered, self.y)
+
+    @property
+    def _filtered(self) -> Matrix:
+        return self._once("filtered", lambda: self.X[:, self.kept])
+
+    @property
+    def _design(self) -> Design:
+        return self._once("design", lambda: build_design(self._filtered, self.scaling.subset(self.kept)))
+
+    def _once(self, name: str, compute: Callable[[], T]) -> T:
+        if name not in self._known:
+            self._known[name] = compute()
+        return self._known[name]
+
+
+@dataclass(frozen=True)
+class Selector:
+    label: str
+    description: str
+    # Orders the features that passed the filter, numbered by their chi-square rank.
+    rank: Callable[[Ranker], Ints]
+
+
+SELECTORS = {
+    "mcf-rfe": Selector(
+        "MCF-RFE",
+        "Three different models vote on the features, the weakest is dropped, and they vote again.",
+        partial(Ranker._by_elimination, voters=VOTERS),
+    ),
+    "svm-rfe": Selector(
+        "SVM-RFE",
+        "A support vector machine is fitted again and again, each time without its weakest feature.",
+        partial(Ranker._by_elimination, voters=("aw-svm",)),
+    ),
+    "aw-svm": Selector(
+        "AW-SVM",
+        "Features are ranked by their weight in one support vector machine.",
+        partial(Ranker._by_one_fit, voter="aw-svm"),
+    ),
+    "aw-lr": Selector(
+        "AW-LR",
+        "Features are ranked by their weight in one linear regression of the outcome.",
+        partial(Ranker._by_one_fit, voter="aw-lr"),
+    ),
+    "aw-dt": Selector(
+        "AW-DT",
+        "Features are ranked by how much they help one decision tree to tell the patients apart.",
+        partial(Ranker._by_one_fit, voter="aw-dt"),
+    ),
+    "lasso": Selector(
+        "Lasso path",
+        "Features are ranked by how early a regression takes them in as its penalty is eased.",
+        lambda ranker: lasso_order(ranker._design, ranker.y),
+    ),
+    "mrmr": Selector(
+        "mRMR",
+        "Each next feature is the one that says most about the outcome while least repeating those chosen.",
+        lambda ranker: mrmr_order(ranker._design, ranker.y),
+    ),
+    "chi2": Selector(
+        "Chi-square alone",
+        "Each feature is tested against the outcome by itself, and the smallest p-value comes first.",
+        lambda ranker: np.arange(len(ranker.kept)),
+    ),
+}
+PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from the cache, by ranking a small table with many columns."""
+    X = np.random.default_rng(0).normal(size=(8, 24))
+    ranker = Ranker(X, X[:, 0] > np.median(X[:, 0]), SelectorSettings(preset="published"))
+    for key in SELECTORS:
+        ranker.order(key)

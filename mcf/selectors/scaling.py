@@ -1,0 +1,49 @@
+"""Put features on one scale, so that their weights can be compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense
+from mcf.selectors.settings import PRESETS, SelectorSettings
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """scaled = (x − center) · factor. A column that never varies has factor 0."""
+
+    center: Floats
+    factor: Floats
+
+    def subset(self, columns: Ints | slice) -> "Scaling":
+        return Scaling(self.center[columns], self.factor[columns])
+
+    def apply(self, X: Matrix) -> Floats:
+        return (dense(X) - self.center) * self.factor
+
+
+def fit_scaling(X: Matrix, settings: SelectorSettings) -> Scaling:
+    moments = _dense_moments if isinstance(X, np.ndarray) else _sparse_moments
+    mean, variance, is_flag = moments(X)
+    # Rounding in the mean leaves a constant column a trace of variance.
+    varies = np.sqrt(variance) > 1e-11 * np.abs(mean)
+    spread = np.where(varies, variance, 1.0) ** (0.25 if settings.pareto else 0.5)
+    if PRESETS[settings.preset].centers_flags:
+        return Scaling(mean, np.where(is_flag, 2.0, 1 / spread) * varies)
+    return Scaling(np.where(is_flag, 0.0, mean), np.where(is_flag, 1.0, 1 / spread) * varies)
+
+
+def _dense_moments(X: Floats) -> tuple[Floats, Floats, Flags]:
+    mean = X.mean(axis=0)
+    centered = X - mean
+    return mean, np.einsum("ij,ij->j", centered, centered) / len(X), ((X == 0) | (X == 1)).all(axis=0)
+
+
+def _sparse_moments(X: sparse.csr_array) -> tuple[Floats, Floats, Flags]:
+    n, p = X.shape
+    columns = X.indices.astype(np.intp)
+    mean = np.bincount(columns, X.data, p) / n
+    zeros = n - np.bincount(columns, minlength=p)
+    squares = np.bincount(columns, (X.data - mean[columns]) ** 2, p) + zeros * mean**2
+    return mean, squares / n, np.bincount(columns[(X.data != 0) & (X.data != 1)], minlength=p) == 0

@@ -1,0 +1,186 @@
+"""Penalised logistic regression and the linear SVM, by Newton's method with conjugate gradients.
+
+Both minimise ½‖w‖² + Σ cost·loss(sign·score). The SVM has the squared hinge and, like scikit-learn's
+LinearSVC, penalises its intercept; logistic regression leaves the intercept free.
+"""
+
+import math
+
+import numpy as np
+
+from mcf.arrays import Flags, Floats, Ints
+from mcf.selectors.design import (
+    Design,
+    build_design,
+    combine_columns,
+    project_on_columns,
+    row_products,
+    weighted_squares,
+)
+from mcf.selectors.kernels import add_multiple, dot, inner, kernel
+from mcf.selectors.scaling import Scaling
+
+IS_HINGE = {"logistic": False, "svm": True}
+MAX_NEWTON_STEPS = 500
+# On the gradient's length, which the penalty makes a bound on the error of the weights.
+TOLERANCE = 1e-6
+
+
+def solve(
+    design: Design,
+    columns: Ints,
+    y: Flags,
+    costs: Floats,
+    loss: str,
+    start: Floats,
+    tolerance: float = TOLERANCE,
+) -> Floats:
+    """The weights of `columns`, of which the last must be the intercept's."""
+    weights = start.copy()
+    if design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000):
+        return _solve_wide(design, columns, y, costs, loss, tolerance)
+    _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], weights, tolerance)
+    return weights
+
+
+def _solve_wide(
+    design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float
+) -> Floats:
+    """The weights lie in the span of the patients, so a rotation leaves as many features as patients."""
+    values, vectors = np.linalg.eigh(row_products(design, columns[:-1]))
+    spanned = values > 1e-13 * max(values[-1], 0.0)
+    lengths, vectors = np.sqrt(values[spanned]), vectors[:, spanned]
+    rank = len(lengths)
+    rotated = build_design(vectors, Scaling(np.zeros(rank), lengths))
+    found = solve(rotated, np.arange(rank + 1), y, costs, loss, np.zeros(rank + 1), tolerance)
+    weights = np.empty(len(columns))
+    project_on_columns(design, columns, vectors @ (found[:-1] / lengths), weights)
+    weights[-1] = found[-1]
+    return weights
+
+
+@kernel
+def _newton(
+    design: Design,
+    columns: Ints,
+    signs: Floats,
+    costs: Floats,
+    hinge: bool,
+    weights: Floats,
+    tolerance: float,
+) -> None:
+    n, size = len(signs), len(columns)
+    scores, slopes, curves, moves = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    gradient, step, penalty = np.empty(size), np.empty(size), np.empty(size)
+    for k in range(size):
+        penalty[k] = 1.0 if hinge or k < size - 1 else 0.0
+    tolerance *= min(1.0, dot(costs, design.full[-1]))
+    combine_columns(design, columns, weights, scores)
+    _derivatives(scores, signs, costs, hinge, slopes, curves)
+    first = 0.0
+    for _ in range(MAX_NEWTON_STEPS):
+        project_on_columns(design, columns, slopes, gradient)
+        for k in range(size):
+            gradient[k] += penalty[k] * weights[k]
+        length = math.sqrt(dot(gradient, gradient))
+        if length <= tolerance:
+            return
+        first = max(first, length)
+        # Early steps need not be exact.
+        goal = max(length * min(0.1, math.sqrt(length / first)), 0.5 * tolerance)
+        _conjugate_gradients(design, columns, curves, penalty, gradient, goal, step, moves)
+        descent = dot(gradient, step)
+        if not descent < 0:
+            return
+        _line_search(weights, step, penalty, descent, scores, moves, signs, costs, hinge, slopes, curves)
+
+
+@inner
+def _derivatives(
+    scores: Floats, signs: Floats, costs: Floats, hinge: bool, slopes: Floats, curves: Floats
+) -> None:
+    """The first and second derivative of each patient's loss."""
+    if hinge:
+        for i in range(len(scores)):
+            curves[i] = 2 * costs[i] * (signs[i] * scores[i] < 1)
+            slopes[i] = curves[i] * (scores[i] - signs[i])
+    else:
+        for i in range(len(scores)):
+            miss = 1 / (1 + math.exp(signs[i] * scores[i]))
+            curves[i] = costs[i] * max(miss * (1 - miss), 1e-12)
+            slopes[i] = -costs[i] * signs[i] * miss
+
+
+@inner
+def _conjugate_gradients(
+    design: Design,
+    columns: Ints,
+    curves: Floats,
+    penalty: Floats,
+    gradient: Floats,
+    goal: float,
+    step: Floats,
+    moves: Floats,
+) -> None:
+    """Solve Hessian·step = −gradient to a residual of `goal`. `moves` gets the step's effect on the scores."""
+    n, size = len(curves), len(columns)
+    diagonal, residual, direction, bent = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    along, weighted = np.empty(n), np.empty(n)
+    weighted_squares(design, columns, curves, diagonal)
+    for k in range(size):
+        diagonal[k] += penalty[k]
+        residual[k], direction[k], step[k] = -gradient[k], 0.0, 0.0
+    for i in range(n):
+        moves[i] = 0.0
+    previous = 1.0
+    for _ in range(4 * size + 20):
+        energy = 0.0
+        for k in range(size):
+            energy += residual[k] * residual[k] / diagonal[k]
+        for k in range(size):
+            direction[k] = residual[k] / diagonal[k] + energy / previous * direction[k]
+        combine_columns(design, columns, direction, along)
+        for i in range(n):
+            weighted[i] = curves[i] * along[i]
+        project_on_columns(design, columns, weighted, bent)
+        for k in range(size):
+            bent[k] += penalty[k] * direction[k]
+        distance, previous = energy / dot(direction, bent), energy
+        add_multiple(step, distance, direction)
+        add_multiple(moves, distance, along)
+        add_multiple(residual, -distance, bent)
+        if dot(residual, residual) <= goal * goal:
+            return
+
+
+@inner
+def _line_search(
+    weights: Floats,
+    step: Floats,
+    penalty: Floats,
+    descent: float,
+    scores: Floats,
+    moves: Floats,
+    signs: Floats,
+    costs: Floats,
+    hinge: bool,
+    slopes: Floats,
+    curves: Floats,
+) -> None:
+    """Take the whole step, or bisect back to about where the objective stops falling."""
+    low, high, taken, trial = 0.0, 1.0, 0.0, 1.0
+    for _ in range(60):
+        add_multiple(weights, trial - taken, step)
+        add_multiple(scores, trial - taken, moves)
+        taken = trial
+        _derivatives(scores, signs, costs, hinge, slopes, curves)
+        slope = dot(slopes, moves)
+        for k in range(len(step)):
+            slope += penalty[k] * weights[k] * step[k]
+        if slope > -0.02 * descent:
+            high = trial
+        elif slope < 0.2 * descent and trial < 1:
+            low = trial
+        else:
+            return
+        trial = (low + high) / 2

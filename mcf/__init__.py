@@ -1,3 +1,26 @@
 """Feature selection and imbalanced outcomes on patient tables, with honest numbers."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Each name is imported on first use, so that `import mcf` and `mcf --help` are instant.
+_HOMES = {
+    "InputError": "mcf.errors",
+    "Preparation": "mcf.cohort.preparation",
+    "read_table": "mcf.tables",
+    "compare_selectors": "mcf.api",
+    **dict.fromkeys(["ChiSquare", "AWSVM", "AWLR", "AWDT", "SVMRFE", "MCFRFE"], "mcf.selectors.estimators"),
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcf' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,88 @@
+"""Columns of a table as a matrix of features. Nothing here looks at the outcome."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from scipy import sparse
+
+from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, count_where, dense
+from mcf.cohort.question import NEGATIVE_LABEL
+from mcf.errors import InputError
+from mcf.tables import as_labels, as_numbers
+
+Block = tuple[list[tuple[str, str | None]], Matrix]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Patients by features, gaps as NaN. `features` has each one's `feature` name, source `column` and `level`."""
+
+    X: Matrix
+    features: pd.DataFrame
+
+    def only(self, kept: Flags | Ints) -> "Encoded":
+        return Encoded(compact(self.X[:, kept]), self.features.iloc[kept].reset_index(drop=True))
+
+
+def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list[str]) -> Encoded:
+    """Features in the order of their names, so that the order of the table's columns can change nothing."""
+    blocks = [
+        *_number_blocks(table, rows, numbers),
+        *(_levels(table[name].iloc[rows]) for name in categories),
+    ]
+    sources = [source for own, _ in blocks for source in own]
+    names = [column if level is None else f"{column} = {level}" for column, level in sources]
+    features = pd.DataFrame(sources, columns=["column", "level"], dtype="str").assign(feature=names)
+    X = _side_by_side([matrix for _, matrix in blocks], len(rows))
+    if (infinite := count_where(X, np.isinf)).any():
+        raise InputError(f"'{names[infinite.argmax()]}' holds an infinite value. Replace it, or drop the column.")
+    return Encoded(X, features).only(np.array(sorted(range(len(names)), key=names.__getitem__), dtype=int))
+
+
+def _number_blocks(table: pd.DataFrame, rows: Ints, numbers: list[str]) -> Iterator[Block]:
+    by_type: dict[object, list[str]] = {}
+    for name, dtype in zip(numbers, table.dtypes[numbers], strict=True):
+        by_type.setdefault(dtype, []).append(name)
+    for names in by_type.values():
+        for part in column_slices((len(table), len(names))):
+            yield [(name, None) for name in names[part]], _number_matrix(table[names[part]], rows)
+
+
+def _number_matrix(frame: pd.DataFrame, rows: Ints) -> Matrix:
+    """The values of columns that share a type."""
+    dtype = frame.dtypes.iloc[0]
+    if isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0:
+        return sparse.csr_array(frame.sparse.to_coo(), dtype=float)[rows]
+    if not is_numeric_dtype(dtype):
+        frame = frame.apply(as_numbers)
+    # Small integers stay small until the zeros are gone.
+    values = frame.to_numpy() if isinstance(dtype, np.dtype) and dtype.kind in "biu" else _floats(frame)
+    return compact(values.T.take(rows, axis=1).T).astype(float, copy=False)
+
+
+def _floats(frame: pd.DataFrame) -> np.ndarray:
+    return frame.to_numpy(float, na_value=np.nan)
+
+
+def _levels(column: pd.Series) -> Block:
+    """A 0/1 feature for each level, or one for both of two. A patient with a gap has none of several levels."""
+    codes, labels = pd.factorize(as_labels(column).astype("str"), sort=True)
+    name, levels = str(column.name), list(labels)
+    if not levels:
+        return [(name, None)], np.full((len(codes), 1), np.nan)
+    if len(levels) == 2:
+        shown = int(not NEGATIVE_LABEL.match(levels[1]) or bool(NEGATIVE_LABEL.match(levels[0])))
+        return [(name, levels[shown])], np.where(codes < 0, np.nan, codes == shown)[:, np.newaxis]
+    known = np.flatnonzero(codes >= 0)
+    marks = sparse.csr_array((np.ones(len(known)), (known, codes[known])), shape=(len(codes), len(levels)))
+    return [(name, level) for level in levels], marks
+
+
+def _side_by_side(matrices: list[Matrix], n_rows: int) -> Matrix:
+    filled = sum(matrix.size for matrix in matrices)
+    if filled >= SPARSE_BELOW * n_rows * sum(matrix.shape[1] for matrix in matrices):
+        return np.hstack([np.empty((n_rows, 0)), *map(dense, matrices)])
+    return sparse.hstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")

@@ -1,0 +1,54 @@
+"""The tables that are one click away."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.question import Question
+from mcf.cohort.simulated import Sample, medical_records, metabolomics
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    description: str
+    question: Question
+    sample: Callable[[], Sample]
+
+    def table(self) -> pd.DataFrame:
+        return self.sample().table
+
+    def cohort(self) -> Cohort:
+        return build_cohort(self.table(), self.question)
+
+
+def _breast_cancer() -> Sample:
+    from sklearn.datasets import load_breast_cancer
+
+    data = load_breast_cancer(as_frame=True)
+    diagnosis = pd.Series(data.target_names[data.target], name="diagnosis", dtype="str")
+    return Sample(pd.concat([diagnosis, data.data], axis="columns"), true_features=())
+
+
+EXAMPLES = {
+    "breast-cancer": Example(
+        "Breast cancer",
+        "Real. 569 breast masses and 30 measures of their cell nuclei, from Wolberg, Street and Mangasarian.",
+        Question("diagnosis", "malignant"),
+        _breast_cancer,
+    ),
+    "records": Example(
+        "Medical records (simulated)",
+        "Simulated. 10,627 lupus patients and 2,204 yes/no codes, most of them rare. Who develops nephritis?",
+        Question("nephritis", "yes"),
+        medical_records,
+    ),
+    "metabolomics": Example(
+        "Metabolomics (simulated)",
+        "Simulated. 644 plasma samples and 662 metabolites, with a rare outcome: 73 have bowel inflammation.",
+        Question("diagnosis", "IBD"),
+        metabolomics,
+    ),
+}

@@ -1,0 +1,149 @@
+"""What the user asks of a table: which outcome, for which rows."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcf.arrays import Flags, Ints
+from mcf.cohort.names import words
+from mcf.errors import InputError
+from mcf.tables import as_labels
+
+MAX_CLASSES = 50
+UNMISTAKABLE = {("0", "1"): "1", ("no", "yes"): "yes", ("false", "true"): "true"}
+OUTCOME_WORDS = (
+    {"outcome", "class", "classification", "label", "target", "endpoint", "结局"},
+    {"diagnosis", "status", "group", "event", "response", "disease", "condition", "y", "分组", "诊断"},
+    {"death", "dead", "died", "mort", "mortality", "relapse", "recurrence", "readmitted", "biopsy", "result"},
+)
+NEGATIVE_LABEL = re.compile(
+    r"0$|n$|no\b|non|not\b|false|neg|.*(control|ctrl|healthy|normal|benign|alive|surviv|absent)|hc$|否|阴性",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    """The outcome to predict, and which columns may predict it.
+
+    With `negative` unset, every other class is negative. `keep` brings back columns that the checks leave out.
+    `group` names the patient column: None looks for an evident one, and "" says that there is none.
+    `numbers` and `categories` override the kinds of columns.
+    """
+
+    outcome: str
+    positive: str | None = None
+    negative: str | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    group: str | None = None
+    numbers: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+
+    def named_columns(self) -> list[str]:
+        group = [self.group] if self.group else []
+        return [self.outcome, *group, *self.drop, *self.keep, *self.numbers, *self.categories]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The rows that have one of the two classes, and how many others were left out for each reason."""
+
+    rows: Ints
+    y: Flags
+    positive: str
+    negative: str
+    rows_left_out: dict[str, int]
+
+
+def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in table.columns:
+            close = difflib.get_close_matches(name, table.columns[:5000], n=3, cutoff=0.5)
+            hint = f"Did you mean {listed(close)}?" if close else f"It has {listed(list(table.columns))}."
+            raise InputError(f"The table has no column '{name}'. {hint}")
+
+
+def listed(values: Sequence[str], most: int = 10) -> str:
+    shown = ", ".join(f"'{value}'" for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def class_counts(column: pd.Series) -> pd.Series:
+    """Rows of each class, in the order of the labels."""
+    counts = as_labels(column).astype("str").value_counts().sort_index()
+    if len(counts) < 2:
+        held = f"only '{counts.index[0]}'" if len(counts) else "no values"
+        raise InputError(f"'{column.name}' holds {held}. Choose an outcome column with two classes.")
+    if len(counts) > MAX_CLASSES:
+        raise InputError(
+            f"'{column.name}' has {len(counts):,} different values, so it is no two-class outcome. "
+            "Choose another column, or add one that says who had the outcome."
+        )
+    return counts
+
+
+def resolve_outcome(table: pd.DataFrame, question: Question) -> Outcome:
+    column = table[question.outcome]
+    classes = list(class_counts(column).index)
+    positive = _positive_class(question, classes)
+    negatives = [label for label in classes if label != positive]
+    if question.negative is not None:
+        negatives = [_find_class(question.negative, classes, question.outcome)]
+    if positive in negatives:
+        raise InputError(f"'{positive}' cannot be both the positive and the negative class. Change one.")
+    labels = as_labels(column)
+    used, blank = labels.isin([positive, *negatives]).to_numpy(), int(labels.isna().sum())
+    reasons = {"no outcome recorded": blank, "in neither class": int((~used).sum()) - blank}
+    return Outcome(
+        rows=np.flatnonzero(used),
+        y=labels.isin([positive]).to_numpy()[used],
+        positive=positive,
+        negative=negatives[0] if len(negatives) == 1 else f"not {positive}",
+        rows_left_out={reason: count for reason, count in reasons.items() if count},
+    )
+
+
+def _positive_class(question: Question, classes: list[str]) -> str:
+    wanted = question.positive
+    if wanted is None:
+        wanted = UNMISTAKABLE.get(tuple(sorted(label.casefold() for label in classes)))  # type: ignore[arg-type]
+    if wanted is None:
+        raise InputError(
+            f"Say which value of '{question.outcome}' is the positive class: {listed(classes, MAX_CLASSES)}."
+        )
+    return _find_class(wanted, classes, question.outcome)
+
+
+def _find_class(wanted: str, classes: list[str], outcome: str) -> str:
+    spellings = {wanted.strip().casefold(), wanted.strip().removesuffix(".0")}
+    matches = [label for label in classes if label.casefold() in spellings]
+    if not matches:
+        raise InputError(f"'{outcome}' has no value '{wanted}'. Its values are {listed(classes, MAX_CLASSES)}.")
+    return wanted if wanted in matches else matches[0]
+
+
+def suggest_outcome(table: pd.DataFrame) -> str | None:
+    """The likeliest outcome: by its name, then by having two values, then by standing last."""
+    names = list(table.columns)
+    strength = {name: _outcome_strength(name) for name in names}
+    likely = dict.fromkeys([*[name for name in names if strength[name] > 0][:50], *names[:-21:-1], *names[:20]])
+    classes = {name: table[name].nunique() for name in likely}
+    usable = [name for name in likely if 2 <= classes[name] <= (10 if strength[name] > 0 else 2)]
+    return max(usable, key=lambda name: (strength[name], classes[name] == 2), default=None)
+
+
+def _outcome_strength(name: str) -> int:
+    own = set(words(name))
+    if own & {"sex", "gender", "age", "marital", "smoking"}:
+        return -1
+    return next((len(OUTCOME_WORDS) - tier for tier, known in enumerate(OUTCOME_WORDS) if own & known), 0)
+
+
+def suggest_positive(counts: pd.Series) -> str:
+    """The rarest class among those that do not sound like a control group."""
+    return str(min(counts.index, key=lambda label: (bool(NEGATIVE_LABEL.match(label)), counts[label])))

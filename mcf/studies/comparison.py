@@ -1,0 +1,78 @@
+"""What every comparison of methods on shared splits reports: curves, predictions, differences and a verdict."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mcf.arrays import Floats
+from mcf.cohort.cohort import Cohort
+from mcf.errors import InputError
+from mcf.stats.intervals import corrected_mean
+from mcf.studies.splits import Split
+
+
+def require_known(kind: str, keys: Sequence[str], known: Collection[str]) -> None:
+    choices = ", ".join(known)
+    if not keys or len(set(keys)) < len(keys):
+        raise InputError(f"Name at least one {kind}, and each only once. Choose from {choices}.")
+    for key in keys:
+        if key not in known:
+            raise InputError(f"Unknown {kind} '{key}'. Choose from {choices}.")
+
+
+def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:
+    """A long table of one curve for each row of `keys`. An axis has a row for each curve, or one for all."""
+    values = np.broadcast_arrays(*axes.values())
+    table = keys.iloc[np.arange(len(keys)).repeat(values[0].shape[-1])].reset_index(drop=True)
+    return table.assign(**{name: own.ravel() for name, own in zip(axes, values, strict=True)})
+
+
+def prediction_table(
+    cohort: Cohort, keys: pd.DataFrame, splits: Sequence[Split], scores: Sequence[Floats]
+) -> pd.DataFrame:
+    """Every held-out score. `row` counts the table's data rows from 1."""
+    patients = np.concatenate([split.test for split in splits])
+    sizes = [len(split.test) for split in splits]
+    return curve_table(
+        keys.astype(dict.fromkeys(keys.select_dtypes(exclude="number"), "category")),
+        repeat=np.repeat([split.repeat + 1 for split in splits], sizes).astype(np.int16),
+        fold=np.repeat([split.fold + 1 for split in splits], sizes).astype(np.int16),
+        row=(cohort.rows[patients] + 1).astype(np.int32),
+        outcome=cohort.y[patients].astype(np.int8),
+        score=np.hstack(scores),
+    )
+
+
+def behind_leader(split_aucs: pd.DataFrame, test_to_train: float) -> pd.DataFrame:
+    """Each method's mean AUC and its paired difference from the best, best first. The input has a column a method."""
+    values = split_aucs.to_numpy()
+    leader = values[:, [values.mean(axis=0).argmax()]]
+    table = pd.DataFrame(
+        {
+            "method": split_aucs.columns,
+            **corrected_mean(values, test_to_train).columns("auc"),
+            **corrected_mean(values - leader, test_to_train, bounds=(-1, 1)).columns("difference"),
+        }
+    )
+    return table.sort_values("auc", ascending=False, kind="stable", ignore_index=True)
+
+
+def verdict(standings: pd.DataFrame, labels: Mapping[str, str]) -> str:
+    """One sentence on a table from `behind_leader`. A method leads only if it clearly beats every other."""
+    best, others = standings.iloc[0], standings.iloc[1:]
+    name = labels[best["method"]]
+    if np.isnan(best["auc_low"]):
+        return "One split is too few to say which method leads."
+    score = f"AUC {best['auc']:.3f} (95% interval {best['auc_low']:.3f} to {best['auc_high']:.3f})"
+    if best["auc_low"] <= 0.5:
+        return f"There is no clear winner: even the highest, {name} with {score}, is not clearly better than chance."
+    tied = [labels[method] for method in others.loc[others["difference_high"] >= 0, "method"]]
+    if tied:
+        rivals = "all the others" if len(tied) == len(others) > 1 else in_words(tied)
+        return f"There is no clear winner: {name} is highest with {score}, but within chance of {rivals}."
+    return f"{name} leads with {score}, clearly ahead of the rest." if len(others) else f"{name} reaches {score}."
+
+
+def in_words(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

@@ -1,0 +1,182 @@
+"""The first paper's experiment: selectors compete on the same folds, at every size, under each classifier."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcf.arrays import Floats, Ints
+from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.preparation import Preparation
+from mcf.errors import InputError
+from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
+from mcf.stats.confusion import confusion_counts, confusion_measures
+from mcf.stats.intervals import corrected_mean
+from mcf.stats.roc import RATE_GRID
+from mcf.stats.stability import nogueira_index, shared_counts
+from mcf.studies.comparison import behind_leader, curve_table, prediction_table, require_known, verdict
+from mcf.studies.features import FeatureRanking, rank_features
+from mcf.studies.fitting import Candidate, SplitFit, fit_split
+from mcf.studies.runner import Plan, Task
+from mcf.studies.splits import held_out_ratio, k_folds
+
+ALL_FEATURES = "all-features"
+SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {ALL_FEATURES: "All features"}
+LINEAR_CLASSIFIERS = {"logistic": "Logistic regression", "svm": "SVM"}
+SIZES = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 400)
+# Fixed in advance: the size with the best AUC would flatter.
+HEADLINE_SIZE = 20
+PAPER_MEASURES = ("precision", "recall", "f1", "accuracy")
+
+
+@dataclass(frozen=True)
+class SelectorStudySettings:
+    selectors: tuple[str, ...] = PAPER_SELECTORS
+    classifiers: tuple[str, ...] = tuple(LINEAR_CLASSIFIERS)
+    sizes: tuple[int, ...] = SIZES
+    folds: int = 10
+    repeats: int = 1
+    seed: int = 0
+    selection: SelectorSettings = field(default_factory=SelectorSettings)
+    preparation: Preparation = field(default_factory=Preparation)
+
+    def __post_init__(self) -> None:
+        require_known("selector", self.selectors, SELECTORS)
+        require_known("classifier", self.classifiers, LINEAR_CLASSIFIERS)
+        if not self.sizes or any(size < 1 or size % 1 for size in self.sizes):
+            raise InputError("Sizes are whole numbers of features, from 1 up. Give at least one.")
+
+
+def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:
+    """A task for each fold, and a last one that ranks the features on all patients."""
+    require_features(cohort)
+    splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
+    sizes = sorted({min(int(size), cohort.n_features) for size in settings.sizes})
+    candidates = tuple(
+        Candidate(classifier, selector, size)
+        for classifier in settings.classifiers
+        for selector, size in [*((key, size) for key in settings.selectors for size in sizes), (None, None)]
+    )
+    learning: dict[str, Any] = {"preparation": settings.preparation, "selection": settings.selection}
+    tasks: list[Task] = [partial(fit_split, split=split, candidates=candidates, **learning) for split in splits]
+
+    def collect(parts: Mapping[int, Any]) -> SelectorStudy:
+        fits = tuple(part for position, part in parts.items() if position < len(splits))
+        return SelectorStudy(cohort, settings, candidates, fits, parts.get(len(splits)))
+
+    return Plan(cohort, [*tasks, partial(rank_features, selectors=settings.selectors, **learning)], collect)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SelectorStudy:
+    """The folds that have ended. `ranking` is None until the last task has."""
+
+    cohort: Cohort
+    settings: SelectorStudySettings
+    candidates: tuple[Candidate, ...]
+    fits: tuple[SplitFit, ...]
+    ranking: FeatureRanking | None
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return sorted({candidate.size for candidate in self.candidates if candidate.size})
+
+    @property
+    def headline_size(self) -> int:
+        return max((size for size in self.sizes if size <= HEADLINE_SIZE), default=self.sizes[0])
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each selector, classifier and size, and one for all features under each classifier."""
+        counts = [confusion_counts(self.cohort.y[fit.split.test], fit.scores > 0) for fit in self.fits]
+        measures = confusion_measures(np.array(counts), self._ratio)
+        columns = corrected_mean(self._aucs, self._ratio).columns("auc")
+        for name in PAPER_MEASURES:
+            columns |= measures[name].columns(name)
+        return self._keys.assign(**columns)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Held-out decision values: log-odds under logistic regression. Above 0 is a positive call."""
+        return prediction_table(
+            self.cohort, self._keys, [fit.split for fit in self.fits], [fit.scores for fit in self.fits]
+        )
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """Each selector's ranking from all patients, with the share of folds that chose each feature."""
+        tables = [self.ranked(selector, self.headline_size) for selector in self.settings.selectors]
+        return pd.concat(tables, ignore_index=True)
+
+    def ranked(self, selector: str, size: int) -> pd.DataFrame:
+        """One selector's ranking, indexed by the features' positions in the cohort."""
+        assert self.ranking is not None
+        order = self.ranking.orders[selector]
+        table = self.ranking.effects.loc[order]
+        table.insert(0, "method", selector)
+        table.insert(1, "rank", np.arange(1, len(order) + 1))
+        table.insert(5, "chosen", self._times_chosen(selector, size)[order] / len(self.fits))
+        table.insert(6, "chosen_in_top", size)
+        return table
+
+    def ranks(self) -> pd.DataFrame:
+        """Each feature's rank under each selector, indexed as `ranked` is."""
+        assert self.ranking is not None
+        orders = self.ranking.orders
+        return pd.DataFrame({key: pd.Series(np.arange(1, len(own) + 1), own) for key, own in orders.items()})
+
+    def at(self, classifier: str, size: int) -> pd.DataFrame:
+        """The paper's table: the summary at one size, with the all-features baseline last."""
+        return self.summary.iloc[self._shown(classifier, size)]
+
+    def roc(self, classifier: str, size: int) -> pd.DataFrame:
+        shown = self._shown(classifier, size)
+        mean = np.mean([fit.roc[shown] for fit in self.fits], axis=0)
+        return curve_table(self._keys.iloc[shown], false_positive_rate=RATE_GRID, sensitivity=mean)
+
+    def standings(self, classifier: str, size: int) -> pd.DataFrame:
+        rivals = pd.DataFrame(self._aucs[:, self._shown(classifier, size)[:-1]], columns=self.settings.selectors)
+        return behind_leader(rivals, self._ratio)
+
+    def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
+        standings = self.standings(classifier or self.settings.classifiers[0], size or self.headline_size)
+        return verdict(standings, SELECTOR_LABELS)
+
+    def stability(self, size: int) -> pd.DataFrame:
+        selectors, lists = self.settings.selectors, len(self.fits)
+        values = [nogueira_index(self._times_chosen(key, size), lists, self.cohort.n_features) for key in selectors]
+        return pd.DataFrame({"method": selectors, "n_features": size, "stability": values})
+
+    def overlap(self, size: int) -> pd.DataFrame:
+        """How many of their top features each pair of selectors shares."""
+        assert self.ranking is not None
+        orders = self.ranking.orders
+        return pd.DataFrame(shared_counts([order[:size] for order in orders.values()]), list(orders), list(orders))
+
+    def _times_chosen(self, selector: str, size: int) -> Ints:
+        chosen = np.concatenate([fit.rankings[selector][:size] for fit in self.fits])
+        return np.bincount(chosen, minlength=self.cohort.X.shape[1])
+
+    def _shown(self, classifier: str, size: int) -> list[int]:
+        return [
+            position
+            for position, candidate in enumerate(self.candidates)
+            if candidate.classifier == classifier and candidate.size in (size, None)
+        ]
+
+    @cached_property
+    def _keys(self) -> pd.DataFrame:
+        everything = self.cohort.n_features
+        rows = [(own.selector or ALL_FEATURES, own.classifier, own.size or everything) for own in self.candidates]
+        return pd.DataFrame(rows, columns=["method", "classifier", "n_features"])
+
+    @cached_property
+    def _aucs(self) -> Floats:
+        return np.array([fit.auc for fit in self.fits])
+
+    @cached_property
+    def _ratio(self) -> float:
+        return held_out_ratio([fit.split for fit in self.fits])

@@ -1,0 +1,71 @@
+"""Stratified splits that keep each group of rows whole."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcf.arrays import Flags, Ints
+from mcf.cohort.cohort import Cohort
+from mcf.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Which of the cohort's patients are held out."""
+
+    repeat: int
+    fold: int
+    held_out: Flags
+
+    @property
+    def train(self) -> Ints:
+        return np.flatnonzero(~self.held_out)
+
+    @property
+    def test(self) -> Ints:
+        return np.flatnonzero(self.held_out)
+
+
+def k_folds(cohort: Cohort, folds: int, repeats: int, seed: int) -> list[Split]:
+    """Every patient is held out once in each repeat, and every fold has both classes."""
+    _check(cohort, folds, repeats, seed)
+    dealt = (deal(cohort.y, cohort.groups, folds, np.random.default_rng([seed, n])) for n in range(repeats))
+    return [Split(repeat, fold, own == fold) for repeat, own in enumerate(dealt) for fold in range(folds)]
+
+
+def halves(cohort: Cohort, repeats: int, seed: int) -> list[Split]:
+    """A new stratified half in each repeat."""
+    return [split for split in k_folds(cohort, 2, repeats, seed) if split.fold == split.repeat % 2]
+
+
+def deal(y: Flags, groups: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """A fold for each row. Shuffled groups are dealt in turn: all-negative ones, mixed ones, then all-positive ones."""
+    members = np.unique(groups, return_inverse=True)[1]
+    has_positive, has_negative = np.bincount(members, y) > 0, np.bincount(members, ~y) > 0
+    order = np.lexsort((rng.random(len(has_positive)), has_positive.astype(int) - has_negative))
+    return (np.argsort(order) % folds)[members]
+
+
+def most_folds(y: Flags, groups: Ints) -> int:
+    """How many folds could each have both classes."""
+    return min(len(np.unique(groups[y])), len(np.unique(groups[~y])))
+
+
+def held_out_ratio(splits: list[Split]) -> float:
+    """n_test / n_train, which widens the intervals."""
+    share = np.mean([split.held_out.mean() for split in splits])
+    return float(share / (1 - share))
+
+
+def _check(cohort: Cohort, folds: int, repeats: int, seed: int) -> None:
+    if folds < 2 or repeats < 1 or seed < 0:
+        raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
+    if (most := most_folds(cohort.y, cohort.groups)) < folds:
+        rare = cohort.positive if len(np.unique(cohort.groups[cohort.y])) == most else cohort.negative
+        remedy = (
+            f"Use at most {most} folds, or add patients." if most > 1 else "Add patients, or choose another outcome."
+        )
+        raise InputError(
+            f"The class '{rare}' has only {most} independent {'patients' if most > 1 else 'patient'}, "
+            f"too few to split into {folds} folds. {remedy}"
+        )

@@ -1,0 +1,72 @@
+"""Whether predicted risks can be taken at their word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from mcf.arrays import Flags, Floats
+
+# Keeps the log-odds of a risk of 0 or 1 finite.
+SUREST = 1e-6
+
+
+@dataclass(frozen=True)
+class CalibrationCurve:
+    """For each band of risk: the mean prediction, the share who had the outcome, and the number of patients."""
+
+    predicted: Floats
+    observed: Floats
+    patients: Floats
+
+
+def brier(y: Flags, risks: Floats, weights: Floats | None = None) -> float:
+    """The mean squared distance between risk and outcome."""
+    return float(np.average((risks - y) ** 2, weights=weights))
+
+
+def calibration_curve(y: Flags, risks: Floats, weights: Floats | None = None, bands: int = 10) -> CalibrationCurve:
+    """Bands hold equally many risks, except that equal risks stay together."""
+    weights = np.ones(len(y)) if weights is None else weights
+    band = np.quantile(risks, np.arange(1, bands) / bands).searchsorted(risks)
+    band = np.unique(band, return_inverse=True)[1]
+    patients = np.bincount(band, weights)
+    predicted, observed = (np.bincount(band, weights * values) / patients for values in (risks, y))
+    return CalibrationCurve(predicted, observed, patients)
+
+
+def calibration_slope(y: Flags, risks: Floats, weights: Floats | None = None) -> float:
+    """The slope of the outcome on the risks' log-odds. Below 1, the risks are too extreme.
+
+    NaN where the classes' risks do not overlap, since the slope is then infinite.
+    """
+    odds = _log_odds(risks)
+    if y.all() or not y.any() or odds[y].min() >= odds[~y].max() or odds[y].max() <= odds[~y].min():
+        return np.nan
+    return float(_logistic_fit(np.column_stack([np.ones(len(y)), odds]), y, np.zeros(len(y)), weights)[1])
+
+
+def calibration_intercept(y: Flags, risks: Floats, weights: Floats | None = None) -> float:
+    """The shift in log-odds that makes the mean risk right, with the slope held at 1. Below 0, risks are too high."""
+    if y.all() or not y.any():
+        return np.nan
+    return float(_logistic_fit(np.ones((len(y), 1)), y, _log_odds(risks), weights)[0])
+
+
+def _log_odds(risks: Floats) -> Floats:
+    return logit(np.clip(risks, SUREST, 1 - SUREST))
+
+
+def _logistic_fit(design: Floats, y: Flags, offset: Floats, weights: Floats | None) -> Floats:
+    """Unpenalised maximum likelihood, by Newton steps that are shortened while they are large."""
+    weights = np.ones(len(y)) if weights is None else weights
+    found = np.zeros(design.shape[1])
+    for _ in range(500):
+        risks = expit(design @ found + offset)
+        curvature = (design.T * (weights * risks * (1 - risks))) @ design
+        step = np.linalg.lstsq(curvature, design.T @ (weights * (y - risks)))[0]
+        move = np.average(np.abs(design @ step), weights=weights)
+        found += step / max(1, move)
+        if move < 1e-10:
+            break
+    return found

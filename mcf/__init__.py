@@ -11,6 +11,9 @@ _HOMES = {
     "Preparation": "mcf.cohort.preparation",
     "read_table": "mcf.tables",
     "compare_selectors": "mcf.api",
+    "fit_panel": "mcf.api",
+    "load_model": "mcf.models.panel_file",
+    "validate_panel": "mcf.studies.external",
     **dict.fromkeys(["ChiSquare", "AWSVM", "AWLR", "AWDT", "SVMRFE", "MCFRFE"], "mcf.selectors.estimators"),
 }
 __all__ = list(_HOMES)

@@ -1,6 +1,7 @@
 """The studies as single calls, for Python."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -8,10 +9,14 @@ from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.selectors import SelectorSettings
+from mcf.studies.panel import PanelStudy, plan_panel
+from mcf.studies.panel_further import with_checks
+from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
 
 _DEFAULT = SelectorStudySettings()
+_PANEL = PanelSettings()
 
 
 def compare_selectors(
@@ -42,6 +47,58 @@ def compare_selectors(
         _names(selectors), _names(classifiers), tuple(sizes), folds, repeats, seed, selection, preparation
     )
     return finish(plan_selectors(_cohort(table, outcome, positive, **question), settings), Threads(jobs))
+
+
+def fit_panel(
+    table: pd.DataFrame,
+    outcome: str,
+    positive: object = None,
+    *,
+    n_features: int | None = None,
+    sizes: Iterable[int] = _PANEL.sizes,
+    selectors: Sequence[str] = _PANEL.selectors,
+    force: Sequence[str] = (),
+    bar: Sequence[str] = (),
+    prespecified: bool | None = None,
+    settings_tried: int = 1,
+    prevalence: float | None = None,
+    subgroup: str | None = None,
+    site: str | None = None,
+    shuffles: int = 0,
+    chi2_keep: float = _PANEL.selection.chi2_keep,
+    step: float = _PANEL.selection.step,
+    preset: str = _PANEL.selection.preset,
+    folds: int = _PANEL.folds,
+    preparation: Preparation = _PANEL.preparation,
+    seed: int = 0,
+    jobs: int | None = None,
+    **question: object,
+) -> PanelStudy:
+    """Make a panel, and measure the whole procedure by nested cross-validation.
+
+    The result has `model`, which can `predict` and `save`, and `summary`, `features` and `predictions`. `subgroup`,
+    `site` and `shuffles` add `subgroups`, `sites` and `shuffle_test`. With `force` or `bar` the AUC is reported as
+    optimistic, unless `prespecified` says that the lists were settled before any ranking of these patients was seen.
+    """
+    settings = PanelSettings(
+        n_features=n_features,
+        sizes=tuple(sizes),
+        selectors=_names(selectors),
+        force=_names(force),
+        bar=_names(bar),
+        folds=folds,
+        seed=seed,
+        selection=SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step),
+        preparation=preparation,
+        prespecified=prespecified,
+        settings_tried=settings_tried,
+        prevalence=prevalence,
+        subgroup=subgroup,
+        site=site,
+        shuffles=shuffles,
+    )
+    run = partial(finish, executor=Threads(jobs))
+    return with_checks(run(plan_panel(_cohort(table, outcome, positive, **question), settings)), table, run)
 
 
 def _cohort(

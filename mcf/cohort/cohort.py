@@ -28,8 +28,8 @@ class Cohort:
     """The rows and features to analyse.
 
     `X` has gaps as NaN, and its columns are in the order of their names. `features` describes them: `feature`,
-    `label` (the name to show), source `column` and `level`. `rows` gives each patient's position in the table.
-    Rows that share a number in `groups` never straddle a split. `question` has its guesses filled in.
+    `label` (the name to show), source `column`, `level` and `versus`. `rows` gives each patient's position in the
+    table. Rows that share a number in `groups` never straddle a split. `question` has its guesses filled in.
     """
 
     X: Matrix
@@ -47,7 +47,7 @@ class Cohort:
     def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
         """A cohort of simulated patients, which needs no checks."""
         names = [f"x{number:0{len(str(X.shape[1]))}}" for number in range(1, X.shape[1] + 1)]
-        features = pd.DataFrame({"column": names, "level": None, "feature": names, "label": names})
+        features = pd.DataFrame({"column": names, "level": None, "versus": None, "feature": names, "label": names})
         return cls(X, y, features, np.arange(len(y)), np.arange(len(y)), Question("outcome", "1"), "1", "0")
 
     @property

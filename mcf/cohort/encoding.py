@@ -1,6 +1,6 @@
 """Columns of a table as a matrix of features. Nothing here looks at the outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +13,15 @@ from mcf.cohort.question import NEGATIVE_LABEL
 from mcf.errors import InputError
 from mcf.tables import as_labels, as_numbers
 
-Block = tuple[list[tuple[str, str | None]], Matrix]
+Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """Patients by features, gaps as NaN. `features` has each one's `feature` name, source `column` and `level`."""
+    """Patients by features, gaps as NaN. `features` has each one's `feature` name, source `column` and `level`.
+
+    A category of two levels is one feature, and `versus` names the level that is 0.
+    """
 
     X: Matrix
     features: pd.DataFrame
@@ -34,8 +37,8 @@ def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list
         *(_levels(table[name].iloc[rows]) for name in categories),
     ]
     sources = [source for own, _ in blocks for source in own]
-    names = [column if level is None else f"{column} = {level}" for column, level in sources]
-    features = pd.DataFrame(sources, columns=["column", "level"], dtype="str").assign(feature=names)
+    names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]
+    features = pd.DataFrame(sources, columns=["column", "level", "versus"], dtype="str").assign(feature=names)
     X = _side_by_side([matrix for _, matrix in blocks], len(rows))
     if (infinite := count_where(X, np.isinf)).any():
         raise InputError(f"'{names[infinite.argmax()]}' holds an infinite value. Replace it, or drop the column.")
@@ -48,7 +51,7 @@ def _number_blocks(table: pd.DataFrame, rows: Ints, numbers: list[str]) -> Itera
         by_type.setdefault(dtype, []).append(name)
     for names in by_type.values():
         for part in column_slices((len(table), len(names))):
-            yield [(name, None) for name in names[part]], _number_matrix(table[names[part]], rows)
+            yield [(name, None, None) for name in names[part]], _number_matrix(table[names[part]], rows)
 
 
 def _number_matrix(frame: pd.DataFrame, rows: Ints) -> Matrix:
@@ -68,17 +71,35 @@ def _floats(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _levels(column: pd.Series) -> Block:
-    """A 0/1 feature for each level, or one for both of two. A patient with a gap has none of several levels."""
+    """A 0/1 feature for each level, or one for both of two."""
     codes, labels = pd.factorize(as_labels(column).astype("str"), sort=True)
     name, levels = str(column.name), list(labels)
     if not levels:
-        return [(name, None)], np.full((len(codes), 1), np.nan)
+        return [(name, None, None)], np.full((len(codes), 1), np.nan)
+    marks = level_marks(codes, len(levels))
     if len(levels) == 2:
         shown = int(not NEGATIVE_LABEL.match(levels[1]) or bool(NEGATIVE_LABEL.match(levels[0])))
-        return [(name, levels[shown])], np.where(codes < 0, np.nan, codes == shown)[:, np.newaxis]
+        return [(name, levels[shown], levels[1 - shown])], marks[:, [shown]]
+    return [(name, level, None) for level in levels], marks
+
+
+def level_marks(codes: Ints, n_levels: int) -> Matrix:
+    """A 0/1 column for each level. A negative code stays a gap between two levels, and otherwise has no level."""
+    if n_levels == 2:
+        return np.where(codes[:, np.newaxis] < 0, np.nan, codes[:, np.newaxis] == np.arange(2))
     known = np.flatnonzero(codes >= 0)
-    marks = sparse.csr_array((np.ones(len(known)), (known, codes[known])), shape=(len(codes), len(levels)))
-    return [(name, level) for level in levels], marks
+    return sparse.csr_array((np.ones(len(known)), (known, codes[known])), shape=(len(codes), n_levels))
+
+
+def level_codes(column: pd.Series, levels: Sequence[str]) -> Ints:
+    """Each cell's place among levels met before, or −1. Case and a closing ".0" count only between such levels."""
+    codes, labels = pd.factorize(as_labels(column).astype("str"))
+    places = {_plain(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
+    return np.array([*(places.get(label, places.get(_plain(label), -1)) for label in labels), -1])[codes]
+
+
+def _plain(label: str) -> str:
+    return label.casefold().removesuffix(".0")
 
 
 def _side_by_side(matrices: list[Matrix], n_rows: int) -> Matrix:

@@ -38,8 +38,11 @@ class Prepared:
     fill: Floats
     floor: Floats
 
+    def subset(self, kept: Ints) -> "Prepared":
+        return Prepared(self.columns[kept], self.fill[kept], self.floor[kept])
+
     def apply(self, X: Matrix, keep_gaps: bool = False) -> Matrix:
-        X = X.copy() if len(self.columns) == X.shape[1] else compact(X[:, self.columns])
+        X = X.copy() if np.array_equal(self.columns, np.arange(X.shape[1])) else compact(X[:, self.columns])
         cells, at = (X, slice(None)) if isinstance(X, np.ndarray) else (X.data, X.indices)
         if not keep_gaps:
             np.copyto(cells, self.fill[at], where=np.isnan(cells))

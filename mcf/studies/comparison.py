@@ -21,6 +21,11 @@ def require_known(kind: str, keys: Sequence[str], known: Collection[str]) -> Non
             raise InputError(f"Unknown {kind} '{key}'. Choose from {choices}.")
 
 
+def require_sizes(sizes: Sequence[int]) -> None:
+    if not sizes or any(size < 1 or size % 1 for size in sizes):
+        raise InputError("Sizes are whole numbers of features, from 1 up. Give at least one.")
+
+
 def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:
     """A long table of one curve for each row of `keys`. An axis has a row for each curve, or one for all."""
     values = np.broadcast_arrays(*axes.values())

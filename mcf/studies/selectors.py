@@ -11,13 +11,12 @@ import pandas as pd
 from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
-from mcf.errors import InputError
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
 from mcf.stats.confusion import confusion_counts, confusion_measures
 from mcf.stats.intervals import corrected_mean
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.stability import nogueira_index, shared_counts
-from mcf.studies.comparison import behind_leader, curve_table, prediction_table, require_known, verdict
+from mcf.studies.comparison import behind_leader, curve_table, prediction_table, require_known, require_sizes, verdict
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
 from mcf.studies.runner import Plan, Task
@@ -46,8 +45,7 @@ class SelectorStudySettings:
     def __post_init__(self) -> None:
         require_known("selector", self.selectors, SELECTORS)
         require_known("classifier", self.classifiers, LINEAR_CLASSIFIERS)
-        if not self.sizes or any(size < 1 or size % 1 for size in self.sizes):
-            raise InputError("Sizes are whole numbers of features, from 1 up. Give at least one.")
+        require_sizes(self.sizes)
 
 
 def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:

@@ -1,0 +1,40 @@
+"""On pure noise, with every selector and size to choose from, the panel's headline AUC should average 0.5.
+
+python -m benchmarks.panel_noise [--draws 150] [--seed 1]
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.panel_coverage import Scenario
+from mcf.selectors import SELECTORS
+from mcf.studies.panel import plan_panel
+from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.runner import Threads, finish
+
+NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)
+
+
+def one_draw(rng: np.random.Generator) -> dict[str, float]:
+    study = finish(plan_panel(NOISE.draw(rng), PanelSettings(selectors=tuple(SELECTORS))), Threads(1))
+    headline = study.summary.iloc[0]
+    return {
+        "headline": headline["auc"],
+        "covers_half": float(headline["auc_low"] <= 0.5 <= headline["auc_high"]),
+        "best_inner_auc": study.candidates["inner_auc"].max(),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--draws", type=int, default=150)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    draws = pd.DataFrame([one_draw(np.random.default_rng([options.seed, draw])) for draw in range(options.draws)])
+    print(NOISE, draws.agg(["mean", "sem"]).round(4), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""A panel as readable JSON. Loading checks every field, and runs nothing from the file."""
+
+import codecs
+import json
+import math
+from dataclasses import asdict, astuple, dataclass
+from pathlib import Path
+
+from mcf import __version__
+from mcf.errors import InputError
+from mcf.models.panel import PanelModel, Performance
+from mcf.models.panel_columns import PanelColumn
+from mcf.parsing import parse_json
+
+FORMAT, FORMAT_VERSION = "mcf-panel", 1
+MAX_MODEL_BYTES = 20_000_000
+_REMEDY = "Use a model file as mcf saved it."
+_DAMAGED = "This is not a valid model file ({}). " + _REMEDY
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: str = ""
+    format_version: int = 0
+
+
+def model_json(model: PanelModel) -> str:
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "mcf_version": __version__}
+    return json.dumps(header | asdict(model), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def load_model(path: str | Path) -> PanelModel:
+    """Read a panel that `PanelModel.save`, `mcf fit` or the dashboard wrote."""
+    try:
+        with Path(path).open("rb") as file:
+            return parse_model(file.read(MAX_MODEL_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"Cannot read the model '{path}': {error.strerror}. Check the path.") from error
+
+
+def parse_model(content: bytes) -> PanelModel:
+    if len(content) > MAX_MODEL_BYTES:
+        raise InputError(f"The model file is larger than the limit of {MAX_MODEL_BYTES / 1e6:.0f} MB. {_REMEDY}")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    header = parse_json(_Header, content, _DAMAGED)
+    if header.format != FORMAT:
+        raise InputError(f"This JSON file is no mcf panel. {_REMEDY}")
+    if header.format_version != FORMAT_VERSION:
+        raise InputError(
+            f"The model file has format version {header.format_version}, and this mcf reads version {FORMAT_VERSION}. "
+            "Use the mcf that saved it, or a later one."
+        )
+    model = parse_json(PanelModel, content, _DAMAGED)
+    _check(model)
+    return model
+
+
+def _check(model: PanelModel) -> None:
+    columns = {column.name: column for column in model.columns}
+    _require(_is_finite(astuple(model)), "a number is not finite")
+    _require(bool(model.terms), "it has no terms")
+    _require(0 < model.prevalence < 1 and 0 <= model.threshold <= 1, "prevalence and threshold must be shares")
+    _require(0 < model.training.events < model.training.patients, "training must have had both classes")
+    _require(len(columns) == len(model.columns), "a column is listed twice")
+    _require(len({(term.column, term.level) for term in model.terms}) == len(model.terms), "a term is listed twice")
+    _require(set(columns) == {term.column for term in model.terms}, "its terms and its columns do not match")
+    for term in model.terms:
+        _require(term.level in (columns[term.column].levels or [None]), f"{term.column!r} lacks the level of its term")
+        _require(min(term.log_floor, term.sd) >= 0, f"{term.column!r} has a negative log_floor or sd")
+    for column in model.columns:
+        _require(bool(column.levels) or _has_range(column), f"{column.name!r} has neither levels nor a range")
+    _require(_is_one_figure(model.performance), "it must have either an auc within its interval, or an optimistic_auc")
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_finite, value))
+    return not isinstance(value, float) or math.isfinite(value)
+
+
+def _has_range(column: PanelColumn) -> bool:
+    return column.low is not None and column.high is not None and column.low <= column.high
+
+
+def _is_one_figure(own: Performance) -> bool:
+    if own.auc is None or own.auc_low is None or own.auc_high is None:
+        return own.auc is None and own.optimistic_auc is not None
+    return own.optimistic_auc is None and 0 <= own.auc_low <= own.auc <= own.auc_high <= 1
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise InputError(_DAMAGED.format(fault))

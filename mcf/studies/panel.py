@@ -1,0 +1,244 @@
+"""The final panel, and nested cross-validation of the whole procedure that made it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from mcf.arrays import Flags, Floats, Ints, compact, count_where
+from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.preparation import MAX_LEVELS
+from mcf.cohort.question import require_columns
+from mcf.errors import InputError
+from mcf.models.panel import PanelModel, Performance
+from mcf.stats.confusion import confusion_counts, confusion_measures
+from mcf.stats.intervals import Estimate
+from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
+from mcf.stats.score_intervals import cross_validated_auc, share_score_interval, widened
+from mcf.studies.comparison import curve_table, prediction_table
+from mcf.studies.panel_checks import ShuffleTest, SiteStudy
+from mcf.studies.panel_model import build_model
+from mcf.studies.panel_procedure import FittedPanel, fit_procedure
+from mcf.studies.panel_risks import Risks
+from mcf.studies.panel_settings import EDITED, PanelSettings
+from mcf.studies.runner import Plan, Task
+from mcf.studies.splits import Split, held_out_ratio, k_folds, most_folds
+
+MIN_EVENTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class OuterFit:
+    """The procedure's choices on one training part, and its log-odds for the patients held out."""
+
+    split: Split
+    panel: FittedPanel
+    log_odds: Floats
+    auc: float
+
+    @property
+    def flagged(self) -> Flags:
+        return self.log_odds > self.panel.threshold
+
+
+def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit:
+    panel = fit_procedure(cohort, split.train, settings)
+    log_odds = panel.log_odds(cohort.X[split.test])
+    return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
+
+
+def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
+    """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
+    cohort = _without_barred(cohort, settings)
+    _require_filled(cohort, settings)
+    settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
+    tasks: list[Task] = [partial(fit_procedure, train=np.arange(len(cohort.y)), settings=settings)]
+    tasks += [
+        partial(fit_outer, split=own, settings=settings) for own in k_folds(cohort, settings.folds, 1, settings.seed)
+    ]
+
+    def collect(parts: Mapping[int, Any]) -> PanelStudy:
+        return PanelStudy(cohort, settings, parts.get(0), tuple(part for at, part in parts.items() if at))
+
+    return Plan(cohort, tasks, collect)
+
+
+def _without_barred(cohort: Cohort, settings: PanelSettings) -> Cohort:
+    require_features(cohort)
+    try:
+        require_columns(pd.DataFrame(columns=cohort.columns), [*settings.force, *settings.bar])
+    except InputError as error:
+        raise InputError(f"Only columns in use as features can be forced in or barred. {error}") from error
+    if not settings.bar:
+        return cohort
+    kept = ~cohort.features["column"].isin(settings.bar).to_numpy()
+    if not kept.any():
+        raise InputError("Every feature is barred. Leave at least one for the panel.")
+    return replace(cohort, X=compact(cohort.X[:, kept]), features=cohort.features[kept].reset_index(drop=True))
+
+
+def _require_filled(cohort: Cohort, settings: PanelSettings) -> None:
+    forced = cohort.features["column"][cohort.features["column"].isin(settings.force)]
+    gaps = count_where(cohort.X[:, forced.index], np.isnan) / len(cohort.y)
+    if len(gappy := forced[gaps > settings.preparation.max_missing]):
+        raise InputError(f"'{gappy.iloc[0]}' is forced in, but has more gaps than the limit. Raise the limit on gaps.")
+
+
+def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
+    forced = sum(min(int((cohort.features["column"] == name).sum()), MAX_LEVELS) for name in set(settings.force))
+    if forced > (largest := max(settings.wanted_sizes)):
+        raise InputError(
+            f"The forced columns make {forced} features, more than a panel of {largest} can hold. "
+            "Ask for a larger panel, or force fewer."
+        )
+    return tuple(sorted({min(max(int(size), forced), cohort.n_features) for size in settings.wanted_sizes}))
+
+
+def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
+    if (most := most_folds(cohort.y, cohort.groups)) < MIN_EVENTS:
+        raise InputError(
+            f"A panel needs at least {MIN_EVENTS} independent patients in each class, and the rarer class has {most}. "
+            "Add patients, or choose another outcome."
+        )
+    return min(settings.folds, most)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelStudy:
+    """`cohort` lacks the barred columns, and `settings` has the sizes and folds that it allowed.
+
+    Every figure needs a `complete` study: a headline from whichever folds ended first could be stopped at will.
+    """
+
+    cohort: Cohort
+    settings: PanelSettings
+    fitted: FittedPanel | None
+    fits: tuple[OuterFit, ...]
+    subgroups: pd.DataFrame | None = None
+    sites: SiteStudy | None = None
+    shuffle_test: ShuffleTest | None = None
+
+    @property
+    def complete(self) -> bool:
+        return self.fitted is not None and len(self.fits) == self.settings.folds
+
+    @property
+    def final(self) -> FittedPanel:
+        assert self.fitted is not None
+        return self.fitted
+
+    @cached_property
+    def model(self) -> PanelModel:
+        figures = {name: float(value) for name, value in self.figure("auc", self._auc).items()}
+        own = {name: figures.get(name) for name in ("auc", "auc_low", "auc_high", "optimistic_auc")}
+        statement = " ".join([self.verdict(), *self.caveats])
+        performance = Performance(**own, settings_tried=self.settings.settings_tried, statement=statement)
+        return build_model(self.cohort, self.final, self.settings, performance).at_prevalence(self.settings.prevalence)
+
+    def figure(self, name: str, estimate: Estimate) -> dict[str, Any]:
+        """Columns for a held-out figure. One that hindsight may have raised is named so, and gets no interval."""
+        return estimate.columns(name) if self.settings.honest else {f"optimistic_{name}": estimate.value}
+
+    def verdict(self) -> str:
+        size, needs = len(self.final.prepared.columns), len(set(self.cohort.sources[self.final.prepared.columns]))
+        panel = f"panel of {size} feature{'s' * (size > 1)}" + f" from {needs} column{'s' * (needs > 1)}" * (
+            needs < size
+        )
+        found = self._auc
+        if not self.settings.honest:
+            return (
+                f"This {panel} has no honest AUC: {EDITED}, so the {found.value:.3f} from cross-validation is "
+                "optimistic by an unknown amount, and only a new cohort can test it."
+            )
+        score = f"an AUC of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
+        chance = ", which is not clearly better than chance" * bool(found.low <= 0.5)
+        return f"In new patients like these, expect this {panel} to reach {score}{chance}."
+
+    @property
+    def caveats(self) -> list[str]:
+        """What the headline does not allow for."""
+        tried, said = self.settings.settings_tried, []
+        if tried > 1:
+            said.append(
+                f"{tried} settings were tried by hand on this table. The AUC is not corrected for that, "
+                "so the best of them is optimistic."
+            )
+        elif len(self.settings.sizes) == 1 or len(self.settings.selectors) == 1:
+            said.append(
+                "1 setting was tried by hand. A size or selector picked from earlier results is not corrected for."
+            )
+        else:
+            said.append("1 setting was tried by hand. Trying others and keeping the best is not corrected for.")
+        if self.settings.honest and (self.settings.force or self.settings.bar):
+            said.append("The forced and barred columns are taken as settled before any ranking was seen.")
+        return said
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row: the final choices, and the nested figures. Each fold used a threshold of its own choosing."""
+        counts = np.array([confusion_counts(self.cohort.y[fit.split.test], fit.flagged) for fit in self.fits])
+        calls, final = confusion_measures(counts, self._ratio), self.final
+        row = {"method": final.selector, "n_features": len(final.prepared.columns), "C": final.C}
+        row |= self.figure("auc", self._auc)
+        for name, key, patients in (
+            ("sensitivity", "recall", self.cohort.positives),
+            ("specificity", "specificity", self.cohort.negatives),
+        ):
+            row |= self.figure(name, widened(calls[key], share_score_interval(float(calls[key].value), patients)))
+        row |= {self.named(name): value for name, value in self.held_out.calibration_measures.items()}
+        return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])
+
+    def named(self, measure: str) -> str:
+        return measure if self.settings.honest else f"optimistic_{measure}"
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Each patient's held-out log-odds as `score`, and the `risk` that they stand for."""
+        keys, splits = pd.DataFrame({"method": ["panel"]}), [fit.split for fit in self.fits]
+        table = prediction_table(self.cohort, keys, splits, [fit.log_odds[np.newaxis] for fit in self.fits])
+        return table.assign(risk=expit(table["score"]))
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The panel's coefficients, and the share of outer folds whose own panel had each feature."""
+        chosen = np.concatenate([fit.panel.prepared.columns for fit in self.fits])
+        times = np.bincount(chosen, minlength=self.cohort.X.shape[1])[self.final.prepared.columns]
+        return self.model.coefficients.assign(chosen=times / len(self.fits))
+
+    @cached_property
+    def choices(self) -> pd.DataFrame:
+        """What the procedure chose in each outer fold."""
+        rows = [(fit.split.fold + 1, fit.panel.selector, fit.panel.size, fit.panel.C, fit.auc) for fit in self.fits]
+        return pd.DataFrame(rows, columns=["fold", "method", "n_features", "C", self.named("auc")])
+
+    @cached_property
+    def candidates(self) -> pd.DataFrame:
+        """The inner AUCs that the final choice was made on. The best of them flatters, so none is a result."""
+        keys = pd.DataFrame({"method": self.settings.selectors})
+        return curve_table(keys, n_features=np.array(self.settings.sizes), inner_auc=self.final.inner_aucs)
+
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        curves = [roc_on_grid(self.cohort.y[fit.split.test], fit.log_odds) for fit in self.fits]
+        return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": np.mean(curves, axis=0)})
+
+    @cached_property
+    def held_out(self) -> Risks:
+        """Every patient, in the cohort's order, as scored by the fold that held them out."""
+        log_odds, flagged = zip(*((fit.log_odds, fit.flagged) for fit in self.fits), strict=True)
+        places: Ints = np.argsort(np.concatenate([fit.split.test for fit in self.fits]))
+        y = self.cohort.y
+        return Risks(y, np.concatenate(log_odds)[places], np.concatenate(flagged)[places], float(y.mean()))
+
+    @cached_property
+    def _auc(self) -> Estimate:
+        fold_aucs = np.array([fit.auc for fit in self.fits])
+        return cross_validated_auc(fold_aucs, self._ratio, self.cohort.positives, self.cohort.negatives)
+
+    @cached_property
+    def _ratio(self) -> float:
+        return held_out_ratio([fit.split for fit in self.fits])

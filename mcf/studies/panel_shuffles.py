@@ -1,0 +1,48 @@
+"""The shuffled-outcome test: how well the whole nested procedure does when there is nothing to find."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mcf.arrays import Flags, Ints
+from mcf.cohort.cohort import Cohort
+from mcf.studies.panel import PanelStudy, fit_outer
+from mcf.studies.panel_checks import ShuffleTest
+from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.runner import Plan
+from mcf.studies.splits import Split, k_folds, most_folds
+
+
+def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
+    """A task for each outer fold of each shuffle."""
+    study.settings.require_shuffles(shuffles)
+    cohort, settings, owners, tasks = study.cohort, study.settings, [], []
+    for shuffle in range(shuffles):
+        y = shuffled_outcome(cohort.y, cohort.groups, np.random.default_rng([settings.seed, shuffle, 1]))
+        for split in k_folds(replace(cohort, y=y), min(settings.folds, most_folds(y, cohort.groups)), 1, settings.seed):
+            tasks.append(partial(_shuffled_auc, y=y, split=split, settings=settings))
+            owners.append(shuffle)
+
+    def collect(parts: Mapping[int, Any]) -> ShuffleTest:
+        fold_aucs = np.array([parts.get(at, np.nan) for at in range(len(tasks))])
+        means = np.bincount(owners, fold_aucs) / np.bincount(owners)
+        return ShuffleTest(float(study.choices["auc"].mean()), means[~np.isnan(means)], len(parts) == len(tasks))
+
+    return Plan(cohort, tasks, collect)
+
+
+def shuffled_outcome(y: Flags, groups: Ints, rng: np.random.Generator) -> Flags:
+    """Each group takes the outcomes of another, in turn, so that one patient's rows stay as alike as they were."""
+    members = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(members)
+    starts, donors = sizes.cumsum() - sizes, rng.permutation(len(sizes))[members]
+    given, taken = (np.lexsort((rng.random(len(y)), members)) for _ in range(2))
+    turn = np.argsort(taken) - starts[members]
+    return y[given[starts[donors] + turn % sizes[donors]]]
+
+
+def _shuffled_auc(cohort: Cohort, y: Flags, split: Split, settings: PanelSettings) -> float:
+    return fit_outer(replace(cohort, y=y), split, settings).auc

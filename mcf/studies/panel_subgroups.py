@@ -1,0 +1,110 @@
+"""A panel's held-out results within subgroups, and with each site left out in turn."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from mcf.arrays import Flags, Ints
+from mcf.errors import InputError
+from mcf.stats.delong import delong_interval
+from mcf.stats.intervals import Estimate
+from mcf.stats.roc import auc
+from mcf.stats.score_intervals import cross_validated_auc
+from mcf.studies.panel import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
+from mcf.studies.panel_checks import SiteStudy
+from mcf.studies.panel_risks import Risks
+from mcf.studies.runner import Plan
+from mcf.studies.splits import Split, held_out_ratio, most_folds
+from mcf.tables import as_labels
+
+MAX_SUBGROUPS = 30
+MAX_NUMBER_LEVELS = 10
+BLANK = "(blank)"
+_NO_AUC = Estimate(np.array(np.nan), np.array(np.nan), np.array(np.nan))
+
+
+def by_subgroup(study: PanelStudy, column: pd.Series) -> pd.DataFrame:
+    """The nested results within each value of a column of the table. A measurement is cut into thirds.
+
+    An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared.
+    """
+    cells, held_out, rows = column.iloc[study.cohort.rows], study.held_out, []
+    is_measurement = is_numeric_dtype(cells) and cells.nunique() > MAX_NUMBER_LEVELS
+    for name, members in _members(_thirds(cells) if is_measurement else cells).items():
+        figure, note = _subgroup_auc(study, members)
+        own = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
+        rows.append({"subgroup": name, **own.counts, **study.figure("auc", figure), "note": note})
+    return _plain(rows)
+
+
+def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
+    y, log_odds, splits = study.cohort.y, study.held_out.log_odds, [fit.split for fit in study.fits]
+    usable = [own for own in (members & split.held_out for split in splits) if y[own].any() and not y[own].all()]
+    if len(usable) < 2:
+        return _NO_AUC, "Too few patients of one class for an AUC."
+    counted = y[np.any(usable, axis=0)]
+    fold_aucs = np.array([auc(y[own], log_odds[own]) for own in usable])
+    note = f"From the {len(usable)} folds with both classes." * (len(usable) < len(splits))
+    return cross_validated_auc(fold_aucs, held_out_ratio(splits), counted.sum(), (~counted).sum()), note
+
+
+def plan_sites(study: PanelStudy, column: pd.Series) -> Plan[SiteStudy]:
+    """A task for each site that leaves enough patients to train on. Patients with no site only ever train."""
+    cohort, sites = study.cohort, _members(column.iloc[study.cohort.rows])
+    sites.pop(BLANK, None)
+    if len(sites) < 2:
+        raise InputError(f"'{column.name}' names fewer than two sites. Choose the column that says where.")
+    # A patient seen at two sites is held out whole, and scored only at the site in question.
+    splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[own])) for name, own in sites.items()}
+    usable = [
+        name for name, own in splits.items() if most_folds(cohort.y[own.train], cohort.groups[own.train]) >= MIN_EVENTS
+    ]
+
+    def collect(parts: Mapping[int, Any]) -> SiteStudy:
+        fits = {usable[at]: fit for at, fit in parts.items()}
+        rows = [{"site": name, **_site_row(study, own, fits.get(name))} for name, own in sites.items()]
+        return SiteStudy(str(column.name), _plain(rows), study.settings.honest, len(fits) == len(usable))
+
+    return Plan(cohort, [partial(fit_outer, split=splits[name], settings=study.settings) for name in usable], collect)
+
+
+def _site_row(study: PanelStudy, members: Flags, fit: OuterFit | None) -> dict[str, Any]:
+    y = study.cohort.y[members]
+    if fit is None:
+        note = "The other sites have too few patients of one class to train on."
+        return {"patients": len(y), "events": y.sum(), **study.figure("auc", _NO_AUC), "note": note}
+    own: Ints = np.flatnonzero(members[fit.split.test])
+    risks = Risks(y, fit.log_odds[own], fit.flagged[own], study.cohort.y[fit.split.train].mean())
+    figure = study.figure("auc", delong_interval(y, risks.log_odds))
+    note = "Only one class, so no AUC." if y.all() or not y.any() else ""
+    return {**risks.counts, **figure, "n_features": fit.panel.size, "note": note}
+
+
+def _members(cells: pd.Series) -> dict[str, Flags]:
+    labels = as_labels(cells).astype("str").fillna(BLANK)
+    if (count := labels.nunique()) > MAX_SUBGROUPS:
+        raise InputError(
+            f"'{cells.name}' has {count:,} different values, over the limit of {MAX_SUBGROUPS}. "
+            "Choose a column with a few, such as site or sex."
+        )
+    return {name: (labels == name).to_numpy(bool) for name in labels.iloc[_in_order(cells)].unique()}
+
+
+def _in_order(cells: pd.Series) -> Ints:
+    sortable = cells if is_numeric_dtype(cells) or cells.dtype == "category" else cells.astype("str")
+    return sortable.reset_index(drop=True).sort_values().index.to_numpy()
+
+
+def _thirds(cells: pd.Series) -> pd.Series:
+    cuts = np.unique(np.nanquantile(cells.to_numpy(float, na_value=np.nan), [1 / 3, 2 / 3], method="lower"))
+    names = [f"up to {cuts[0]:g}", *[f"over {cuts[0]:g} to {cuts[-1]:g}"] * (len(cuts) - 1), f"over {cuts[-1]:g}"]
+    return pd.cut(cells, [-np.inf, *cuts, np.inf], labels=names)
+
+
+def _plain(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()} for row in rows])
+    return table[[*table.columns.drop("note"), "note"]]

@@ -1,0 +1,176 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import mcf
+from mcf.models.panel_file import model_json, parse_model
+
+VERSION_1 = Path(__file__).with_name("panel_v1.json")
+
+
+def clinic(n=240, seed=0):
+    """Simulated, with every kind of column, and gaps in each."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "marker": rng.lognormal(3, 1, n).round(3),
+            "change": rng.normal(size=n).round(3),
+            "sex": rng.choice(["Female", "Male"], n, p=[0.3, 0.7]),
+            "stage": rng.choice(["I", "II", "III"], n),
+            "smoker": np.where(rng.random(n) < 0.3, 1.0, np.nan),
+        }
+    )
+    score = np.log(table["marker"]) + table["change"] + (table["sex"] == "Male") + (table["stage"] == "III")
+    ill = score + table["smoker"].notna() + rng.logistic(size=n) > 5
+    return table.mask(rng.random(table.shape) < 0.08).assign(status=np.where(ill, "ill", "well"))
+
+
+@pytest.fixture(scope="module")
+def study():
+    logged = mcf.Preparation(log=True)
+    return mcf.fit_panel(clinic(), "status", "ill", n_features=7, selectors=["chi2"], folds=3, preparation=logged)
+
+
+@pytest.fixture
+def model(study):
+    return study.model
+
+
+def risks(model, table):
+    return model.predict(table)["risk"].to_numpy()
+
+
+def test_a_loaded_model_scores_the_table_as_training_did(study, tmp_path):
+    study.model.save(tmp_path / "model.json")
+    loaded = mcf.load_model(tmp_path / "model.json")
+    assert loaded == study.model
+    assert risks(loaded, clinic().iloc[:, ::-1]) == pytest.approx(
+        expit(study.final.log_odds(study.cohort.X)), abs=1e-12
+    )
+
+
+def test_a_file_of_one_row_gives_that_row_the_same_risk(model, tmp_path):
+    table = clinic(seed=1)
+    table = pd.concat([table.head(3), *(table[table[name].isna()].head(1) for name in table)])
+    for row, expected in enumerate(risks(model, table)):
+        table.iloc[[row]].to_csv(tmp_path / "one.csv", index=False)
+        assert risks(model, mcf.read_table(tmp_path / "one.csv")) == pytest.approx([expected], abs=1e-12)
+
+
+def test_case_and_spaces_in_a_level_do_not_matter(model):
+    table = clinic(seed=1)
+    shouted = table.assign(sex=" " + table["sex"].str.upper(), stage=table["stage"].str.lower())
+    assert model.predict(shouted).equals(model.predict(table))
+
+
+def test_a_gap_takes_the_commoner_of_two_levels_but_none_of_several(model):
+    one = clinic().dropna().head(1)
+    weights = {term.level: term.coefficient for term in model.terms}
+    assert risks(model, one.assign(sex=np.nan)) == risks(model, one.assign(sex="Male"))
+    staged, blank = (model.log_odds(model.read(one.assign(stage=stage)).X) for stage in ("III", np.nan))
+    assert staged - blank == pytest.approx(weights["III"])
+    assert risks(model, one.assign(smoker=np.nan)) == risks(model, one.assign(smoker=0)) < risks(model, one)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "code"),
+    [
+        ("stage", "IV", "unseen-category"),
+        ("sex", "M", "unseen-category"),
+        ("marker", 1e5, "out-of-range"),
+        ("marker", 0.002, "out-of-range"),
+        ("marker", "haemolysed", "not-a-number"),
+        ("change", np.nan, "blank-values"),
+    ],
+)
+def test_doubtful_values_are_reported_by_column_and_by_row(model, column, value, code):
+    table = clinic().dropna().head(3).astype({column: object})
+    assert model.read(table).findings == ()
+    table.iloc[1, table.columns.get_loc(column)] = value
+    found = model.read(table)
+    assert [(own.code, own.column) for own in found.findings] == [(code, column)]
+    assert [note.startswith(column) for note in found.notes] == [False, True, False]
+
+
+def test_missing_columns_are_named(model):
+    with pytest.raises(mcf.InputError, match=r"no column 'marker'. Did you mean 'Marker'"):
+        model.predict(clinic().rename(columns={"marker": "Marker"}))
+    with pytest.raises(mcf.InputError, match=r"(?=.*'sex')(?=.*'stage')"):
+        model.predict(clinic().drop(columns=["sex", "stage"]))
+
+
+def test_a_prevalence_follows_bayes_rule_and_flags_the_same_patients(model):
+    before, after = model.predict(clinic()), model.at_prevalence(0.02).predict(clinic())
+    ill, well = before["risk"] * 0.02 / model.prevalence, (1 - before["risk"]) * 0.98 / (1 - model.prevalence)
+    assert after["risk"].to_numpy() == pytest.approx((ill / (ill + well)).to_numpy())
+    assert after["flagged"].equals(before["flagged"])
+
+
+def test_the_written_formula_gives_the_risk(model):
+    one = clinic().dropna().iloc[0]
+
+    def value(match):
+        column, _, level = match[1].partition(" = ")
+        return f"({one[column] if not level else int(str(one[column]).removesuffix('.0') == level)})"
+
+    score = re.sub(r"\[(.*?)\]", value, model.formula.split("risk =")[0].removeprefix("score ="))
+    written = expit(eval(f"({score})", {"log2": np.log2}))
+    assert risks(model, one.to_frame().T) == pytest.approx([written], abs=1e-5)
+
+
+def test_contributions_add_up_to_the_distance_from_the_average_patient(model):
+    X = model.read(clinic()).X
+    log_odds = model.log_odds(X)
+    assert model.contributions(X[5])["contribution"].sum() == pytest.approx(log_odds[5] - log_odds.mean())
+
+
+def test_the_file_does_not_grow_with_the_patients(model):
+    larger = mcf.fit_panel(clinic(2000), "status", "ill", n_features=7, selectors=["chi2"], folds=3).model
+    assert len(model_json(larger).splitlines()) == len(model_json(model).splitlines())
+    assert str(clinic()["marker"].max()) not in model_json(model)
+
+
+def test_a_version_1_file_still_gives_the_risks_of_its_own_numbers():
+    record = json.loads(VERSION_1.read_text())
+    patient = {"marker": 40.0, "change": np.nan, "sex": "Female", "stage": "III", "smoker": 1}
+    score = record["intercept"]
+    for term in record["terms"]:
+        cell, floor = patient[term["column"]], term["log_floor"]
+        x = str(cell) == term["level"] if term["level"] else term["fill"] if np.isnan(cell) else cell
+        score += term["coefficient"] * (np.log2(x / floor) if floor else x)
+    assert record["format_version"] == 1
+    assert risks(mcf.load_model(VERSION_1), pd.DataFrame([patient])) == pytest.approx([expit(score)], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda own: own.update(format_version=2), "format version 2"),
+        (lambda own: own.pop("format"), "no mcf panel"),
+        (lambda own: own.pop("intercept"), "intercept"),
+        (lambda own: own.update(intercept=float("nan")), "finite"),
+        (lambda own: own.update(prevalence=1.5), "shares"),
+        (lambda own: own.update(terms=[]), "no terms"),
+        (lambda own: own["terms"][0].update(coefficient="large"), "terms.0.coefficient"),
+        (lambda own: own["terms"][0].update(level="other"), "lacks the level"),
+        (lambda own: own["terms"].append(own["terms"][0]), "twice"),
+        (lambda own: own["columns"].pop(), "do not match"),
+        (lambda own: own["performance"].update(optimistic_auc=0.9), "either an auc"),
+    ],
+)
+def test_a_damaged_file_is_refused_with_its_fault(change, message):
+    record = json.loads(VERSION_1.read_text())
+    change(record)
+    with pytest.raises(mcf.InputError, match=message):
+        parse_model(json.dumps(record).encode())
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b"a,b\n1,2\n", b"\x80\x04K\x01.", VERSION_1.read_bytes()[:500]])
+def test_other_files_are_refused(content):
+    with pytest.raises(mcf.InputError, match="not a valid model file"):
+        parse_model(content)

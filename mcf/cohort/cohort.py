@@ -20,6 +20,7 @@ from mcf.findings import Finding
 from mcf.stats.roc import column_aucs
 
 FEW_EVENTS = 20
+QUERIED_CODES = frozenset({"too-good", "telling-gaps", "follow-up-time"})
 LEFT_OUT_CODES = frozenset({"date", "row-number", "identifier", "free-text", "constant", "outcome-copy"})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
@@ -52,3 +53,9 @@ EXAMPLES = {
         metabolomics,
     ),
 }
+
+
+@cache
+def true_features(key: str | None) -> tuple[str, ...]:
+    """The features that a simulated example's outcome was made from."""
+    return EXAMPLES[key].sample().true_features if key else ()

@@ -99,15 +99,19 @@ def _zeros_and_ones(X: Matrix) -> Ints:
 
 def telling_gaps(table: pd.DataFrame, rows: Ints, columns: list[str], y: Flags) -> list[Finding]:
     """Columns that are blank for one class: left out if exactly so, and queried if nearly."""
-    types = table.dtypes[columns]
-    names = [name for name, dtype in types.items() if not _is_always_filled(dtype)]
-    blank = table[names].isna().to_numpy(bool)[rows]
+    names, blank = blank_cells(table, rows, columns)
     positive, negative = blank[y].mean(axis=0), blank[~y].mean(axis=0)
     apart, gaps = np.abs(positive - negative), compact(blank).astype(float)
     telling = (apart == 1) | ((apart >= 0.5) & _beyond_chance(gaps, y, 0.5 + apart / 2))
     worst = [at for at in np.argsort(-apart, kind="stable") if telling[at]]
     shown = worst[: MAX_QUERIED + np.count_nonzero(apart == 1)]
     return [_gap_finding(names[at], positive[at], negative[at]) for at in shown]
+
+
+def blank_cells(table: pd.DataFrame, rows: Ints, columns: list[str]) -> tuple[list[str], Flags]:
+    """The columns whose type can hold a gap, and where their gaps are."""
+    names = [name for name, dtype in table.dtypes[columns].items() if not _is_always_filled(dtype)]
+    return names, table[names].isna().to_numpy(bool)[rows]
 
 
 def _is_always_filled(dtype: object) -> bool:

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,15 @@ class Question:
     def named_columns(self) -> list[str]:
         group = [self.group] if self.group else []
         return [self.outcome, *group, *self.drop, *self.keep, *self.numbers, *self.categories]
+
+    def with_suggested_positive(self, table: pd.DataFrame) -> "Question":
+        """The rarest class among those that do not sound like a control group, if the outcome has classes."""
+        try:
+            require_columns(table, [self.outcome])
+            counts = class_counts(table[self.outcome])
+        except InputError:
+            return replace(self, positive=None)
+        return replace(self, positive=min(counts.index, key=lambda own: (bool(NEGATIVE_LABEL.match(own)), counts[own])))
 
 
 @dataclass(frozen=True)
@@ -98,7 +107,7 @@ def resolve_outcome(table: pd.DataFrame, question: Question) -> Outcome:
         raise InputError(f"'{positive}' cannot be both the positive and the negative class. Change one.")
     labels = as_labels(column)
     used, blank = labels.isin([positive, *negatives]).to_numpy(), int(labels.isna().sum())
-    reasons = {"no outcome recorded": blank, "in neither class": int((~used).sum()) - blank}
+    reasons = {"no outcome recorded": blank, "another class": int((~used).sum()) - blank}
     return Outcome(
         rows=np.flatnonzero(used),
         y=labels.isin([positive]).to_numpy()[used],
@@ -144,6 +153,6 @@ def _outcome_strength(name: str) -> int:
     return next((len(OUTCOME_WORDS) - tier for tier, known in enumerate(OUTCOME_WORDS) if own & known), 0)
 
 
-def suggest_positive(counts: pd.Series) -> str:
-    """The rarest class among those that do not sound like a control group."""
-    return str(min(counts.index, key=lambda label: (bool(NEGATIVE_LABEL.match(label)), counts[label])))
+def suggest_question(table: pd.DataFrame) -> Question | None:
+    outcome = suggest_outcome(table)
+    return None if outcome is None else Question(outcome).with_suggested_positive(table)

@@ -9,11 +9,13 @@ import pandas as pd
 from mcf.arrays import Floats, Ints, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
-from mcf.selectors import SelectorSettings, shown_p_values
+from mcf.selectors import ChiSquareScores, SelectorSettings, shown_p_values
 from mcf.stats.effects import correlations, standardised_differences
 from mcf.stats.multiplicity import fdr_adjusted
-from mcf.stats.roc import column_aucs
+from mcf.stats.roc import RATE_GRID, column_aucs, ratio, roc_on_grid
 from mcf.studies.fold import Fold
+
+BANDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +59,40 @@ def stand_ins(cohort: Cohort, position: int, most: int = 5) -> pd.DataFrame:
     table = cohort.features[["label"]].assign(correlation=correlations(cohort.X, feature_values(cohort, position)))
     others = table[cohort.sources != cohort.sources[position]].dropna()
     return others.loc[others["correlation"].abs().nlargest(most).index]
+
+
+def filter_scores(cohort: Cohort, preparation: Preparation) -> tuple[ChiSquareScores, pd.DataFrame]:
+    """The chi-square filter on all patients, to show what a cutoff keeps. Each fold runs its own."""
+    fold = whole_cohort(cohort, preparation, SelectorSettings())
+    scores = fold.ranker.chi_square
+    table = cohort.features.iloc[fold.prepared.columns[scores.order]][["label"]]
+    return scores, table.assign(
+        rank=np.arange(1, len(table) + 1),
+        chi_square=scores.statistic[scores.order],
+        evidence=-scores.log_p[scores.order] / np.log(10),
+    )
+
+
+def distribution(cohort: Cohort, position: int) -> pd.DataFrame:
+    """The share of each class at each of a few values, or in each of 20 bands. The end bands hold the outliers."""
+    values = feature_values(cohort, position)
+    known = ~np.isnan(values)
+    shown, bands = np.unique(values[known], return_inverse=True)
+    if len(shown) > BANDS:
+        low, high = np.percentile(values[known], [1, 99])
+        edges = np.linspace(*((low, high) if low < high else shown[[0, -1]]), BANDS + 1)
+        shown, bands = (edges[1:] + edges[:-1]) / 2, edges[1:-1].searchsorted(values[known], "right")
+    shares = {
+        role: ratio(np.bincount(bands[own], minlength=len(shown)), own.sum())
+        for role, own in (("positive", cohort.y[known]), ("negative", ~cohort.y[known]))
+    }
+    is_level = pd.notna(cohort.features["level"].iat[position])
+    return pd.DataFrame({"value": np.where(shown == 1, "yes", "no") if is_level else shown, **shares})
+
+
+def own_roc(cohort: Cohort, position: int, sign: int) -> pd.DataFrame:
+    """The feature's ROC curve among those who have a value: high values flag, or low ones if `sign` is −1."""
+    values = feature_values(cohort, position)
+    known = ~np.isnan(values)
+    sensitivity = roc_on_grid(cohort.y[known], sign * values[known])
+    return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": sensitivity})

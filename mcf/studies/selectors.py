@@ -120,6 +120,7 @@ class SelectorStudy:
         table.insert(6, "chosen_in_top", size)
         return table
 
+    @cached_property
     def ranks(self) -> pd.DataFrame:
         """Each feature's rank under each selector, indexed as `ranked` is."""
         assert self.ranking is not None
@@ -129,6 +130,9 @@ class SelectorStudy:
     def at(self, classifier: str, size: int) -> pd.DataFrame:
         """The paper's table: the summary at one size, with the all-features baseline last."""
         return self.summary.iloc[self._shown(classifier, size)]
+
+    def under(self, classifier: str) -> pd.DataFrame:
+        return self.summary[self.summary["classifier"] == classifier]
 
     def roc(self, classifier: str, size: int) -> pd.DataFrame:
         shown = self._shown(classifier, size)

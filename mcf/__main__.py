@@ -1,0 +1,3 @@
+from mcf.cli import main
+
+raise SystemExit(main())

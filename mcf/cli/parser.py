@@ -1,0 +1,146 @@
+"""The command's arguments. Each is named after the field that it sets; an absent one leaves that field's default."""
+
+import argparse
+from argparse import SUPPRESS, BooleanOptionalAction
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from mcf import __version__
+from mcf.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def parse(arguments: Sequence[str]) -> dict[str, Any]:
+    parser = Parser(prog="mcf", description="Feature selection and rare outcomes. On its own, mcf opens the dashboard.")
+    parser.add_argument("--version", action="version", version=f"mcf {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, action: str, about: str, *groups: Callable[[Any], None]) -> None:
+        own = commands.add_parser(name, help=about, description=about, argument_default=SUPPRESS, allow_abbrev=False)
+        own.set_defaults(action=action)
+        for add in groups:
+            add(own)
+
+    command("serve", "serve:serve", "Open the dashboard.", _server, _workers)
+    command("inspect", "inspect:inspect", "Show how a table is read, and what the checks find.", _table, _inspect)
+    study = (_table, _question, _preparation, _study)
+    command("select", "studies:run_study", "Compare feature selectors.", *study, _select, _selection)
+    command("replay", "studies:replay", "Run a study again from its run.json.", _replay, _workers)
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["serve", *arguments]
+    return vars(parser.parse_args(arguments))
+
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+def whole_numbers(text: str) -> tuple[int, ...]:
+    return tuple(map(int, names(text)))
+
+
+def count_or_share(text: str) -> float:
+    value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    return int(value) if value.is_integer() else value
+
+
+def _server(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--host", help="the address to listen on (default: 127.0.0.1, this computer only)")
+    add("--port", type=int, help="default: 8501, or the next free one")
+    add("--no-browser", action="store_true", help="do not open a browser")
+    add = parser.add_argument_group("a shared server").add_argument
+    add("--public-name", action="append", metavar="NAME", help="a host name that visitors type; may be repeated")
+    add("--base-path", metavar="PATH", help="serve under this sub-path, behind a reverse proxy")
+    add("--examples-only", action="store_true", help="turn uploads off")
+    add("--idle-minutes", type=float, metavar="N", help="erase a workspace after this long unused (default: 120)")
+    add("--workspace-mb", type=int, metavar="N", help="memory for one visitor (default: 4000)")
+    add("--server-mb", type=int, metavar="N", help="memory for all visitors (default: half the machine's)")
+
+
+def _workers(parser: Parser) -> None:
+    add = parser.add_argument_group("computing").add_argument
+    add("--jobs", type=int, metavar="N", help="cores to use (default: all)")
+    add("--scheduler", metavar="ADDRESS", help="send the work, and so the data, to this Dask scheduler")
+
+
+def _table(parser: Parser) -> None:
+    parser.add_argument("table", metavar="TABLE", help="a file, or example:breast-cancer, :records or :metabolomics")
+    _reading(parser)
+    add = parser.add_argument_group("a second file").add_argument
+    add("--join", metavar="FILE", help="add this file's columns, matching rows by ID")
+    add("--join-sheet", metavar="NAME", help="its sheet")
+    add("--on", metavar="COLUMN", help="the ID column (default: the one that the files share)")
+    add("--join-on", metavar="COLUMN", help="the second file's ID column, if its name differs")
+
+
+def _reading(parser: Parser) -> None:
+    add = parser.add_argument_group("reading (each is guessed unless given)").add_argument
+    add("--sheet", metavar="NAME", help="a workbook's sheet, or a zip's member")
+    add("--encoding", metavar="NAME", help="such as utf-8, gbk or cp1252")
+    add("--separator", metavar="CHARACTER", type=lambda text: text.replace("\\t", "\t"), help="\\t is a tab")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
+    add("--last-row", type=int, metavar="N", help="the table's last row; 0 for the end of the file")
+    add("--samples-in-columns", action=BooleanOptionalAction, help="each column is a patient")
+    add("--names-sheet", metavar="NAME", help="the sheet with display names; '' for none")
+    add("--day-first", action=BooleanOptionalAction, help="01/02/2024 is the first of February")
+    add("--text-columns", action="append", metavar="COLUMN", help="keep this column as written; may be repeated")
+
+
+def _question(parser: Parser, required: bool = True) -> None:
+    add = parser.add_argument_group("the question (options that name columns may be repeated)").add_argument
+    add("--outcome", required=required, metavar="COLUMN", help="what to predict")
+    add("--positive", metavar="VALUE", help="the class to detect; needed unless 0/1, yes/no or true/false")
+    add("--negative", metavar="VALUE", help="the class to compare with (default: all others)")
+    add("--drop", action="append", metavar="COLUMN", help="leave this column out")
+    add("--keep", action="append", metavar="COLUMN", help="use this column although the checks leave it out")
+    add("--group", metavar="COLUMN", help="the patient column (default: an evident one; '' for none)")
+    add("--numbers", action="append", metavar="COLUMN", help="treat this column as a number")
+    add("--categories", action="append", metavar="COLUMN", help="treat this column as a category")
+
+
+def _preparation(parser: Parser) -> None:
+    add = parser.add_argument_group("preparation, fitted inside each fold").add_argument
+    add("--log", action="store_true", help="take logs of numbers that have no negative value")
+    add("--pareto", action="store_true", help="Pareto scaling instead of standardising")
+    add("--impute", choices=["median", "half-minimum"], help="how to fill gaps (default: median)")
+    add("--max-missing", type=count_or_share, metavar="SHARE", help="remove features with more gaps than this")
+
+
+def _study(parser: Parser) -> None:
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--seed", type=int, help="default: 0")
+    _workers(parser)
+
+
+def _inspect(parser: Parser) -> None:
+    _question(parser, required=False)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _select(parser: Parser) -> None:
+    add = parser.add_argument_group("the comparison").add_argument
+    add("--selectors", type=names, help="default: mcf-rfe,svm-rfe,aw-svm,aw-lr,aw-dt; also lasso, mrmr, chi2")
+    add("--classifiers", type=names, help="default: logistic,svm")
+    add("--sizes", type=whole_numbers, help="numbers of features, such as 5,10,20 (default: 13 from 1 to 400)")
+    add("--folds", type=int, metavar="N", help="default: 10")
+    add("--repeats", type=int, metavar="N", help="default: 1")
+
+
+def _selection(parser: Parser) -> None:
+    add = parser.add_argument_group("selection").add_argument
+    add("--chi2-keep", type=count_or_share, metavar="N", help="a count of features, or a p-value (default: 500)")
+    add("--step", type=count_or_share, metavar="N", help="dropped each round: a count, or a share (default: 1)")
+    add("--preset", choices=["recommended", "published"], help="default: recommended")
+
+
+def _replay(parser: Parser) -> None:
+    parser.add_argument("record", metavar="RUN.json")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--table", metavar="FILE", help="where the table is now, if it has moved")
+    parser.add_argument("--join", metavar="FILE", help="where the second file is now")

@@ -1,0 +1,12 @@
+"""`mcf serve`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mcf.report.options import from_options
+from mcf.ui.config import ServerSettings
+from mcf.ui.launch import Address, launch
+
+
+def serve(options: Mapping[str, Any]) -> None:
+    launch(from_options(Address, options), from_options(ServerSettings, options))

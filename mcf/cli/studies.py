@@ -1,0 +1,77 @@
+"""The study commands, and `mcf replay`."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from mcf.cli.loading import load, say, say_findings
+from mcf.cohort.description import cohort_sentence
+from mcf.cohort.question import Question
+from mcf.cohort.source import Source
+from mcf.errors import InputError
+from mcf.report.files import write_files
+from mcf.report.options import from_options
+from mcf.report.record import Input, parse, read_record
+from mcf.report.studies import STUDIES, Provenance, Run, StudyKind
+from mcf.studies.cluster import choose_executor
+from mcf.studies.runner import finish
+
+
+def run_study(options: Mapping[str, Any]) -> None:
+    kind, out = STUDIES[options["command"]], writable(options["out"], folder=True)
+    settings: Any = from_options(kind.settings, options)
+    provenance = load(from_options(Source, options), from_options(Question, options)) if "table" in options else None
+    save(compute(kind, settings, provenance, options), out)
+
+
+def replay(options: Mapping[str, Any]) -> None:
+    out, record = writable(options["out"], folder=True), read_record(Path(options["record"]).read_bytes())
+    if record.command not in STUDIES:
+        raise InputError(f"This run record is of an unknown study, '{record.command}'. Use a run.json from mcf.")
+    kind = STUDIES[record.command]
+    settings: Any = parse(kind.settings, json.dumps(record.settings))
+    run = compute(kind, settings, _same_input(record.input, options) if record.input else None, options)
+    save(run, out)
+    if changed := [f"{name} {was}" for name, was in record.versions.items() if run.record.versions.get(name) != was]:
+        say(f"The first run used other versions ({', '.join(changed)}), which can change the numbers.")
+
+
+def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
+    source = replace(used.source, **{name: options[name] for name in ("table", "join") if name in options})
+    provenance = load(source, used.question)
+    if provenance.input.analysed_sha256 != used.analysed_sha256:
+        raise InputError(f"{source.table} differs from the table of the recorded run. Point --table at the original.")
+    return provenance
+
+
+def writable(name: str, folder: bool = False) -> Path:
+    """Refuse a bad destination before the work, not after it."""
+    path = Path(name)
+    if path.exists() and path.is_dir() != folder:
+        raise InputError(f"{name} is {'a file' if folder else 'a folder'}. Give another path for --out.")
+    nearest = next(own for own in (path.absolute(), *path.absolute().parents) if own.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != path.absolute() and not nearest.is_dir()):
+        raise InputError(f"Cannot write to {name}. Give another path for --out.")
+    return path
+
+
+def compute(kind: StudyKind, settings: Any, provenance: Provenance | None, options: Mapping[str, Any]) -> Run:
+    executor = choose_executor(options.get("jobs"), options.get("scheduler"))
+    plan = kind.plan(provenance.cohort if provenance else None, settings)
+    if provenance:
+        say(f"{provenance.description}\n{cohort_sentence(provenance.cohort)}")
+        say_findings(provenance.findings)
+    # The bar waits for the first task, so that a refusal stays the only line on standard error.
+    with tqdm(total=len(plan.tasks), unit="task", delay=1e-6, mininterval=0) as bar:
+        return Run(kind, settings, finish(plan, executor, bar.update), provenance)
+
+
+def save(run: Run, out: Path) -> None:
+    files = run.files()
+    write_files({out / name: content for name, content in files.items()})
+    say(f"{run.kind.report(run.result).verdict}\nWrote {', '.join(files)} to {out}.")

@@ -1,0 +1,71 @@
+"""Figures of single features, and of the selectors' lists."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import BLUE, COLOURS, NEGATIVE, POSITIVE, axis, figure, label_axis, literal, roc_figure
+from mcf.studies.selectors import SELECTOR_LABELS
+
+
+def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
+    """How often the folds chose each feature, coloured by its direction."""
+    places, higher = np.arange(len(ranked)), (ranked["direction"] == "higher").to_numpy()
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": f"{word} in {literal(positive, 24)}",
+            "x": ranked["chosen"][own],
+            "y": places[own],
+            "marker": {"color": colour},
+        }
+        for word, own, colour in (("Higher", higher, POSITIVE), ("Lower", ~higher, NEGATIVE))
+    ]
+    x = axis("Share of folds that chose it", range=[0, 1], tickformat=".0%")
+    return figure(bars, x, label_axis(ranked["label"]), 110 + 22 * len(ranked), showlegend=True, barmode="overlay")
+
+
+def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str) -> go.Figure:
+    """The share of each class at each value, or in each band of values."""
+    bars = [
+        {"type": "bar", "name": literal(name, 24), "x": shares["value"], "y": shares[role], "marker": {"color": colour}}
+        for role, name, colour in (("positive", positive, POSITIVE), ("negative", negative, NEGATIVE))
+    ]
+    return figure(bars, axis(literal(label)), axis("Share of the class", tickformat=".0%"), 340, bargap=0.1)
+
+
+def own_roc(curve: pd.DataFrame, name: str) -> go.Figure:
+    x, y = np.append(0, curve["false_positive_rate"]), np.append(0, curve["sensitivity"])
+    line = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": {"color": BLUE, "width": 2.5}}
+    return roc_figure([line | {"showlegend": True}], 340)
+
+
+def overlap(shared: pd.DataFrame) -> go.Figure:
+    names = [SELECTOR_LABELS[key] for key in shared.columns]
+    cells = {
+        "type": "heatmap",
+        "z": shared.to_numpy(),
+        "x": names,
+        "y": names,
+        "zmin": 0,
+        "texttemplate": "%{z}",
+        "colorscale": [[0, "#F2F7FB"], [1, BLUE]],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    return figure([cells], axis(""), axis("", autorange="reversed"), 300)
+
+
+def stability(table: pd.DataFrame) -> go.Figure:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": table["stability"],
+        "y": np.arange(len(table)),
+        "texttemplate": "%{x:.2f}",
+        "hoverinfo": "skip",
+        "marker": {"color": [COLOURS[key] for key in table["method"]]},
+    }
+    x = axis("Stability (0 is chance, 1 is the same list every time)", range=[min(0, table["stability"].min()), 1])
+    return figure([bars], x, label_axis(table["method"].map(SELECTOR_LABELS)), 300)

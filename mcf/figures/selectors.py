@@ -1,0 +1,74 @@
+"""Figures of the selector study."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import BLUE, GREY, Trace, axis, figure, guide, method_line, roc_figure
+from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS
+
+MOST_POINTS = 400
+
+
+def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFrame | None = None) -> go.Figure:
+    """Mean ROC curves, with those of an earlier setting dotted behind them."""
+    aucs = summary.set_index("method")["auc"]
+    lines = [
+        method_line(key, f"{SELECTOR_LABELS[key]}  {aucs[key]:.3f}", *_from_origin(own))
+        for key, own in _by_method(curves)
+    ]
+    behind = [] if earlier is None else [_earlier(key, *_from_origin(own)) for key, own in _by_method(earlier)]
+    return roc_figure([*behind, *lines])
+
+
+def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None) -> go.Figure:
+    """One classifier's rows of the summary, with the chosen size marked."""
+    sizes = np.unique(summary.loc[summary["method"] != ALL_FEATURES, "n_features"])
+    traces = (
+        []
+        if earlier is None
+        else [_earlier(key, o["n_features"], o["auc"]) for key, o in _by_method(earlier) if key != ALL_FEATURES]
+    )
+    for key, own in _by_method(summary):
+        if key == ALL_FEATURES:
+            traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own["auc"].repeat(len(sizes))))
+        else:
+            traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own["auc"], mode="lines+markers"))
+    traces.append(guide([size, size], [summary["auc"].min(), summary["auc"].max()]))
+    ticks = sizes if len(sizes) < 9 else [n for n in sizes if n not in (30, 75, 150, 300)]
+    x = axis("Number of features", type="log", tickvals=ticks)
+    return figure(traces, x, axis("Mean AUC", hoverformat=".3f"), hovermode="x unified")
+
+
+def _by_method(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    return ((str(key), own) for key, own in table.groupby("method", sort=False))
+
+
+def _from_origin(curve: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return np.append(0, curve["false_positive_rate"]), np.append(0, curve["sensitivity"])
+
+
+def _earlier(key: str, x: object, y: object) -> Trace:
+    return method_line(key, f"{SELECTOR_LABELS[key]}, earlier", x, y, dash="dot", opacity=0.6, showlegend=False)
+
+
+def chi_square_scores(scores: pd.DataFrame, kept: int) -> go.Figure:
+    """Features from the strongest down. A long list is thinned evenly, keeping both sides of the cutoff."""
+    traces = []
+    for name, own, colour in (("Kept", scores.iloc[:kept], BLUE), ("Cut", scores.iloc[kept:], GREY)):
+        own = own.iloc[np.unique(np.geomspace(1, len(own), MOST_POINTS).round().astype(int)) - 1] if len(own) else own
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers" if len(scores) < 100 else "lines",
+                "fill": "tozeroy",
+                "name": name,
+                "x": own["rank"],
+                "y": own["evidence"],
+                "hovertemplate": "Feature %{x}: %{y:.1f}<extra></extra>",
+                "line": {"color": colour},
+            }
+        )
+    return figure(traces, axis("Features, strongest first"), axis("Evidence (−log₁₀ p)"), height=230)

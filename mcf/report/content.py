@@ -1,0 +1,97 @@
+"""What a report says, as plain data, and the parts that every study of a table shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.arrays import Ints
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.description import baseline_table, patient_flow
+from mcf.cohort.preparation import MAX_LEVELS, Preparation
+from mcf.selectors import PRESETS, SelectorSettings
+
+MOST_FINDINGS = 60
+INTERVALS = (
+    "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
+    "allow for overlapping training sets (Nadeau and Bengio)."
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    """`tripod` names the TRIPOD+AI items that it answers. Figures and tables go by their captions."""
+
+    title: str
+    tripod: str = ""
+    paragraphs: tuple[str, ...] = ()
+    figures: Mapping[str, go.Figure] = field(default_factory=dict)
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`described` has the features for the baseline table, by their positions in the cohort."""
+
+    title: str
+    verdict: str
+    methods: tuple[str, ...]
+    results: tuple[Section, ...]
+    described: Ints | None = None
+
+
+def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
+    """A measure's three columns as one: 0.812 (0.750 to 0.874)."""
+    return [
+        "undefined"
+        if pd.isna(value)
+        else f"{value:.{digits}f}" + ("" if pd.isna(low) else f" ({low:.{digits}f} to {high:.{digits}f})")
+        for value, low, high in zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
+    ]
+
+
+def participants(cohort: Cohort, described: Ints | None) -> Section:
+    baseline = baseline_table(cohort, described)
+    caption = f"{len(baseline)} of {cohort.n_features:,} features by outcome: median (quartiles), or count (share)"
+    text = (
+        f"The outcome was '{cohort.question.outcome}', with '{cohort.positive}' as the positive class and "
+        f"'{cohort.negative}' as the negative. "
+        f"{len(cohort.columns):,} columns gave {cohort.n_features:,} candidate features."
+    )
+    dropped = (f"Left out by the user: {', '.join(cohort.question.drop)}.",) if cohort.question.drop else ()
+    return Section(
+        "Patients", "20a, 20b, 21", (text, *dropped), tables={"Patient flow": patient_flow(cohort), caption: baseline}
+    )
+
+
+def data_checks(messages: list[str]) -> Section:
+    more = [f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists."] * (len(messages) > MOST_FINDINGS)
+    return Section(
+        "Data checks", "7", tuple(messages[:MOST_FINDINGS] + more) or ("The checks found nothing to query.",)
+    )
+
+
+def preparation_text(cohort: Cohort, preparation: Preparation) -> str:
+    fill = "the median" if preparation.impute == "median" else "half the smallest positive value"
+    steps = [f"gaps were filled with {fill} (the commoner value, for yes/no features)"]
+    if preparation.max_missing < 1:
+        steps.insert(0, f"features with more than {preparation.max_missing:.0%} gaps were removed")
+    if any(finding.code == "many-levels" for finding in cohort.findings):
+        steps.append(f"each category kept its {MAX_LEVELS} commonest levels")
+    if preparation.log:
+        steps.append("numbers without negative values were logged")
+    steps.append("numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised"))
+    grouped = cohort.groups.max() + 1 < len(cohort.groups)
+    together = " Rows of one patient, and duplicate rows, stayed on one side of every split." * bool(grouped)
+    return f"Every step that learns from data saw training rows only: {'; '.join(steps)}.{together}"
+
+
+def selection_text(selection: SelectorSettings) -> str:
+    keep, step = selection.chi2_keep, selection.step
+    kept = f"at most {keep:,} features" if keep >= 1 else f"the features with p ≤ {keep:g}"
+    dropped = f"{step:,} feature{'s' * (step != 1)}" if step >= 1 else f"{step:.0%} of the remaining features"
+    return (
+        f"A chi-square filter kept {kept}, and recursive elimination dropped {dropped} a round. "
+        f"Scaling and penalties followed the preset '{PRESETS[selection.preset].label}'."
+    )

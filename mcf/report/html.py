@@ -1,0 +1,43 @@
+"""A report as one HTML file that needs no network."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from mcf.report.content import Report, Section
+from mcf.report.record import RunRecord
+
+# Neither a logo nor a sharing button: both lead to another host.
+CHART_CONFIG = {
+    "displaylogo": False,
+    "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
+    "toImageButtonOptions": {"format": "svg"},
+}
+PRINT_WIDTH = 680
+_GRID = {"gridcolor": "#E6E8EB", "linecolor": "#B8BCC2"}
+_PAPER = {"layout": {"xaxis": _GRID, "yaxis": _GRID, "font": {"family": "system-ui, sans-serif"}}}
+
+
+def render(report: Report, sections: Sequence[Section], record: RunRecord, command: str) -> bytes:
+    environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
+    environment.filters |= {"chart": _chart, "cell": _cell}
+    template = environment.get_template("report.html.jinja")
+    plotly = Markup(get_plotlyjs())
+    return template.render(report=report, sections=sections, record=record, command=command, plotly=plotly).encode()
+
+
+def _chart(figure: go.Figure) -> Markup:
+    figure.update_layout(template=_PAPER, width=PRINT_WIDTH)
+    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG))
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,81 @@
+"""run.json: all that is needed to get a study's numbers again. It holds no patient data."""
+
+import hashlib
+import json
+import platform
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mcf import __version__
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.question import Question
+from mcf.cohort.source import Source
+from mcf.errors import InputError
+
+FORMAT_VERSION = 1
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class Input:
+    """`sha256` has a digest for each file. `analysed_sha256` is that of the values that the study saw."""
+
+    source: Source
+    question: Question
+    sha256: dict[str, str]
+    analysed_sha256: str
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """`command` names the study. A simulation has no input."""
+
+    format_version: int
+    command: str
+    seed: int
+    settings: dict[str, Any]
+    input: Input | None
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> bytes:
+        return (json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
+    versions = {"mcf": __version__, "python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    versions["xgboost"] = version("xgboost" if platform.system() == "Darwin" else "xgboost-cpu")
+    return RunRecord(FORMAT_VERSION, command, settings.seed, asdict(settings), used, versions)
+
+
+def analysed_digest(cohort: Cohort) -> str:
+    X = cohort.X
+    values = [X] if isinstance(X, np.ndarray) else [(own := X.sorted_indices()).data, own.indices, own.indptr]
+    digest = hashlib.sha256("\n".join(cohort.features["feature"].tolist()).encode())
+    for array in (*values, cohort.y, cohort.groups):
+        # One spelling for a gap and for zero, on every platform.
+        digest.update(np.nan_to_num(np.ascontiguousarray(array, "<f8") + 0.0, copy=False, nan=np.inf))
+    return digest.hexdigest()
+
+
+def read_record(content: bytes) -> RunRecord:
+    record = parse(RunRecord, content)
+    if record.format_version > FORMAT_VERSION:
+        raise InputError(f"This run record has format {record.format_version}, from a newer mcf. Upgrade to replay it.")
+    return record
+
+
+def parse(kind: type[Parsed], content: bytes | str) -> Parsed:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_json(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        raise InputError(
+            f"This is not a valid run record ({where}: {first['msg']}). Use a run.json from mcf."
+        ) from None

@@ -1,0 +1,109 @@
+"""The registry of studies, and a finished run as files. The dashboard, the commands and replay all go through it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.source import Source
+from mcf.findings import Finding
+from mcf.memory import size_of
+from mcf.report.content import Report, Section, data_checks, participants
+from mcf.report.files import csv_bytes
+from mcf.report.html import render
+from mcf.report.record import Input, RunRecord, analysed_digest, new_record
+from mcf.report.reproduce import command_line, python_lines
+from mcf.report.selectors import selector_report, selector_tables
+from mcf.studies.runner import Plan
+from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+
+
+@dataclass(frozen=True)
+class StudyKind:
+    """`plan` takes the cohort (None for a simulation) and the settings. `function` is its name in Python."""
+
+    command: str
+    function: str
+    settings: type
+    plan: Callable[[Any, Any], Plan]
+    tables: Callable[[Any], Mapping[str, pd.DataFrame]]
+    report: Callable[..., Report]
+    out: str = "results"
+
+
+STUDIES = {
+    kind.command: kind
+    for kind in [
+        StudyKind(
+            "select", "compare_selectors", SelectorStudySettings, plan_selectors, selector_tables, selector_report
+        ),
+    ]
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """A cohort, and how it was read."""
+
+    cohort: Cohort
+    source: Source
+    sha256: Mapping[str, str]
+    description: str
+    reading_findings: tuple[Finding, ...]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.reading_findings + self.cohort.findings
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.cohort)
+
+    @cached_property
+    def input(self) -> Input:
+        return Input(self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A finished study. `settings_tried` counts the settings that were run on this table by hand."""
+
+    kind: StudyKind
+    settings: Any
+    result: Any
+    provenance: Provenance | None
+    settings_tried: int = 1
+
+    @cached_property
+    def record(self) -> RunRecord:
+        return new_record(self.kind.command, self.settings, self.provenance.input if self.provenance else None)
+
+    @property
+    def command(self) -> str:
+        return command_line(self.kind.command, self.settings, self.record.input, self.kind.out)
+
+    @property
+    def python(self) -> str:
+        return python_lines(self.kind.function, self.settings, self.record.input)
+
+    def files(self, **view: Any) -> dict[str, bytes]:
+        tables = {f"{name}.csv": csv_bytes(table) for name, table in self.kind.tables(self.result).items()}
+        return tables | {"run.json": self.record.to_json(), "report.html": self.html(**view)}
+
+    def html(self, **view: Any) -> bytes:
+        """`view` goes to the study's report, to match what the screen shows."""
+        report = self.kind.report(self.result, **view)
+        methods = Section("Methods", "9a, 11, 12a to 12e", (*report.methods, *tried_by_hand(self.settings_tried)))
+        sections = [methods, *report.results]
+        if self.provenance:
+            messages = [self.provenance.description, *(finding.message for finding in self.provenance.findings)]
+            sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(messages)]
+        return render(report, sections, self.record, self.command)
+
+
+def tried_by_hand(count: int) -> tuple[str, ...]:
+    text = f"{count} settings were tried by hand on this table. No figure is corrected for choosing among them."
+    return (text,) if count > 1 else ()

@@ -1,0 +1,61 @@
+"""The executor for a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from mcf.errors import InputError
+from mcf.studies.runner import Executor, Submit, Task, Threads
+
+CONNECT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+
+    @contextmanager
+    def open(self, shared: Any) -> Iterator[Submit]:
+        with self.connect() as client:
+            # A copy on every worker, so that the loss of one loses no data.
+            [held] = client.scatter([shared], broadcast=True, hash=False)
+            futures: list[Any] = []
+
+            def submit(task: Task) -> Any:
+                # Earlier tasks first, so that runs which share the cluster advance side by side.
+                futures.append(client.submit(_run, task, held, pure=False, priority=-len(futures)))
+                return futures[-1]
+
+            yield submit
+
+    def connect(self) -> Any:
+        """A client of a scheduler that answers and has a worker."""
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError('A scheduler needs Dask. Install it with: pip install ".[dask]"') from None
+        try:
+            client = Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(
+                f"No Dask scheduler answers at {self.address}. Check the address, and that the scheduler is running."
+            ) from None
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            client.close()
+            raise InputError(f"The Dask scheduler at {self.address} has no workers. Start at least one.") from None
+        return client
+
+
+def _run(task: Task, shared: Any) -> Any:
+    # Left in force, since a worker's threads share the limit and one task must not lift it under another.
+    threadpool_limits(1)
+    return task(shared)
+
+
+def choose_executor(jobs: int | None, scheduler: str | None) -> Executor:
+    return Cluster(scheduler) if scheduler else Threads(jobs)

@@ -1,0 +1,137 @@
+"""The server's executor: a bounded pool of processes that takes its visitors in turn."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
+from threading import Condition, Thread
+from typing import Any
+
+from mcf.errors import InputError
+from mcf.studies.runner import Submit, Task
+from mcf.studies.worker import Worker, hold, release, run_on_held
+
+# An abandoned task may end by itself for this long, which spares starting a new process.
+GRACE_SECONDS = 0.7
+
+
+@dataclass(eq=False)
+class _Batch:
+    """One run's tasks. `served` is the time it has had, counted from where the others stood when it came."""
+
+    token: int
+    owner: Hashable
+    shared: Any
+    served: float
+    queue: deque[tuple[Task, Future]] = field(default_factory=deque)
+    running: int = 0
+    deadline: float = float("inf")
+
+
+class Pool:
+    """One visitor gets at most `cores` processes, and there is one more, so a long run cannot shut out a short one."""
+
+    def __init__(self, cores: int, warm_up: Callable[[], None]) -> None:
+        self.cores, self._warm_up = cores, warm_up
+        self._batches: dict[int, _Batch] = {}
+        self._tokens, self._changed, self._closed = count(), Condition(), False
+        self._threads = [Thread(target=self._keep_worker, daemon=True) for _ in range(cores + 1)]
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    @contextmanager
+    def open(self, shared: Any, owner: Hashable = None) -> Iterator[Submit]:
+        with self._changed:
+            served = min((batch.served for batch in self._batches.values()), default=0.0)
+            batch = _Batch(next(self._tokens), owner, shared, served)
+            self._batches[batch.token] = batch
+        try:
+            yield lambda task: self._submit(batch, task)
+        finally:
+            with self._changed:
+                del self._batches[batch.token]
+                batch.deadline = time.monotonic() + GRACE_SECONDS
+                self._changed.notify_all()
+
+    def waiting(self, owner: Hashable) -> bool:
+        """Whether this visitor has tasks, and no process is working on any."""
+        with self._changed:
+            return not self._running(owner) and any(b.queue for b in self._batches.values() if b.owner == owner)
+
+    def _submit(self, batch: _Batch, task: Task) -> Future:
+        future: Future = Future()
+        with self._changed:
+            batch.queue.append((task, future))
+            self._changed.notify_all()
+        return future
+
+    def _running(self, owner: Hashable) -> int:
+        return sum(batch.running for batch in self._batches.values() if batch.owner == owner)
+
+    def _next_batch(self) -> _Batch | None:
+        ready = [batch for batch in self._batches.values() if batch.queue and self._running(batch.owner) < self.cores]
+        return min(ready, key=lambda batch: (self._running(batch.owner), batch.served), default=None)
+
+    def _keep_worker(self) -> None:
+        while not self._closed:
+            worker = Worker()
+            with suppress(InputError):
+                worker.call(self._warm_up, give_up=lambda: self._closed)
+                while worker.alive and not self._closed:
+                    self._step(worker)
+            worker.kill()
+
+    def _step(self, worker: Worker) -> None:
+        """Erase the data of runs that have ended, or run one task, or wait for either."""
+        with self._changed:
+            ended = worker.held - self._batches.keys()
+            batch = None if ended else self._next_batch()
+            if batch:
+                task, future = batch.queue.popleft()
+                batch.running += 1
+            elif not ended and not self._closed:
+                self._changed.wait()
+        for token in ended:
+            worker.call(release, token)
+            worker.held.remove(token)
+        if batch:
+            self._run(worker, batch, task, future)
+
+    def _run(self, worker: Worker, batch: _Batch, task: Task, future: Future) -> None:
+        started = time.monotonic()
+        try:
+            if batch.token not in worker.held:
+                worker.call(hold, batch.token, batch.shared)
+                worker.held.add(batch.token)
+            future.set_result(
+                worker.call(
+                    run_on_held, batch.token, task, give_up=lambda: self._closed or time.monotonic() > batch.deadline
+                )
+            )
+        except Exception as error:
+            future.set_exception(error)
+        with self._changed:
+            batch.running -= 1
+            batch.served += time.monotonic() - started
+            self._changed.notify_all()
+
+
+@dataclass(frozen=True)
+class Share:
+    """The pool as one visitor's executor."""
+
+    pool: Pool
+    owner: Hashable
+
+    def open(self, shared: Any) -> AbstractContextManager[Submit]:
+        return self.pool.open(shared, self.owner)

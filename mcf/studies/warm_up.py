@@ -1,0 +1,11 @@
+"""What a worker does while nobody is waiting for it."""
+
+from importlib import import_module
+
+from mcf import selectors
+
+
+def warm_up() -> None:
+    """Import the studies, and compile the kernels or load them from the cache."""
+    import_module("mcf.studies.selectors")
+    selectors.warm_up()

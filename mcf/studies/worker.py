@@ -1,0 +1,101 @@
+"""One process of the server's pool, from both ends of its pipe. Data reaches it by that pipe alone, never by disk."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from threading import Thread
+from typing import Any
+
+import psutil
+from loky.backend import get_context
+
+from mcf.errors import InputError
+
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+WORKER_LOST = (
+    "The computation was cut short because its worker stopped, perhaps for lack of memory. "
+    "Your table is still here: run it again, or try fewer features."
+)
+
+_held: dict[int, Any] = {}
+
+
+def hold(token: int, shared: Any) -> None:
+    _held[token] = shared
+
+
+def release(token: int) -> None:
+    del _held[token]
+
+
+def run_on_held(token: int, task: Callable[[Any], Any]) -> Any:
+    return task(_held[token])
+
+
+class Worker:
+    """`held` has the tokens of the data that the process holds."""
+
+    def __init__(self) -> None:
+        # Unlike multiprocessing's, loky's processes do not run the main script again.
+        context = get_context("loky")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, os.getpid()), env=ONE_THREAD, daemon=True)
+        self._process.start()
+        far_end.close()
+        self.held: set[int] = set()
+
+    @property
+    def alive(self) -> bool:
+        return not self._pipe.closed and self._process.is_alive()
+
+    def call(self, function: Callable[..., Any], *arguments: Any, give_up: Callable[[], bool] = bool) -> Any:
+        """Run a function in the process. If `give_up` comes true first, the process is killed."""
+        try:
+            self._pipe.send((function, arguments))
+            while not self._pipe.poll(0.05):
+                if give_up():
+                    raise EOFError
+            value, error = self._pipe.recv()
+        except (EOFError, OSError):
+            self.kill()
+            raise InputError(WORKER_LOST) from None
+        if error is not None:
+            raise error
+        return value
+
+    def kill(self) -> None:
+        self._process.terminate()
+        self._process.join()
+        self._pipe.close()
+
+
+def _serve(pipe: Connection, server_pid: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
+    # Pages redraw in the server's own process, and should not wait for a study.
+    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(19, os.nice(0) + 10))
+    while _answer(pipe):
+        pass
+
+
+def _answer(pipe: Connection) -> bool:
+    try:
+        function, arguments = pipe.recv()
+    except EOFError:
+        return False
+    try:
+        pipe.send((function(*arguments), None))
+    except Exception as error:
+        pipe.send((None, error))
+    return True
+
+
+def _exit_with(server_pid: int) -> None:
+    try:
+        psutil.Process(server_pid).wait()
+    finally:
+        os._exit(0)

@@ -1,0 +1,94 @@
+"""How the file was read, over a preview, with a way to override each guess and to join a second file."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcf.ui.dataset import Dataset
+from mcf.ui.text import refusals, say
+from mcf.ui.widgets import column_options, fold_out, grid, upload
+from mcf.ui.workspace import Workspace
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "cp1252": "Windows-1252"}
+
+
+def show_reading(workspace: Workspace, dataset: Dataset) -> None:
+    say(dataset.reading.description)
+    table = dataset.reading.table
+    grid(workspace.derive("preview", None, lambda: _preview(table)), height=178)
+    if table.shape[1] > PREVIEW_COLUMNS:
+        say(f"The preview has the first {PREVIEW_COLUMNS - 5} and last 5 of {table.shape[1]:,} columns.", "quiet")
+    if dataset.source.table not in dataset.files:
+        return
+    with fold_out("Misread? Change how the file is read", "reading options") as box, refusals():
+        if box.open:
+            _override(workspace, dataset)
+    with fold_out("Join a second file by ID (outcomes, or more features)", "join") as box, refusals():
+        if box.open:
+            _join(workspace, dataset)
+
+
+def _preview(table: pd.DataFrame) -> pd.DataFrame:
+    width = table.shape[1]
+    columns = range(width) if width <= PREVIEW_COLUMNS else [*range(PREVIEW_COLUMNS - 5), *range(width - 5, width)]
+    head = table.iloc[:, list(columns)].head(PREVIEW_ROWS)
+    return pd.DataFrame({name: column.to_numpy() for name, column in head.items()})
+
+
+def _override(workspace: Workspace, dataset: Dataset) -> None:
+    reading, given = dataset.reading, dataset.source.options
+    sheets = {name: name for name in reading.sheets}
+    menus: dict[str, tuple[str, Mapping[Any, str]]] = {
+        "sheet": ("Sheet, or file in the zip", sheets),
+        "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
+        "samples_in_columns": ("Each patient is", {False: "A row", True: "A column"}),
+        "separator": ("Separator", SEPARATORS),
+        "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
+        "encoding": ("Encoding", ENCODINGS),
+        "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
+    }
+    with st.form("reading", border=False):
+        places, changes = st.columns(3) * 4, dict[str, Any]()
+        for name, (label, labels) in ((name, menu) for name, menu in menus.items() if menu[1]):
+            found = getattr(reading.options, name)
+            guess = "Guess" if found is None else f"Guess ({labels.get(found, found)})"
+            options = [None, *labels]
+            index = options.index(getattr(given, name))
+            changes[name] = places.pop(0).selectbox(label, options, index, {None: guess, **labels}.get)
+        for name, label in (("header_row", "Row with the names (0 for none)"), ("last_row", "Last row (0 for all)")):
+            guess = f"Guess ({getattr(reading.options, name) or 0})"
+            changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
+        columns = column_options(list(reading.table.columns), given.text_columns)
+        default = [name for name in given.text_columns if name in columns["options"]]
+        changes["text_columns"] = tuple(st.multiselect("Keep as text, exactly as written", default=default, **columns))
+        if st.form_submit_button("Read again"):
+            workspace.load(Dataset.read(replace(dataset.source, options=replace(given, **changes)), dataset.files))
+            st.rerun()
+
+
+def _join(workspace: Workspace, dataset: Dataset) -> None:
+    source = dataset.source
+    first = {source.table: dataset.files[source.table]}
+    if file := upload("The second file", "second file"):
+        # Two files of one name stay two files.
+        workspace.hold("second file", (f"second {file[0]}" if file[0] in first else file[0], file[1]))
+    second = workspace.held.get("second file")
+    with st.form("join keys", border=False):
+        left, middle, right = st.columns(3)
+        columns = column_options(list(dataset.reading.table.columns))
+        on = left.selectbox("ID column", index=None, placeholder="Guess", **columns)
+        join_on = middle.text_input("Its name in the second file", placeholder="The same") or None
+        sheet = right.text_input("Sheet of the second file", placeholder="Guess") or None
+        pressed = st.form_submit_button("Join with these", disabled=second is None)
+    if second and (file or pressed):
+        joined = replace(source, join=second[0], on=on, join_on=join_on, join_sheet=sheet)
+        workspace.load(Dataset.read(joined, first | dict([second])))
+        st.rerun()
+    if source.join and st.button("Undo the join"):
+        workspace.load(Dataset.read(replace(source, join=None, on=None, join_on=None, join_sheet=None), first))
+        st.rerun()

@@ -1,0 +1,56 @@
+"""The table that a visitor works on, with the bytes that it was read from, so that a guess can be overridden."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from threading import Lock
+
+from mcf.cohort.cohort import build_cohort
+from mcf.cohort.question import Question
+from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
+from mcf.memory import MB, size_of
+from mcf.report.studies import Provenance
+from mcf.tables import Reading, read_bytes
+
+# Reading takes several times a file's size for a moment, so large files take turns.
+_LARGE_READ, LARGE_BYTES = Lock(), 10 * MB
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    source: Source
+    files: Mapping[str, bytes]
+    reading: Reading
+
+    @classmethod
+    def read(cls, source: Source, files: Mapping[str, bytes]) -> "Dataset":
+        with _LARGE_READ if sum(map(len, files.values())) > LARGE_BYTES else Lock():
+            return cls(source, files, read_source(source, lambda name, options: read_bytes(files[name], name, options)))
+
+    @property
+    def is_public(self) -> bool:
+        """Whether this is a built-in example itself, with nothing of a visitor's in it."""
+        return not self.files and self.source.example is not None
+
+    @cached_property
+    def sha256(self) -> dict[str, str]:
+        return {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+
+    @property
+    def key(self) -> tuple:
+        return (self.source, *self.sha256.values())
+
+    @cached_property
+    def size(self) -> int:
+        return 0 if self.is_public else size_of(self.reading.table) + sum(map(len, self.files.values()))
+
+    def ask(self, question: Question) -> Provenance:
+        reading = self.reading
+        cohort = build_cohort(reading.table, question, reading.display_names)
+        return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)
+
+
+@cache
+def example_dataset(key: str) -> Dataset:
+    return Dataset(Source(EXAMPLE_PREFIX + key), {}, read_example(key))

@@ -1,0 +1,96 @@
+"""The frame around every screen."""
+
+import time
+from contextvars import ContextVar
+
+import streamlit as st
+
+from mcf.errors import InputError
+from mcf.ui.server import server
+from mcf.ui.session import current_workspace, visitor
+from mcf.ui.text import STYLE, refusals, say
+from mcf.ui.workspace import Workspace
+
+SCREENS = {
+    "data": "table_chart",
+    "selectors": "filter_alt",
+    "imbalance": "balance",
+    "features": "format_list_numbered",
+    "panel": "medical_information",
+    "learn": "school",
+}
+ERASURE_CHECK_SECONDS = 30
+_navigating = ContextVar("navigating", default=False)
+
+
+def navigate() -> None:
+    st.set_page_config(page_title="mcf", page_icon="📈", layout="wide", initial_sidebar_state=220)
+    pages = [
+        st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:") for name, icon in SCREENS.items()
+    ]
+    page, workspace = st.navigation(pages), current_workspace()
+    workspace.last_seen = time.monotonic()
+    st.html(STYLE)
+    with st.sidebar:
+        _privacy(workspace)
+        _notice_erasure(workspace.tag)
+    token = _navigating.set(True)
+    try:
+        with refusals():
+            page.run()
+    finally:
+        _navigating.reset(token)
+
+
+def open_screen(title: str, question: str, needs_table: bool = True) -> Workspace:
+    """The top of a page: its title and the table that it speaks of. Ends the page if it needs a table and has none."""
+    if not _navigating.get():
+        # Run as a script, Streamlit may start a page without app.py.
+        navigate()
+        st.stop()
+    workspace = current_workspace()
+    with st.container(gap=None):
+        st.title(title, anchor=False)
+        say(question)
+        problem = _show_table(workspace)
+    if problem and needs_table:
+        say(problem, "info")
+        st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
+        st.stop()
+    return workspace
+
+
+def _show_table(workspace: Workspace) -> str | None:
+    try:
+        cohort = workspace.cohort
+    except InputError as error:
+        return str(error)
+    assert workspace.dataset is not None
+    events = f"{cohort.positives:,} events ({cohort.y.mean():.0%})"
+    positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
+    say(" · ".join([workspace.dataset.reading.name, f"{len(cohort.y):,} patients", events, positive]), "quiet")
+    return None
+
+
+def _privacy(workspace: Workspace) -> None:
+    settings = workspace.server.settings
+    if settings.scheduler:
+        promise = "Your data is held in the memory of this server, and travels to its cluster for computing."
+    else:
+        promise = "Nothing that you upload is written to disk or to a log, or sent to another host."
+    st.caption(f"{promise} Only this browser can reach it. It is erased after {settings.idle_minutes:g} idle minutes.")
+    st.button("Forget my data", icon=":material/delete:", on_click=_forget, width="stretch")
+
+
+def _forget() -> None:
+    server().forget(visitor())
+    st.session_state.clear()
+
+
+@st.fragment(run_every=ERASURE_CHECK_SECONDS)
+def _notice_erasure(tag: str) -> None:
+    """Clear a screen that was left open, once its workspace has been erased."""
+    workspace = server().workspaces.get(visitor())
+    if workspace is None or workspace.tag != tag:
+        st.session_state.clear()
+        st.rerun()

@@ -1,0 +1,125 @@
+"""Starting, watching, stopping and taking away a study: the same on every screen."""
+
+import io
+import time
+from collections.abc import Callable, Hashable
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import streamlit as st
+
+from mcf.report.studies import STUDIES, Run, tried_by_hand
+from mcf.studies.pool import Share
+from mcf.ui.jobs import Job
+from mcf.ui.session import current_workspace
+from mcf.ui.text import refusals, say
+from mcf.ui.widgets import download, fold_out
+from mcf.ui.workspace import Planner, Workspace
+
+# A study that takes no longer than this follows its settings by itself.
+QUICK_SECONDS = 6
+POLL_SECONDS = 0.4
+REDRAW_SECONDS = 0.7
+START_ON_ARRIVAL = "start on arrival"
+
+
+def run_controls(
+    workspace: Workspace,
+    study: str,
+    planner: Planner,
+    settings: Hashable,
+    label: str,
+    uses_table: bool = True,
+    growth: Callable[[Any, Any], float] = lambda old, new: 1.0,
+) -> Job | None:
+    """The button, progress and Stop. Returns the job to show, which may be running, stopped or out of date.
+
+    `growth` guesses how many times longer new settings take than old ones.
+    """
+    key, job = workspace.key(study, settings, uses_table), workspace.job(study)
+    start = st.session_state.pop(START_ON_ARRIVAL, None) == study
+    if job and job.key != key and not workspace.recall(study, key):
+        start |= _is_quick(workspace, study, settings, growth)
+        job.stop()
+    job, slot = workspace.job(study), st.container()
+    if start or st.session_state.get(f"run {study}"):
+        with slot, refusals():
+            job = workspace.start(study, planner, settings, uses_table)
+            # A run that ends at once is drawn once.
+            job.computation.ended.wait(0.25)
+    with slot:
+        _status(job, key, study, label)
+    return job
+
+
+def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[[Any, Any], float]) -> bool:
+    timed = [job for job in workspace.history[study] if job.expected_seconds is not None]
+    if not timed:
+        return False
+    return (timed[-1].expected_seconds or 0) * growth(timed[-1].settings, settings) <= QUICK_SECONDS
+
+
+def _status(job: Job | None, key: tuple, study: str, label: str) -> None:
+    if job and job.running:
+        _progress(study, len(job.parts), time.monotonic())
+        return
+    current = job is not None and job.key == key
+    if job and current and job.finished:
+        return
+    st.button(label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
+    if job and current and job.error:
+        say(job.error, "error")
+    elif job and not current and job.parts:
+        say("Out of date: the result below is from earlier settings. Run again to bring it up to date.", "warning")
+    if job and job.parts and not job.finished:
+        say(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.", "warning")
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(study: str, drawn: int, drawn_at: float) -> None:
+    job = current_workspace().job(study)
+    due = drawn == 0 or time.monotonic() - drawn_at > REDRAW_SECONDS
+    if job is None or not job.running or (len(job.parts) != drawn and due):
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(len(job.parts) / job.total, _progress_text(job))
+        if st.button("Stop", key=f"stop {study}", icon=":material/stop:"):
+            job.stop()
+            st.rerun()
+
+
+def _progress_text(job: Job) -> str:
+    executor, left = job.computation.executor, job.seconds_left
+    done = f"{len(job.parts):,} of {job.total:,} steps done"
+    if isinstance(executor, Share) and executor.pool.waiting(executor.owner):
+        return f"{done}. Waiting for a free worker…"
+    if left is None:
+        return f"{done}. Working on the first…"
+    return f"{done}. About {f'{max(1, left):.0f} s' if left < 90 else f'{left / 60:.0f} min'} left."
+
+
+def as_run(workspace: Workspace, study: str, job: Job) -> Run:
+    return Run(STUDIES[study], job.settings, job.result, job.provenance, workspace.settings_tried(study))
+
+
+def take_away(run: Run, **view: Any) -> None:
+    """The report, every table, and the lines that give this result again. `view` goes to the study's report."""
+    st.subheader("Take it away", anchor=False)
+    name = run.kind.command
+    with st.container(horizontal=True):
+        download("Report (HTML)", f"{name}-report.html", lambda: run.html(**view))
+        download("All tables, report and run.json (ZIP)", f"{name}-results.zip", lambda: _zipped(run.files(**view)))
+    for sentence in tried_by_hand(run.settings_tried):
+        say(sentence, "quiet")
+    with fold_out("Reproduce this with the command or Python", f"reproduce {name}") as box:
+        if box.open:
+            st.code(run.command, "bash", wrap_lines=True)
+            st.code(run.python, "python", wrap_lines=True)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    output = io.BytesIO()
+    with ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return output.getvalue()

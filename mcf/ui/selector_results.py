@@ -1,0 +1,116 @@
+"""A selector study on screen, and its short history."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcf.figures.selectors import auc_by_size, selector_roc
+from mcf.report.files import csv_bytes
+from mcf.report.options import changed_options
+from mcf.report.selectors import paper_table, threshold_note
+from mcf.selectors import SELECTORS
+from mcf.studies.selectors import LINEAR_CLASSIFIERS, SelectorStudy
+from mcf.ui.jobs import Job
+from mcf.ui.selector_settings import STEPS, restore
+from mcf.ui.text import say
+from mcf.ui.widgets import chart, choice, download, remembered, table_with_download
+from mcf.ui.workspace import Workspace
+
+
+def ask_size(study: SelectorStudy) -> int:
+    """The number of features shown, which the Selectors and Features screens share."""
+    if len(study.sizes) == 1:
+        return study.sizes[0]
+    return remembered(st.select_slider, "Number of features", "size", study.headline_size, options=study.sizes)
+
+
+def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
+    """Returns what is being shown, for the report."""
+    study: SelectorStudy = job.result
+    opening, (left, right) = st.container(), st.columns([3, 2], gap="medium")
+    with left:
+        size = ask_size(study)
+    with right:
+        classifier = choice("Classifier", "classifier", LINEAR_CLASSIFIERS)
+    with opening:
+        folds = study.settings.folds * study.settings.repeats
+        so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
+        say(so_far + study.verdict(classifier, size), "verdict")
+    charts, rows = st.container(), study.at(classifier, size)
+    st.markdown(f"**Held-out performance with {size} features**, and 95% intervals")
+    table_with_download(paper_table(rows), "selector-summary", lambda: study.summary)
+    say(f"{threshold_note(study)} The best size, picked from these curves, looks better than it is.", "quiet")
+    if job.finished:
+        _next_steps(workspace, study, size)
+    earlier = _history(workspace, job, classifier, size)
+    with charts:
+        _charts(study, earlier, classifier, size)
+    with st.expander("What the selectors do"):
+        st.markdown(
+            "\n".join(f"- **{SELECTORS[key].label}**: {SELECTORS[key].description}" for key in study.settings.selectors)
+        )
+    return {"classifier": classifier, "size": size}
+
+
+def _charts(study: SelectorStudy, earlier: SelectorStudy | None, classifier: str, size: int) -> None:
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**ROC curves**, with mean AUC")
+        curves = study.roc(classifier, size)
+        behind = earlier.roc(classifier, size) if earlier and size in earlier.sizes else None
+        chart(selector_roc(curves, study.at(classifier, size), behind), curves, "selector-roc")
+    with right:
+        st.markdown("**AUC by number of features**")
+        rows = study.under(classifier)
+        chart(auc_by_size(rows, size, earlier.under(classifier) if earlier else None), rows, "auc-by-size")
+
+
+def _next_steps(workspace: Workspace, study: SelectorStudy, size: int) -> None:
+    def feature_list() -> bytes:
+        workspace.note_ranking_seen()
+        return csv_bytes(pd.concat(study.ranked(key, size) for key in study.settings.selectors))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("Download the feature list", "features.csv", feature_list, type="primary")
+        st.page_link("pages/features.py", label="Inspect the top features", icon=":material/arrow_forward:")
+
+
+def _history(workspace: Workspace, current: Job, classifier: str, size: int) -> SelectorStudy | None:
+    """Earlier runs, newest first. Returns the one to overlay."""
+    earlier = [job for job in reversed(workspace.history["select"]) if job is not current]
+    if not earlier:
+        return None
+    st.markdown("**Earlier settings**")
+    overlaid = workspace.choices.get("overlay")
+    for job in earlier:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(_describe(job, current, classifier, size))
+            on = overlaid == id(job)
+            change = {"overlay": None if on else id(job)}
+            label = "Remove overlay" if on else "Overlay, dotted"
+            st.button(label, key=f"overlay {id(job)}", on_click=workspace.choices.update, args=(change,))
+            if job.provenance and workspace.dataset and job.provenance.source == workspace.dataset.source:
+                st.button("Return to it", key=f"return {id(job)}", on_click=_return_to, args=(workspace, job))
+    return next((job.result for job in earlier if id(job) == overlaid), None)
+
+
+def _return_to(workspace: Workspace, job: Job) -> None:
+    _, (_, workspace.question), _ = job.key
+    restore(workspace, job.settings)
+
+
+def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
+    study, selection = job.result, job.settings.selection
+    cutoff = f"{selection.chi2_keep:,}" if selection.chi2_keep >= 1 else f"p ≤ {selection.chi2_keep:g}"
+    others = changed_options(job.settings).items()
+    parts = [f"Cutoff {cutoff}", f"step {STEPS[selection.step]}"]
+    parts += [
+        f"{name.replace('_', ' ')} {value}" for name, value in others if name not in ("chi2_keep", "step", "selectors")
+    ]
+    parts += ["with rivals"] * (
+        job.settings.selectors != current.settings.selectors and len(job.settings.selectors) > 5
+    )
+    parts += ["other columns or outcome"] * (job.key[1] != current.key[1])
+    score = f": MCF-RFE {study.at(classifier, size)['auc'].iloc[0]:.3f}" if size in study.sizes else ""
+    return ", ".join(parts) + score

@@ -1,0 +1,123 @@
+"""What all visitors share: the pool, the memory budget, and results on the built-in examples."""
+
+import asyncio
+import gc
+import time
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from threading import Lock, Timer
+from weakref import WeakValueDictionary
+
+import psutil
+import streamlit as st
+from loky import cpu_count
+from starlette.formparsers import MultiPartParser
+
+from mcf.errors import InputError
+from mcf.memory import MB
+from mcf.studies.cluster import Cluster
+from mcf.studies.pool import Pool, Share
+from mcf.studies.runner import Plan
+from mcf.studies.warm_up import warm_up
+from mcf.tables.limits import MAX_BYTES
+from mcf.ui.config import ServerSettings
+from mcf.ui.jobs import Computation
+from mcf.ui.logs import redact_errors
+from mcf.ui.workspace import Workspace
+
+# A busy worker holds the cohort, its training rows and a prepared copy of them.
+COPIES_IN_A_WORKER = 3
+SWEEP_SECONDS = 2
+
+
+class Server:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.pool = None if settings.scheduler else Pool(settings.jobs or cpu_count(), warm_up)
+        self.budget = settings.server_mb * MB if settings.server_mb else psutil.virtual_memory().total // 2
+        self.workspaces: dict[str, Workspace] = {}
+        self._public: WeakValueDictionary[tuple, Computation] = WeakValueDictionary()
+        self._lock = Lock()
+
+    def workspace(self, cookie: str) -> Workspace:
+        return self.workspaces.get(cookie) or self.workspaces.setdefault(cookie, Workspace(self))
+
+    def forget(self, cookie: str) -> None:
+        if workspace := self.workspaces.pop(cookie, None):
+            workspace.erase()
+            gc.collect()
+
+    def sweep(self) -> None:
+        """Erase the workspaces that have been idle too long. A running job is not idleness."""
+        now = time.monotonic()
+        for cookie, workspace in list(self.workspaces.items()):
+            if any(job.running for job in workspace.jobs):
+                workspace.last_seen = now
+            elif now - workspace.last_seen > 60 * self.settings.idle_minutes:
+                self.forget(cookie)
+
+    def reserve(self, workspace: Workspace, more: int, in_workers: int = 0) -> None:
+        """Refuse, if `more` bytes would take a visitor or the server past its budget."""
+        if more > 0 and workspace.size + more > self.settings.workspace_mb * MB:
+            raise InputError(
+                f"Sorry, that would take more than the {self.settings.workspace_mb:,} MB of memory that one visitor "
+                "may use. What you had is still here. Try a smaller table, or fewer repeats."
+            )
+        if (
+            more + in_workers > 0
+            and sum(w.size for w in list(self.workspaces.values())) + more + in_workers > self.budget
+        ):
+            raise InputError(
+                "Sorry, the server does not have enough memory free for that just now. "
+                "What you had is still here. Try again later, or with a smaller table."
+            )
+
+    def compute(self, workspace: Workspace, plan: Plan, size: int, public_key: tuple | None) -> Computation:
+        """Start a plan on `size` bytes of data, or join the same public one that another visitor started."""
+        with self._lock:
+            known = self._public.get(public_key) if public_key else None
+            if known and not known.error and not known.stop.is_set():
+                return known
+            self.reserve(workspace, 0, in_workers=size * COPIES_IN_A_WORKER * self.pool.cores if self.pool else 0)
+            executor = Share(self.pool, workspace.tag) if self.pool else Cluster(str(self.settings.scheduler))
+            computation = Computation(plan, executor, lambda more: self.reserve(workspace, more))
+            if public_key:
+                self._public[public_key] = computation
+            return computation
+
+    def close(self) -> None:
+        for workspace in list(self.workspaces.values()):
+            workspace.erase()
+        if self.pool:
+            self.pool.close()
+
+
+@cache
+def server() -> Server:
+    return Server(ServerSettings.from_environment())
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    redact_errors()
+    # Starlette would otherwise move an upload of over 1 MB to a temporary file.
+    MultiPartParser.spool_max_size = 2 * MAX_BYTES
+    sweeping = asyncio.create_task(_keep_sweeping(server()))
+    if not server().settings.no_browser:
+        address, port, path = map(st.get_option, ("browser.serverAddress", "server.port", "server.baseUrlPath"))
+        opener = Timer(0.2, webbrowser.open, [f"http://{address}:{port}/{path}"])
+        opener.daemon = True
+        opener.start()
+    try:
+        yield
+    finally:
+        sweeping.cancel()
+        server().close()
+
+
+async def _keep_sweeping(own: Server) -> None:
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        own.sweep()

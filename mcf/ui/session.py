@@ -1,0 +1,19 @@
+"""From a running page to its browser's workspace."""
+
+import secrets
+
+import streamlit as st
+
+from mcf.ui.middleware import COOKIE, valid_cookie
+from mcf.ui.server import server
+from mcf.ui.workspace import Workspace
+
+
+def visitor() -> str:
+    """The browser's cookie. Where cookies are blocked, a name that lasts until the page is reloaded."""
+    cookie = st.context.cookies.get(COOKIE)
+    return str(cookie) if valid_cookie(cookie) else st.session_state.setdefault(COOKIE, secrets.token_urlsafe(32))
+
+
+def current_workspace() -> Workspace:
+    return server().workspace(visitor())

@@ -1,0 +1,124 @@
+"""Controls whose values live in the workspace, and charts, tables, downloads and uploads."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mcf.report.files import csv_bytes
+from mcf.report.html import CHART_CONFIG
+from mcf.ui.session import current_workspace
+
+MOST_ROWS_SHOWN = 2000
+MOST_OPTIONS = 2500
+MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "json": "application/json", "zip": "application/zip"}
+Table = pd.DataFrame | Callable[[], pd.DataFrame]
+
+
+def bound(
+    widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], object], **more: Any
+) -> Any:
+    """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels."""
+    if isinstance(options := more.get("options"), Mapping):
+        more |= {"options": list(options), "format_func": options.get}
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+
+
+def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
+    """A widget whose value outlasts page changes and reloads. A value that no longer fits gives way to the default."""
+    choices = current_workspace().choices
+    value = choices.get(key, default)
+    if "options" in more:
+        if isinstance(default, list):
+            value = [own for own in value if own in more["options"] or more.get("accept_new_options")]
+        elif value not in more["options"] and not more.get("accept_new_options"):
+            value = default
+    elif "max_value" in more and value is not None:
+        value = max(more.get("min_value", value), min(value, more["max_value"]))
+    return bound(widget, label, key, value, lambda new: choices.update({key: new}), **more)
+
+
+def choice(label: str, key: str, options: Mapping[Any, str], default: Any = None, **more: Any) -> Any:
+    """One of a few buttons in a row, by default the first. Their labels are Markdown, so never a user's text."""
+    default = next(iter(options)) if default is None else default
+    return remembered(st.segmented_control, label, key, default, options=options, required=True, **more)
+
+
+def column_options(names: Sequence[str], chosen: Sequence[str | None] = ()) -> dict[str, Any]:
+    """Arguments for a widget that picks columns. A wide table lists those at its ends, and any other can be typed."""
+    if len(names) <= MOST_OPTIONS:
+        return {"options": list(names)}
+    listed = dict.fromkeys([*names[: MOST_OPTIONS - 100], *names[-100:], *filter(None, chosen)])
+    return {"options": list(listed), "accept_new_options": True}
+
+
+def fold_out(label: str, key: str, **more: Any) -> Any:
+    """An expander whose `open` says whether its content is worth computing."""
+    return st.expander(label, key=key, on_change="rerun", **more)
+
+
+def download(label: str, name: str, make: Callable[[], bytes], key: str | None = None, **more: Any) -> None:
+    """A file that is made on the click, for this browser alone."""
+    workspace, key = current_workspace(), f"download {key or name}"
+    # Streamlit gets only the way to find `make`, so that erasing the workspace frees what it refers to.
+    workspace.downloads[key] = make
+    mime = f"{MEDIA_TYPES[name.rpartition('.')[2]]}; owner={workspace.tag}"
+    icon = ":material/download:"
+    st.download_button(label, lambda: workspace.downloads[key](), name, mime, key, on_click="ignore", icon=icon, **more)
+
+
+def grid(table: pd.DataFrame, **more: Any) -> Any:
+    return st.dataframe(table.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="–", **more)
+
+
+def table_with_download(shown: pd.DataFrame, name: str, full: Table | None = None, **more: Any) -> None:
+    """`full` is what downloads, where that is more than what is shown."""
+    grid(shown, **more)
+    download(
+        "Download as CSV", f"{name}.csv", lambda: csv_bytes(_made(shown if full is None else full)), type="tertiary"
+    )
+
+
+def chart(figure: go.Figure, table: Table, name: str) -> None:
+    """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
+    image = {"format": current_workspace().choices.get("image format", "png"), "filename": name, "scale": 2}
+    st.plotly_chart(figure, key=f"chart {name}", config=CHART_CONFIG | {"toImageButtonOptions": image})
+    with fold_out("Table and downloads", f"table {name}", type="compact") as box:
+        if box.open:
+            table_with_download(_made(table), name, height=250)
+            formats = {"png": "PNG", "svg": "SVG"}
+            choices = current_workspace().choices
+            bound(
+                st.segmented_control,
+                "The camera at the chart's top right saves it as",
+                f"format {name}",
+                image["format"],
+                lambda new: choices.update({"image format": new}),
+                options=formats,
+                required=True,
+            )
+
+
+def _made(table: Table) -> pd.DataFrame:
+    return table() if callable(table) else table
+
+
+def upload(label: str, key: str, **more: Any) -> tuple[str, bytes] | None:
+    """A new file's name and bytes, once. Streamlit's own copy is let go, so that only the workspace holds any."""
+    if current_workspace().server.settings.examples_only:
+        st.caption("Uploads are turned off on this server.")
+        return None
+    slot, turn = st.empty(), st.session_state.get(f"{key} turn", 0)
+    file = slot.file_uploader(label, key=f"{key} {turn}", **more)
+    if file is None:
+        return None
+    st.session_state[f"{key} turn"] = turn + 1
+    slot.file_uploader(label, key=f"{key} {turn + 1}", **more)
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return file.name, file.getvalue()

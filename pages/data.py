@@ -1,0 +1,33 @@
+import streamlit as st
+
+from mcf.ui.data.checks import show_findings, show_overview
+from mcf.ui.data.opening import offer_tables
+from mcf.ui.data.question import ask_question, expert_settings
+from mcf.ui.data.reading import show_reading
+from mcf.ui.navigation import open_screen
+from mcf.ui.runs import START_ON_ARRIVAL
+from mcf.ui.text import refusals
+from mcf.ui.widgets import fold_out
+
+workspace = open_screen("Data", "Open a table with a row for each patient, and say what to predict.", needs_table=False)
+
+if workspace.dataset is None:
+    offer_tables(workspace)
+    st.stop()
+
+with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", icon=":material/folder_open:"):
+    offer_tables(workspace)
+show_reading(workspace, workspace.dataset)
+
+st.subheader("What do you want to predict?", anchor=False)
+with refusals():
+    ask_question(workspace, workspace.dataset)
+    with st.container(horizontal=True):
+        if st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:"):
+            st.session_state[START_ON_ARRIVAL] = "select"
+            st.switch_page("pages/selectors.py")
+        if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
+            st.switch_page("pages/imbalance.py")
+expert_settings(workspace, workspace.dataset)
+show_findings(workspace)
+show_overview(workspace, workspace.dataset)

@@ -1,0 +1,3 @@
+from mcf.ui.navigation import open_screen
+
+workspace = open_screen("Panel", "")

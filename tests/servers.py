@@ -1,5 +1,6 @@
 """Real processes on loopback, for tests and benchmarks."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -62,7 +63,8 @@ def started(command, port, log, **options):
 
 
 def dashboard(folder, *flags, **options):
-    """The real `mcf` server, run from `folder`."""
+    """The real server, run from `folder`. MCF_COMMAND names another installation of it."""
     port = free_port()
-    command = [sys.executable, "-m", "mcf", "--no-browser", "--port", port, *flags]
+    program = [os.environ["MCF_COMMAND"]] if "MCF_COMMAND" in os.environ else [sys.executable, "-m", "mcf"]
+    command = [*program, "--no-browser", "--port", port, *flags]
     return started(command, port, folder / "server.log", cwd=folder, **options)

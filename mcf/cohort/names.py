@@ -10,7 +10,7 @@ PATIENT = re.compile(
 )
 ROW = re.compile(
     f"(sample|record|row|encounter|visit|admission|stay|specimen|serial|study|{_PERSON}\\w*){_NUMBERING}"
-    r"|id|idx|index|no|row|rownames|unnamed\d*|编号|序号"
+    r"|id|idx|rownames|unnamed\d*|编号|序号"
 )
 FOLLOW_UP = re.compile(
     r"(\w*followup|fu|(overall)?survival|surv|os|pfs|dfs|rfs|d|event|censor(ing)?)(time|days|weeks|months|years)\w*"

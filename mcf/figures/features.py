@@ -4,25 +4,31 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, COLOURS, NEGATIVE, POSITIVE, axis, figure, label_axis, literal, roc_figure
+from mcf.figures.style import BLUE, COLOURS, GREY, NEGATIVE, POSITIVE, axis, figure, label_axis, literal, roc_figure
 from mcf.studies.selectors import SELECTOR_LABELS
 
 
 def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
     """How often the folds chose each feature, coloured by its direction."""
-    places, higher = np.arange(len(ranked)), (ranked["direction"] == "higher").to_numpy()
+    places, name = np.arange(len(ranked)), literal(positive, 24)
+    directions = {
+        "higher": (f"Higher in {name}", POSITIVE),
+        "lower": (f"Lower in {name}", NEGATIVE),
+        "unclear": ("No clear direction", GREY),
+    }
     bars = [
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{word} in {literal(positive, 24)}",
+            "name": words,
             "x": ranked["chosen"][own],
             "y": places[own],
             "marker": {"color": colour},
         }
-        for word, own, colour in (("Higher", higher, POSITIVE), ("Lower", ~higher, NEGATIVE))
+        for direction, (words, colour) in directions.items()
+        if (own := (ranked["direction"] == direction).to_numpy()).any()
     ]
-    x = axis("Share of folds that chose it", range=[0, 1], tickformat=".0%")
+    x = axis("Share of folds that chose it", range=[0, 1.03], tickformat=".0%")
     return figure(bars, x, label_axis(ranked["label"]), 110 + 22 * len(ranked), showlegend=True, barmode="overlay")
 
 

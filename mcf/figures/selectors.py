@@ -1,6 +1,7 @@
 """Figures of the selector study."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -36,8 +37,10 @@ def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None =
             traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own["auc"].repeat(len(sizes))))
         else:
             traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own["auc"], mode="lines+markers"))
-    traces.append(guide([size, size], [summary["auc"].min(), summary["auc"].max()]))
-    ticks = sizes if len(sizes) < 9 else [n for n in sizes if n not in (30, 75, 150, 300)]
+    # The marker also stretches the axis, so that differences of a hundredth do not look like a gulf.
+    top = min(1.0, summary["auc"].max() + 0.02)
+    traces.append(guide([size, size], [min(summary["auc"].min(), top - 0.15), top]))
+    ticks = [n for n, after in pairwise([*sizes, np.inf]) if after >= 1.6 * n or n in (20, 100)]
     x = axis("Number of features", type="log", tickvals=ticks)
     return figure(traces, x, axis("Mean AUC", hoverformat=".3f"), hovermode="x unified")
 

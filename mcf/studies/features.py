@@ -41,9 +41,12 @@ def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
     recorded = fold.rows(fold.train, keep_gaps=True)
     own_auc, p_values = column_aucs(recorded, fold.y), shown_p_values(fold.X, fold.y)
+    effect = standardised_differences(recorded, fold.y)
+    # An outlier can pull the mean one way while most patients go the other.
+    higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)
     return cohort.features.iloc[columns][["feature", "label", "column"]].assign(
-        direction=np.select([own_auc > 0.5, own_auc < 0.5], ["higher", "lower"], "neither"),
-        effect_size=standardised_differences(recorded, fold.y),
+        direction=np.select([higher, lower], ["higher", "lower"], "unclear"),
+        effect_size=effect,
         own_auc=own_auc,
         p_value=p_values,
         fdr=fdr_adjusted(p_values),

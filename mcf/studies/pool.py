@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
-from threading import Condition, Thread
+from threading import Condition, Lock, Thread
 from typing import Any
 
 from mcf.errors import InputError
@@ -38,6 +38,7 @@ class Pool:
         self.cores, self._warm_up = cores, warm_up
         self._batches: dict[int, _Batch] = {}
         self._tokens, self._changed, self._closed = count(), Condition(), False
+        self._warming = Lock()
         self._threads = [Thread(target=self._keep_worker, daemon=True) for _ in range(cores + 1)]
         for thread in self._threads:
             thread.start()
@@ -86,7 +87,9 @@ class Pool:
         while not self._closed:
             worker = Worker()
             with suppress(InputError):
-                worker.call(self._warm_up, give_up=lambda: self._closed)
+                # One at a time, so that the first compiles the kernels and the others find them cached.
+                with self._warming:
+                    worker.call(self._warm_up, give_up=lambda: self._closed)
                 while worker.alive and not self._closed:
                     self._step(worker)
             worker.kill()
@@ -94,6 +97,8 @@ class Pool:
     def _step(self, worker: Worker) -> None:
         """Erase the data of runs that have ended, or run one task, or wait for either."""
         with self._changed:
+            if not worker.alive:
+                return
             ended = worker.held - self._batches.keys()
             batch = None if ended else self._next_batch()
             if batch:

@@ -1,5 +1,6 @@
 """Controls whose values live in the workspace, and charts, tables, downloads and uploads."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -24,9 +25,18 @@ def bound(
     """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels."""
     if isinstance(options := more.get("options"), Mapping):
         more |= {"options": list(options), "format_func": options.get}
-    if key not in st.session_state or st.session_state[key] != value:
+    if st.session_state.get(key, value) != value:
         st.session_state[key] = value
+    more |= _starting_at(widget, value, more.get("options", ()))
     return widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+
+
+def _starting_at(widget: Callable[..., Any], value: Any, options: Sequence[Any]) -> dict[str, Any]:
+    """The value as the widget's default too. A browser that draws the widget late falls back on the default."""
+    takes = inspect.signature(widget).parameters
+    if "index" in takes:
+        return {"index": list(options).index(value) if value in options else None}
+    return {"default" if "default" in takes else "value": value}
 
 
 def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:

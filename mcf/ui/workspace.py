@@ -41,6 +41,7 @@ class Workspace:
         self.history: dict[str, list[Job]] = {}
         self.downloads: dict[str, Callable[[], bytes]] = {}
         self.held: dict[str, Any] = {}
+        self._suggested: Question | None = None
         self._sizes: dict[Hashable, int] = {}
         self._derived: dict[str, tuple[Hashable, Any]] = {}
         self._tried: dict[str, set[Hashable]] = {}
@@ -55,8 +56,10 @@ class Workspace:
             self.history, self.choices, self._tried, self._columns_when_ranked = {}, {}, {}, None
             self.question, self.preparation, self._derived, self.downloads = None, Preparation(), {}, {}
         table, self.dataset = dataset.reading.table, dataset
-        if self.question is None or not set(self.question.named_columns()) <= set(table.columns):
-            self.question = EXAMPLES[example].question if example else suggest_question(table)
+        # A question that the user has touched stays, if its columns have. A suggestion gives way to a better one.
+        touched = self.question if self.question is not self._suggested else None
+        if touched is None or not set(touched.named_columns()) <= set(table.columns):
+            self.question = self._suggested = EXAMPLES[example].question if example else suggest_question(table)
 
     def hold(self, name: str, thing: Any) -> None:
         """Keep something under the memory budget. None lets it go."""

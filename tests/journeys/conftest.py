@@ -37,8 +37,10 @@ def visit(browser):
     """Opens an address in a new browser profile."""
     contexts = []
 
-    def open_address(url):
-        contexts.append(browser.new_context(viewport={"width": 1440, "height": 1000}, ignore_https_errors=True))
+    def open_address(url, **options):
+        contexts.append(
+            browser.new_context(viewport={"width": 1440, "height": 1000}, ignore_https_errors=True, **options)
+        )
         contexts[-1].set_default_timeout(PATIENCE_MS)
         return Visitor(contexts[-1].new_page(), url)
 

@@ -77,12 +77,11 @@ def _patient_column(workspace: Workspace, question: Question, names: list[str], 
         place.selectbox,
         "Patient column",
         "group",
-        group or None,
-        lambda new: workspace.revise(group=new or ""),
-        index=None,
-        placeholder="Each row is a patient",
+        group or "",
+        lambda new: workspace.revise(group=new),
+        format_func=lambda name: name or "None: each row is a patient",
         help="If a patient has several rows, all of them stay on one side of every split.",
-        **column_options(names, [group]),
+        **column_options(["", *names], [group]),
     )
 
 

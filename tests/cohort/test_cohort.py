@@ -1,0 +1,168 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mcf.arrays import dense
+from mcf.cohort.cohort import build_cohort
+from mcf.cohort.description import baseline_table, missingness
+from mcf.cohort.examples import EXAMPLES, true_features
+from mcf.cohort.question import Question, suggest_question
+from mcf.errors import InputError
+from tests.samples import noise, patients
+
+RNG = np.random.default_rng(5)
+TABLE = patients()
+ILL = (TABLE["status"] == "case").to_numpy()
+
+
+def ask(table, **question):
+    return build_cohort(table, Question(**{"outcome": "status", "positive": "case", **question}))
+
+
+def codes(cohort):
+    return {finding.column: finding.code for finding in cohort.findings}
+
+
+def test_a_clean_table_has_no_findings_and_its_categories_become_levels():
+    cohort = ask(TABLE)
+    values = pd.DataFrame(dense(cohort.X), columns=cohort.features["feature"])
+    assert cohort.findings == ()
+    assert list(values["smoker = yes"]) == list(TABLE["smoker"] == "yes")
+    assert list(values["ward = east"]) == list(TABLE["ward"] == "east")
+    assert np.array_equal(values["age"], TABLE["age"], equal_nan=True)
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (0.0, 1.0), ("No", "Yes"), (False, True)])
+def test_unmistakable_labels_need_no_positive_class(labels):
+    assert list(ask(TABLE.assign(status=[labels[own] for own in ILL.tolist()]), positive=None).y) == list(ILL)
+
+
+@pytest.mark.parametrize(
+    ("table", "question", "message"),
+    [
+        (TABLE, {"positive": None}, "positive class: 'case', 'control'"),
+        (TABLE.assign(status=ILL + 1), {"positive": None}, "positive class: '1', '2'"),
+        (TABLE, {"positive": "ill"}, "no value 'ill'"),
+        (TABLE, {"negative": "case"}, "both"),
+        (TABLE, {"outcome": "statuss"}, "Did you mean 'status'"),
+        (TABLE, {"drop": ("nothing",)}, "no column 'nothing'"),
+        (TABLE, {"outcome": "marker"}, "no two-class outcome"),
+        (TABLE.assign(status="case"), {}, "only 'case'"),
+        (TABLE.assign(marker=np.inf), {}, "'marker' holds an infinite"),
+        (TABLE.rename(columns={"guard": "marker"}), {}, "Several columns"),
+    ],
+)
+def test_a_question_that_cannot_be_answered_names_the_cause(table, question, message):
+    with pytest.raises(InputError, match=message):
+        ask(table, **question)
+
+
+def test_several_classes_become_one_against_another_or_the_rest():
+    table = TABLE.assign(status=["case", "control", "QC", None] * 30)
+    pair, rest = ask(table, negative="control"), ask(table)
+    assert (pair.positives, pair.negatives, rest.negatives) == (30, 30, 60)
+    assert pair.rows_left_out == {"no outcome recorded": 30, "another class": 30}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "code"),
+    [
+        ("Idx", np.arange(120), "row-number"),
+        ("anything", RNG.permutation(120) + 1000, "row-number"),
+        ("sampleID", RNG.choice(10**6, 120, replace=False), "identifier"),
+        ("barcode", [f"S-{n}" for n in range(120)], "identifier"),
+        ("note", [f"seen on day {n} by the team" for n in range(120)], "free-text"),
+        ("seen", pd.date_range("2020-01-01", periods=120), "date"),
+        ("same", 7.0, "constant"),
+        ("same", "ward", "constant"),
+        ("empty", np.nan, "constant"),
+        ("arm", np.where(ILL, "B", "A"), "outcome-copy"),
+        ("grade", np.where(ILL, 2, RNG.choice([1, 3], 120)), "outcome-copy"),
+        ("fate", np.where(ILL, RNG.choice(["a", "b"], 120), "c"), "outcome-copy"),
+        ("dose", np.where(ILL, RNG.random(120), np.nan), "outcome-copy"),
+    ],
+)
+def test_columns_that_would_fool_are_left_out_visibly_and_can_be_kept(name, values, code):
+    table = TABLE.assign(**{name: values})
+    assert codes(ask(table)) == {name: code}
+    assert name not in ask(table).columns
+    assert name in ask(table, keep=(name,)).columns
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "code"),
+    [
+        ("tau", RNG.normal(size=120) + 9 * ILL, "too-good"),
+        ("ever ill", (ILL | (RNG.random(120) < 0.35)) * 1, "too-good"),
+        ("scan", np.where(ILL | (RNG.random(120) < 0.1), RNG.random(120), np.nan), "telling-gaps"),
+        ("Follow-up (months)", RNG.random(120), "follow-up-time"),
+        ("code", RNG.choice(40, 120).astype(str), "many-levels"),
+    ],
+)
+def test_doubtful_columns_are_queried_and_kept(name, values, code):
+    cohort = ask(TABLE.assign(**{name: values}))
+    assert codes(cohort) == {name: code}
+    assert name in cohort.columns
+
+
+@pytest.mark.parametrize("name", ["lipid", "prothrombin time", "number_inpatient", "patient age", "NO"])
+def test_measurements_are_not_mistaken_for_labels(name):
+    assert codes(ask(TABLE.assign(**{name: RNG.integers(0, 60, 120)}))) == {}
+
+
+def test_the_best_of_many_noise_columns_is_not_queried():
+    assert build_cohort(noise(40, 5000, seed=0), Question("outcome")).findings == ()
+
+
+def test_a_tick_box_is_a_yes_or_no_feature():
+    ticked = RNG.random(120) < 0.3
+    cohort = ask(TABLE[["status", "marker"]].assign(box=np.where(ticked, 1, np.nan)))
+    assert list(dense(cohort.X)[:, 0]) == list(ticked)
+
+
+def test_an_evident_patient_column_groups_rows():
+    table = TABLE.assign(patient_id=np.arange(120) // 3)
+    assert codes(ask(table)) == {"patient_id": "repeated-patients"}
+    assert list(ask(table).groups) == list(table["patient_id"])
+    assert len(set(ask(table, group="").groups)) == 120
+
+
+@pytest.mark.parametrize("blank_columns", [0, 200])
+def test_duplicates_share_a_group_even_under_new_row_numbers(blank_columns):
+    wide = pd.concat([TABLE, pd.DataFrame(np.eye(120, blank_columns)).add_prefix("code")], axis="columns")
+    cohort = ask(pd.concat([wide, wide.head(7)], ignore_index=True).reset_index())
+    assert list(cohort.groups[120:]) == list(cohort.groups[:7])
+    assert len(set(cohort.groups)) == 120
+
+
+def test_patients_who_look_alike_by_chance_are_not_duplicates():
+    assert len(set(ask(TABLE[["status", "smoker", "ward"]]).groups)) == 120
+
+
+def test_few_events_are_flagged():
+    assert codes(ask(TABLE.head(30))) == {"status": "few-events"}
+
+
+def test_the_outcome_and_its_positive_class_are_suggested():
+    assert suggest_question(TABLE) == Question("status", "case")
+    assert suggest_question(TABLE[["marker", "guard"]]) is None
+
+
+def test_descriptions_are_by_outcome():
+    cohort = ask(TABLE)
+    baseline = baseline_table(cohort).set_index("Feature")
+    smokers = (TABLE["smoker"][ILL] == "yes").sum()
+    assert baseline.loc["smoker = yes", "case (n = 40)"] == f"{smokers} ({smokers / 40:.1%})"
+    assert baseline.loc["age", "control (n = 80)"].startswith(f"{TABLE['age'][~ILL].median():.3g} (")
+    assert missingness(cohort, TABLE).to_numpy().tolist() == [
+        ["age", TABLE["age"][ILL].isna().mean(), TABLE["age"][~ILL].isna().mean()]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "shape", "positives"), [("records", (10_627, 2_204), 5_033), ("metabolomics", (644, 662), 73)]
+)
+def test_simulated_examples_have_the_papers_shapes_and_know_their_truth(key, shape, positives):
+    cohort = EXAMPLES[key].cohort()
+    assert (cohort.X.shape, cohort.positives) == (shape, positives)
+    assert set() < set(true_features(key)) < set(cohort.columns)

@@ -1,0 +1,42 @@
+"""Published files, as they were saved, go to a ROC curve with their published counts."""
+
+import pytest
+
+from mcf.cohort.cohort import build_cohort
+from mcf.cohort.question import Question
+from mcf.cohort.source import Source, read_source
+from mcf.studies.runner import Threads, finish
+from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+
+AD = "_primary biochemical AD classification"
+FILES = [
+    ("human_cachexia.csv", Question("Muscle loss", "cachexic"), (47, 30), {"Patient ID": "identifier"}),
+    ("ST001047.xlsx", Question("Class", "GC", "HE"), (43, 40), {"Idx": "row-number", "SampleID": "identifier"}),
+    ("MTBLS92.xlsx", Question("Class", "1"), (111, 142), {"Timepoint": "outcome-copy"}),
+    ("Alzheimer.xlsx", Question(AD, "biochemical AD"), (88, 109), {"_t-tau [ng/L]": "too-good"}),
+    ("lung_samples_in_columns.csv", Question("Class", "Adenocarcinoma"), (43, 43), {}),
+    ("ssi_proteomics.csv", Question("model1b"), (16, 75), {"model1b": "few-events"}),
+    (
+        "risk_factors_cervical_cancer.csv",
+        Question("Biopsy"),
+        (55, 803),
+        {"Schiller": "too-good", None: "duplicate-rows"},
+    ),
+    ("Z-Alizadeh sani dataset.xlsx", Question("Cath", "Cad"), (216, 87), {}),
+    ("support2.csv", Question("hospdead"), (2360, 6745), {"death": "too-good", "d.time": "follow-up-time"}),
+    ("MI.data", Question("column_113"), (170, 1530), {"column_1": "row-number"}),
+    ("TBI.sav", Question("d.mort", "1"), (503, 1656), {"d.gos": "outcome-copy", "d.unfav": "too-good"}),
+    ("dataset_diabetes.zip", Question("readmitted", "<30"), (11_357, 90_409), {"patient_nbr": "repeated-patients"}),
+]
+
+
+@pytest.mark.parametrize(("name", "question", "counts", "expected"), FILES, ids=[own[0] for own in FILES])
+def test_file_reaches_a_curve(public_data, name, question, counts, expected):
+    folder = public_data / "as-saved"
+    second = str(folder / "ssi_outcome.csv") if name.startswith("ssi") else None
+    reading = read_source(Source(str(folder / name), join=second))
+    cohort = build_cohort(reading.table, question, reading.display_names)
+    assert (cohort.positives, cohort.negatives) == counts
+    assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}
+    settings = SelectorStudySettings(("aw-lr",), ("logistic",), (10,), folds=2)
+    assert finish(plan_selectors(cohort, settings), Threads()).summary["auc"].max() > 0.55

@@ -1,0 +1,162 @@
+import io
+import json
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from playwright.sync_api import expect
+
+import mcf
+from tests.samples import patients
+from tests.servers import free_port, started
+
+FIVE = ["MCF-RFE", "SVM-RFE", "AW-SVM", "AW-LR", "AW-DT"]
+
+
+def compare(visitor):
+    visitor.press("Compare the five selectors")
+    visitor.sees("Download the feature list")
+    assert [name.split()[0] for name in visitor.curves("selector-roc")] == [*FIVE, "All"]
+
+
+def verdict(visitor):
+    visitor.settle()
+    return visitor.page.locator(".mcf-verdict").first.inner_text()
+
+
+@pytest.fixture
+def file(tmp_path):
+    patients().to_csv(tmp_path / "cohort.csv", index=False)
+    return tmp_path / "cohort.csv"
+
+
+def test_an_example_gives_five_curves_and_a_feature_list_in_three_clicks(visitor):
+    visitor.press("Breast cancer")
+    compare(visitor)
+    features = pd.read_csv(visitor.download("Download the feature list").path())
+    assert features.groupby("method").size().tolist() == [30] * 5
+    with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
+        assert json.loads(archive.read("run.json"))["input"]["source"]["table"] == "example:breast-cancer"
+
+
+def test_every_screen_opens_from_a_link_with_no_table(visit, server):
+    for screen in ("Selectors", "Imbalance", "Features", "Panel", "Learn"):
+        visitor = visit(f"{server.url}/{screen.lower()}")
+        expect(visitor.page.get_by_role("heading", level=1)).to_have_text(screen)
+        assert visitor.page.get_by_test_id("stException").count() == 0
+
+
+def test_streamlit_run_serves_the_same_app_on_loopback(visit, tmp_path):
+    port, app = free_port(), Path(__file__).parents[2] / "app.py"
+    command = [sys.executable, "-m", "streamlit", "run", app, "--server.port", port]
+    with started(command, port, tmp_path / "log", cwd=tmp_path) as running:
+        visit(f"{running.url}/features").sees("Open a table first")
+        assert {own.laddr.ip for own in running.family()[0].net_connections()} == {"127.0.0.1"}
+
+
+def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, tmp_path):
+    visitor.upload(file)
+    visitor.sees("Predicting 'case' (40 rows")
+    compare(visitor)
+    with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
+        shown = pd.read_csv(io.BytesIO(archive.read("summary.csv")), float_precision="round_trip")
+    assert_frame_equal(shown, mcf.compare_selectors(mcf.read_table(file), "status", "case").summary, check_exact=True)
+    visitor.slide("Number of features", "ArrowLeft")
+    before = verdict(visitor)
+    visitor.go("Features")
+    visitor.sees("MCF-RFE puts 'marker' first")
+    visitor.go("Data")
+    (tmp_path / "empty.csv").touch()
+    visitor.unfold("Open another table")
+    visitor.upload(tmp_path / "empty.csv")
+    expect(visitor.page.locator(".mcf-error")).to_contain_text("empty")
+    visitor.go("Selectors")
+    visitor.page.reload()
+    visitor.sees("Held-out performance with 10 features")
+    assert verdict(visitor) == before
+    assert re.fullmatch(r"http://[\d.:]+/selectors", visitor.page.url)
+
+
+def test_a_new_cutoff_reruns_by_itself_and_the_old_one_stays_in_the_history(visitor, file):
+    visitor.upload(file)
+    compare(visitor)
+    first = visitor.curves("selector-roc")
+    visitor.slide("Features kept", "Home")
+    visitor.sees("Keeps 1 of 14")
+    visitor.sees("Cutoff 500, step 1")
+    visitor.sees("2 settings were tried")
+    visitor.press("Overlay")
+    expect(visitor.page.locator(".st-key-chart-selector-roc .scatterlayer .trace")).to_have_count(13)
+    visitor.press("Return to it")
+    visitor.sees("Keeps 14 of 14")
+    visitor.sees("2 settings were tried")
+    assert visitor.curves("selector-roc") == first
+
+
+def test_a_long_run_shows_curves_as_it_goes_survives_a_reload_and_stops(visitor):
+    visitor.press("Medical records")
+    visitor.go("Selectors")
+    visitor.unfold("Preset, folds")
+    visitor.page.get_by_label("Repeats").fill("20")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle()
+    visitor.page.get_by_role("button", name="Compare the selectors").click()
+    visitor.sees(re.compile(r"After \d+ of 200 folds"))
+    visitor.page.reload()
+    visitor.sees(re.compile(r"About .* left"))
+    visitor.press("Stop")
+    visitor.sees("Stopped after")
+    visitor.slide("Dropped each round", "ArrowRight")
+    visitor.sees("Out of date")
+    assert len(visitor.curves("selector-roc")) == 6
+
+
+def test_a_finding_is_fixed_in_one_click(visitor, tmp_path):
+    table = patients().assign(Idx=range(120), tau=lambda own: own["noise 1"] + 9 * (own["status"] == "case"))
+    table.to_csv(tmp_path / "leaky.csv", index=False)
+    visitor.upload(tmp_path / "leaky.csv")
+    visitor.sees("'Idx' numbers the rows")
+    visitor.sees("from 15 features")
+    visitor.press("Leave it out")
+    visitor.sees("from 14 features")
+    assert "'tau' alone" not in visitor.text()
+
+
+def test_a_misread_is_overridden_and_a_second_file_is_joined(visitor, tmp_path):
+    table = patients().assign(id=[f"p{n}" for n in range(120)])
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        table.drop(columns="status").to_excel(book, sheet_name="all", index=False)
+        table.drop(columns="status").head(60).to_excel(book, sheet_name="pilot", index=False)
+    table[["id", "status"]].tail(100).to_csv(tmp_path / "outcomes.csv", index=False)
+    visitor.upload(tmp_path / "book.xlsx")
+    visitor.unfold("Misread?")
+    visitor.choose("Sheet, or file in the zip", "pilot")
+    visitor.press("Read again")
+    visitor.unfold("Join a second file")
+    visitor.upload(tmp_path / "outcomes.csv", "The second file")
+    visitor.sees(f"Predicting 'case' ({(table['status'][20:60] == 'case').sum()} rows")
+
+
+def test_a_file_s_text_stays_text(visitor, server, tmp_path):
+    name, level = "![a](/x.png) <a href='/y'>b</a> :red[c]", "**<img src=/z.png>**"
+    table = patients().rename(columns={"marker": name, "status": "<b>status</b>"}).replace("case", level)
+    table.assign(**{"[id](/w)": range(120)}).to_csv(tmp_path / "<i>.csv", index=False)
+    visitor.upload(tmp_path / "<i>.csv")
+    visitor.sees(f"Predicting '{level}'")
+    visitor.sees("'[id](/w)' numbers the rows")
+    compare(visitor)
+    visitor.go("Features")
+    expect(visitor.page.locator(".st-key-chart-top-features .ytick").first).to_have_text(name)
+    assert visitor.page.locator("a[href$='/y'], a[*|href$='/y'], a[href$='/w']").count() == 0
+    assert not [url for url in visitor.requests if url.endswith(("/x.png", "/z.png"))]
+
+
+def test_a_published_file_goes_to_a_feature_list(visitor, public_data):
+    visitor.upload(public_data / "as-saved" / "human_cachexia.csv")
+    visitor.sees("77 patients · 47 events")
+    compare(visitor)
+    assert pd.read_csv(visitor.download("Download the feature list").path())["feature"].nunique() == 63

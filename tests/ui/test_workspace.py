@@ -1,0 +1,110 @@
+import logging
+import time
+
+import pytest
+
+from mcf.cohort.source import Source
+from mcf.errors import InputError
+from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.ui.config import ServerSettings
+from mcf.ui.dataset import Dataset, example_dataset
+from mcf.ui.logs import redact_errors
+from mcf.ui.server import Server
+from tests.samples import patients
+from tests.servers import wait_until
+
+QUICK = SelectorStudySettings(sizes=(2,), folds=3)
+
+
+@pytest.fixture(scope="module")
+def one_server():
+    own = Server(ServerSettings(jobs=1, workspace_mb=3, server_mb=5))
+    yield own
+    own.close()
+
+
+@pytest.fixture
+def server(one_server):
+    yield one_server
+    for cookie in list(one_server.workspaces):
+        one_server.forget(cookie)
+
+
+def upload(rows=120):
+    return Dataset.read(Source("t.csv"), {"t.csv": patients(rows).to_csv(index=False).encode()})
+
+
+def start(server, cookie, dataset, settings=QUICK):
+    server.workspace(cookie).load(dataset)
+    return server.workspace(cookie).start("select", plan_selectors, settings)
+
+
+def test_results_are_shared_on_examples_and_never_on_uploads(server):
+    first, second = (start(server, cookie, example_dataset("breast-cancer")) for cookie in "ab")
+    assert first.computation is second.computation
+    first, second = (start(server, cookie, upload()) for cookie in "ab")
+    assert first.computation is not second.computation
+
+
+def test_stopping_or_forgetting_a_shared_run_leaves_the_other_visitor_s_going(server):
+    settings = SelectorStudySettings(sizes=(2,), repeats=3)
+    stopped, _, staying = (start(server, cookie, example_dataset("breast-cancer"), settings) for cookie in "abc")
+    stopped.stop()
+    server.forget("b")
+    wait_until(lambda: not staying.running)
+    assert staying.finished
+    assert not stopped.finished
+
+
+def test_past_a_budget_the_refusal_is_polite_and_loses_nothing(server):
+    job = start(server, "a", upload())
+    wait_until(lambda: job.finished)
+    with pytest.raises(InputError, match="3 MB of memory that one visitor"):
+        server.workspace("a").load(upload(20_000))
+    assert server.workspace("a").job("select") is job
+    assert len(server.workspace("a").cohort.y) == 120
+    for cookie in "bc":
+        server.workspace(cookie).load(upload(10_000))
+    with pytest.raises(InputError, match="server does not have enough"):
+        server.workspace("d").load(upload(10_000))
+
+
+def test_a_run_whose_results_cannot_fit_is_refused_at_its_first_fold(server):
+    job = start(server, "a", upload(), SelectorStudySettings(repeats=20))
+    wait_until(lambda: not job.running)
+    assert "memory" in job.error
+    assert not job.parts
+
+
+def test_an_idle_workspace_is_erased_but_not_while_its_job_runs(server):
+    job, idle = start(server, "busy", upload(), SelectorStudySettings(sizes=(2,), repeats=3)), server.workspace("idle")
+    idle.load(upload())
+    idle.last_seen = server.workspace("busy").last_seen = time.monotonic() - 121 * 60
+    server.sweep()
+    assert list(server.workspaces) == ["busy"]
+    assert idle.dataset is None
+    assert wait_until(lambda: job.finished)
+
+
+def test_dropping_a_column_after_seeing_a_ranking_is_remembered(server):
+    workspace = server.workspace("a")
+    workspace.load(upload())
+    workspace.revise(drop=("age",))
+    workspace.note_ranking_seen()
+    assert not workspace.edited_after_ranking
+    workspace.revise(drop=("age", "noise 1"))
+    workspace.load(upload())
+    assert workspace.edited_after_ranking
+
+
+def test_an_error_s_text_stays_out_of_the_log(caplog):
+    factory, value = logging.getLogRecordFactory(), "a patient's value"
+    redact_errors()
+    try:
+        float(value)
+    except ValueError as error:
+        logging.getLogger("any").exception("Failed on %s", error)
+    finally:
+        logging.setLogRecordFactory(factory)
+    assert "ValueError" in caplog.text
+    assert value not in caplog.text

@@ -22,19 +22,23 @@ def check_bytes(size: int) -> None:
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,.0f} MB. "
-            "Leave out rows or columns."
+            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,.0f} MB. Leave out rows or columns."
         )
 
 
-def check_shape(rows: int, columns: int, max_cells: int | None = None) -> None:
-    for count, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, max_cells or MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(
-                f"The table spans {count:,} {unit}, over the limit of {limit:,}. "
-                "Remove what you do not need, including stray cells far from the data."
-            )
+def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    _check_count(rows, MAX_ROWS, "rows")
+    _check_count(columns, MAX_COLUMNS, "columns")
+    check_cells(rows * columns, max_cells)
+
+
+def check_cells(cells: int, max_cells: int) -> None:
+    _check_count(cells, max_cells, "cells")
+
+
+def _check_count(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"The table spans more than the limit of {limit:,} {unit}. "
+            "Remove what you do not need, including any stray cell far from the data."
+        )

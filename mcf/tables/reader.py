@@ -1,33 +1,157 @@
-"""Bytes to a typed table."""
+"""Bytes to a typed table: the one reader behind the dashboard, the command and the library."""
 
-import io
+import os
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
 
+from mcf.errors import InputError
+from mcf.findings import Finding
 from mcf.tables import limits
+from mcf.tables.cells import DecimalMark, classify, guess_decimal
+from mcf.tables.formats import Source, open_source
+from mcf.tables.frame import type_table
+from mcf.tables.layout import find_layout
+from mcf.tables.names import look_up_names, unique_names
 from mcf.tables.reading import Reading, ReadOptions
+from mcf.tables.wording import counted, listed, quoted
 
-GUESS = ReadOptions()
+_GUESS = ReadOptions()
+_MAX_LOOKUP_COLUMNS = 50
 
 
-def read_bytes(content: bytes, name: str, options: ReadOptions = GUESS) -> Reading:
-    limits.check_bytes(len(content))
-    if name.endswith("xlsx"):
-        table = pd.read_excel(io.BytesIO(content), sheet_name=options.sheet or 0, engine="calamine")
+class ReadingWarning(UserWarning):
+    """`read_table` changed a value, left something out, or met something ambiguous."""
+
+
+def read_table(source: str | os.PathLike[str] | BinaryIO, **options: Any) -> pd.DataFrame:
+    """Read a CSV, Excel, Parquet, SPSS, Stata or SAS file as a typed table, one row per sample.
+
+    `source` is a path or a file opened in binary mode. `options` are the fields of `ReadOptions`, each of
+    which overrides a guess. Whatever was changed or is ambiguous is issued as a `ReadingWarning`, and a file
+    that cannot be read raises `InputError`.
+    """
+    if isinstance(source, str | os.PathLike):
+        reading = read_path(source, ReadOptions(**options))
+    elif isinstance(content := source.read(limits.MAX_BYTES + 1), bytes):
+        reading = read_bytes(content, "table", ReadOptions(**options))
     else:
-        packing = "gzip" if name.endswith("gz") else None
-        table = pd.read_csv(io.BytesIO(content), na_values=["?"], compression=packing, low_memory=False)
-    return Reading(table.rename(columns=str), name, f"{len(table):,} rows.", options)
+        raise InputError("The file was opened as text. Open it in binary mode, or give its path.")
+    for finding in reading.findings:
+        warnings.warn(finding.message, ReadingWarning, stacklevel=2)
+    return reading.table
 
 
-def read_path(path: str | Path, options: ReadOptions = GUESS) -> Reading:
-    limits.check_bytes(Path(path).stat().st_size)
-    return read_bytes(Path(path).read_bytes(), Path(path).name, options)
+def read_path(path: str | os.PathLike[str], options: ReadOptions = _GUESS) -> Reading:
+    file = Path(path).expanduser()
+    try:
+        size = file.stat().st_size
+        limits.check_bytes(size)
+        with file.open("rb") as stream:
+            # A pipe has no size.
+            content = stream.read(size or limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot open {file}: {error.strerror}. Check the path.") from None
+    return read_bytes(content, file.name, options)
 
 
-def read_table(source: str | Path | BinaryIO, **options: Any) -> pd.DataFrame:
-    if isinstance(source, str | Path):
-        return read_path(source, ReadOptions(**options)).table
-    return read_bytes(source.read(), "table", ReadOptions(**options)).table
+def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS) -> Reading:
+    """Read a file held in memory. Its format is told from the content; `name` is only for show."""
+    limits.check_bytes(len(content))
+    source = open_source(content, options)
+    reading = _read_source(source, name)
+    names_sheet, looked_up = _display_names(source, list(reading.table.columns))
+    settled = replace(reading.options, names_sheet=names_sheet)
+    return replace(
+        reading,
+        description=_describe(source, settled, reading.table),
+        options=settled,
+        display_names={**source.display_names, **looked_up},
+        findings=(*reading.findings, *(_rival_sheets(source, names_sheet) if options.sheet is None else ())),
+    )
+
+
+def _read_source(source: Source, name: str) -> Reading:
+    options, words = source.options, source.grid.words
+    decimal = (
+        DecimalMark(options.decimal, settled=True, strict=True)
+        if options.decimal
+        else guess_decimal(words.text, options.separator)
+    )
+    cells = classify(words, decimal, options.gaps)
+    layout = find_layout(source.grid, cells, options)
+    limits.check_shape(*layout.codes.shape)
+    names = unique_names(layout.names)
+    if unknown := set(options.text_columns).difference(names):
+        raise InputError(f"There is no column {listed(sorted(unknown))} to keep as text. Check the spelling.")
+    text_columns = {*options.text_columns, *source.labelled_columns}
+    typed = type_table(names, layout.codes, cells, decimal, options.day_first, text_columns)
+    settled = replace(
+        options,
+        decimal=None if typed.mixes_marks else decimal.mark,
+        header_row=layout.header_row,
+        last_row=layout.last_row,
+        samples_in_columns=layout.samples_in_columns,
+        day_first=typed.day_first,
+    )
+    findings = (*layout.findings, *_repeated_names(layout.names), *typed.findings)
+    return Reading(typed.table, name, "", settled, source.sheets, findings=findings)
+
+
+def _repeated_names(written: Sequence[str]) -> list[Finding]:
+    repeated = [name for name, count in Counter(written).items() if name and count > 1]
+    message = f"Several columns share a name ({listed(repeated)}). All were kept, numbered (2), (3) and so on."
+    return [Finding("repeated-names", None, message)] if repeated else []
+
+
+def _display_names(source: Source, names: Sequence[str]) -> tuple[str, Mapping[str, str]]:
+    """The lookup sheet that was used ("" if none), and its names."""
+    book, wanted = source.workbook, source.options.names_sheet
+    others = [sheet for sheet in book.names if sheet != source.tab] if book else []
+    for sheet in others:
+        assert book
+        if sheet == wanted or (wanted is None and 2 <= book.shape(sheet)[1] <= _MAX_LOOKUP_COLUMNS):
+            try:
+                lookup = _read_source(Source(book.grid(sheet), "", ReadOptions(samples_in_columns=False)), sheet)
+            except InputError:
+                continue
+            if found := look_up_names(names, lookup.table, least=0 if wanted else 0.3):
+                return sheet, found
+    if wanted:
+        raise InputError(f"No sheet {quoted(wanted)} lists this table's columns beside their names. Choose another.")
+    return "", {}
+
+
+def _rival_sheets(source: Source, names_sheet: str) -> list[Finding]:
+    """Say so where another sheet or member could just as well be the table that was meant."""
+    book = source.workbook
+    rivals = [sheet for sheet in source.sheets if sheet != source.options.sheet]
+    if book:
+        rivals = [
+            sheet
+            for sheet in rivals
+            if sheet not in book.names or (sheet != names_sheet and min(book.shape(sheet)) > 1)
+        ]
+    message = f"Read {quoted(source.options.sheet)}. The file also holds {listed(rivals)}: choose the sheet to change."
+    return [Finding("other-sheets", None, message)] if rivals else []
+
+
+def _describe(source: Source, options: ReadOptions, table: pd.DataFrame) -> str:
+    parts = [
+        source.kind,
+        options.sheet and f"{'sheet' if source.workbook else 'file'} {quoted(options.sheet)}",
+        options.decimal == "," and "decimal commas",
+        options.header_row == 0 and "no header",
+        (options.header_row or 0) > 1 and f"header in row {options.header_row}",
+        options.last_row and f"ending at row {options.last_row:,}",
+        options.samples_in_columns and "samples in columns",
+        options.names_sheet and f"names from {quoted(options.names_sheet)}",
+        source.labelled_columns and "with value labels",
+    ]
+    how = ", ".join(str(part) for part in parts if part)
+    return f"{how}: {counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."

@@ -1,10 +1,12 @@
 """What goes into the reader, and what comes out."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from mcf.errors import InputError
 from mcf.findings import Finding
 
 
@@ -28,8 +30,21 @@ class ReadOptions:
     names_sheet: str | None = None
     # Whether 01/02/2024 is the first of February.
     day_first: bool | None = None
+    # More spellings of a gap, such as "999".
+    gaps: tuple[str, ...] = ()
     # Columns to keep as text, exactly as written but for spaces around it.
     text_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"{self.decimal!r} is not a decimal mark. Choose a point or a comma.")
+        if self.separator is not None and not re.fullmatch(r"[\t !#-~]", self.separator):
+            raise InputError(f"{self.separator!r} cannot be the separator. Give one character, such as ;")
+        if min(self.header_row or 0, self.last_row or 0) < 0:
+            raise InputError("A row number cannot be negative. Count rows from 1.")
+        for name in ("gaps", "text_columns"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
 
 
 @dataclass(frozen=True, eq=False)

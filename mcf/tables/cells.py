@@ -1,0 +1,213 @@
+"""What each word is (a number, a limit, a gap, a date or text), before its column is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mcf.arrays import Flags, Floats
+from mcf.tables.dates import DATE_PATTERN
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, TEXT, Words, flags, matches
+
+Kinds: TypeAlias = NDArray[np.uint32]
+
+
+class Kind:
+    """Bit flags, so that one pass over a table gathers all that each column holds."""
+
+    GAP = 1 << 0
+    DASH = 1 << 1  # a gap, except beside "+"
+    NO_VALUE = 1 << 2  # "None", "unknown": a gap among numbers, a level among labels
+    NUMBER = 1 << 3
+    LIMIT = 1 << 4  # <0.5, > 89
+    LOW = 1 << 5  # <LOD
+    HIGH = 1 << 6  # >ULOQ
+    DATE = 1 << 7
+    TEXT = 1 << 8
+    # What else is known of a number:
+    FRACTION = 1 << 9
+    PERCENT = 1 << 10
+    PADDED = 1 << 11  # 007
+    LONG = 1 << 12  # more digits than a float holds
+    OTHER_MARK = 1 << 13  # 1,5 in a file of decimal points
+    AMBIGUOUS = 1 << 14  # 1,234 read as thousands
+    NINES = 1 << 15  # -999, which may stand for a gap
+    OVER_INT8 = 1 << 16
+    OVER_INT16 = 1 << 17
+    OVER_INT32 = 1 << 18
+
+    ABSENT = GAP | DASH | NO_VALUE
+    CENSORED = LIMIT | LOW | HIGH
+    NUMERIC = NUMBER | CENSORED
+
+
+GAP_PATTERN = (
+    r"|n/?a|n\.a\.?|nan|nat|<na>|null|\(null\)|\\n|missing|\(missing\)|\(blank\)|not available|\?+|\.+|缺失"
+    r"|#(n/a|na|null!|div/0!|value!|ref!|num!|name\?|nv|wert!)"
+)
+DASH_PATTERN = r"[-–—−_/]+"
+_LIMIT_NAME = r"(l?lo[dq]|u?lo[dq]|[lm]?dl|mql|ql|(the )?(detection |quantification )?limit( of \w+)?)"
+_SPELLINGS = {
+    Kind.DATE: DATE_PATTERN,
+    Kind.NO_VALUE: r"none|nil|unk(nown)?|n[./]?[dkr]\.?|[+-]?inf(inity)?|\*+|filtered|k\.a\.|未查|未测|不详|无"
+    r"|not (done|measured|recorded|tested|applicable|known|reported)|no data",
+    Kind.LOW: rf"([<＜≤]=?|below) ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|not detect(ed|able)|undetect(ed|able)"
+    r"|未检出",
+    Kind.HIGH: rf"([>＞≥]=?|above) ?{_LIMIT_NAME}|ulo[dq]|alq",
+    Kind.DASH: DASH_PATTERN,
+    Kind.GAP: GAP_PATTERN,
+}
+_SPACERS = "'’ \xa0\u2009\u202f"
+_DRESSED_NUMBER = (
+    r"^(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<sign>[-+−–]?)[$€£¥]?\s*"
+    rf"(?P<digits>[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?)(?P<exponent>(?:[eE][-+]?\d{{1,3}})?)"
+    rf"[{_SPACERS}]*(?P<unit>[%％$€£¥]?)$"
+)
+_VOTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """For each word, its kind and the number that it stands for (NaN if none)."""
+
+    words: Words
+    kinds: Kinds
+    values: Floats
+
+
+@dataclass(frozen=True)
+class DecimalMark:
+    mark: str
+    # Whether anything in the file, or the user, rules out the other mark.
+    settled: bool
+    # Whether a number written with the other mark is refused.
+    strict: bool = False
+
+
+def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
+    """Let the numbers that make sense with only one of the marks vote."""
+    marked = text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
+    sample = marked.take(np.arange(0, len(marked), len(marked) // _VOTERS + 1))
+    digits = pc.extract_regex(sample, _DRESSED_NUMBER).drop_null().field("digits")
+    as_point, as_comma = _fits(digits, "."), _fits(digits, ",")
+    points, commas = int((as_point & ~as_comma).sum()), int((as_comma & ~as_point).sum())
+    has_comma = flags(pc.match_substring(digits, ","))
+    undecided_points = int((as_point & as_comma & ~has_comma).sum())
+    if commas > points + (undecided_points if separator == "," else 0):
+        return DecimalMark(",", settled=True)
+    if points or (undecided_points and separator == ","):
+        return DecimalMark(".", settled=True)
+    undecided = as_point & as_comma
+    return DecimalMark("," if separator == ";" and (undecided & has_comma).any() else ".", not undecided.any())
+
+
+def _other(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def _fits(digits: pa.Array, mark: str) -> Flags:
+    group = f"[{_other(mark)}{_SPACERS}]"
+    return matches(digits, rf"(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})([{mark}]\d*)?")
+
+
+def classify(words: Words, decimal: DecimalMark, gaps: Sequence[str] = ()) -> Cells:
+    values = words.stored.copy()
+    kinds = np.where(np.isnan(values), np.uint32(Kind.TEXT), np.uint32(Kind.NUMBER))
+    cells = Cells(words, kinds, values)
+    _read_plain_numbers(cells, decimal)
+    _read_dressed_numbers(cells, decimal)
+    _read_spellings(cells)
+    _apply_gaps(cells, gaps)
+    _describe_numbers(cells)
+    return cells
+
+
+def _unread(cells: Cells) -> tuple[NDArray[np.intp], pa.Array]:
+    at = np.flatnonzero(cells.kinds == Kind.TEXT)
+    return at, cells.words.text if len(at) == len(cells.kinds) else cells.words.text.take(at)
+
+
+def _to_floats(text: pa.Array) -> Floats:
+    return text.cast(pa.float64()).to_numpy()
+
+
+def _read_plain_numbers(cells: Cells, decimal: DecimalMark) -> None:
+    at, text = _unread(cells)
+    plain = matches(text, rf"[-+]?(\d+[{decimal.mark}]?\d*|[{decimal.mark}]\d+)(e[-+]?\d+)?")
+    at, text = at[plain], text.filter(plain)
+    cells.values[at] = _to_floats(pc.replace_substring(text, ",", ".") if decimal.mark == "," else text)
+    cells.kinds[at] = Kind.NUMBER
+    is_integer = flags(pc.ascii_is_decimal(text))
+    at, text = at[is_integer], text.filter(is_integer)
+    cells.kinds[at[flags(pc.starts_with(text, "0")) & (pc.binary_length(text).to_numpy() > 1)]] |= Kind.PADDED
+    cells.kinds[at[cells.values[at] >= LARGEST_EXACT_INTEGER]] |= Kind.LONG
+
+
+def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
+    """Numbers with thousands marks, the other decimal mark, a limit sign, a percent sign or a currency."""
+    at, text = _unread(cells)
+    found = pc.extract_regex(text, _DRESSED_NUMBER)
+    at, found = at[flags(found.is_valid())], found.drop_null()
+    for mark in (decimal.mark,) if decimal.strict else (decimal.mark, _other(decimal.mark)):
+        fits = _fits(found.field("digits"), mark)
+        parts, read = found.filter(fits), at[fits]
+        cells.values[read], cells.kinds[read] = _undress(parts, mark)
+        if mark != decimal.mark:
+            cells.kinds[read] |= Kind.OTHER_MARK
+        at, found = at[~fits], found.filter(~fits)
+
+
+def _undress(parts: pa.StructArray, mark: str) -> tuple[Floats, Kinds]:
+    digits = pc.replace_substring(pc.replace_substring_regex(parts.field("digits"), rf"[^\d{mark}]", ""), mark, ".")
+    values = _to_floats(pc.binary_join_element_wise(digits, parts.field("exponent"), pa.scalar("", TEXT)))
+    values = np.where(matches(parts.field("sign"), "[-−–]"), -values, values)
+    decimals = pc.binary_length(pc.replace_substring_regex(digits, r"^\d*\.?", "")).to_numpy()
+    bound = parts.field("bound")
+    kinds = np.where(matches(bound, "=?"), Kind.NUMBER, Kind.LIMIT)
+    kinds |= Kind.PERCENT * matches(parts.field("unit"), "[%％]")
+    kinds |= Kind.AMBIGUOUS * matches(parts.field("digits"), rf"\d+[{_other(mark)}]\d{{3}}")
+    return _beyond_limits(values, bound, decimals), kinds.astype(np.uint32)
+
+
+def _beyond_limits(values: Floats, bound: pa.Array, decimals: NDArray[np.int64]) -> Floats:
+    """Half of a lower limit, and one unit of the last digit above an upper one. No other cell is consulted."""
+    scale = 10.0 ** np.minimum(decimals, 15)
+    with np.errstate(over="ignore"):
+        below = np.where(values > 0, values / 2, (np.rint(values * scale) - 1) / scale)
+        above = (np.rint(values * scale) + 1) / scale
+    return np.select([matches(bound, "[<＜≤]=?"), matches(bound, "[>＞]")], [below, above], values)
+
+
+def _read_spellings(cells: Cells) -> None:
+    at, text = _unread(cells)
+    for kind, pattern in _SPELLINGS.items():
+        cells.kinds[at[matches(text, pattern)]] = kind
+    infinite = np.isinf(cells.values)
+    cells.kinds[infinite], cells.values[infinite] = Kind.NO_VALUE, np.nan
+
+
+def _apply_gaps(cells: Cells, gaps: Sequence[str]) -> None:
+    if gaps:
+        spelled = pa.array([gap.strip() for gap in gaps], TEXT)
+        numbers = classify(Words(spelled, np.full(len(gaps), np.nan)), DecimalMark(".", settled=True))
+        is_gap = flags(pc.is_in(pc.utf8_lower(cells.words.text), pc.utf8_lower(spelled))) & np.isnan(cells.words.stored)
+        is_gap |= np.isin(cells.values, numbers.values[numbers.kinds & Kind.NUMBER > 0]) & (
+            cells.kinds & Kind.NUMBER > 0
+        )
+        cells.kinds[is_gap], cells.values[is_gap] = Kind.GAP, np.nan
+
+
+def _describe_numbers(cells: Cells) -> None:
+    size = np.abs(cells.values)
+    for kind, holds in (
+        (Kind.FRACTION, (size > np.floor(size)) | (size >= LARGEST_EXACT_INTEGER)),
+        (Kind.NINES, (size == 999) | (size == 9999)),
+        (Kind.OVER_INT8, size >= 2**7),
+        (Kind.OVER_INT16, size >= 2**15),
+        (Kind.OVER_INT32, size >= 2**31),
+    ):
+        np.bitwise_or(cells.kinds, np.uint32(kind), out=cells.kinds, where=holds)

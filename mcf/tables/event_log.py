@@ -1,0 +1,110 @@
+"""Time-stamped records, and the rules for turning them into one row per patient."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+import pandas as pd
+
+from mcf.errors import InputError
+from mcf.tables.columns import require_columns
+from mcf.tables.names import names_an_id
+
+Summary: TypeAlias = Literal["presence", "count", "last"]
+SUMMARIES: tuple[Summary, ...] = get_args(Summary)
+
+
+@dataclass(frozen=True, eq=False)
+class EventLog:
+    """One row per event (`code`, and perhaps `value`) or, with no `code`, one row per visit."""
+
+    table: pd.DataFrame
+    patient: str
+    time: str
+    code: str | None = None
+    value: str | None = None
+    # Goes before this log's codes when there are several logs.
+    name: str = ""
+    # For visits, the columns to use. By default, all that can change from one visit to the next.
+    tests: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_columns(self.table, [self.patient, self.time, self.code, self.value, *self.tests], "The log")
+        if self.value is not None and self.code is None:
+            raise InputError("A value column needs a code column that says what was measured. Choose one.")
+
+
+@dataclass(frozen=True)
+class EventSettings:
+    """Columns of the patients table, and durations: in days for dates, otherwise in the log's own unit.
+
+    An event counts if `cutoff - gap - look_back <= time <= cutoff - gap`.
+    """
+
+    patient: str
+    outcome: str
+    # Each patient's cut-off is in this column or, where that is empty, `after_entry` after their entry.
+    cutoff: str | None = None
+    after_entry: float | None = None
+    # Without this column, entry is time 0 for numeric times, and the first event for dates.
+    entry: str | None = None
+    # When observation ended. Patients who were gone by their cut-off are left out.
+    end: str | None = None
+    look_back: float | None = None
+    gap: float = 0.0
+    summary: Summary = "presence"
+    carry: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.cutoff is None and self.after_entry is None:
+            raise InputError("There is no cut-off. Choose a cut-off column, a fixed time after entry, or both.")
+        if not all(0 <= (span or 0) < math.inf for span in (self.after_entry, self.look_back, self.gap)):
+            raise InputError("The time after entry, the look-back and the gap must be zero or more.")
+        if self.summary not in SUMMARIES:
+            raise InputError(f"{self.summary!r} is not a summary. Choose from {', '.join(SUMMARIES)}.")
+        if self.patient == self.outcome:
+            raise InputError("The patient and the outcome are the same column. Choose another for one of them.")
+
+    @property
+    def columns(self) -> list[str]:
+        named = (self.patient, self.outcome, self.cutoff, self.entry, self.end, *self.carry)
+        return list(dict.fromkeys(name for name in named if name is not None))
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    """Guesses for a form. No `code` suggests one row per visit."""
+
+    patient: str | None
+    time: str | None
+    code: str | None
+    value: str | None
+
+
+def suggest_log_columns(table: pd.DataFrame) -> LogColumns:
+    head = table.iloc[:20_000, :200]
+    ids = [name for name in head if names_an_id(name) and not head[name].is_unique]
+    patient = _named(ids, "patient|subject|person|pat") or next(iter([*ids, *head]), None)
+    rest = [name for name in head if name != patient and not names_an_id(name)]
+    dates = [name for name in rest if head[name].dtype.kind == "M"]
+    numbers = [name for name in rest if head[name].dtype.kind in "iuf"]
+    # A time that is known to the recorder (entered, ordered) is safer than one that may be backdated.
+    time = max(dates, key=lambda name: head[name].nunique(), default=None) or (
+        _named(numbers, "(entered|order).*(offset|time)")
+        or _named(numbers, "offset|time|da(y|te)|minute|hour|week|时间")
+    )
+    numbers = [name for name in numbers if not re.search("offset|time", str(name), re.IGNORECASE) and name != time]
+    texts = [name for name in rest if head[name].dtype.kind == "O"]
+    code = _named(texts, "string$|name$|value$") or _named([*texts, *numbers], r"code|event|item|^test$|concept")
+    if len(numbers) <= 2:
+        code = code or max(texts, key=lambda name: head[name].nunique(), default=None)
+    elif len(numbers) > 8:
+        code = None
+    values = [name for name in (*numbers, *texts) if name != code]
+    return LogColumns(patient, time, code, code and _named(values, r"(value(num)?|result)$|^val$"))
+
+
+def _named(names: Iterable[str], pattern: str) -> str | None:
+    return next((name for name in names if re.search(pattern, str(name), re.IGNORECASE)), None)

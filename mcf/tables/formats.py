@@ -1,0 +1,167 @@
+"""Tell a file's format from its bytes, whatever its extension, and open it as a grid."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from mcf.errors import InputError
+from mcf.tables import archives, delimited, typed_files
+from mcf.tables.grid import Grid
+from mcf.tables.reading import ReadOptions
+from mcf.tables.wording import listed, quoted
+from mcf.tables.workbook import Workbook
+
+# Between a zip's member and a sheet of that member.
+_WITHIN = " > "
+_MAX_WRAPPERS = 2
+_STATISTICAL = {
+    rb"\$FL[23]@": ("SPSS", "read_sav"),
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": ("Stata", "read_dta"),
+    rb"\x00{12}\xc2\xea\x81\x60": ("SAS", "read_sas7bdat"),
+    rb"HEADER RECORD\*{7}LIB": ("SAS transport", "read_xport"),
+}
+_NOT_TABLES = {
+    rb"%PDF": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
+    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar": "an archive other than zip or gzip",
+    rb"RD[XA][23]\n|X\n\x00\x00": "an R data file",
+    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table|head|meta)": "a web page or XML",
+    rb"""(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])""": "JSON",
+    rb"\{\\rtf": "a word-processor document",
+    rb"SQLite format|\x89HDF": "a database",
+    rb".{36}ENCRYPTED(SAV|SPS)": "an encrypted SPSS file",
+    rb"version https://git-lfs": "a Git LFS pointer, not the data itself",
+}
+_OTHER_ZIPS = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a slide show",
+    "xl/workbook.bin": "a binary Excel workbook",
+    "content.xml": "an OpenDocument file",
+    "Index/Document.iwa": "an Apple Numbers or Pages document",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """An opened file. `options` has what opening it settled."""
+
+    grid: Grid
+    kind: str
+    options: ReadOptions
+    sheets: tuple[str, ...] = ()
+    workbook: Workbook | None = None
+    labelled_columns: tuple[str, ...] = ()
+    display_names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def tab(self) -> str:
+        """The sheet's name within its workbook."""
+        sheet = self.options.sheet or ""
+        return sheet if self.workbook and sheet in self.workbook.names else sheet.partition(_WITHIN)[2]
+
+
+def open_source(content: bytes, options: ReadOptions, wrappers: int = 0) -> Source:
+    if not content or content.isspace():
+        raise InputError("The file is empty. Check that the export or the download finished.")
+    if wrappers > _MAX_WRAPPERS:
+        raise InputError("The file is an archive inside other archives. Unpack it and open the table inside.")
+    if content.startswith(b"\x1f\x8b"):
+        with _refusing_damage("gzip"):
+            unpacked = archives.gunzip(content)
+        return open_source(unpacked, options, wrappers + 1)
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _open_zip(content, options, wrappers)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        return _open_workbook(content, options)
+    return _open_typed(content, options) or _open_text(content, options)
+
+
+@contextmanager
+def _refusing_damage(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    # The format libraries have no common error for bytes that they cannot parse.
+    except Exception as error:
+        raise InputError(f"The {kind} file is cut short or damaged. Save or download it again.") from error
+
+
+def _not_a_table(what: str) -> InputError:
+    return InputError(f"The file is {what}, which cannot be read here. Save the table as CSV or .xlsx.")
+
+
+def _choose(wanted: str | None, choices: Sequence[str]) -> str:
+    if not choices:
+        raise InputError("The file holds no table. Check that it is the right file.")
+    if wanted is not None and wanted not in choices:
+        raise InputError(f"The file has no table in {quoted(wanted)}. Choose from {listed(choices, 20)}.")
+    return wanted or choices[0]
+
+
+def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Source:
+    with _refusing_damage("zip or Excel"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    if "xl/workbook.xml" in (name.replace("\\", "/") for name in archive.namelist()):
+        return _open_workbook(content, options)
+    for marker in _OTHER_ZIPS.keys() & archive.namelist():
+        raise _not_a_table(_OTHER_ZIPS[marker])
+    members = archives.table_members(archive)
+    wanted, _, tab = (options.sheet or "").partition(_WITHIN)
+    member = _choose(
+        next((name for name in members if name.endswith(f"/{wanted}")), wanted or None)
+        if wanted not in members
+        else wanted,
+        members,
+    )
+    with _refusing_damage("zip"):
+        unpacked = archives.unzip(archive, archive.getinfo(member))
+    inner = open_source(unpacked, replace(options, sheet=tab or None), wrappers + 1)
+    tabs = tuple(member + _WITHIN + sheet for sheet in inner.sheets) or (member,)
+    sheet = member + _WITHIN + inner.options.sheet if inner.options.sheet else member
+    others = tuple(name for name in members if name != member)
+    return replace(inner, options=replace(inner.options, sheet=sheet), sheets=tabs + others)
+
+
+def _open_workbook(content: bytes, options: ReadOptions) -> Source:
+    if content.startswith(b"\xd0") and "EncryptedPackage".encode("utf-16-le") in content:
+        raise InputError("The workbook is encrypted. Open it in Excel and save a copy without the password.")
+    with _refusing_damage("Excel"):
+        workbook = Workbook(content)
+        sheet = _choose(options.sheet, workbook.names)
+        return Source(workbook.grid(sheet), "Excel", replace(options, sheet=sheet), workbook.names, workbook)
+
+
+def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
+    kind, reader = next((found for start, found in _STATISTICAL.items() if re.match(start, content)), ("", ""))
+    if re.match(rb"PAR[1E]\x15", content) or (content[:4] == b"PAR1" == content[-4:]):
+        kind = "Parquet"
+    if not kind:
+        return None
+    with _refusing_damage(kind):
+        file = (
+            typed_files.read_statistical(content, reader, options.encoding)
+            if reader
+            else typed_files.read_parquet(content)
+        )
+    header_row = 1 if options.header_row is None else options.header_row
+    settled = replace(options, sheet=None, header_row=header_row, last_row=options.last_row or 0)
+    return Source(file.grid, kind, settled, (), None, file.labelled_columns, file.display_names)
+
+
+def _open_text(content: bytes, options: ReadOptions) -> Source:
+    for start, what in _NOT_TABLES.items():
+        if re.match(start, content[:1024], re.DOTALL):
+            raise _not_a_table(what)
+    encoding = options.encoding or delimited.guess_encoding(content)
+    text = delimited.as_utf8(content, encoding)
+    if not text or text.isspace():
+        raise InputError("The file is empty. Check that the export or the download finished.")
+    separator = options.separator or delimited.guess_separator(text)
+    spelled = {"cp1252": "Windows-1252", "gb18030": "GBK"}.get(encoding, encoding.upper().replace("_", "-"))
+    kind = f"Text ({spelled}) separated by {delimited.SEPARATORS.get(separator, quoted(separator))}"
+    settled = replace(options, sheet=None, encoding=encoding, separator=separator)
+    return Source(delimited.read_delimited(text, separator), kind, settled)

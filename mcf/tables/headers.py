@@ -1,0 +1,124 @@
+"""Tell titles, headers and units from data. Each function gets rows that are not empty."""
+
+import numpy as np
+
+from mcf.arrays import Flags
+from mcf.tables.cells import Cells, Kind
+from mcf.tables.grid import BLANK, Codes
+from mcf.tables.names import names_an_id
+
+ROWS_TO_JUDGE = 200
+_MAX_HEADER_ROWS = 3
+_VALUE = Kind.NUMERIC | Kind.DATE
+
+
+def title_rows(head: Codes, cells: Cells) -> int:
+    """How many rows come before the table."""
+    filled = np.count_nonzero(head, axis=1)
+    values = np.count_nonzero(cells.kinds[head] & _VALUE, axis=1)
+    first = int(np.argmax(filled > max(np.quantile(filled, 0.9), filled[:20].max() if len(head) < 20 else 0) / 2))
+    # A fuller row of distinct names, with values under it, outranks a wordy title.
+    for row in range(first + 1, min(first + 30, len(head) - 1)):
+        is_fuller = filled[row] > filled[:row].max() or (
+            _is_comment(head[row - 1], cells) and filled[row] >= filled.max()
+        )
+        if is_fuller and not values[row] and values[row + 1 :].any() and _is_distinct(head[row], cells):
+            first = row
+    if first and not is_header(head[first:], cells):
+        # With no header here, the thin rows above are data or a header that names few columns.
+        while first and filled[first - 1] > 1 and not _is_comment(head[first - 1], cells):
+            if not values[first - 1] and filled[first - 1] <= 2:
+                break
+            first -= 1
+    return first
+
+
+def _is_comment(row: Codes, cells: Cells) -> bool:
+    first = cells.words.at(row[row != BLANK][:1])[0]
+    return first.startswith(("# ", "##", "//")) or first.endswith(":")
+
+
+def _is_distinct(row: Codes, cells: Cells) -> bool:
+    names = cells.words.at(row[row != BLANK])
+    return len(set(names)) > 0.8 * len(names)
+
+
+def _value_columns(body: Codes, cells: Cells) -> Flags:
+    kinds = cells.kinds[body[:ROWS_TO_JUDGE]]
+    return np.count_nonzero(kinds & _VALUE, axis=0) > np.count_nonzero(kinds == Kind.TEXT, axis=0)
+
+
+def is_header(block: Codes, cells: Cells) -> bool:
+    """Whether the first row names the columns. Names may be numbers, as for masses or time points."""
+    if len(block) == 1:
+        return True
+    top, kinds = block[0], cells.kinds[block[0]]
+    holds_values = _value_columns(block[1:], cells)
+    words_over_values, is_value = np.count_nonzero(holds_values & (kinds == Kind.TEXT)), kinds & _VALUE > 0
+    if words_over_values and (words_over_values >= is_value.sum() / 4 or _is_distinct(top[is_value], cells)):
+        return True
+    strangers, regulars = _tops_of_categories(block, cells, np.flatnonzero(~holds_values)[:50])
+    if not is_value.any():
+        return regulars <= strangers
+    if regulars > strangers:
+        return False
+    is_titled = strangers > 0 or any(map(_names_samples, cells.words.at(top[kinds == Kind.TEXT][:50])))
+    return _is_a_sequence(cells.values[top[kinds & Kind.NUMBER > 0]]) or (is_titled and _is_distinct(top, cells))
+
+
+def _names_samples(word: str) -> bool:
+    return names_an_id(word) and not any(map(str.isdigit, word))
+
+
+def _tops_of_categories(block: Codes, cells: Cells, columns: np.ndarray) -> tuple[int, int]:
+    """Of the columns with few levels, how many have a top cell that is none of them, and how many one of them."""
+    recurs = []
+    for column in columns:
+        top, *below = cells.words.at(block[:ROWS_TO_JUDGE, column])
+        if top and len(set(below)) <= len(below) / 2:
+            recurs.append(below.count(top) > (len(below) > 20))
+    return recurs.count(False), recurs.count(True)
+
+
+def _is_a_sequence(numbers: np.ndarray) -> bool:
+    steps = np.diff(numbers)
+    counts_up = len(numbers) >= 4 and numbers[0] in (0, 1) and (steps == 1).all()
+    return bool(counts_up or (len(numbers) >= 8 and ((steps > 0).all() or (steps < 0).all())))
+
+
+def read_header(block: Codes, cells: Cells, above: Codes | None) -> tuple[list[str], Flags]:
+    """The names, and which rows under the first are header too: units, sub-headings, or the header again."""
+    names = block[0].copy()
+    is_extra = _repeats_header(block, cells)
+    if above is not None and np.count_nonzero(above) > 1 and _could_be_names(above, cells):
+        names = np.where(names == BLANK, above, names)
+    holds_values = _value_columns(block[_MAX_HEADER_ROWS:], cells)
+    for row in range(1, min(_MAX_HEADER_ROWS, len(block))):
+        if not _is_more_header(block[row], holds_values, names, cells):
+            break
+        is_extra[row] = True
+        if ((names == BLANK) & (block[row] != BLANK))[1:].any():
+            names = np.where(block[row] == BLANK, names, block[row])
+    return cells.words.at(names), is_extra
+
+
+def _could_be_names(row: Codes, cells: Cells) -> bool:
+    return not (cells.kinds[row] & _VALUE).any() and not _is_comment(row, cells)
+
+
+def _is_more_header(row: Codes, holds_values: Flags, names: Codes, cells: Cells) -> bool:
+    if (cells.kinds[row] & _VALUE).any():
+        return False
+    words = cells.words.at(row[holds_values & (cells.kinds[row] == Kind.TEXT)])
+    is_one_remark = len(set(words)) == 1 and row[0] != BLANK and names[0] != BLANK and not holds_values[0]
+    return len(words) >= (1 if row[0] == BLANK else 2) and not is_one_remark
+
+
+def _repeats_header(block: Codes, cells: Cells) -> Flags:
+    repeats = np.zeros(len(block), bool)
+    header, last = cells.words.at(block[0]), block[:, -1]
+    if cells.kinds[last[0]] == Kind.TEXT and block.shape[1] > 1:
+        rows = np.flatnonzero(cells.kinds[last] == Kind.TEXT)[1:]
+        rows = rows[np.asarray(cells.words.text.take(last[rows]).to_pandas() == header[-1])]
+        repeats[[row for row in rows if cells.words.at(block[row]) == header]] = True
+    return repeats

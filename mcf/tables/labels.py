@@ -1,0 +1,51 @@
+"""Text cells to clean labels."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mcf.arrays import Flags, Ints
+from mcf.tables.cells import Kind, Kinds
+from mcf.tables.grid import TEXT, Codes
+from mcf.tables.names import names_an_id
+
+# Above this many levels a column holds codes or names, in which letter case may be meant.
+MAX_LEVELS_TO_MERGE = 100
+
+
+def label_gaps(text: pa.Array, kinds: Kinds) -> Flags:
+    has_signs = (kinds & Kind.DASH).any() and pc.any(pc.match_substring_regex(text, r"^\d?\++$")).as_py()
+    return kinds & (Kind.GAP if has_signs else Kind.GAP | Kind.DASH) > 0
+
+
+def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Array, dict[str, str]]:
+    """Write labels that differ only in case or inner spaces the commonest way. Also returns the changes."""
+    if len(text) > MAX_LEVELS_TO_MERGE and pc.count_distinct(pc.utf8_lower(text)).as_py() > MAX_LEVELS_TO_MERGE:
+        return text, {}
+    labels = text.to_pylist()
+    totals: Counter[str] = Counter()
+    for label, count in zip(labels, counts.tolist(), strict=True):
+        totals[label] += count
+    usual: dict[str, str] = {}
+    ranked = sorted(filter(None, totals), key=lambda label: (-totals[label], label))
+    changes = {label: best for label in ranked if (best := usual.setdefault(_key(label), label)) != label}
+    if not changes or names_an_id(name):
+        return text, {}
+    return pa.array([changes.get(label, label) for label in labels], TEXT), changes
+
+
+def _key(label: str) -> str:
+    is_genotype = re.fullmatch(r"([a-z])[/|]?\1", label, re.IGNORECASE)
+    return label if is_genotype else " ".join(label.casefold().split())
+
+
+def blanked(text: pa.Array, is_gap: Flags) -> pa.Array:
+    return pc.if_else(is_gap, pa.scalar(None, TEXT), text) if np.any(is_gap) else text
+
+
+def text_column(text: pa.Array, positions: Codes) -> pd.api.extensions.ExtensionArray:
+    return pd.array(text.take(positions), dtype="str")

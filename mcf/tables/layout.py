@@ -1,0 +1,200 @@
+"""Find the table in a grid: its header, its last row, and which way it runs."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcf.arrays import Ints
+from mcf.errors import InputError
+from mcf.findings import Finding
+from mcf.tables import headers, orientation
+from mcf.tables.cells import Cells, Kind
+from mcf.tables.grid import BLANK, Codes, Grid, pick, slabs
+from mcf.tables.reading import ReadOptions
+from mcf.tables.wording import counted, listed, quoted
+
+_MAX_NOTE_ROWS = 30
+_SUMMARY = re.compile(
+    r"((grand )?totals?|sum|summe|mean|average|avg|median|sd|std\.? ?dev|min|max|count|合计|总计|平均值?):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names as written over one row per sample, and the row numbers that would find them again."""
+
+    names: list[str]
+    codes: Codes
+    header_row: int
+    last_row: int
+    samples_in_columns: bool
+    findings: tuple[Finding, ...]
+
+
+def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
+    filled = np.concatenate([np.count_nonzero(grid.codes[rows], axis=1) for rows in slabs(grid.codes)])
+    rows = np.flatnonzero(filled[: options.last_row or None])
+    _require(len(rows) > 0)
+    rows = rows[rows >= _first_row(grid.codes, cells, rows, options.header_row)]
+    notes = _note_rows(grid.codes, cells, rows, filled) if options.last_row is None else rows[:0]
+    rows = rows[: len(rows) - len(notes)]
+    findings = _left_out("note-rows", "under the table, as notes or totals", grid, cells, notes)
+    block = _without_empty_columns(pick(grid.codes, rows, axis=0))
+    has_header = headers.is_header(block, cells) if options.header_row is None else options.header_row > 0
+    if grid.field_counts is not None:
+        findings += _check_field_counts(grid, rows, has_header)
+        block = _with_header_over_its_columns(block, grid.field_counts[rows]) if has_header else block
+    last_row = int(rows[-1]) + 1 if len(notes) else options.last_row or 0
+    sideways = options.samples_in_columns
+    if sideways is None:
+        sideways, doubts = _guess_sideways(block, cells)
+        findings += doubts
+    if sideways:
+        names, codes, remarks = _turned(block, cells)
+        return Layout(names, codes, int(rows[0]) + 1, last_row, True, (*findings, *remarks))
+    if not has_header:
+        if options.header_row is None:
+            message = "The first row looks like data, so the columns were numbered. Set the header row if it is not."
+            findings.append(Finding("no-header", None, message))
+        return Layout([""] * block.shape[1], block, 0, last_row, False, tuple(findings))
+    names, is_extra = headers.read_header(block, cells, _row_above(grid, rows))
+    findings += _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
+    body = np.flatnonzero(~is_extra)[1:]
+    _require(len(body) > 0)
+    return Layout(names, pick(block, body, axis=0), int(rows[0]) + 1, last_row, False, tuple(findings))
+
+
+def _require(has_rows: bool) -> None:
+    if not has_rows:
+        raise InputError("The table has no rows of data. Check the file, the sheet and the header row.")
+
+
+def _first_row(codes: Codes, cells: Cells, rows: Ints, header_row: int | None) -> int:
+    if not header_row:
+        head = rows[: headers.ROWS_TO_JUDGE]
+        return int(head[headers.title_rows(codes[head], cells)])
+    if header_row - 1 not in rows:
+        raise InputError(f"Row {header_row:,} is empty, so it cannot be the header. Choose another row.")
+    return header_row - 1
+
+
+def _row_above(grid: Grid, rows: Ints) -> Codes | None:
+    """The row over the header, in the table's columns, if the header has blanks that it might fill."""
+    if rows[0] == 0 or grid.codes[rows[0]].all():
+        return None
+    return grid.codes[rows[0] - 1, pick(grid.codes, rows, axis=0).any(axis=0)]
+
+
+def _without_empty_columns(block: Codes) -> Codes:
+    return block if block[0].all() else pick(block, np.flatnonzero(block.any(axis=0)), axis=1)
+
+
+def _note_rows(codes: Codes, cells: Cells, rows: Ints, filled: Ints) -> Ints:
+    """The rows at the end that are prose, totals, or a small block of text set off by an empty row."""
+    width = filled[rows[: headers.ROWS_TO_JUDGE]].max()
+    end, earliest = len(rows), max(2, len(rows) - _MAX_NOTE_ROWS)
+    for at in range(earliest, len(rows)):
+        is_set_off = rows[at] - rows[at - 1] > 1 and rows[at - 1] - rows[at - 2] == 1
+        if is_set_off and filled[rows[at:]].max() <= width / 2 and _stands_out(codes, cells, rows[:at], rows[at]):
+            end = at
+            break
+    while end > earliest and _is_note(codes, cells, rows[: end - 1], rows[end - 1], width):
+        end -= 1
+    return rows[end:]
+
+
+def _first_cell(codes: Codes, cells: Cells, above: Ints, row: int) -> tuple[str, list[str]]:
+    """A row's first cell if it is text ("" otherwise), and the cells above that in its column."""
+    column = int(np.argmax(codes[row] != BLANK))
+    first, *others = cells.words.at(codes[np.append(row, above[1:][-headers.ROWS_TO_JUDGE :]), column])
+    return first if cells.kinds[codes[row, column]] == Kind.TEXT else "", others
+
+
+def _stands_out(codes: Codes, cells: Cells, above: Ints, row: int) -> bool:
+    first, others = _first_cell(codes, cells, above, row)
+    return bool(first) and re.sub(r"\d+", "9", first) not in {re.sub(r"\d+", "9", other) for other in others}
+
+
+def _is_note(codes: Codes, cells: Cells, above: Ints, row: int, width: int) -> bool:
+    first, others = _first_cell(codes, cells, above, row)
+    if width < 2 or not _stands_out(codes, cells, above, row):
+        return False
+    if _SUMMARY.fullmatch(first):
+        return True
+    kinds = cells.kinds[codes[row][codes[row] != BLANK]]
+    is_prose = first[0] in "#*†!(" or first.endswith(":") or first.count(" ") > max(o.count(" ") for o in others)
+    if len(kinds) == 1:
+        return is_prose or len(first) > 2 * max(map(len, others)) or not first.isascii()
+    # A sentence that was cut at its commas.
+    is_few_words = len(kinds) < width and not (kinds & Kind.NUMERIC).any()
+    return is_prose and (is_few_words or len(kinds) <= width / 4)
+
+
+def _left_out(code: str, why: str, grid: Grid, cells: Cells, rows: Ints) -> list[Finding]:
+    if not len(rows):
+        return []
+    starts = cells.words.at(grid.codes[rows, np.argmax(grid.codes[rows] != BLANK, axis=1)])
+    return [
+        Finding(code, None, f"Left out {counted(len(rows), 'row')} {why}, from row {rows[0] + 1:,}: {listed(starts)}.")
+    ]
+
+
+def _check_field_counts(grid: Grid, rows: Ints, has_header: bool) -> list[Finding]:
+    """Refuse rows whose cells may have slid into the wrong column."""
+    assert grid.field_counts is not None
+    counts = grid.field_counts[rows]
+    usual = int(np.bincount(counts).argmax())
+    if has_header:
+        is_unnamed_index = len(counts) > 1 and (counts[1:] == counts[0] + 1).all()
+        usual = int(counts[0]) + is_unnamed_index
+    is_long = grid.codes[rows, usual:].any(axis=1)
+    if is_long.any():
+        at = int(is_long.argmax())
+        raise InputError(
+            f"Row {rows[at] + 1:,} has {counts[at]:,} cells where the table has {usual:,}. "
+            "Put quotes around any cell that holds the separator, or set the separator and header row."
+        )
+    needed = min(usual, int(np.flatnonzero(grid.codes[rows[0]])[-1]) + 1) if has_header else usual
+    short = rows[1:][counts[1:] < needed]
+    if len(short) == 1 and short[0] == rows[-1] and len(rows) > 2:
+        raise InputError(
+            f"The last row ({short[0] + 1:,}) has {counts[-1]:,} of {usual:,} cells, so the file seems cut short. "
+            f"Save or download it again, or set the last row to {short[0]}."
+        )
+    if not len(short):
+        return []
+    message = (
+        f"Fewer cells than the header in {counted(len(short), 'row')}, first in row {short[0] + 1:,}. "
+        "The last columns were taken to be empty there; check that no separator is missing."
+    )
+    return [Finding("short-rows", None, message)]
+
+
+def _with_header_over_its_columns(block: Codes, counts: Ints) -> Codes:
+    """R writes no name over its row names, which leaves the header one cell short."""
+    if len(counts) > 1 and (counts[1:] == counts[0] + 1).all() and block[0, -1] == BLANK:
+        block[0] = np.roll(block[0], 1)
+    return block
+
+
+def _guess_sideways(block: Codes, cells: Cells) -> tuple[bool, list[Finding]]:
+    if orientation.has_row_of_labels(block, cells):
+        return True, []
+    if not orientation.has_features_down_the_side(block, cells):
+        return False, []
+    first = quoted(cells.words.at(block[1:2, 0])[0])
+    message = f"Rows such as {first} look like features, so each column was read as a sample. Turn that off if not."
+    return True, [Finding("samples-in-columns", None, message)]
+
+
+def _turned(block: Codes, cells: Cells) -> tuple[list[str], Codes, list[Finding]]:
+    start = orientation.annotation_columns(block, cells)
+    _require(block.shape[1] > start)
+    names = cells.words.at(block[:, 0])
+    if not names[0] or orientation.names_features(names[0]):
+        names[0] = "sample"
+    notes = cells.words.at(block[0, 1:start])
+    message = f"Left out {counted(len(notes), 'column')} of text about the features: {listed(notes)}."
+    return names, block[:, start:].T, [Finding("annotation-columns", None, message)] if notes else []

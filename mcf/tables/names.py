@@ -1,0 +1,49 @@
+"""Column names: making them unique, what they hint at, and the longer names in a lookup sheet."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+_ID = re.compile(
+    r"(^|[\W_])(id|ids|idx|mrn|pid|uid|nbr|barcode|accession)([\W_]|$)"
+    r"|(patient|subject|sample|case|record|stay|person|visit|study|unique|pat|subj|pt)\w{0,8}id$|^patient.*id$"
+    r"|^(patient|subject|sample|participant|record)s?([\W_]*(no|nr|num|number|code|name)\.?)?$|编号|住院号|病历号",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
+_LABEL = re.compile(r"label|name|descr|meaning|title|symbol|compound|metabolite|名称", re.IGNORECASE)
+
+
+def names_an_id(name: object) -> bool:
+    return bool(_ID.search(str(name)) or re.search("[a-z](ID|Id)$", str(name)))
+
+
+def names_a_code(name: str) -> bool:
+    return names_an_id(name) or bool(_CODE.search(name))
+
+
+def unique_names(written: Sequence[str]) -> list[str]:
+    """Names on one line. An empty one is named by position, and a repeated one is numbered: a, a (2)."""
+    wanted = [" ".join(name.split()) or f"column_{position}" for position, name in enumerate(written, 1)]
+    taken, copies, names = set(wanted), dict.fromkeys(wanted, 0), []
+    for name in wanted:
+        copies[name] += 1
+        while copies[name] > 1 and f"{name} ({copies[name]})" in taken:
+            copies[name] += 1
+        names.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
+    return names
+
+
+def look_up_names(names: Sequence[str], lookup: pd.DataFrame, least: float) -> dict[str, str]:
+    """Display names, if a column of `lookup` lists at least the share `least` of `names`."""
+    texts = lookup.astype("str")
+    key = max(texts, key=lambda column: texts[column].drop_duplicates().isin(names).sum())
+    rows = texts[texts[key].isin(names)].drop_duplicates(key)
+    labels = [
+        column for column in lookup.select_dtypes("str") if column != key and rows[column].nunique() > len(rows) / 2
+    ]
+    if not labels or len(rows) < least * len(names):
+        return {}
+    label = next((column for column in labels if _LABEL.search(column)), labels[0])
+    return rows.set_index(key)[label].dropna().to_dict()

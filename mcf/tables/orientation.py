@@ -1,0 +1,113 @@
+"""Whether a table has its samples in columns, as omics tools save them."""
+
+import re
+
+import numpy as np
+
+from mcf.arrays import Flags
+from mcf.tables.cells import Cells, Kind
+from mcf.tables.grid import BLANK, Codes, matches
+from mcf.tables.names import names_an_id
+from mcf.tables.numbers import UNIT_PATTERN
+
+_OUTCOME = r"(class|label|group|outcome|status|diagnosis|phenotype|condition|disease|response|target|sex|gender)s?|分组"
+_FEATURES = re.compile(
+    r"(gene|protein|peptide|metabolite|compound|feature|probe(set)?|variable|analyte|lipid|transcript|#?otu)s?"
+    r"([\W_]?(id|name|symbol)s?)?|id_ref",
+    re.IGNORECASE,
+)
+_SAMPLE = re.compile(r"(sample|patient|subject|gsm|srr|tcga)[\W_]?\w*\d.*|tcga-.*", re.IGNORECASE)
+_UNIT = re.compile(rf"[(\[].*[)\]]|%|.*\w/[mdµμ]?l|{UNIT_PATTERN}", re.IGNORECASE)
+_LOOK = 150
+_MIN_SAMPLES = 4
+
+
+def annotation_columns(block: Codes, cells: Cells) -> int:
+    """How many columns at the left describe the features: the names, and any text beside them."""
+    has_numbers = (cells.kinds[block[: 4 * _LOOK, :_LOOK]] & Kind.NUMERIC).max(axis=0) > 0
+    has_text = (cells.kinds[block[: 4 * _LOOK, :_LOOK]] == Kind.TEXT).mean(axis=0) > 0.5
+    return 1 + int(np.argmax(has_numbers[1:] | ~has_text[1:])) if block.shape[1] > 1 else 1
+
+
+def has_row_of_labels(block: Codes, cells: Cells) -> bool:
+    """Whether a row, under a name of its own, sorts the columns into classes."""
+    names, rest = _sample(block, cells)
+    if rest.shape[1] < _MIN_SAMPLES or len(names) < 3 or len(set(names)) < 0.5 * len(names):
+        return False
+    is_number, is_text = cells.kinds[rest] & Kind.NUMERIC > 0, cells.kinds[rest] == Kind.TEXT
+    by_row, by_column = (_impurity(is_number[1:], is_text[1:], axis) for axis in (1, 0))
+    if by_row > max(by_column, 0.02 * rest.size):
+        return False
+    is_named = [bool(re.fullmatch(_OUTCOME, name, re.IGNORECASE)) and names.count(name) == 1 for name in names]
+    is_wordy = (is_text.mean(axis=1) >= 0.8) & (by_row < by_column) & (np.arange(len(names)) > 0)
+    rows = np.flatnonzero(is_named | is_wordy)
+    return any(names[row] and _are_classes(cells.words.at(rest[row])) for row in rows) or (
+        _is_plain_matrix(block, cells) and _has_binary_row(cells.values[rest[1:]])
+    )
+
+
+def has_features_down_the_side(block: Codes, cells: Cells) -> bool:
+    """Whether a matrix with no outcome has the names of features on its rows, and of samples on top."""
+    if not _is_plain_matrix(block, cells):
+        return False
+    (corner, *down), rest = _sample(block, cells)
+    across = cells.words.at(rest[0])
+    if names_features(corner) or all(map(_SAMPLE.fullmatch, across)):
+        return not all(map(_SAMPLE.fullmatch, down))
+    are_serial = len(across) >= 8 and len(_shapes(across)) <= 2 and all(re.search(r"\d", name) for name in across)
+    are_varied = len(_shapes(down)) > len(down) / 2 and len(set(map(len, down))) > 5
+    return are_serial and are_varied and not names_an_id(corner) and "name" not in corner.lower()
+
+
+def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
+    """The first cells of some rows (both ends, and any named like an outcome) and a spread of their others."""
+    wanted = matches(cells.words.text.take(block[:, 0]), _OUTCOME)
+    wanted &= np.cumsum(wanted) <= _LOOK
+    wanted[:_LOOK] = wanted[-_LOOK:] = True
+    start = annotation_columns(block, cells)
+    rows = block[wanted]
+    return cells.words.at(rows[:, 0]), rows[:, start :: (block.shape[1] - start) // (2 * _LOOK) + 1]
+
+
+def _impurity(is_number: Flags, is_text: Flags, axis: int) -> int:
+    return int(np.minimum(is_number.sum(axis), is_text.sum(axis)).sum())
+
+
+def _are_classes(labels: list[str]) -> bool:
+    levels = {label.lower() for label in labels if label}
+    are_units = sum(bool(_UNIT.fullmatch(level)) for level in levels - {"y", "g"}) > len(levels) / 3
+    return 2 <= len(levels) <= max(2, len(labels) / 2) and not are_units
+
+
+def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
+    """Distinct names down the side of nothing but numbers, with no column that could be an outcome."""
+    names, rest = _sample(block, cells)
+    if rest.shape[1] < _MIN_SAMPLES or len(names) < 4 or len(set(names)) < 0.8 * len(names):
+        return False
+    head = block[1:_LOOK]
+    if (cells.kinds[head[:, 0]] == Kind.TEXT).mean() < 0.8 or (cells.kinds[rest[1:]] == Kind.TEXT).mean() > 0.01:
+        return False
+    notes = (cells.words.at(column[column != BLANK]) for column in head.T[1 : annotation_columns(block, cells)])
+    is_mostly_text = (cells.kinds[head[:, -1]] == Kind.TEXT).mean() > 0.5
+    if is_mostly_text or any(len(set(note)) <= len(note) / 2 for note in notes):
+        return False
+    spread = block[1 :: len(block) // _LOOK + 1]
+    return not (_level_counts(cells.values[spread].T) == 2).any()
+
+
+def _has_binary_row(values: np.ndarray) -> bool:
+    levels = _level_counts(values)
+    is_binary = (levels == 2) & np.isin(values, (-1, 0, 1, 2)).all(axis=1)
+    return bool(values.shape[1] >= 6 and is_binary.any() and np.median(levels) > min(values.shape[1] / 2, 20))
+
+
+def _level_counts(values: np.ndarray) -> np.ndarray:
+    return (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1) + 1
+
+
+def _shapes(names: list[str]) -> set[str]:
+    return {re.sub(r"\d+", "9", name) for name in names}
+
+
+def names_features(corner: str) -> bool:
+    return bool(_FEATURES.fullmatch(corner))

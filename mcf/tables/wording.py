@@ -1,0 +1,36 @@
+"""Phrases that the reader's messages share."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from mcf.findings import Finding
+
+MAX_FINDINGS_OF_A_KIND = 10
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    """The user's text, on one short line."""
+    line = " ".join(str(text)[:200].split())
+    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"
+
+
+def listed(texts: Iterable[object], most: int = 5) -> str:
+    distinct = list(dict.fromkeys(texts))
+    shown = ", ".join(map(quoted, distinct[:most]))
+    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most:,} more"
+
+
+def column_findings(
+    code: str, names: Sequence[str], columns: Iterable[int], message: Callable[[int], str]
+) -> list[Finding]:
+    """A finding for each of the first few columns and one for the rest, so a wide table cannot flood."""
+    positions = list(columns)
+    first, rest = positions[:MAX_FINDINGS_OF_A_KIND], positions[MAX_FINDINGS_OF_A_KIND:]
+    findings = [Finding(code, names[j], f"{quoted(names[j])} {message(j)}") for j in first]
+    if rest:
+        others = f"{counted(len(rest), 'more column')}: {listed(names[j] for j in rest)}"
+        findings.append(Finding(code, None, f"What is said of {quoted(names[first[-1]])} also affects {others}."))
+    return findings

@@ -57,8 +57,8 @@ class Scenario:
 SCENARIOS = (
     Scenario(100, 0.5, 20, 1, 0.5),
     Scenario(100, 0.3, 20, 5, 0.8),
-    Scenario(100, 0.1, 15, 3, 0.95),
-    Scenario(200, 0.05, 15, 3, 0.85),
+    Scenario(100, 0.05, 15, 3, 0.9),
+    Scenario(200, 0.05, 15, 2, 0.97),
     Scenario(300, 0.2, 15, 5, 0.75, correlation=0.4),
     Scenario(1000, 0.05, 10, 4, 0.8),
 )

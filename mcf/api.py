@@ -10,7 +10,7 @@ from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.selectors import SelectorSettings
 from mcf.studies.panel import PanelStudy, plan_panel
-from mcf.studies.panel_further import with_checks
+from mcf.studies.panel_further import further_checks
 from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
@@ -97,8 +97,9 @@ def fit_panel(
         site=site,
         shuffles=shuffles,
     )
-    run = partial(finish, executor=Threads(jobs))
-    return with_checks(run(plan_panel(_cohort(table, outcome, positive, **question), settings)), table, run)
+    cohort, run = _cohort(table, outcome, positive, **question), partial(finish, executor=Threads(jobs))
+    checked = further_checks(cohort, settings, lambda: table, run)
+    return checked(run(plan_panel(cohort, settings)))
 
 
 def _cohort(

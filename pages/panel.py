@@ -1,3 +1,63 @@
-from mcf.ui.navigation import open_screen
+from contextlib import suppress
 
-workspace = open_screen("Panel", "")
+import streamlit as st
+
+from mcf.errors import InputError
+from mcf.studies.panel import plan_panel
+from mcf.ui.navigation import open_screen, require_table
+from mcf.ui.panel.results import current_study, show_result, show_verdict, take_panel_away
+from mcf.ui.panel.scoring import ask_saved_model, use_model, validation
+from mcf.ui.panel.settings import ask_prevalence, ask_settings
+from mcf.ui.runs import run_controls
+from mcf.ui.text import say
+from mcf.ui.widgets import choice
+
+question = "What is your final model, how good is it really, and what does it say of new patients?"
+workspace = open_screen("Panel", question, needs_table=False)
+
+tasks = {"make": "Make a panel", "use": "Score new patients"}
+task = choice("Task", "panel task", tasks, "make" if workspace.dataset else "use", label_visibility="collapsed")
+if task == "make":
+    require_table(workspace)
+controls, results = st.columns([1, 2.9], gap="medium")
+job, saved = workspace.job("fit"), None
+
+if task == "make":
+    with controls:
+        settings = ask_settings(workspace)
+    with results:
+        job = run_controls(workspace, "fit", plan_panel, settings, "Make the panel", whole=True)
+else:
+    with controls:
+        saved = ask_saved_model(workspace)
+
+if saved:
+    with controls:
+        model = saved.at_prevalence(ask_prevalence(f"prevalence {hash(saved)}", saved.prevalence))
+    with results:
+        say(model.performance.statement, "warning" if model.performance.auc is None else "verdict")
+        use_model(workspace, model, job.result.cohort if job and job.finished else None)
+elif job and job.finished:
+    with controls:
+        study = current_study(workspace, job, ask_prevalence("panel prevalence", job.result.cohort.y.mean()))
+    with results:
+        if task == "use" and job.key[1] != workspace.table_key:
+            say("Out of date: this panel is from before your last change on the Data screen.", "warning")
+        show_verdict(study)
+        if task == "make":
+            show_result(workspace, job, study)
+        else:
+            use_model(workspace, study.model, study.cohort)
+        external = None
+        with suppress(InputError):
+            external = validation(workspace, study.model, study.cohort)
+        take_panel_away(job, study, external)
+elif task == "make":
+    results.markdown(
+        "A panel is a few features and a formula that turns them into a risk. To measure it honestly, the whole "
+        "procedure is repeated on most of the patients, and tested on the rest, until each has been tested once. "
+        "The result appears when all of that has finished."
+    )
+else:
+    with results:
+        say("Load a saved model on the left, or open a table on the Data screen and make a panel.", "info")

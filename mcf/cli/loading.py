@@ -1,6 +1,7 @@
 """From a command's options to a cohort, and text for the terminal."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from typing import TextIO
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source, read_source
+from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.report.studies import Provenance
 
@@ -26,6 +28,22 @@ def load(source: Source, question: Question) -> Provenance:
 def _digest(name: str) -> str:
     with Path(name).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def writable(name: str, folder: bool = False) -> Path:
+    """Refuse a bad destination before the work, not after it."""
+    path = Path(name)
+    if path.exists() and path.is_dir() != folder:
+        raise InputError(f"{name} is {'a file' if folder else 'a folder'}. Give another path for the output.")
+    nearest = next(own for own in (path.absolute(), *path.absolute().parents) if own.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != path.absolute() and not nearest.is_dir()):
+        raise InputError(f"Cannot write to {name}. Give another path for the output.")
+    return path
+
+
+def require_apart(out: Path, *inputs: str | None) -> None:
+    if out.exists() and any(Path(name).exists() and out.samefile(name) for name in inputs if name):
+        raise InputError(f"{out} is an input, and would be overwritten. Give another path for the output.")
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

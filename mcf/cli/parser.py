@@ -29,6 +29,9 @@ def parse(arguments: Sequence[str]) -> dict[str, Any]:
     command("inspect", "inspect:inspect", "Show how a table is read, and what the checks find.", _table, _inspect)
     study = (_table, _question, _preparation, _study)
     command("select", "studies:run_study", "Compare feature selectors.", *study, _select, _selection)
+    panel = (_table, _question, _preparation, _fit, _selection, _workers)
+    command("fit", "panel:fit", "Make a final panel, measure it by nested cross-validation, and save it.", *panel)
+    command("predict", "predict:predict", "Give new patients' risks from a saved panel.", _predict, _table)
     command("replay", "studies:replay", "Run a study again from its run.json.", _replay, _workers)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]
@@ -137,6 +140,39 @@ def _selection(parser: Parser) -> None:
     add("--chi2-keep", type=count_or_share, metavar="N", help="a count of features, or a p-value (default: 500)")
     add("--step", type=count_or_share, metavar="N", help="dropped each round: a count, or a share (default: 1)")
     add("--preset", choices=["recommended", "published"], help="default: recommended")
+
+
+def _fit(parser: Parser) -> None:
+    parser.add_argument("--out", required=True, metavar="MODEL.json", help="the file for the model")
+    parser.add_argument("--report", metavar="DIR", help="a folder for the report, its tables and run.json")
+    parser.add_argument("--seed", type=int, help="default: 0")
+    add = parser.add_argument_group("the panel").add_argument
+    add("--n-features", type=int, metavar="K", help="default: the smallest size that is about as good as the best")
+    add("--sizes", type=whole_numbers, help="the sizes to choose from (default: 9 from 1 to 50)")
+    add("--selectors", type=names, help="those to choose from (default: the paper's five); also lasso, mrmr, chi2")
+    add("--force", action="append", metavar="COLUMN", help="always in the panel; may be repeated")
+    add("--bar", action="append", metavar="COLUMN", help="never in the panel; may be repeated")
+    add("--prevalence", type=count_or_share, metavar="SHARE", help="where the model will be used, such as 5%%")
+    add = parser.add_argument_group("validation").add_argument
+    about = "the columns were settled before any ranking was seen (default: assumed only without --force and --bar)"
+    add("--prespecified", action=BooleanOptionalAction, help=about)
+    add("--settings-tried", type=int, metavar="N", help="how many you ran on this table, for the record (default: 1)")
+    add("--folds", type=int, metavar="N", help="outer folds (default: 10, or as many as the rarer class can fill)")
+    add("--subgroup", metavar="COLUMN", help="give the results within each of its values")
+    add("--site", metavar="COLUMN", help="leave each site out in turn")
+    add("--shuffles", type=int, metavar="N", help="repeat everything on N shuffled outcomes")
+
+
+def _predict(parser: Parser) -> None:
+    parser.add_argument("model", metavar="MODEL.json")
+    parser.add_argument("--out", required=True, metavar="RISKS.csv", help="gets a row for each row of the table")
+    parser.add_argument("--prevalence", type=count_or_share, metavar="SHARE", help="default: the model's")
+    add = parser.add_argument_group(
+        "external validation, if the table has outcomes (default: as in training)"
+    ).add_argument
+    add("--outcome", metavar="COLUMN", help="the column with the outcome")
+    add("--positive", metavar="VALUE", help="the class that the model detects")
+    add("--negative", metavar="VALUE", help="the class to compare with")
 
 
 def _replay(parser: Parser) -> None:

@@ -1,25 +1,25 @@
 """The study commands, and `mcf replay`."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from mcf.cli.loading import load, say, say_findings
+from mcf.cli.loading import load, say, say_findings, writable
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source
+from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.report.files import write_files
 from mcf.report.options import from_options
 from mcf.report.record import Input, parse, read_record
 from mcf.report.studies import STUDIES, Provenance, Run, StudyKind
 from mcf.studies.cluster import choose_executor
-from mcf.studies.runner import finish
+from mcf.studies.runner import Executor, Plan, finish
 
 
 def run_study(options: Mapping[str, Any]) -> None:
@@ -49,26 +49,21 @@ def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
     return provenance
 
 
-def writable(name: str, folder: bool = False) -> Path:
-    """Refuse a bad destination before the work, not after it."""
-    path = Path(name)
-    if path.exists() and path.is_dir() != folder:
-        raise InputError(f"{name} is {'a file' if folder else 'a folder'}. Give another path for --out.")
-    nearest = next(own for own in (path.absolute(), *path.absolute().parents) if own.exists())
-    if not os.access(nearest, os.W_OK) or (nearest != path.absolute() and not nearest.is_dir()):
-        raise InputError(f"Cannot write to {name}. Give another path for --out.")
-    return path
-
-
 def compute(kind: StudyKind, settings: Any, provenance: Provenance | None, options: Mapping[str, Any]) -> Run:
-    executor = choose_executor(options.get("jobs"), options.get("scheduler"))
-    plan = kind.plan(provenance.cohort if provenance else None, settings)
+    run = partial(_with_bar, executor=choose_executor(options.get("jobs"), options.get("scheduler")))
+    cohort = provenance.cohort if provenance else None
+    plan = kind.plan(cohort, settings)
+    further = kind.further(cohort, settings, lambda: provenance and read_source(provenance.source).table, run)
     if provenance:
         say(f"{provenance.description}\n{cohort_sentence(provenance.cohort)}")
         say_findings(provenance.findings)
+    return Run(kind, settings, further(run(plan)), provenance)
+
+
+def _with_bar(plan: Plan, executor: Executor) -> Any:
     # The bar waits for the first task, so that a refusal stays the only line on standard error.
     with tqdm(total=len(plan.tasks), unit="task", delay=1e-6, mininterval=0) as bar:
-        return Run(kind, settings, finish(plan, executor, bar.update), provenance)
+        return finish(plan, executor, bar.update)
 
 
 def save(run: Run, out: Path) -> None:

@@ -28,6 +28,7 @@ class Section:
     paragraphs: tuple[str, ...] = ()
     figures: Mapping[str, go.Figure] = field(default_factory=dict)
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    verbatim: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import json
 import platform
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source
 from mcf.errors import InputError
+from mcf.parsing import Parsed, parse_json
 
 FORMAT_VERSION = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
-Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,4 @@ def read_record(content: bytes) -> RunRecord:
 
 
 def parse(kind: type[Parsed], content: bytes | str) -> Parsed:
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(kind).validate_json(content)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        raise InputError(
-            f"This is not a valid run record ({where}: {first['msg']}). Use a run.json from mcf."
-        ) from None
+    return parse_json(kind, content, "This is not a valid run record ({}). Use a run.json from mcf.")

@@ -14,9 +14,13 @@ from mcf.memory import size_of
 from mcf.report.content import Report, Section, data_checks, participants
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
+from mcf.report.panel import panel_files, panel_report, panel_tables
 from mcf.report.record import Input, RunRecord, analysed_digest, new_record
 from mcf.report.reproduce import command_line, python_lines
 from mcf.report.selectors import selector_report, selector_tables
+from mcf.studies.panel import plan_panel
+from mcf.studies.panel_further import further_checks
+from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 
@@ -32,6 +36,9 @@ class StudyKind:
     tables: Callable[[Any], Mapping[str, pd.DataFrame]]
     report: Callable[..., Report]
     out: str = "results"
+    other_files: Callable[[Any], Mapping[str, bytes]] = lambda result: {}
+    # From the cohort, the settings, a way to read the table and one to finish a plan: what to do to the result.
+    further: Callable[..., Callable[[Any], Any]] = lambda *_: lambda result: result
 
 
 STUDIES = {
@@ -39,6 +46,17 @@ STUDIES = {
     for kind in [
         StudyKind(
             "select", "compare_selectors", SelectorStudySettings, plan_selectors, selector_tables, selector_report
+        ),
+        StudyKind(
+            "fit",
+            "fit_panel",
+            PanelSettings,
+            plan_panel,
+            panel_tables,
+            panel_report,
+            "model.json",
+            panel_files,
+            further_checks,
         ),
     ]
 }
@@ -91,7 +109,8 @@ class Run:
 
     def files(self, **view: Any) -> dict[str, bytes]:
         tables = {f"{name}.csv": csv_bytes(table) for name, table in self.kind.tables(self.result).items()}
-        return tables | {"run.json": self.record.to_json(), "report.html": self.html(**view)}
+        others = self.kind.other_files(self.result)
+        return {**tables, **others, "run.json": self.record.to_json(), "report.html": self.html(**view)}
 
     def html(self, **view: Any) -> bytes:
         """`view` goes to the study's report, to match what the screen shows."""

@@ -26,8 +26,13 @@ from mcf.tables import as_labels
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation:
+    """`classes` names the positive and the negative. `prevalence` is the one that the model's risks assume."""
+
     held_out: Risks
-    positive: str
+    classes: tuple[str, str]
+    prevalence: float
+    left_out: tuple[Finding, ...]
+    # Doubts about the panel's values.
     findings: tuple[Finding, ...]
 
     @cached_property
@@ -53,7 +58,7 @@ class Validation:
         y, found = self.held_out.y, self.auc
         chance = ", which is not clearly better than chance" * bool(found.low <= 0.5)
         return (
-            f"In {len(y):,} other patients, {y.sum():,} of them '{self.positive}', the panel reached an AUC of "
+            f"In {len(y):,} other patients, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
             f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}."
         )
 
@@ -81,8 +86,9 @@ def validate_panel(
     y, log_odds = outcome.y[kept], model.log_odds(patients.X[kept])
     if min(y.sum(), (~y).sum()) < 2:
         raise InputError("A validation needs at least two new patients of each class. Add patients.")
-    risks = Risks(y, log_odds, model.risks(patients)["flagged"].to_numpy()[kept], model.prevalence)
-    return Validation(risks, outcome.positive, (*_left_out(outcome, seen, kept), *patients.findings))
+    risks = Risks(y, log_odds, model.risks(patients)["flagged"].to_numpy()[kept], float(y.mean()))
+    classes = (outcome.positive, outcome.negative)
+    return Validation(risks, classes, model.prevalence, _left_out(outcome, seen, kept), patients.findings)
 
 
 def _seen_before(table: pd.DataFrame, cohort: Cohort) -> Flags:
@@ -106,13 +112,13 @@ def _first_of_each(table: pd.DataFrame, patient_column: str | None, rows: Ints) 
     return rows[~patients.duplicated().to_numpy() | patients.isna().to_numpy()]
 
 
-def _left_out(outcome: Outcome, seen: Flags, kept: Ints) -> list[Finding]:
+def _left_out(outcome: Outcome, seen: Flags, kept: Ints) -> tuple[Finding, ...]:
     reasons = outcome.rows_left_out | {
         "also in the training table": int(seen.sum()),
         "a later row of the same patient": int((~seen).sum()) - len(kept),
     }
-    return [
+    return tuple(
         Finding("rows-left-out", None, f"{count:,} {'rows are' if count > 1 else 'row is'} left out: {reason}.")
         for reason, count in reasons.items()
         if count
-    ]
+    )

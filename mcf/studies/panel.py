@@ -111,7 +111,7 @@ def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
 class PanelStudy:
     """`cohort` lacks the barred columns, and `settings` has the sizes and folds that it allowed.
 
-    Every figure needs a `complete` study: a headline from whichever folds ended first could be stopped at will.
+    It is shown only once every task has ended: a headline from whichever folds ended first could be stopped at will.
     """
 
     cohort: Cohort
@@ -121,10 +121,6 @@ class PanelStudy:
     subgroups: pd.DataFrame | None = None
     sites: SiteStudy | None = None
     shuffle_test: ShuffleTest | None = None
-
-    @property
-    def complete(self) -> bool:
-        return self.fitted is not None and len(self.fits) == self.settings.folds
 
     @property
     def final(self) -> FittedPanel:

@@ -12,29 +12,18 @@ from mcf.arrays import Floats
 class SiteStudy:
     """`summary` has a row for each site, tested on a panel that the procedure made from the other sites alone."""
 
-    column: str
     summary: pd.DataFrame
-    honest: bool
-    complete: bool
 
     def verdict(self) -> str:
-        known = self.summary.set_index("site")["auc" if self.honest else "optimistic_auc"].dropna()
-        if known.empty:
-            return "No site could be tested on its own: see the notes in the table."
-        figure = "AUC" if self.honest else "optimistic AUC"
-        spread = f"ran from {known.min():.3f} ({known.idxmin()}) to {known.max():.3f} ({known.idxmax()})"
-        found = spread if known.min() < known.max() else f"was {known.min():.3f}"
-        untested = f"; {len(self.summary) - len(known)} of {len(self.summary)} sites could not be tested"
-        return f"At a site left out of training, the {figure} {found}{untested * (len(known) < len(self.summary))}."
+        return spread_sentence(self.summary, "At a site left out of training")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShuffleTest:
-    """The nested AUC with the real outcome, and with each shuffled one that has ended."""
+    """The nested AUC with the real outcome, and with each shuffled one."""
 
     observed: float
     shuffled: Floats
-    complete: bool
 
     @property
     def matched(self) -> int:
@@ -56,3 +45,15 @@ class ShuffleTest:
             f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real AUC of "
             f"{self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} (p = {self.p_value:.3f}{floor})."
         )
+
+
+def spread_sentence(table: pd.DataFrame, opening: str) -> str:
+    """The range of AUCs in a table of sites or subgroups, which its first column names."""
+    kind, honest = table.columns[0], "auc" in table
+    known = table.set_index(kind)["auc" if honest else "optimistic_auc"].dropna()
+    if known.empty:
+        return f"No {kind} could be tested on its own: see the notes in the table."
+    spread = f"ran from {known.min():.3f} ({known.idxmin()}) to {known.max():.3f} ({known.idxmax()})"
+    found = spread if known.min() < known.max() else f"was {known.min():.3f}"
+    untested = f"; {len(table) - len(known)} of {len(table)} could not be tested" * (len(known) < len(table))
+    return f"{opening}, the {'AUC' if honest else 'optimistic AUC'} {found}{untested}."

@@ -6,20 +6,30 @@ from typing import Any
 
 import pandas as pd
 
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import require_columns
 from mcf.studies.panel import PanelStudy
+from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.panel_shuffles import plan_shuffles
-from mcf.studies.panel_subgroups import by_subgroup, plan_sites
+from mcf.studies.panel_subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.studies.runner import Plan
 
 
-def with_checks(study: PanelStudy, table: pd.DataFrame, finish: Callable[[Plan], Any]) -> PanelStudy:
-    """`table` is the one that the cohort was built from."""
-    asked, table = study.settings, table.set_axis(table.columns.map(str), axis="columns")
-    require_columns(table, [name for name in (asked.subgroup, asked.site) if name])
-    return replace(
+def further_checks(
+    cohort: Cohort, asked: PanelSettings, read: Callable[[], pd.DataFrame], finish: Callable[[Plan], Any]
+) -> Callable[[PanelStudy], PanelStudy]:
+    """A function that adds the checks to a finished study. A bad column is refused now, before any work.
+
+    `read` gives the table that the cohort was built from.
+    """
+    names = [name for name in (asked.subgroup, asked.site) if name]
+    table = read().rename(columns=str) if names else pd.DataFrame()
+    require_columns(table, names)
+    subgroups = find_subgroups(cohort, table[asked.subgroup]) if asked.subgroup else None
+    sites = find_sites(cohort, table[asked.site]) if asked.site else None
+    return lambda study: replace(
         study,
-        subgroups=by_subgroup(study, table[asked.subgroup]) if asked.subgroup else None,
-        sites=finish(plan_sites(study, table[asked.site])) if asked.site else None,
+        subgroups=by_subgroup(study, subgroups) if subgroups else None,
+        sites=finish(plan_sites(study, sites)) if sites else None,
         shuffle_test=finish(plan_shuffles(study, asked.shuffles)) if asked.shuffles else None,
     )

@@ -19,7 +19,7 @@ PATIENTS_PER_BAND = 20
 
 @dataclass(frozen=True, eq=False)
 class Risks:
-    """Outcomes, log-odds and calls. The log-odds are meant for a population with `prevalence`."""
+    """Outcomes, log-odds and calls. `prevalence` is the share of events that these patients stand for."""
 
     y: Flags
     log_odds: Floats

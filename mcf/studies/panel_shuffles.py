@@ -29,7 +29,7 @@ def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
     def collect(parts: Mapping[int, Any]) -> ShuffleTest:
         fold_aucs = np.array([parts.get(at, np.nan) for at in range(len(tasks))])
         means = np.bincount(owners, fold_aucs) / np.bincount(owners)
-        return ShuffleTest(float(study.choices["auc"].mean()), means[~np.isnan(means)], len(parts) == len(tasks))
+        return ShuffleTest(float(study.choices["auc"].mean()), means[~np.isnan(means)])
 
     return Plan(cohort, tasks, collect)
 

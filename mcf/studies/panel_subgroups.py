@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from mcf.arrays import Flags, Ints
+from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.delong import delong_interval
 from mcf.stats.intervals import Estimate
@@ -27,14 +28,23 @@ BLANK = "(blank)"
 _NO_AUC = Estimate(np.array(np.nan), np.array(np.nan), np.array(np.nan))
 
 
-def by_subgroup(study: PanelStudy, column: pd.Series) -> pd.DataFrame:
-    """The nested results within each value of a column of the table. A measurement is cut into thirds.
+def find_subgroups(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
+    """The cohort's patients with each value of a column of the table. A measurement is cut into thirds."""
+    cells = column.iloc[cohort.rows]
+    return _members(_thirds(cells) if is_numeric_dtype(cells) and cells.nunique() > MAX_NUMBER_LEVELS else cells)
 
-    An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared.
-    """
-    cells, held_out, rows = column.iloc[study.cohort.rows], study.held_out, []
-    is_measurement = is_numeric_dtype(cells) and cells.nunique() > MAX_NUMBER_LEVELS
-    for name, members in _members(_thirds(cells) if is_measurement else cells).items():
+
+def find_sites(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
+    sites = {name: own for name, own in _members(column.iloc[cohort.rows]).items() if name != BLANK}
+    if len(sites) < 2:
+        raise InputError(f"'{column.name}' names fewer than two sites. Choose the column that says where.")
+    return sites
+
+
+def by_subgroup(study: PanelStudy, subgroups: Mapping[str, Flags]) -> pd.DataFrame:
+    """An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared."""
+    held_out, rows = study.held_out, []
+    for name, members in subgroups.items():
         figure, note = _subgroup_auc(study, members)
         own = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
         rows.append({"subgroup": name, **own.counts, **study.figure("auc", figure), "note": note})
@@ -52,22 +62,22 @@ def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
     return cross_validated_auc(fold_aucs, held_out_ratio(splits), counted.sum(), (~counted).sum()), note
 
 
-def plan_sites(study: PanelStudy, column: pd.Series) -> Plan[SiteStudy]:
+def plan_sites(study: PanelStudy, sites: Mapping[str, Flags]) -> Plan[SiteStudy]:
     """A task for each site that leaves enough patients to train on. Patients with no site only ever train."""
-    cohort, sites = study.cohort, _members(column.iloc[study.cohort.rows])
-    sites.pop(BLANK, None)
-    if len(sites) < 2:
-        raise InputError(f"'{column.name}' names fewer than two sites. Choose the column that says where.")
+    cohort = study.cohort
     # A patient seen at two sites is held out whole, and scored only at the site in question.
     splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[own])) for name, own in sites.items()}
     usable = [
         name for name, own in splits.items() if most_folds(cohort.y[own.train], cohort.groups[own.train]) >= MIN_EVENTS
     ]
 
+    if not usable:
+        raise InputError(f"Without any one site, a class has under {MIN_EVENTS} patients to train on. Merge sites.")
+
     def collect(parts: Mapping[int, Any]) -> SiteStudy:
         fits = {usable[at]: fit for at, fit in parts.items()}
         rows = [{"site": name, **_site_row(study, own, fits.get(name))} for name, own in sites.items()]
-        return SiteStudy(str(column.name), _plain(rows), study.settings.honest, len(fits) == len(usable))
+        return SiteStudy(_plain(rows))
 
     return Plan(cohort, [partial(fit_outer, split=splits[name], settings=study.settings) for name in usable], collect)
 

@@ -1,10 +1,12 @@
 """The frame around every screen."""
 
 import time
+from contextlib import suppress
 from contextvars import ContextVar
 
 import streamlit as st
 
+from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
@@ -52,24 +54,28 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
     with st.container(gap=None):
         st.title(title, anchor=False)
         say(question)
-        problem = _show_table(workspace)
-    if problem and needs_table:
-        say(problem, "info")
-        st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
-        st.stop()
+        with suppress(InputError):
+            _show_table(workspace, workspace.cohort)
+    if needs_table:
+        require_table(workspace)
     return workspace
 
 
-def _show_table(workspace: Workspace) -> str | None:
+def require_table(workspace: Workspace) -> Cohort:
+    """Ends the page, with the way to Data, while there is no cohort."""
     try:
-        cohort = workspace.cohort
+        return workspace.cohort
     except InputError as error:
-        return str(error)
+        say(str(error), "info")
+        st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
+        st.stop()
+
+
+def _show_table(workspace: Workspace, cohort: Cohort) -> None:
     assert workspace.dataset is not None
     events = f"{cohort.positives:,} events ({cohort.y.mean():.0%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
     say(" · ".join([workspace.dataset.reading.name, f"{len(cohort.y):,} patients", events, positive]), "quiet")
-    return None
 
 
 def _privacy(workspace: Workspace) -> None:

@@ -31,10 +31,11 @@ def run_controls(
     label: str,
     uses_table: bool = True,
     growth: Callable[[Any, Any], float] = lambda old, new: 1.0,
+    whole: bool = False,
 ) -> Job | None:
     """The button, progress and Stop. Returns the job to show, which may be running, stopped or out of date.
 
-    `growth` guesses how many times longer new settings take than old ones.
+    `growth` guesses how many times longer new settings take than old ones. A `whole` study shows no partial result.
     """
     key, job = workspace.key(study, settings, uses_table), workspace.job(study)
     start = st.session_state.pop(START_ON_ARRIVAL, None) == study
@@ -48,7 +49,7 @@ def run_controls(
             # A run that ends at once is drawn once.
             job.computation.ended.wait(0.25)
     with slot:
-        _status(job, key, study, label)
+        _status(job, key, study, label, whole)
     return job
 
 
@@ -59,7 +60,7 @@ def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[
     return (timed[-1].expected_seconds or 0) * growth(timed[-1].settings, settings) <= QUICK_SECONDS
 
 
-def _status(job: Job | None, key: tuple, study: str, label: str) -> None:
+def _status(job: Job | None, key: tuple, study: str, label: str, whole: bool) -> None:
     if job and job.running:
         _progress(study, len(job.parts), time.monotonic())
         return
@@ -69,9 +70,9 @@ def _status(job: Job | None, key: tuple, study: str, label: str) -> None:
     st.button(label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
     if job and current and job.error:
         say(job.error, "error")
-    elif job and not current and job.parts:
+    elif job and not current and (job.finished if whole else job.parts):
         say("Out of date: the result below is from earlier settings. Run again to bring it up to date.", "warning")
-    if job and job.parts and not job.finished:
+    if job and job.parts and not job.finished and not whole:
         say(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.", "warning")
 
 
@@ -102,11 +103,15 @@ def as_run(workspace: Workspace, study: str, job: Job) -> Run:
     return Run(STUDIES[study], job.settings, job.result, job.provenance, workspace.settings_tried(study))
 
 
-def take_away(run: Run, **view: Any) -> None:
-    """The report, every table, and the lines that give this result again. `view` goes to the study's report."""
+def take_away(run: Run, first: Callable[[], None] = lambda: None, **view: Any) -> None:
+    """The report, every table, and the lines that give this result again. `view` goes to the study's report.
+
+    `first` draws any download of the study's own.
+    """
     st.subheader("Take it away", anchor=False)
     name = run.kind.command
     with st.container(horizontal=True):
+        first()
         download("Report (HTML)", f"{name}-report.html", lambda: run.html(**view))
         download("All tables, report and run.json (ZIP)", f"{name}-results.zip", lambda: _zipped(run.files(**view)))
     for sentence in tried_by_hand(run.settings_tried):

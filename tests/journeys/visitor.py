@@ -29,6 +29,11 @@ class Visitor:
         self.page.get_by_role("button", name=name).first.click()
         self.settle()
 
+    def pick(self, name):
+        """One of a few buttons in a row."""
+        self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        self.settle()
+
     def unfold(self, label):
         self.page.locator("summary", has_text=label).first.click()
         self.settle()

@@ -46,4 +46,4 @@ def test_training_rows_repeat_visits_and_blank_outcomes_are_left_out(study):
     extras = [cohort(0).head(30), new.head(7).assign(a=0.0), cohort(2).head(5).assign(status=None)]
     found = mcf.validate_panel(study.model, pd.concat([new, *extras]), trained_on=study.cohort)
     assert found.summary.equals(mcf.validate_panel(study.model, new).summary)
-    assert [own.message.split()[0] for own in found.findings if own.code == "rows-left-out"] == ["5", "30", "7"]
+    assert [own.message.split()[0] for own in found.left_out] == ["5", "30", "7"]

@@ -9,7 +9,6 @@ from sklearn.metrics import roc_auc_score
 import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.panel import plan_panel
 from mcf.studies.panel_procedure import fit_procedure, smallest_near_best
 from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.panel_shuffles import shuffled_outcome
@@ -163,11 +162,6 @@ def test_a_shuffle_keeps_a_patients_rows_alike():
 def test_folds_are_lowered_to_what_the_events_can_fill():
     table = patients().assign(ill=np.arange(160) < 5)
     assert len(mcf.fit_panel(table, "ill", selectors=["chi2"]).fits) == 5
-
-
-def test_a_stopped_study_is_not_complete():
-    plan = plan_panel(build_cohort(patients(), Question("ill")), PanelSettings(selectors=("chi2",), sizes=(1,)))
-    assert not plan.collect({at: plan.tasks[at](plan.shared) for at in (0, 1)}).complete
 
 
 @pytest.mark.parametrize(

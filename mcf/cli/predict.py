@@ -1,0 +1,46 @@
+"""`mcf predict`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from mcf.cli.loading import require_apart, say, say_findings, writable
+from mcf.cohort.source import Source, read_source
+from mcf.errors import InputError
+from mcf.models.panel import PanelModel
+from mcf.models.panel_file import load_model
+from mcf.report.files import csv_bytes, write_files
+from mcf.report.options import from_options
+from mcf.report.panel_content import measure_table, model_text
+from mcf.report.risks import risk_table
+from mcf.studies.external import model_question, validate_panel
+
+
+def predict(options: Mapping[str, Any]) -> None:
+    out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
+    require_apart(out, options["model"], options["table"], options.get("join"))
+    reading = read_source(from_options(Source, options))
+    patients, validation = model.read(reading.table), _validation(model, reading.table, options)
+    write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
+    say(f"{reading.description}\n{model_text(model)}\n{model.performance.statement}")
+    say_findings([*reading.findings, *patients.findings], most=None)
+    say("\n".join([*validation, f"Wrote the risks to {out}."]))
+
+
+def _validation(model: PanelModel, table: pd.DataFrame, options: Mapping[str, Any]) -> list[str]:
+    """An outcome that merely stands in the table is no reason to withhold the risks, if it cannot be used."""
+    given = {name: options[name] for name in ("outcome", "positive", "negative") if name in options}
+    trained = model_question(model)
+    question = replace(replace(trained, negative=None) if "positive" in given else trained, **given)
+    if not given and question.outcome not in table.columns:
+        return []
+    try:
+        found = validate_panel(model, table, question)
+    except InputError as error:
+        if given:
+            raise
+        return [f"Not validated. {error}"]
+    measures = [f"{measure}: {value}" for measure, value, _ in measure_table(found.summary).itertuples(index=False)]
+    return [*(finding.message for finding in found.left_out), found.verdict(), *measures[1:]]

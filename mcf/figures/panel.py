@@ -1,0 +1,90 @@
+"""Figures of the final panel."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import (
+    BLUE,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    Trace,
+    axis,
+    figure,
+    guide,
+    label_axis,
+    method_line,
+)
+from mcf.studies.selectors import SELECTOR_LABELS
+
+HEIGHT = 340
+
+
+def size_choice(candidates: pd.DataFrame, selector: str, size: int) -> go.Figure:
+    """The inner folds' AUCs, with a ring on the candidate that was chosen."""
+    lines = [
+        method_line(str(key), SELECTOR_LABELS[str(key)], own["n_features"], own["inner_auc"], mode="lines+markers")
+        for key, own in candidates.groupby("method", sort=False)
+    ]
+    chosen = candidates[(candidates["method"] == selector) & (candidates["n_features"] == size)]
+    ring = {"symbol": "circle-open", "size": 22, "color": GREY, "line": {"width": 3}}
+    mark = {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "hoverinfo": "skip"}
+    x = axis("Number of features", type="log", tickvals=candidates["n_features"].unique())
+    y = axis("AUC in the inner folds", hoverformat=".3f")
+    return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner_auc"]}], x, y, hovermode="x unified")
+
+
+def decision_curve(curve: pd.DataFrame) -> go.Figure:
+    styles = {
+        "panel": ("Use the panel", {"color": BLUE, "width": 2.5}),
+        "treat_all": ("Treat all", {"color": GREY, "dash": "dash"}),
+        "treat_none": ("Treat none", {"color": GREY}),
+    }
+    lines = [
+        {"type": "scatter", "mode": "lines", "name": name, "x": curve["threshold"], "y": curve[key], "line": line}
+        for key, (name, line) in styles.items()
+    ]
+    top = max(curve["panel"].max(), curve["treat_all"].max(), 0.001)
+    x, y = axis("Risk at which you would treat", tickformat=".0%"), axis("Net benefit", range=[-top / 5, top * 1.1])
+    return figure(lines, x, y | {"hoverformat": ".3f"}, HEIGHT, hovermode="x unified")
+
+
+def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
+    """Pushes on the log-odds, the largest first."""
+    order = np.argsort(-np.abs(values.to_numpy()), kind="stable")
+    labels, values = labels.iloc[order], values.iloc[order]
+    places, raises = np.arange(len(order)), values.to_numpy() > 0
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": values[own],
+            "y": places[own],
+            "marker": {"color": colour},
+        }
+        | {"hovertemplate": "%{x:.3f}<extra></extra>"}
+        for name, own, colour in (("Raises the risk", raises, POSITIVE), ("Lowers the risk", ~raises, NEGATIVE))
+    ]
+    return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")
+
+
+def auc_by_group(table: pd.DataFrame) -> go.Figure:
+    """Sites or subgroups, named by the first column. An optimistic AUC has no interval to draw."""
+    honest = "auc" in table
+    aucs = table["auc" if honest else "optimistic_auc"]
+    dots: Trace = {"type": "scatter", "mode": "markers", "x": aucs, "y": np.arange(len(table)), "showlegend": False}
+    dots |= {"marker": {"color": BLUE, "size": 11}, "hovertemplate": "%{x:.3f}<extra></extra>"}
+    if honest:
+        dots["error_x"] = {"array": table["auc_high"] - aucs, "arrayminus": aucs - table["auc_low"], "color": BLUE}
+    x = axis("AUC, with its 95% interval" if honest else "AUC (optimistic)", range=[0, 1.02])
+    return figure([guide([0.5, 0.5], [-0.5, len(table)]), dots], x, label_axis(table.iloc[:, 0]), 120 + 34 * len(table))
+
+
+def shuffled_aucs(shuffles: pd.DataFrame, observed: float) -> go.Figure:
+    counts, edges = np.histogram(shuffles["auc"], np.arange(51) / 50)
+    bars = {"type": "bar", "name": "Shuffled outcomes", "x": edges[:-1] + 0.01, "y": counts, "marker": {"color": GREY}}
+    real = {"type": "scatter", "mode": "lines", "name": "The real outcome", "x": [observed] * 2, "y": [0, counts.max()]}
+    x = axis("Nested AUC", range=[0, 1.02])
+    return figure([bars, real | {"line": {"color": POSITIVE, "width": 3}}], x, axis("Shuffles"), 280, bargap=0.1)

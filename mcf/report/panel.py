@@ -1,0 +1,150 @@
+"""The panel's report and files."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.cohort.question import listed
+from mcf.figures.panel import auc_by_group, shuffled_aucs
+from mcf.models.panel_file import model_json
+from mcf.report import panel_content as content
+from mcf.report.content import Report, Section, preparation_text, selection_text
+from mcf.studies.comparison import in_words
+from mcf.studies.external import Validation
+from mcf.studies.panel import PanelStudy
+from mcf.studies.panel_procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
+from mcf.studies.selectors import SELECTOR_LABELS
+
+MOST_LISTED = 40
+SITE_NOTE = (
+    "Each site was tested on a panel that the whole procedure made from the other sites. Intervals are DeLong's."
+)
+SUBGROUP_NOTE = "Each AUC is the mean over the outer folds, among the subgroup's held-out patients."
+NEW_VALUES = (
+    "For a new patient, a blank number takes the value in the table. A blank or unknown category takes the commoner "
+    "of two levels, or none of several. Unknown categories and values far outside the training range are reported."
+)
+
+
+def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
+    tables = {
+        "summary": study.summary,
+        "predictions": study.predictions,
+        "features": study.features,
+        "choices": study.choices,
+        "subgroups": study.subgroups,
+        "sites": study.sites and study.sites.summary,
+        "shuffles": study.shuffle_test and study.shuffle_test.summary,
+    }
+    return {name: table for name, table in tables.items() if isinstance(table, pd.DataFrame)}
+
+
+def panel_files(study: PanelStudy) -> dict[str, bytes]:
+    return {"model.json": model_json(study.model).encode()}
+
+
+def panel_report(study: PanelStudy, validation: Validation | None = None) -> Report:
+    external = [_external(validation)] if validation else []
+    return Report(
+        title="A prediction panel",
+        verdict=study.model.performance.statement,
+        methods=(
+            preparation_text(study.cohort, study.settings.preparation),
+            _procedure_text(study),
+            _nested_text(study),
+        ),
+        results=(_model(study), _performance(study), _choice(study), *_further(study), *external),
+        described=study.final.prepared.columns[:MOST_LISTED],
+    )
+
+
+def _procedure_text(study: PanelStudy) -> str:
+    settings, sizes = study.settings, in_words(list(map(str, study.settings.sizes)))
+    lists = [
+        f"{verb}, in every fold: {listed(names, MOST_LISTED)}. "
+        for verb, names in (("Forced in", settings.force), ("Barred", settings.bar))
+        if names
+    ]
+    rule = (
+        f"the smallest of {sizes} features whose mean AUC was within one standard error, and at most {MAX_SHORTFALL}, "
+        "of the best"
+        if len(settings.sizes) > 1
+        else f"a fixed size of {sizes}"
+    )
+    return (
+        f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features. "
+        f"{selection_text(settings.selection)} {''.join(lists)}Stratified inner cross-validation ({INNER_FOLDS} folds, "
+        f"or as many as the rarer class could fill) ranked afresh in each fold, and took {rule}"
+        f"{', with the best selector at that size' * (len(settings.selectors) > 1)}. The same folds tuned a ridge "
+        f"logistic regression by log loss (C from {PENALTIES[0]:g} to {PENALTIES[-1]:g}), and set its threshold by "
+        f"Youden's index. On all patients this gave {SELECTOR_LABELS[study.final.selector]}, a size of "
+        f"{study.final.size} and C = {study.final.C:g}. The classes were neither resampled nor weighted."
+    )
+
+
+def _nested_text(study: PanelStudy) -> str:
+    interval = (
+        "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "
+        "hold the score interval for these numbers of patients."
+        if study.settings.honest
+        else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval."
+    )
+    return (
+        f"The whole procedure was repeated inside each of {study.settings.folds} stratified outer folds (seed "
+        f"{study.settings.seed}), and all performance figures come from the patients held out. The AUC is the mean "
+        f"over those folds. {interval} {' '.join(study.caveats)}"
+    )
+
+
+def _model(study: PanelStudy) -> Section:
+    model = study.model
+    text = (content.model_text(model), content.COEFFICIENT_NOTE, NEW_VALUES)
+    tables = {"Coefficients in the table's own units": content.readable(study.features)}
+    return Section("The model", "15, 22, 27a", text, _figures([content.weight_chart(model)]), tables, model.formula)
+
+
+def _performance(study: PanelStudy) -> Section:
+    text, figures = (study.verdict(), content.thousand_text(study)), _figures(content.nested_charts(study))
+    return Section("Performance", "23a", text, figures, {"Held-out performance": content.measure_table(study.summary)})
+
+
+def _choice(study: PanelStudy) -> Section:
+    tables = {"What each outer fold chose": content.readable(study.choices)}
+    return Section(
+        "Choosing the panel", "12c", (content.choice_text(study),), _figures([content.choice_chart(study)]), tables
+    )
+
+
+def _further(study: PanelStudy) -> Iterator[Section]:
+    if study.subgroups is not None:
+        yield _by_group(
+            "Subgroups",
+            "23a",
+            (content.subgroup_text(study.subgroups), SUBGROUP_NOTE),
+            f"By {study.settings.subgroup}",
+            study.subgroups,
+        )
+    if sites := study.sites:
+        yield _by_group("Sites", "12d, 23b", (sites.verdict(), SITE_NOTE), f"By {study.settings.site}", sites.summary)
+    if test := study.shuffle_test:
+        figures = {"The whole nested procedure, on shuffled outcomes": shuffled_aucs(test.summary, test.observed)}
+        yield Section("Shuffled-outcome test", "", (test.verdict(),), figures)
+
+
+def _by_group(title: str, tripod: str, text: tuple[str, ...], caption: str, table: pd.DataFrame) -> Section:
+    return Section(title, tripod, text, {caption: auc_by_group(table)}, {caption: content.readable(table)})
+
+
+def _external(found: Validation) -> Section:
+    method = (
+        f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
+        "and sensitivity and specificity have Wilson's. `mcf predict` gives these figures again."
+    )
+    text = (found.verdict(), method, *(finding.message for finding in (*found.left_out, *found.findings)))
+    tables = {"Performance in the second cohort": content.measure_table(found.summary)}
+    return Section("External validation", "12g, 23a", text, _figures(content.validation_charts(found)), tables)
+
+
+def _figures(charts: Iterable[content.Chart]) -> dict[str, go.Figure]:
+    return {f"{chart.title}. {chart.note}": chart.figure for chart in charts}

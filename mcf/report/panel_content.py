@@ -1,0 +1,177 @@
+"""A panel's results as titled charts and readable tables, for the screen and the report alike."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.features import distribution, own_roc
+from mcf.figures.panel import decision_curve, signed_bars, size_choice
+from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import NewPatients
+from mcf.report.content import with_interval
+from mcf.stats.thresholds import of_thousand
+from mcf.studies.external import Validation
+from mcf.studies.panel import PanelStudy
+from mcf.studies.panel_checks import spread_sentence
+from mcf.studies.panel_risks import Risks
+from mcf.studies.selectors import SELECTOR_LABELS
+
+OPTIMISTIC = " (optimistic)"
+MEASURES = {
+    "auc": ("AUC", "The chance that a case gets a higher risk than a non-case. Guessing gives 0.5."),
+    "sensitivity": ("Sensitivity", "The share of cases that are flagged."),
+    "specificity": ("Specificity", "The share of non-cases that are not flagged."),
+    "calibration_slope": ("Calibration slope", "1 is ideal. Below 1 the risks are too extreme, above 1 too timid."),
+    "calibration_intercept": ("Calibration intercept", "0 is ideal. Below 0 the risks are too high on average."),
+    "brier": ("Brier score", "The mean squared error of the risks. 0 is perfect."),
+}
+HEADINGS = {
+    "feature": "Feature",
+    "coefficient": "Coefficient",
+    "odds_ratio": "Odds ratio",
+    "per": "Per",
+    "odds_ratio_per_sd": "Odds ratio per SD",
+    "blank_counts_as": "Blank counts as",
+    "chosen": "Chosen by folds",
+    "observed": "Share with the outcome",
+    "mean_risk": "Mean risk",
+    "method": "Selector",
+    "n_features": "Features",
+    "auc": "AUC",
+    "optimistic_auc": "AUC" + OPTIMISTIC,
+}
+COEFFICIENT_NOTE = (
+    "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
+    "intervals or p-values. They predict; they do not show causes."
+)
+CHOICE_NOTE = (
+    "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
+    "made the whole choice again without the patients that it was tested on."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`name` is for its downloads, and `note` says how to read it."""
+
+    name: str
+    title: str
+    note: str
+    figure: go.Figure
+    table: pd.DataFrame
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """A result table with headings in words, shares as percentages, and the AUC beside its interval."""
+    if "auc_low" in table:
+        table = table.assign(auc=with_interval(table, "auc")).drop(columns=["auc_low", "auc_high"])
+    if "method" in table:
+        table = table.assign(method=table["method"].map(SELECTOR_LABELS))
+    shares = table.columns.intersection(["chosen", "observed", "mean_risk"])
+    table = table.assign(**{name: table[name].map("{:.0%}".format, na_action="ignore") for name in shares})
+    return table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize()))
+
+
+def measure_table(summary: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for name, (label, meaning) in MEASURES.items():
+        key = name if name in summary else f"optimistic_{name}"
+        own = summary.reindex(columns=[key, f"{key}_low", f"{key}_high"])
+        rows.append((label + OPTIMISTIC * (key != name), with_interval(own, key)[0], meaning))
+    return pd.DataFrame(rows, columns=["Measure", "Value (95% interval)", "Meaning"])
+
+
+def model_text(model: PanelModel) -> str:
+    own, seen = model.training, model.training.events / model.training.patients
+    where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
+    return (
+        f"The model gives the risk that {own.outcome} is '{own.positive}', at a prevalence of {model.prevalence:.1%} "
+        f"({where}). It flags a patient above a risk of {model.threshold:.1%}."
+    )
+
+
+def risk_sentence(model: PanelModel, patient: NewPatients) -> str:
+    risk, flagged, _ = model.risks(patient).iloc[0]
+    shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
+    return (
+        f"This patient's risk of '{model.training.positive}' is {shown} at a prevalence of {model.prevalence:.1%}, "
+        f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
+    )
+
+
+def thousand_text(study: PanelStudy) -> str:
+    sensitivity, specificity = (study.summary[study.named(name)].iloc[0] for name in ("sensitivity", "specificity"))
+    counts = of_thousand(sensitivity, specificity, study.model.prevalence)
+    return (
+        f"Of 1,000 patients at a prevalence of {study.model.prevalence:.1%}, the panel would find {counts.caught} of "
+        f"the {counts.caught + counts.missed} cases, and flag {counts.false_alarms} others by mistake"
+        f"{OPTIMISTIC * (not study.settings.honest)}."
+    )
+
+
+def choice_text(study: PanelStudy) -> str:
+    final, settings = study.final, study.settings
+    size = f"{final.size} feature{'s' * (final.size > 1)}"
+    chosen = f"{size} from {SELECTOR_LABELS[final.selector]}"
+    if len(settings.sizes) > 1:
+        return f"The recommended panel is {chosen}: the smallest that is about as good as the best."
+    return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
+
+
+def subgroup_text(table: pd.DataFrame) -> str:
+    return spread_sentence(table, "Within subgroups")
+
+
+def weight_chart(model: PanelModel) -> Chart:
+    weights = [(term.label, term.coefficient * (1 if term.level else term.sd)) for term in model.terms]
+    table = pd.DataFrame(weights, columns=["feature", "log_odds"])
+    bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
+    return Chart(
+        "weights", "What moves the risk", "For one standard deviation more, or for having a level.", bars, table
+    )
+
+
+def choice_chart(study: PanelStudy) -> Chart:
+    lines = size_choice(study.candidates, study.final.selector, study.final.size)
+    return Chart("panel-size", "How the size and selector were chosen", CHOICE_NOTE, lines, study.candidates)
+
+
+def nested_charts(study: PanelStudy) -> list[Chart]:
+    decided = study.held_out.at_prevalence(study.model.prevalence)
+    classes = (study.cohort.positive, study.cohort.negative)
+    return _risk_charts("panel", study.roc, study.held_out, decided, classes, OPTIMISTIC * (not study.settings.honest))
+
+
+def validation_charts(found: Validation) -> list[Chart]:
+    return _risk_charts("external", found.roc, found.held_out, found.held_out, found.classes, "")
+
+
+def _risk_charts(
+    name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, classes: tuple[str, str], mark: str
+) -> list[Chart]:
+    from mcf.figures.calibration import calibration_plot
+
+    bands, benefit = seen.by_outcome, decided.decision_curve
+    here = f"These patients have a prevalence of {seen.prevalence:.1%}."
+    shares = pd.DataFrame(
+        {
+            "value": (bands["risk_from"] + bands["risk_to"]) / 2,
+            "positive": bands["positives"] / bands["positives"].sum(),
+            "negative": bands["negatives"] / bands["negatives"].sum(),
+        }
+    )
+    spread = distribution(shares, "Predicted risk", *classes).update_xaxes(tickformat=".0%", range=[0, 1])
+    useful = f"The panel helps where its line is highest. This is at a prevalence of {decided.prevalence:.1%}."
+    return [
+        Chart(f"{name}-roc", f"ROC curve{mark}", "The nearer the top left, the better.", own_roc(roc, "Panel"), roc),
+        Chart(
+            f"{name}-calibration",
+            f"Calibration{mark}",
+            f"On the diagonal, a risk means what it says. {here}",
+            calibration_plot(seen.calibration),
+            seen.calibration,
+        ),
+        Chart(f"{name}-decision-curve", f"Decision curve{mark}", useful, decision_curve(benefit), benefit),
+        Chart(f"{name}-risks", f"Risk by outcome{mark}", f"The less overlap, the better. {here}", spread, bands),
+    ]

@@ -1,0 +1,93 @@
+"""A finished panel on screen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from mcf.models.panel_file import model_json
+from mcf.report import panel_content as content
+from mcf.report.studies import STUDIES, Run
+from mcf.studies.external import Validation
+from mcf.studies.panel import PanelStudy
+from mcf.ui.jobs import Job
+from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
+from mcf.ui.runs import take_away
+from mcf.ui.text import say
+from mcf.ui.widgets import chart, choice, download, table_with_download
+from mcf.ui.workspace import Workspace
+
+VIEWS = {
+    "model": "The model",
+    "performance": "Performance",
+    "choice": "Why this panel",
+    "subgroups": "Subgroups",
+    "sites": "Sites",
+    "shuffles": "Is it luck?",
+}
+CHECKS = {"subgroups": show_subgroups, "sites": show_sites, "shuffles": show_shuffles}
+
+
+def current_study(workspace: Workspace, job: Job, prevalence: float | None) -> PanelStudy:
+    """The job's panel, with all that has been said and checked since. Whoever gets it has seen a ranking."""
+    workspace.note_ranking_seen()
+    tried = workspace.settings_tried("select", "fit")
+    settings = replace(job.result.settings, prevalence=prevalence, settings_tried=tried)
+    return with_finished_checks(workspace, job, replace(job.result, settings=settings))
+
+
+def show_verdict(study: PanelStudy) -> None:
+    say(study.verdict(), "verdict" if study.settings.honest else "warning")
+    nested = "The AUC is from nested cross-validation of every choice that the procedure made. " * study.settings.honest
+    say(nested + " ".join(study.caveats), "quiet")
+
+
+def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
+    view = choice("Show", "panel view", VIEWS, label_visibility="collapsed")
+    if view not in CHECKS:
+        {"model": _model, "performance": _performance, "choice": _choice}[view](study)
+    elif job.key[1] == workspace.table_key:
+        CHECKS[view](workspace, job, study)
+    else:
+        say("The table or the question has changed. Make the panel again to check it.", "info")
+
+
+def _model(study: PanelStudy) -> None:
+    say(content.model_text(study.model))
+    table_with_download(content.readable(study.features), "panel-coefficients", study.features)
+    say(content.COEFFICIENT_NOTE, "quiet")
+    show_charts([content.weight_chart(study.model)])
+    st.markdown("**The formula**")
+    st.code(study.model.formula, None, wrap_lines=True)
+
+
+def _performance(study: PanelStudy) -> None:
+    say(content.thousand_text(study))
+    table_with_download(content.measure_table(study.summary), "panel-summary", study.summary)
+    show_charts(content.nested_charts(study))
+
+
+def _choice(study: PanelStudy) -> None:
+    say(content.choice_text(study))
+    show_charts([content.choice_chart(study)])
+    st.markdown("**What each outer fold chose**")
+    table_with_download(content.readable(study.choices).round(3), "panel-choices", study.choices)
+
+
+def show_charts(charts: Sequence[content.Chart]) -> None:
+    """Two to a row."""
+    for pair in (charts[at : at + 2] for at in range(0, len(charts), 2)):
+        for place, own in zip(st.columns(len(pair)), pair, strict=True):
+            with place:
+                st.markdown(f"**{own.title}**")
+                say(own.note, "quiet")
+                chart(own.figure, own.table, own.name)
+
+
+def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None = None) -> None:
+    def save() -> None:
+        download("Save the model (JSON)", "model.json", lambda: model_json(study.model).encode(), type="primary")
+
+    # The study's own settings hold the sizes and folds that the table allowed, which nobody asked for.
+    asked = replace(study.settings, sizes=job.settings.sizes, folds=job.settings.folds)
+    take_away(Run(STUDIES["fit"], asked, study, job.provenance), save, validation=validation)

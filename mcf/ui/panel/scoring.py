@@ -1,0 +1,165 @@
+"""A panel put to use: a file of new patients, an external validation, or one patient."""
+
+import math
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.question import Question, class_counts, require_columns
+from mcf.cohort.source import Source
+from mcf.figures.panel import signed_bars
+from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import PanelColumn
+from mcf.models.panel_file import parse_model
+from mcf.report import panel_content as content
+from mcf.report.risks import risk_table
+from mcf.studies.external import Validation, model_question, validate_panel
+from mcf.tables import ReadOptions
+from mcf.ui.dataset import Dataset
+from mcf.ui.panel.results import show_charts
+from mcf.ui.text import refusals, say
+from mcf.ui.widgets import bound, chart, choice, column_options, remembered, table_with_download, upload
+from mcf.ui.workspace import Workspace
+
+MODEL, PATIENTS = "saved model", "new patients"
+
+
+def ask_saved_model(workspace: Workspace) -> PanelModel | None:
+    with refusals():
+        if file := upload("A saved model (JSON)", MODEL):
+            workspace.hold(MODEL, (file[0], parse_model(file[1])))
+    if not (held := workspace.held.get(MODEL)):
+        return None
+    say(f"Using {held[0]}.", "quiet")
+    st.button("Put this model away", on_click=workspace.hold, args=(MODEL, None))
+    return held[1]
+
+
+def use_model(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
+    say(content.model_text(model))
+    ways = {"file": "A file of patients", "one": "One patient", "formula": "The formula"}
+    way = choice("Score", "panel use", ways, label_visibility="collapsed")
+    with refusals():
+        if way == "file":
+            _score_file(workspace, model, trained_on)
+        elif way == "one":
+            _score_one(model)
+        else:
+            st.code(model.formula, None, wrap_lines=True)
+            table_with_download(content.readable(model.coefficients), "panel-coefficients", model.coefficients)
+
+
+def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
+    if file := upload("New patients, with or without their outcomes", PATIENTS):
+        # A file that cannot be read must not leave the last one's risks on screen.
+        workspace.hold(PATIENTS, None)
+        workspace.hold(PATIENTS, Dataset.read(Source(file[0]), dict([file])))
+    if (dataset := workspace.held.get(PATIENTS)) is None:
+        say(f"The file needs these columns, in any order: {', '.join(own.name for own in model.columns)}.", "quiet")
+        return
+    say(f"{dataset.reading.name}: {dataset.reading.description}", "quiet")
+    _ask_sheet(workspace, dataset)
+    table = dataset.reading.table
+    patients = workspace.derive("new values", (model, dataset.key), lambda: model.read(table))
+    risks = risk_table(model, table, patients)
+    say(f"{risks['flagged'].sum():,} of {len(risks):,} patients are above the threshold.", "verdict")
+    for finding in (*dataset.reading.findings, *patients.findings):
+        say(finding.message, "warning")
+    percent = {"risk": st.column_config.NumberColumn(format="percent")}
+    table_with_download(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=percent)
+    st.subheader("External validation", anchor=False)
+    _ask_outcome(workspace, model, dataset)
+    if found := validation(workspace, model, trained_on):
+        _show_validation(found)
+
+
+def _ask_sheet(workspace: Workspace, dataset: Dataset) -> None:
+    def read_again(sheet: str) -> None:
+        with refusals():
+            source = replace(dataset.source, options=ReadOptions(sheet=sheet))
+            workspace.hold(PATIENTS, Dataset.read(source, dataset.files))
+
+    if len(sheets := dataset.reading.sheets) > 1:
+        bound(st.selectbox, "Sheet", "new sheet", dataset.reading.options.sheet, read_again, options=sheets, width=300)
+
+
+def _question(workspace: Workspace, model: PanelModel, dataset: Dataset) -> Question | None:
+    """What the user said of this file's outcome, or else what the model was trained on, if the file has that."""
+    trained = model_question(model)
+    return workspace.choices.get(_said(model, dataset), trained if trained.outcome in dataset.reading.table else None)
+
+
+def _said(model: PanelModel, dataset: Dataset) -> str:
+    return f"external outcome {hash((model_question(model), dataset.key))}"
+
+
+def _ask_outcome(workspace: Workspace, model: PanelModel, dataset: Dataset) -> None:
+    def save(question: Question | None) -> None:
+        workspace.choices[_said(model, dataset)] = question
+
+    asked, table, places = _question(workspace, model, dataset), dataset.reading.table, st.columns(3)
+    outcome = asked.outcome if asked else None
+    options = column_options(table.columns.tolist(), [outcome]) | {"index": None, "placeholder": "This file has none"}
+    choose = lambda new: save(new and Question(new, model.training.positive))  # noqa: E731
+    bound(places[0].selectbox, "Outcome column", "external outcome", outcome, choose, **options)
+    if asked is None:
+        say("With outcomes, the file also shows how well the panel does in patients that it has never seen.", "quiet")
+        return
+    require_columns(table, [asked.outcome])
+    classes = class_counts(table[asked.outcome]).index.tolist()
+    for place, label, role, empty in (
+        (places[1], "Positive class", "positive", "Choose"),
+        (places[2], "Compared with", "negative", "All the others"),
+    ):
+        value = next((own for own in classes if own.casefold() == str(getattr(asked, role)).casefold()), None)
+        revise = lambda new, role=role: save(replace(replace(asked, negative=None), **{role: new}))  # noqa: E731
+        bound(place.selectbox, label, f"external {role}", value, revise, options=classes, index=None, placeholder=empty)
+
+
+def validation(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> Validation | None:
+    """The held file's validation, if it has outcomes. Raises InputError where they cannot be used."""
+    dataset = workspace.held.get(PATIENTS)
+    if dataset is None or (question := _question(workspace, model, dataset)) is None:
+        return None
+    key = (model, dataset.key, question)
+    return workspace.derive(
+        "validation", key, lambda: validate_panel(model, dataset.reading.table, question, trained_on)
+    )
+
+
+def _show_validation(found: Validation) -> None:
+    say(found.verdict(), "verdict")
+    for finding in found.left_out:
+        say(finding.message, "info")
+    table_with_download(content.measure_table(found.summary), "external-summary", found.summary)
+    show_charts(content.validation_charts(found))
+
+
+def _score_one(model: PanelModel) -> None:
+    places = st.columns(3) * math.ceil(len(model.columns) / 3)
+    values = {column.name: _ask_value(place, column) for place, column in zip(places, model.columns, strict=False)}
+    if all(value is None for value in values.values()):
+        say("Enter the patient's values to see their risk, and what drives it.", "quiet")
+        return
+    patient = model.read(pd.DataFrame([values]))
+    say(content.risk_sentence(model, patient), "verdict")
+    if patient.notes[0]:
+        say(f"Take care: {patient.notes[0]}. Blanks are filled as they were in training.", "warning")
+    moves = model.contributions(patient.X[0])
+    bars = signed_bars(moves["feature"], moves["contribution"], "Change in log-odds from the average patient")
+    chart(bars, moves, "contributions")
+
+
+def _ask_value(place: st.delta_generator.DeltaGenerator, column: PanelColumn) -> object:
+    # A widget's label is Markdown, so the column's name goes above it as text.
+    key, hidden = f"patient {hash(column)}", {"label_visibility": "collapsed"}
+    with place.container(gap=None):
+        say(column.label, "quiet")
+        if column.levels:
+            return remembered(
+                st.selectbox, "Level", key, None, options=column.levels, index=None, placeholder="Blank", **hidden
+            )
+        hint = f"{column.low:g} to {column.high:g}"
+        return remembered(st.number_input, "Value", key, None, format="%g", step=1.0, placeholder=hint, **hidden)

@@ -1,0 +1,81 @@
+"""The controls of the Panel screen, and whether the columns were settled before any ranking was seen."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from mcf.cohort.cohort import require_features
+from mcf.report.content import selection_text
+from mcf.selectors import PAPER_SELECTORS, SELECTORS
+from mcf.studies.panel_settings import PanelSettings
+from mcf.ui.text import say
+from mcf.ui.widgets import column_options, remembered
+from mcf.ui.workspace import Workspace
+
+DEFAULT = PanelSettings()
+SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
+POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
+LISTS_IN_ADVANCE = "panel lists in advance"
+
+
+def ask_settings(workspace: Workspace) -> PanelSettings:
+    require_features(cohort := workspace.cohort)
+    sizes = {0: "Recommend one"} | {n: f"{n} feature{'s' * (n > 1)}" for n in SIZES if n <= cohort.n_features}
+    about = "The recommendation is the smallest panel that is about as good as the best. Forced features count."
+    size = remembered(st.selectbox, "Panel size", "panel size", 0, options=sizes, help=about)
+    pools = {"paper": "Best of the five", "all": "Best of all, with rivals"}
+    labels = pools | {key: selector.label for key, selector in SELECTORS.items()}
+    selector = remembered(st.selectbox, "Selector", "panel selector", "paper", options=labels)
+    force = _ask_columns(workspace, "Always include", "panel force", "Such as age or sex, which you have anyway.")
+    bar = _ask_columns(workspace, "Never include", "panel bar", "Such as a test that is costly or invasive.")
+    settings = PanelSettings(
+        n_features=size or None,
+        selectors=POOLS.get(selector, (selector,)),
+        force=force,
+        bar=bar,
+        preparation=workspace.preparation,
+        prespecified=_prespecified(workspace, force, bar),
+    )
+    with st.expander("Folds and filter"):
+        return _ask_design(workspace, settings)
+
+
+def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
+    options = column_options(workspace.cohort.columns, workspace.choices.get(key, ()))
+    return tuple(sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, **options)))
+
+
+def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, ...]) -> bool | None:
+    if not workspace.saw_ranking:
+        workspace.choices[LISTS_IN_ADVANCE] = (force, bar)
+        say("Settle these, and the columns on the Data screen, before you see any ranking or panel.", "quiet")
+    if workspace.edited_after_ranking:
+        say("The columns on the Data screen changed after you saw a ranking. Undo that for an honest AUC.", "warning")
+        return False
+    if not (force or bar):
+        return None
+    if workspace.choices.get(LISTS_IN_ADVANCE) != (force, bar):
+        say("These lists changed after you saw a ranking. Undo that for an honest AUC.", "warning")
+        return False
+    return True
+
+
+def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
+    about = "Each is held out in turn from the whole procedure. Fewer are used if the rarer class cannot fill them."
+    folds = remembered(
+        st.number_input, "Outer folds", "panel folds", DEFAULT.folds, min_value=3, max_value=20, help=about
+    )
+    seed = remembered(st.number_input, "Seed", "seed", DEFAULT.seed, min_value=0, max_value=999_999)
+    compared = workspace.job("select")
+    selection = compared.settings.selection if compared else DEFAULT.selection
+    say(f"{selection_text(selection)} These follow your last run on the Selectors screen.", "quiet")
+    return replace(settings, folds=folds, seed=seed, selection=selection)
+
+
+def ask_prevalence(key: str, present: float) -> float | None:
+    about = "The share of patients with the outcome where the panel will be used. It sets the intercept, not the AUC."
+    limits = {"min_value": 0.01, "max_value": 99.99, "step": 1.0, "format": "%.2f"}
+    percent = remembered(
+        st.number_input, "True prevalence (%)", key, None, placeholder=f"{100 * present:.1f}", help=about, **limits
+    )
+    return None if percent is None else round(percent / 100, 6)

@@ -1,0 +1,116 @@
+"""Figures of the classroom lessons, drawn to be read from the back of a room."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, figure, guide, label_axis
+from mcf.studies.lessons.voting import VOTER_LABELS
+
+LARGE = {"size": 18}
+PANEL_GAP = 0.025
+WAYS = {
+    "wrong": ("<b>The wrong way</b><br>choose first", VERMILION),
+    "right": ("<b>The right way</b><br>choose in each fold", BLUE),
+}
+APPROACH_COLOURS = {"nobody": GREY, "plain": BLUE, "treated": VERMILION, "moved": BLUE}
+MEASURES = {
+    "accuracy": ("Right calls<br>(accuracy)", "{:.0%}"),
+    "sensitivity": ("Cases found<br>(sensitivity)", "{:.0%}"),
+    "specificity": ("Healthy cleared<br>(specificity)", "{:.0%}"),
+    "auc": ("Ranking<br>(AUC)", "{:.2f}"),
+}
+
+
+def ballot_figure(ballots: pd.DataFrame) -> go.Figure:
+    """One round: each voter's points, and their sum. Those who left before lie below the one who leaves now."""
+    voting, total = ballots.dropna(subset="borda"), len(ballots)
+    leaving, sums = len(voting) - 1, len(VOTER_LABELS) + 1
+    traces = [_bars(panel, voting[key], "{:g}", COLOURS[key]) for panel, key in enumerate(VOTER_LABELS, 1)]
+    traces.append(_bars(sums, voting["borda"], "<b>{:g}</b>", [GREY] * leaving + [VERMILION]))
+    names = [f"{name} ★" if real else name for name, real in zip(ballots["feature"], ballots["real"], strict=True)]
+    titles = [*(f"{label} votes" for label in VOTER_LABELS.values()), "<b>Borda sum</b>"]
+    drawn = _panels(traces, titles, [1.25 * total] * (sums - 1) + [3.6 * total], label_axis(names), 38 * total + 50)
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": leaving - 0.5, "y1": leaving + 0.5}
+    earlier = ballots["dropped_in"].iloc[leaving + 1 :]
+    return drawn.update_layout(
+        shapes=[band | {"fillcolor": VERMILION, "opacity": 0.18, "line": {"width": 0}, "layer": "below"}],
+        annotations=[
+            _note("<b>dropped</b>", 1, leaving, VERMILION),
+            *(_note(f"dropped in round {number}", 0, row, GREY) for row, number in enumerate(earlier, leaving + 1)),
+        ],
+    )
+
+
+def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
+    """A dot for each table of noise, with each way's mean, against the truth."""
+    # Steps of the golden ratio spread the dots evenly, and each keeps its place as more arrive.
+    spread = 0.4 * (aucs["draw"] * 0.618 % 1 - 0.5)
+    traces = [guide([0.5, 0.5], [-0.6, 1.4]) | {"line": {"color": GREY, "width": 2, "dash": "dash"}}]
+    notes = [{"text": "The truth: 0.50", "x": 0.5, "y": -0.6, "yanchor": "bottom", "font": LARGE, "showarrow": False}]
+    for row, (way, (_, colour)) in enumerate(WAYS.items()):
+        mean, marker = summary["auc"][way], {"color": colour, "size": 12, "opacity": 0.65}
+        traces.append({"mode": "markers", "x": aucs[way], "y": row + spread, "marker": marker, "hoverinfo": "x"})
+        traces.append(guide([mean, mean], [row - 0.27, row + 0.27]) | {"line": {"color": colour, "width": 4}})
+        look = {"xanchor": "right", "font": {"size": 22, "color": colour}, "showarrow": False}
+        # The label keeps clear of the line at 0.5.
+        edge = min(mean, 0.49) if way == "right" else max(mean + 0.03, 0.7)
+        notes.append({"text": f"<b>mean {mean:.2f}</b>", "x": edge, "y": row - 0.4, **look})
+    x = _large(
+        axis("Cross-validated AUC (0.5 is a coin toss, 1 is perfect)", range=[0, 1.03], dtick=0.1, hoverformat=".2f")
+    )
+    y = _large(label_axis(WAYS) | {"ticktext": [label for label, _ in WAYS.values()], "range": [1.4, -0.75]})
+    return figure(traces, x, y, 360, showlegend=False, annotations=notes)
+
+
+def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
+    colours = [APPROACH_COLOURS[key] for key in approaches.index]
+    traces = [_bars(at, approaches[name], form, colours) for at, (name, (_, form)) in enumerate(MEASURES.items(), 1)]
+    y = label_axis(labels[key] for key in approaches.index)
+    return _panels(traces, [title for title, _ in MEASURES.values()], [1.65] * len(MEASURES), y, 215)
+
+
+def risk_figure(calibration: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
+    """Calibration of the plain model, then of the treated one."""
+    curves = [own for _, own in calibration.groupby("treatment", sort=False)]
+    traces = [
+        {"mode": "lines+markers", "name": labels[key], "x": own["predicted"], "y": own["observed"]}
+        | {"line": {"color": APPROACH_COLOURS[key], "width": 4}, "marker": {"size": 9}, "cliponaxis": False}
+        for key, own in zip(("plain", "treated"), curves, strict=True)
+    ]
+    top = 1.05 * calibration[["predicted", "observed"]].to_numpy().max()
+    honest = guide([0, top], [0, top]) | {"name": "Risks that come true", "showlegend": True}
+    x, y = (_large(axis(title, range=[-0.01, top], tickformat=".0%")) for title in ("Predicted risk", "Really ill"))
+    return figure([*traces, honest], x, y, 280).update_layout(legend_font=LARGE, yaxis_title_standoff=14)
+
+
+def _bars(panel: int, values: pd.Series, form: str, colour: str | list[str]) -> Trace:
+    marks = {"x": values, "y": np.arange(len(values)), "text": values.map(form.format), "marker": {"color": colour}}
+    look = {"textposition": "outside", "textfont": LARGE, "constraintext": "none", "cliponaxis": False, "width": 0.7}
+    return {"type": "bar", "orientation": "h", "xaxis": f"x{panel}", "hoverinfo": "skip", **marks, **look}
+
+
+def _panels(
+    traces: Iterable[Trace], titles: list[str], reaches: list[float], y: dict[str, Any], height: int
+) -> go.Figure:
+    """Bar charts side by side that share their rows. One that reaches further is wider."""
+    widths = np.sqrt(reaches)
+    edges = np.append(0, widths.cumsum()) / widths.cumsum()[-1]
+    bare = {"side": "top", "showticklabels": False, "showgrid": False, "fixedrange": True, "anchor": "y"}
+    first, *others = (
+        _large(axis(title, range=[0, reach], domain=[edges[at], edges[at + 1] - PANEL_GAP], **bare))
+        for at, (title, reach) in enumerate(zip(titles, reaches, strict=True))
+    )
+    more: dict[str, Any] = {f"xaxis{number}": own for number, own in enumerate(others, 2)}
+    return figure(traces, first, _large(y), height, showlegend=False, **more)
+
+
+def _note(text: str, x: float, row: int, colour: str) -> dict[str, Any]:
+    return {"text": text, "xref": "paper", "x": x, "y": row, "showarrow": False, "font": LARGE | {"color": colour}}
+
+
+def _large(own: dict[str, Any]) -> dict[str, Any]:
+    return own | {"tickfont": LARGE, "title": own["title"] | {"font": LARGE, "standoff": 6}}

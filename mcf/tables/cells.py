@@ -63,7 +63,7 @@ _SPELLINGS = {
 }
 _SPACERS = "'’ \xa0\u2009\u202f"
 _DRESSED_NUMBER = (
-    r"^(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<sign>[-+−–]?)[$€£¥]?\s*"
+    r"^(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<sign>[-+−–]?[$€£¥]?|[$€£¥]-)\s*"
     rf"(?P<digits>[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?)(?P<exponent>(?:[eE][-+]?\d{{1,3}})?)"
     rf"[{_SPACERS}]*(?P<unit>[%％$€£¥]?)$"
 )
@@ -150,7 +150,7 @@ def _read_plain_numbers(cells: Cells, decimal: DecimalMark) -> None:
 def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
     """Numbers with thousands marks, the other decimal mark, a limit sign, a percent sign or a currency."""
     at, text = _unread(cells)
-    found = pc.extract_regex(text, _DRESSED_NUMBER)
+    found = pc.extract_regex(_in_usual_form(text), _DRESSED_NUMBER)
     at, found = at[flags(found.is_valid())], found.drop_null()
     for mark in (decimal.mark,) if decimal.strict else (decimal.mark, _other(decimal.mark)):
         fits = _fits(found.field("digits"), mark)
@@ -161,10 +161,17 @@ def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
         at, found = at[~fits], found.filter(~fits)
 
 
+def _in_usual_form(text: pa.Array) -> pa.Array:
+    """Rewrite full-width digits, and the negatives of accountants: (1.50) and 1.50-."""
+    if (is_wide := flags(pc.match_substring_regex(text, "[０-９．]"))).any():
+        text = pc.if_else(is_wide, pc.utf8_normalize(text, "NFKC"), text)
+    return pc.replace_substring_regex(text, r"^\(([\d.,]+[.,]\d+)\)$|^([\d.,]+[.,]\d+)-$", r"-\1\2")
+
+
 def _undress(parts: pa.StructArray, mark: str) -> tuple[Floats, Kinds]:
     digits = pc.replace_substring(pc.replace_substring_regex(parts.field("digits"), rf"[^\d{mark}]", ""), mark, ".")
     values = _to_floats(pc.binary_join_element_wise(digits, parts.field("exponent"), pa.scalar("", TEXT)))
-    values = np.where(matches(parts.field("sign"), "[-−–]"), -values, values)
+    values = np.where(matches(parts.field("sign"), ".?[-−–].?"), -values, values)
     decimals = pc.binary_length(pc.replace_substring_regex(digits, r"^\d*\.?", "")).to_numpy()
     bound = parts.field("bound")
     kinds = np.where(matches(bound, "=?"), Kind.NUMBER, Kind.LIMIT)

@@ -18,7 +18,7 @@ from mcf.errors import InputError
 from mcf.tables import limits
 from mcf.tables.grid import TEXT, Grid, Piece, encode, matches, piece_of, stack, text_words
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb2312", "cp1252", "gb18030"]
 # In order of preference: where two fit, the later one is more likely to be part of the cells.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
@@ -28,10 +28,11 @@ _SAMPLE_LINES = 200
 
 
 def guess_encoding(content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
+    readable = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    if not readable:
         raise InputError("The file is not a table in a known format or text encoding. Save it as CSV in UTF-8.")
-    return match.encoding
+    # A table has too little prose to be ranked by language, and bytes are not valid UTF-8 by chance.
+    return min(readable, key=lambda m: (m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding))).encoding
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
@@ -55,7 +56,11 @@ def guess_separator(text: bytes) -> str:
     if lines and sum("\t" in line.strip() for line in lines) >= 0.9 * len(lines):
         return "\t"
     fits = {separator: _even_lines(lines, separator) for separator in SEPARATORS}
-    if fits[" "] < 0.8 * len(lines) or lines[0].count(",") + lines[0].count(";") > lines[0].count(" "):
+    if (
+        not lines
+        or fits[" "] < 0.8 * (len(lines) - 1)
+        or lines[0].count(",") + lines[0].count(";") > lines[0].count(" ")
+    ):
         del fits[" "]
     return max(fits, key=fits.__getitem__) if any(fits.values()) else ","
 

@@ -227,5 +227,5 @@ def _spread(cells: pd.DataFrame, patients: int, absent: float = 0) -> pd.DataFra
     limits.check_shape(1, len(names))
     matrix = sparse.csc_matrix((cells.value.to_numpy(), (cells.row.to_numpy(), columns)), (patients, len(names)))
     stored = (column.array for _, column in pd.DataFrame.sparse.from_spmatrix(matrix).items())
-    filled = (pd.arrays.SparseArray(column.sp_values, column.sp_index, absent) for column in stored)
+    filled = (pd.arrays.SparseArray(column, fill_value=absent) for column in stored)
     return pd.DataFrame(dict(zip(names, filled, strict=True)), index=pd.RangeIndex(patients))

@@ -79,6 +79,8 @@ def number_text(numbers: Floats) -> pa.Array:
 
 def text_words(text: pa.Array) -> Words:
     trimmed = pc.utf8_trim(text.cast(TEXT).fill_null(""), " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff")
+    if not pc.all(pc.string_is_ascii(trimmed)).as_py():
+        trimmed = pc.utf8_normalize(trimmed, "NFC")
     return Words(trimmed, np.full(len(text), np.nan))
 
 

@@ -83,7 +83,7 @@ def _candidates(table: pd.DataFrame, chosen: str | None) -> dict[str, pd.Series]
 def _promise(ids: pd.Series, others: pd.Series, chosen: str | None) -> tuple[bool, bool, float, int]:
     """Whether the pair could be the key; then whether it is more than row numbers; then how well it fits."""
     distinct, other_distinct = ids.dropna().drop_duplicates(), others.dropna().drop_duplicates()
-    is_unique = len(other_distinct) > 0.8 * len(others) or len(distinct) > 0.8 * len(ids)
+    is_unique = len(other_distinct) > 0.8 * others.count() or len(distinct) > 0.8 * ids.count()
     if not is_unique:
         return False, False, 0.0, 0
     shared = int((match_ids(distinct, other_distinct)[0] >= 0).sum())

@@ -58,7 +58,7 @@ def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
         if options.header_row is None:
             message = "The first row looks like data, so the columns were numbered. Set the header row if it is not."
             findings.append(Finding("no-header", None, message))
-        return Layout([""] * block.shape[1], block, 0, last_row, False, tuple(findings))
+        return Layout(_numbered(grid.codes, rows), block, 0, last_row, False, tuple(findings))
     names, is_extra = headers.read_header(block, cells, _row_above(grid, rows))
     findings += _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
     body = np.flatnonzero(~is_extra)[1:]
@@ -85,6 +85,12 @@ def _row_above(grid: Grid, rows: Ints) -> Codes | None:
     if rows[0] == 0 or grid.codes[rows[0]].all():
         return None
     return grid.codes[rows[0] - 1, pick(grid.codes, rows, axis=0).any(axis=0)]
+
+
+def _numbered(codes: Codes, rows: Ints) -> list[str]:
+    """Names by position, counting any empty column on the way, so that the 113th stays the 113th."""
+    used = np.flatnonzero(pick(codes, rows, axis=0).any(axis=0))
+    return [f"column_{position}" for position in used - used[0] + 1]
 
 
 def _without_empty_columns(block: Codes) -> Codes:
@@ -190,11 +196,11 @@ def _guess_sideways(block: Codes, cells: Cells) -> tuple[bool, list[Finding]]:
 
 
 def _turned(block: Codes, cells: Cells) -> tuple[list[str], Codes, list[Finding]]:
-    start = orientation.annotation_columns(block, cells)
-    _require(block.shape[1] > start)
+    start, stop = orientation.sample_columns(block, cells)
+    _require(stop > start)
     names = cells.words.at(block[:, 0])
     if not names[0] or orientation.names_features(names[0]):
         names[0] = "sample"
-    notes = cells.words.at(block[0, 1:start])
+    notes = cells.words.at(np.append(block[0, 1:start], block[0, stop:]))
     message = f"Left out {counted(len(notes), 'column')} of text about the features: {listed(notes)}."
-    return names, block[:, start:].T, [Finding("annotation-columns", None, message)] if notes else []
+    return names, block[:, start:stop].T, [Finding("annotation-columns", None, message)] if notes else []

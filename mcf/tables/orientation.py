@@ -22,11 +22,12 @@ _LOOK = 150
 _MIN_SAMPLES = 4
 
 
-def annotation_columns(block: Codes, cells: Cells) -> int:
-    """How many columns at the left describe the features: the names, and any text beside them."""
-    has_numbers = (cells.kinds[block[: 4 * _LOOK, :_LOOK]] & Kind.NUMERIC).max(axis=0) > 0
-    has_text = (cells.kinds[block[: 4 * _LOOK, :_LOOK]] == Kind.TEXT).mean(axis=0) > 0.5
-    return 1 + int(np.argmax(has_numbers[1:] | ~has_text[1:])) if block.shape[1] > 1 else 1
+def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
+    """Where the samples would start and stop: after the names, and between any columns of text about them."""
+    kinds = cells.kinds[block[:_LOOK]]
+    is_text = (np.count_nonzero(kinds == Kind.TEXT, axis=0) > len(kinds) / 2) & ~(kinds[1:] & Kind.NUMERIC).any(axis=0)
+    others = np.flatnonzero(~is_text[1:]) + 1
+    return (int(others[0]), int(others[-1]) + 1) if len(others) else (1, block.shape[1])
 
 
 def has_row_of_labels(block: Codes, cells: Cells) -> bool:
@@ -64,9 +65,8 @@ def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
     wanted = matches(cells.words.text.take(block[:, 0]), _OUTCOME)
     wanted &= np.cumsum(wanted) <= _LOOK
     wanted[:_LOOK] = wanted[-_LOOK:] = True
-    start = annotation_columns(block, cells)
-    rows = block[wanted]
-    return cells.words.at(rows[:, 0]), rows[:, start :: (block.shape[1] - start) // (2 * _LOOK) + 1]
+    start, stop = sample_columns(block, cells)
+    return cells.words.at(block[wanted, 0]), block[:, start : stop : (stop - start) // (2 * _LOOK) + 1][wanted]
 
 
 def _impurity(is_number: Flags, is_text: Flags, axis: int) -> int:
@@ -87,12 +87,14 @@ def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
     head = block[1:_LOOK]
     if (cells.kinds[head[:, 0]] == Kind.TEXT).mean() < 0.8 or (cells.kinds[rest[1:]] == Kind.TEXT).mean() > 0.01:
         return False
-    notes = (cells.words.at(column[column != BLANK]) for column in head.T[1 : annotation_columns(block, cells)])
-    is_mostly_text = (cells.kinds[head[:, -1]] == Kind.TEXT).mean() > 0.5
-    if is_mostly_text or any(len(set(note)) <= len(note) / 2 for note in notes):
+    start, stop = sample_columns(block, cells)
+    notes = (cells.words.at(column[column != BLANK]) for column in (*head.T[1:start], *head.T[stop:]))
+    if any(len(set(note)) <= len(note) / 2 for note in notes):
         return False
+    # The ends of the table are where an outcome sits, and where a rare one may be missed by a sample of rows.
+    ends = block[1:, sorted({*range(start, stop)[:10], *range(start, stop)[-10:]})]
     spread = block[1 :: len(block) // _LOOK + 1]
-    return not (_level_counts(cells.values[spread].T) == 2).any()
+    return not any((_level_counts(cells.values[part].T) == 2).any() for part in (ends, spread))
 
 
 def _has_binary_row(values: np.ndarray) -> bool:

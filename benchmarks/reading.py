@@ -1,0 +1,91 @@
+"""Reading a CSV file against pandas.read_csv: `python -m benchmarks.reading [--large]`.
+
+Each reader runs in a process of its own, so that the peak of memory is its own. Times are CPU seconds.
+"""
+
+import argparse
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+
+from mcf.tables import read_path
+
+READERS: dict[str, Callable[[Path], object]] = {"mcf": read_path, "pandas": pd.read_csv}
+
+
+def write_events(path: Path, rows: int, columns: int = 2204) -> None:
+    random = np.random.default_rng(0)
+    line = np.frombuffer(b"0," * (columns - 1) + b"0\n", np.uint8)
+    with path.open("wb") as file:
+        file.write(",".join(f"event_{j}" for j in range(columns)).encode() + b"\n")
+        for start in range(0, rows, 1000):
+            text = np.tile(line, (min(1000, rows - start), 1))
+            text[:, ::2] += random.random((len(text), columns)) < 0.05
+            file.write(text.tobytes())
+
+
+def write_omics(path: Path, rows: int = 200, columns: int = 50_000) -> None:
+    values = np.random.default_rng(0).normal(10, 3, (columns, rows)).round(4)
+    table = {"sample": [f"S{i}" for i in range(rows)], "outcome": np.arange(rows) % 2}
+    pyarrow.csv.write_csv(pa.table(table | {f"gene_{j}": column for j, column in enumerate(values)}), path)
+
+
+def write_registry(path: Path, rows: int = 100_000) -> None:
+    random = np.random.default_rng(0)
+    table = {"id": [f"P{i}" for i in range(rows)], "seen": np.datetime64("2020-01-01") + random.integers(0, 999, rows)}
+    for j in range(16):
+        table[f"lab_{j}"] = np.where(random.random(rows) < 0.1, np.nan, random.lognormal(2, 1, rows).round(2))
+        table[f"count_{j}"] = random.poisson(20, rows)
+        table[f"answer_{j}"] = random.choice(["yes", "no", "unknown"], rows)
+    pd.DataFrame(table).to_csv(path, index=False)
+
+
+def peak_bytes() -> int:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def measure(reader: str, path: Path) -> tuple[float, int]:
+    start = time.process_time()
+    READERS[reader](path)
+    return time.process_time() - start, peak_bytes()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true", help="also read the 470 MB table")
+    tables: dict[str, Callable[[Path], None]] = {
+        "10,627 × 2,204, 0/1": partial(write_events, rows=10_627),
+        "200 × 50,000, decimals": write_omics,
+        "100,000 × 50, mixed": write_registry,
+    }
+    if parser.parse_args().large:
+        tables["106,270 × 2,204, 0/1"] = partial(write_events, rows=106_270)
+    print(f"{'table':24}{'mcf s':>8}{'pandas s':>10}{'ratio':>7}{'mcf MB':>9}{'pandas MB':>11}")
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    with tempfile.TemporaryDirectory() as folder, pool:
+        path = Path(folder) / "table.csv"
+        for name, write in tables.items():
+            pool.submit(write, path).result()
+            (ours, our_peak), (theirs, their_peak) = (pool.submit(measure, key, path).result() for key in READERS)
+            print(
+                f"{name:24}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mcf.errors import InputError
+from mcf.tables import EventLog, EventSettings, LogColumns, build_patient_table, simulated_log, suggest_log_columns
+from mcf.tables.example_log import EXAMPLE_SETTINGS
+
+PATIENTS = pd.DataFrame({"id": ["a", "b", "c"], "died": [1, 0, 0], "cut": [10, None, None], "end": [10, 30, 8]})
+LOG = EventLog(pd.DataFrame({"id": list("aabc"), "t": [1, 10, 2, 3], "code": list("xyxz")}), "id", "t", "code")
+SETTINGS = EventSettings("id", "died", cutoff="cut", after_entry=8)
+
+
+def messages(reading):
+    return {finding.code: finding.message for finding in reading.findings}
+
+
+@pytest.mark.parametrize("summary", ["presence", "count", "last"])
+@pytest.mark.parametrize("as_dates", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_features_equal_a_plain_loop(summary, as_dates, seed):
+    random = np.random.default_rng(seed)
+    events = pd.DataFrame(
+        {name: random.integers(0, top, 400) for name, top in [("id", 22), ("t", 60), ("c", 5), ("v", 4)]}
+    )
+    cutoffs = random.integers(20, 50, 20)
+    expected = np.full((20, 5), np.nan if summary == "last" else 0.0)
+    for patient, time, code, value in sorted(events.to_numpy().tolist(), key=lambda event: event[1]):
+        if patient < 20 and cutoffs[patient] - 18 <= time <= cutoffs[patient] - 3:
+            expected[patient, code] = {"presence": 1, "count": expected[patient, code] + 1, "last": value}[summary]
+
+    def on_clock(days):
+        return pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D") if as_dates else days
+
+    patients = pd.DataFrame({"id": np.arange(20.0), "y": np.arange(20) % 2, "cut": on_clock(cutoffs)})
+    log = EventLog(events.assign(t=on_clock(events.t)), "id", "t", "c", "v")
+    settings = EventSettings("id", "y", cutoff="cut", look_back=15, gap=3, summary=summary)
+    features = build_patient_table([log], patients, settings).table.iloc[:, 2:]
+    assert all(isinstance(dtype, pd.SparseDtype) for dtype in features.dtypes)
+    np.testing.assert_array_equal(features.sparse.to_dense(), expected)
+
+
+def test_nothing_after_the_cutoff_gets_in():
+    log, patients = simulated_log()
+    cutoffs = patients.diagnosis_date.fillna(patients.first_visit + pd.Timedelta(days=540))
+    is_late = log.table.date > log.table.patient_id.map(cutoffs.set_axis(patients.patient_id))
+    assert "procedure: kidney biopsy" in set(log.table.code[is_late])
+    whole = build_patient_table([log], patients, EXAMPLE_SETTINGS)
+    early = build_patient_table([replace(log, table=log.table[~is_late])], patients, EXAMPLE_SETTINGS)
+    pd.testing.assert_frame_equal(whole.table, early.table)
+    assert "procedure: kidney biopsy" not in whole.table
+    assert "unequal-watching" not in messages(whole)
+
+
+def test_patients_gone_by_a_fixed_cutoff_are_left_out_and_counted():
+    reading = build_patient_table([LOG], PATIENTS, replace(SETTINGS, end="end"))
+    assert reading.table.to_dict("list") == {"id": ["a", "b"], "died": [1, 0], "x": [1, 1], "y": [1, 0]}
+    assert "1 no longer under observation" in messages(reading)["patients-left-out"]
+    assert "1 event " in messages(reading)["events-at-cutoff"]
+
+
+def test_unequal_watching_is_flagged_until_the_look_back_evens_it():
+    settings = replace(SETTINGS, after_entry=40)
+    assert "unequal-watching" in messages(build_patient_table([LOG], PATIENTS, settings))
+    assert "unequal-watching" not in messages(build_patient_table([LOG], PATIENTS, replace(settings, look_back=9)))
+
+
+def test_an_event_known_only_by_its_day_does_not_precede_a_cutoff_that_day():
+    log = pd.DataFrame({"id": ["a", "a"], "t": ["2024-03-01", "2024-03-02"], "code": ["x", "y"]})
+    patients = pd.DataFrame({"id": ["a", "b"], "died": [1, 0], "cut": ["2024-03-02 09:00"] * 2})
+    table = build_patient_table([EventLog(log, "id", "t", "code")], patients, SETTINGS).table
+    assert list(table) == ["id", "died", "x"]
+
+
+def test_visits_with_the_id_on_first_rows_only(read):
+    visits = read(
+        "id,day,died,stay,crp,fever,culture\n"
+        "a,1,1,20,5,0,negative\n,4,1,20,<2,1,positive\n,12,1,20,90,1,\nb,2,0,9,,0,negative\n,3,0,9,,0,\n"
+    ).table
+    log, settings = EventLog(visits, "id", "day"), EventSettings("id", "died", after_entry=5, summary="last")
+    reading = build_patient_table([log], None, settings)
+    assert list(reading.table) == ["id", "died", "crp", "fever", "culture=negative", "culture=positive"]
+    np.testing.assert_array_equal(reading.table.iloc[:, 1:].to_numpy(float), [[1, 1, 1, 0, 1], [0, np.nan, 0, 1, 0]])
+    assert "stay" in messages(reading)["untimed-columns"]
+    assert build_patient_table([log], None, replace(settings, summary="presence")).table.fever.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("patients", "changes", "cause"),
+    [
+        (PATIENTS, {"after_entry": None}, "need a cut-off too"),
+        (PATIENTS, {"after_entry": None, "cutoff": None}, "no cut-off"),
+        (PATIENTS, {"gap": -1}, "zero or more"),
+        (PATIENTS, {"gap": 100}, "No event falls"),
+        (PATIENTS, {"end": "nope"}, "no column"),
+        (PATIENTS.assign(id=list("aab")), {}, "differing rows"),
+        (PATIENTS.assign(id=list("xyz")), {}, "same ID"),
+        (PATIENTS.assign(cut=pd.Timestamp("2024-01-01")), {}, "only one holds dates"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(patients, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        build_patient_table([LOG], patients, replace(SETTINGS, **changes))
+
+
+def test_log_columns_are_suggested(read):
+    labs = read("row_id,subject_id,charttime,itemid,valuenum\n1,7,2024-01-01,50,1.5\n2,7,2024-01-02,51,2\n").table
+    assert suggest_log_columns(labs) == LogColumns("subject_id", "charttime", "itemid", "valuenum")
+    assert suggest_log_columns(simulated_log()[0].table) == LogColumns("patient_id", "date", "code", None)

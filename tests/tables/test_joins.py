@@ -1,0 +1,48 @@
+import pytest
+
+from mcf.errors import InputError
+from mcf.tables import join
+
+
+def test_the_key_is_found_and_both_sides_are_counted(read):
+    left = read("Idx,sample,x\n1,a1,5\n2,a2,6\n3,a3,7\n4,,8\n")
+    right = read("Idx,code,y\n1,a3,0\n2,a9,0\n3,a1,1\n4,,1\n5,a8,1\n")
+    joined = join(left, right)
+    assert joined.table[["sample", "x", "y"]].to_numpy().tolist() == [["a1", 5, 1], ["a3", 7, 0]]
+    assert "2 of 4 rows matched, and 2 of 5" in joined.description
+    assert all(name in joined.findings[0].message for name in ("a2", "a9"))
+
+
+def test_ids_match_across_types_and_lost_zeros(read):
+    joined = join(read("id,x\n007,1\n012,2\n113,3\n"), read("id,y\n113.0,c\n7,a\n12,b\n"))
+    assert joined.table.y.tolist() == ["a", "b", "c"]
+    assert joined.findings[-1].code == "join-loose"
+
+
+def test_ids_that_differ_only_in_zeros_stay_apart(read):
+    assert join(read("id,x\n07,1\n7,2\n8,3\n"), read("id,y\n7,a\n9,b\n")).table.x.tolist() == [2]
+
+
+def test_visits_take_their_patients_outcome(read):
+    joined = join(read("id,x\na,1\nb,2\na,3\n"), read("id,y\nb,0\na,1\na,1\n"), on="id")
+    assert joined.table.y.tolist() == [1, 0, 1]
+
+
+def test_a_shared_column_is_kept_twice_only_if_the_files_disagree(read):
+    joined = join(read("id,age,crp\na,50,1\nb,,2\n"), read("id,age,crp\nb,,4\na,50,3\n"))
+    assert list(joined.table) == ["id", "age", "crp", "crp (file)"]
+    assert joined.table["crp (file)"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("right", "on", "cause"),
+    [
+        ("id,y\na,1\na,0\nb,1\n", "id", "multiply rows"),
+        ("id,y\nc,1\nd,0\n", "id", "No ID in"),
+        ("n,y\n1,1\n2,0\n", None, "no evident ID"),
+        ("id,y\na,1\n", "nope", "no column"),
+    ],
+)
+def test_joins_that_would_mislead_are_refused(read, right, on, cause):
+    with pytest.raises(InputError, match=cause):
+        join(read("id,x\na,1\nb,2\n"), read(right), on)

@@ -22,8 +22,8 @@ def fit(options: Mapping[str, Any]) -> None:
     settings = from_options(PanelSettings, options)
     provenance = load(from_options(Source, options), from_options(Question, options))
     run = compute(STUDIES["fit"], settings, provenance, options)
-    files = {folder / name: content for name, content in run.files().items()} if folder else {}
-    write_files(files | {out: panel_files(run.result)["model.json"]})
+    files = {(folder / name).resolve(): content for name, content in run.files().items()} if folder else {}
+    write_files(files | {out.resolve(): panel_files(run.result)["model.json"]})
     _describe(run.result)
     say(f"Wrote the model to {out}" + (f", and its report and tables to {folder}." if folder else "."))
 

@@ -10,6 +10,7 @@ from mcf.cli.loading import require_apart, say, say_findings, writable
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import reading_options
 from mcf.models.panel_file import load_model
 from mcf.report.files import csv_bytes, write_files
 from mcf.report.options import from_options
@@ -21,7 +22,8 @@ from mcf.studies.external import model_question, validate_panel
 def predict(options: Mapping[str, Any]) -> None:
     out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
     require_apart(out, options["model"], options["table"], options.get("join"))
-    reading = read_source(from_options(Source, options))
+    source = from_options(Source, options)
+    reading = read_source(replace(source, options=reading_options(model.columns, source.options)))
     patients, validation = model.read(reading.table), _validation(model, reading.table, options)
     write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
     say(f"{reading.description}\n{model_text(model)}\n{model.performance.statement}")

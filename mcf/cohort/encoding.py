@@ -14,6 +14,7 @@ from mcf.errors import InputError
 from mcf.tables import as_labels, as_numbers
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
+GAP, UNSEEN = -1, -2
 
 
 @dataclass(frozen=True)
@@ -92,14 +93,18 @@ def level_marks(codes: Ints, n_levels: int) -> Matrix:
 
 
 def level_codes(column: pd.Series, levels: Sequence[str]) -> Ints:
-    """Each cell's place among levels met before, or −1. Case and a closing ".0" count only between such levels."""
-    codes, labels = pd.factorize(as_labels(column).astype("str"))
-    places = {_plain(level): at for at, level in enumerate(levels)} | {level: at for at, level in enumerate(levels)}
-    return np.array([*(places.get(label, places.get(_plain(label), -1)) for label in labels), -1])[codes]
+    """Each cell's place among levels met before, GAP or UNSEEN.
 
-
-def _plain(label: str) -> str:
-    return label.casefold().removesuffix(".0")
+    The cells are labelled beside those levels, so that "yes" joins "Yes" and a lone "-" is the level next to "+".
+    """
+    labels = as_labels(pd.concat([pd.Series(levels, dtype=object), column.astype(object)]).rename(column.name))
+    found = np.where(labels.isna(), GAP, UNSEEN)[len(levels) :]
+    # An exact match overrules one that ignores case and a closing ".0", which must itself fit only one level.
+    for keys in (labels.str.casefold().str.removesuffix(".0"), labels):
+        known = keys.iloc[: len(levels)].reset_index(drop=True).dropna().drop_duplicates(keep=False)
+        places = pd.Index(known).get_indexer(keys.iloc[len(levels) :])
+        found[places >= 0] = known.index[places[places >= 0]]
+    return found
 
 
 def _side_by_side(matrices: list[Matrix], n_rows: int) -> Matrix:

@@ -1,18 +1,20 @@
 """A new table's columns as a panel's features, and what is doubtful about their values."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Floats, Matrix, dense
-from mcf.cohort.encoding import encode, level_codes, level_marks
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense
+from mcf.cohort.encoding import GAP, UNSEEN, encode, level_codes, level_marks
 from mcf.cohort.question import listed, require_columns
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables import as_labels
+from mcf.tables import ReadOptions
+from mcf.tables.cells import DASH_PATTERN
 
 # Far outside the training range: beyond it by this share of its width, or this share of a positive minimum.
 FAR = 0.25
@@ -66,6 +68,12 @@ def read_patients(
     return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings))
 
 
+def reading_options(columns: Sequence[PanelColumn], options: ReadOptions) -> ReadOptions:
+    """How to read new patients. A file in which nobody has the level "+" would otherwise lose "-" as a gap."""
+    dashed = [own.name for own in columns if any(re.fullmatch(DASH_PATTERN, level) for level in own.levels)]
+    return replace(options, text_columns=(*options.text_columns, *dashed))
+
+
 def cohort_digest(X: Floats) -> str:
     """One hash of all of these patients, in any order, at a precision that survives saving as text."""
     rows = pd.util.hash_pandas_object(pd.DataFrame(X.astype(np.float32)), index=False)
@@ -101,17 +109,17 @@ def _number_doubts(cells: pd.Series, values: Floats, column: PanelColumn) -> Ite
 
 def _category(cells: pd.Series, column: PanelColumn) -> tuple[Matrix, Iterator[_Doubt]]:
     codes = level_codes(cells, column.levels)
-    return level_marks(codes, len(column.levels)), _category_doubts(cells, codes < 0, column.levels)
+    return level_marks(codes, len(column.levels)), _category_doubts(cells, codes, column.levels)
 
 
-def _category_doubts(cells: pd.Series, unknown: Flags, levels: Sequence[str]) -> Iterator[_Doubt]:
-    blank = np.asarray(cells.isna())
+def _category_doubts(cells: pd.Series, codes: Ints, levels: Sequence[str]) -> Iterator[_Doubt]:
+    blank, unseen = codes == GAP, codes == UNSEEN
     treated = "The commoner level is used." if len(levels) == 2 else "That counts as none of its levels."
     # In a tick box a blank is an answer.
     yield _Doubt("blank-values", blank & (len(levels) > 1), "is blank", treated)
-    detail = f"It holds {_quoted(cells[unknown & ~blank])}, and training had {listed(levels)}. {treated}"
-    yield _Doubt("unseen-category", unknown & ~blank, "has a category not seen in training", detail)
+    detail = f"It holds {_quoted(cells[unseen])}, and training had {listed(levels)}. {treated}"
+    yield _Doubt("unseen-category", unseen, "has a category not seen in training", detail)
 
 
 def _quoted(cells: pd.Series) -> str:
-    return listed(list(as_labels(cells).unique()), 5)
+    return listed(list(cells.astype("str").unique()), 5)

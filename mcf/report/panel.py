@@ -55,7 +55,7 @@ def panel_report(study: PanelStudy, validation: Validation | None = None) -> Rep
             _nested_text(study),
         ),
         results=(_model(study), _performance(study), _choice(study), *_further(study), *external),
-        described=study.final.prepared.columns[:MOST_LISTED],
+        described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
     )
 
 
@@ -139,7 +139,7 @@ def _by_group(title: str, tripod: str, text: tuple[str, ...], caption: str, tabl
 def _external(found: Validation) -> Section:
     method = (
         f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
-        "and sensitivity and specificity have Wilson's. `mcf predict` gives these figures again."
+        "and sensitivity and specificity have Wilson's. The command mcf predict gives these figures again."
     )
     text = (found.verdict(), method, *(finding.message for finding in (*found.left_out, *found.findings)))
     tables = {"Performance in the second cohort": content.measure_table(found.summary)}

@@ -41,6 +41,13 @@ HEADINGS = {
     "auc": "AUC",
     "optimistic_auc": "AUC" + OPTIMISTIC,
 }
+FORMATS = {
+    **dict.fromkeys(["chosen", "observed", "mean_risk"], "{:.0%}"),
+    **dict.fromkeys(["auc", "optimistic_auc", "odds_ratio_per_sd"], "{:.3f}"),
+    **dict.fromkeys(["coefficient", "blank_counts_as", "C", "n_features"], "{:.4g}"),
+    # One unit of an intensity moves the odds very little.
+    "odds_ratio": "{:.7g}",
+}
 COEFFICIENT_NOTE = (
     "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
     "intervals or p-values. They predict; they do not show causes."
@@ -63,13 +70,13 @@ class Chart:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """A result table with headings in words, shares as percentages, and the AUC beside its interval."""
+    """A result table with headings in words, rounded numbers, and the AUC beside its interval."""
     if "auc_low" in table:
         table = table.assign(auc=with_interval(table, "auc")).drop(columns=["auc_low", "auc_high"])
     if "method" in table:
         table = table.assign(method=table["method"].map(SELECTOR_LABELS))
-    shares = table.columns.intersection(["chosen", "observed", "mean_risk"])
-    table = table.assign(**{name: table[name].map("{:.0%}".format, na_action="ignore") for name in shares})
+    formats = {name: own for name, own in FORMATS.items() if name in table and table[name].dtype.kind == "f"}
+    table = table.assign(**{name: table[name].map(own.format, na_action="ignore") for name, own in formats.items()})
     return table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize()))
 
 

@@ -1,6 +1,6 @@
 """The final panel, and nested cross-validation of the whole procedure that made it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.special import expit
 
 from mcf.arrays import Flags, Floats, Ints, compact, count_where
-from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.cohort import QUERIED_CODES, Cohort, require_features
 from mcf.cohort.preparation import MAX_LEVELS
-from mcf.cohort.question import require_columns
+from mcf.cohort.question import listed, require_columns
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Performance
 from mcf.stats.confusion import confusion_counts, confusion_measures
@@ -53,7 +53,10 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
 
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
-    cohort = _without_barred(cohort, settings)
+    offered = _not_barred(cohort, settings)
+    if settings.bar:
+        features = cohort.features.iloc[offered].reset_index(drop=True)
+        cohort = replace(cohort, X=compact(cohort.X[:, offered]), features=features)
     _require_filled(cohort, settings)
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
     tasks: list[Task] = [partial(fit_procedure, train=np.arange(len(cohort.y)), settings=settings)]
@@ -62,23 +65,26 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     ]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
-        return PanelStudy(cohort, settings, parts.get(0), tuple(part for at, part in parts.items() if at))
+        return PanelStudy(cohort, offered, settings, parts.get(0), tuple(part for at, part in parts.items() if at))
 
     return Plan(cohort, tasks, collect)
 
 
-def _without_barred(cohort: Cohort, settings: PanelSettings) -> Cohort:
+def queried_columns(cohort: Cohort, among: Iterable[str]) -> list[str]:
+    queried = {finding.column for finding in cohort.findings if finding.code in QUERIED_CODES}
+    return [name for name in dict.fromkeys(among) if name in queried]
+
+
+def _not_barred(cohort: Cohort, settings: PanelSettings) -> Ints:
     require_features(cohort)
     try:
         require_columns(pd.DataFrame(columns=cohort.columns), [*settings.force, *settings.bar])
     except InputError as error:
         raise InputError(f"Only columns in use as features can be forced in or barred. {error}") from error
-    if not settings.bar:
-        return cohort
     kept = ~cohort.features["column"].isin(settings.bar).to_numpy()
     if not kept.any():
         raise InputError("Every feature is barred. Leave at least one for the panel.")
-    return replace(cohort, X=compact(cohort.X[:, kept]), features=cohort.features[kept].reset_index(drop=True))
+    return np.flatnonzero(kept)
 
 
 def _require_filled(cohort: Cohort, settings: PanelSettings) -> None:
@@ -109,12 +115,13 @@ def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PanelStudy:
-    """`cohort` lacks the barred columns, and `settings` has the sizes and folds that it allowed.
+    """`cohort` has the original one's features at `offered`, and `settings` the sizes and folds that it allowed.
 
     It is shown only once every task has ended: a headline from whichever folds ended first could be stopped at will.
     """
 
     cohort: Cohort
+    offered: Ints
     settings: PanelSettings
     fitted: FittedPanel | None
     fits: tuple[OuterFit, ...]
@@ -169,8 +176,12 @@ class PanelStudy:
             )
         else:
             said.append("1 setting was tried by hand. Trying others and keeping the best is not corrected for.")
-        if self.settings.honest and (self.settings.force or self.settings.bar):
-            said.append("The forced and barred columns are taken as settled before any ranking was seen.")
+        if self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
+            said.append(
+                "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
+            )
+        if queried := queried_columns(self.cohort, self.cohort.features["column"].iloc[self.final.prepared.columns]):
+            said.append(f"The panel uses {listed(queried)}, which the data checks say may give the outcome away.")
         return said
 
     @cached_property

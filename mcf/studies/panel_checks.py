@@ -55,5 +55,7 @@ def spread_sentence(table: pd.DataFrame, opening: str) -> str:
         return f"No {kind} could be tested on its own: see the notes in the table."
     spread = f"ran from {known.min():.3f} ({known.idxmin()}) to {known.max():.3f} ({known.idxmax()})"
     found = spread if known.min() < known.max() else f"was {known.min():.3f}"
+    if honest and len(known) > 1 and table["auc_low"].max() <= table["auc_high"].min():
+        found += ", with intervals that all overlap"
     untested = f"; {len(table) - len(known)} of {len(table)} could not be tested" * (len(known) < len(table))
     return f"{opening}, the {'AUC' if honest else 'optimistic AUC'} {found}{untested}."

@@ -45,6 +45,15 @@ def test_rows_without_an_outcome_and_the_training_table_still_get_risks(capsys):
         assert re.search(f"Not validated.*{why}", capsys.readouterr().out)
 
 
+def test_one_patient_whose_level_looks_like_a_gap_keeps_that_level():
+    table = patients().assign(receptor=lambda own: own["marker"].gt(0).map({True: "+", False: "-"}))
+    table[["receptor", "guard", "status"]].to_csv("t.csv", index=False)
+    Path("new.csv").write_text("guard,receptor\n0.5,-\n")
+    assert main([*FIT, "--n-features", "2"]) == main(PREDICT) == 0
+    both = mcf.load_model("model.json").predict(pd.DataFrame({"guard": 0.5, "receptor": ["-", "+"]}))["risk"]
+    assert pd.read_csv("risks.csv")["risk"][0] == pytest.approx(both[0]) and both[0] < both[1]
+
+
 def test_the_record_and_the_printed_command_give_the_same_model_and_checks():
     extras = ["--site", "ward", "--subgroup", "smoker", "--shuffles", "2", "--prevalence", "5%", "--log"]
     assert main([*FIT, *extras, "--force", "age", "--prespecified", "--report", "out"]) == 0
@@ -64,6 +73,12 @@ def test_a_forced_list_is_optimistic_everywhere_until_declared(capsys):
     assert capsys.readouterr().out.count("has no honest AUC") == 2
     assert "has no honest AUC" in report() and not re.search(r"\d \(0\.\d{3} to", report().split("<h2>Methods")[1])
     assert json.loads(Path("model.json").read_text())["performance"]["auc"] is None
+
+
+def test_the_baseline_table_has_the_panels_features_when_others_are_barred():
+    assert main([*FIT, "--bar", "age", "--n-features", "2", "--report", "out"]) == 0
+    baseline = report().split("features by outcome")[1].split("</table>")[0]
+    assert set(re.findall("<tr><td>(.*?)</td>", baseline)) == {"marker", "guard"}
 
 
 def test_a_users_text_stays_text_in_the_report_and_the_risks():

@@ -110,6 +110,11 @@ def test_an_edited_list_never_gets_an_honest_figure(edit):
         mcf.fit_panel(patients(), "ill", shuffles=5, **QUICK, **edit)
 
 
+def test_a_panel_that_uses_a_queried_column_says_so():
+    table = patients().assign(biopsy=lambda own: own["ill"] + own["c"] / 5)
+    assert "uses 'biopsy', which the data checks" in mcf.fit_panel(table, "ill", **QUICK).model.performance.statement
+
+
 def test_settings_tried_reach_the_saved_model(study):
     again = replace(study, settings=replace(study.settings, settings_tried=3))
     assert "3 settings were tried by hand" in again.model.performance.statement

@@ -111,6 +111,6 @@ def _cells(workspace: Workspace, name: Any) -> pd.Series:
 
 def _show_groups(sentence: str, table: pd.DataFrame, note: str, name: str) -> None:
     say(sentence, "verdict" if "auc" in table else "warning")
-    grid(readable(table).round(3))
+    grid(readable(table))
     say(note, "quiet")
     chart(auc_by_group(table), table, name)

@@ -71,7 +71,7 @@ def _choice(study: PanelStudy) -> None:
     say(content.choice_text(study))
     show_charts([content.choice_chart(study)])
     st.markdown("**What each outer fold chose**")
-    table_with_download(content.readable(study.choices).round(3), "panel-choices", study.choices)
+    table_with_download(content.readable(study.choices), "panel-choices", study.choices)
 
 
 def show_charts(charts: Sequence[content.Chart]) -> None:
@@ -80,8 +80,8 @@ def show_charts(charts: Sequence[content.Chart]) -> None:
         for place, own in zip(st.columns(len(pair)), pair, strict=True):
             with place:
                 st.markdown(f"**{own.title}**")
-                say(own.note, "quiet")
                 chart(own.figure, own.table, own.name)
+                say(own.note, "quiet")
 
 
 def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None = None) -> None:

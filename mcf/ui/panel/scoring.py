@@ -11,7 +11,7 @@ from mcf.cohort.question import Question, class_counts, require_columns
 from mcf.cohort.source import Source
 from mcf.figures.panel import signed_bars
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import PanelColumn
+from mcf.models.panel_columns import PanelColumn, reading_options
 from mcf.models.panel_file import parse_model
 from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
@@ -55,7 +55,9 @@ def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | No
     if file := upload("New patients, with or without their outcomes", PATIENTS):
         # A file that cannot be read must not leave the last one's risks on screen.
         workspace.hold(PATIENTS, None)
-        workspace.hold(PATIENTS, Dataset.read(Source(file[0]), dict([file])))
+        workspace.hold(
+            PATIENTS, Dataset.read(Source(file[0], reading_options(model.columns, ReadOptions())), dict([file]))
+        )
     if (dataset := workspace.held.get(PATIENTS)) is None:
         say(f"The file needs these columns, in any order: {', '.join(own.name for own in model.columns)}.", "quiet")
         return
@@ -67,8 +69,8 @@ def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | No
     say(f"{risks['flagged'].sum():,} of {len(risks):,} patients are above the threshold.", "verdict")
     for finding in (*dataset.reading.findings, *patients.findings):
         say(finding.message, "warning")
-    percent = {"risk": st.column_config.NumberColumn(format="percent")}
-    table_with_download(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=percent)
+    shown = {"risk": st.column_config.NumberColumn(format="percent"), "notes": st.column_config.Column(width="large")}
+    table_with_download(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=shown)
     st.subheader("External validation", anchor=False)
     _ask_outcome(workspace, model, dataset)
     if found := validation(workspace, model, trained_on):
@@ -78,7 +80,7 @@ def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | No
 def _ask_sheet(workspace: Workspace, dataset: Dataset) -> None:
     def read_again(sheet: str) -> None:
         with refusals():
-            source = replace(dataset.source, options=ReadOptions(sheet=sheet))
+            source = replace(dataset.source, options=replace(dataset.source.options, sheet=sheet))
             workspace.hold(PATIENTS, Dataset.read(source, dataset.files))
 
     if len(sheets := dataset.reading.sheets) > 1:
@@ -146,7 +148,7 @@ def _score_one(model: PanelModel) -> None:
     patient = model.read(pd.DataFrame([values]))
     say(content.risk_sentence(model, patient), "verdict")
     if patient.notes[0]:
-        say(f"Take care: {patient.notes[0]}. Blanks are filled as they were in training.", "warning")
+        say(f"Take care: {patient.notes[0]}. A blank is treated as it was in training.", "warning")
     moves = model.contributions(patient.X[0])
     bars = signed_bars(moves["feature"], moves["contribution"], "Change in log-odds from the average patient")
     chart(bars, moves, "contributions")

@@ -1,21 +1,34 @@
 """The studies as single calls, for Python."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
+from mcf.cohort.source import read_example
+from mcf.models.screen import VipScreen
+from mcf.models.settings import ModelSettings
 from mcf.selectors import SelectorSettings
+from mcf.studies.imbalance import ImbalanceStudy, plan_imbalance
+from mcf.studies.imbalance_settings import ImbalanceSettings
 from mcf.studies.panel import PanelStudy, plan_panel
 from mcf.studies.panel_further import further_checks
 from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
+from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation
+from mcf.tables import Reading, join
+from mcf.tables.reader import table_with_warnings
 
 _DEFAULT = SelectorStudySettings()
+_IMBALANCE = ImbalanceSettings()
+_GRID = SimulationSettings()
 _PANEL = PanelSettings()
 
 
@@ -47,6 +60,75 @@ def compare_selectors(
         _names(selectors), _names(classifiers), tuple(sizes), folds, repeats, seed, selection, preparation
     )
     return finish(plan_selectors(_cohort(table, outcome, positive, **question), settings), Threads(jobs))
+
+
+def compare_imbalance(
+    table: pd.DataFrame,
+    outcome: str,
+    positive: object = None,
+    *,
+    methods: Sequence[str] = _IMBALANCE.methods,
+    repeats: int | None = None,
+    folds: int | None = None,
+    treatment: str | None = None,
+    rus_classifier: str = _IMBALANCE.rus_classifier,
+    screen: str | None = None,
+    n_features: int = _IMBALANCE.n_features,
+    vip: float = _IMBALANCE.vip_screen.vip,
+    fdr: float = _IMBALANCE.vip_screen.fdr,
+    components: int = _IMBALANCE.vip_screen.components,
+    chi2_keep: float = _IMBALANCE.selection.chi2_keep,
+    step: float = _IMBALANCE.selection.step,
+    preset: str = _IMBALANCE.selection.preset,
+    preparation: Preparation = _IMBALANCE.preparation,
+    seed: int = 0,
+    jobs: int | None = None,
+    **more: Any,
+) -> ImbalanceStudy:
+    """Compare methods for a rare outcome on 100 stratified halves, or on `folds`.
+
+    A `screen` ("vip-fdr" or a selector) and a `treatment` each run beside the plain methods. The result has `summary`,
+    `predictions`, `timing`, `calibration`, `changes` and `features`. `more` takes the models' settings, such as
+    `xgboost_depth`, and the rest of the question, as in `compare_selectors`.
+    """
+    models = ModelSettings(**{own.name: more.pop(own.name) for own in fields(ModelSettings) if own.name in more})
+    settings = ImbalanceSettings(
+        methods=_names(methods),
+        repeats=repeats,
+        folds=folds,
+        screen=screen,
+        n_features=n_features,
+        treatment=treatment,
+        rus_classifier=rus_classifier,
+        seed=seed,
+        vip_screen=VipScreen(vip, fdr, components),
+        models=models,
+        selection=SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step),
+        preparation=preparation,
+    )
+    return finish(plan_imbalance(_cohort(table, outcome, positive, **more), settings), Threads(jobs))
+
+
+def simulate(
+    *,
+    methods: Sequence[str] = _GRID.methods,
+    repeats: int = _GRID.repeats,
+    theta: float | Sequence[float] = _GRID.theta,
+    noise: int | Sequence[int] = _GRID.noise,
+    minority: int | Sequence[int] = _GRID.minority,
+    majority: int | Sequence[int] = _GRID.majority,
+    correlation: float = _GRID.correlation,
+    preset: str = _GRID.preset,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Simulation:
+    """Score the imbalance methods on made-up patients whose best possible AUC is `theta`: by default, the paper's grid.
+
+    The result has `summary`, with a row for each condition and method, and `aucs`, with one for each repeat too.
+    """
+    theta, noise, minority, majority = (tuple(np.ravel(own).tolist()) for own in (theta, noise, minority, majority))
+    settings = SimulationSettings(_names(methods), repeats, theta, noise, minority, majority, correlation, preset, seed)
+    return finish(plan_simulation(None, settings), Threads(jobs))
 
 
 def fit_panel(
@@ -100,6 +182,19 @@ def fit_panel(
     cohort, run = _cohort(table, outcome, positive, **question), partial(finish, executor=Threads(jobs))
     checked = further_checks(cohort, settings, lambda: table, run)
     return checked(run(plan_panel(cohort, settings)))
+
+
+def example(key: str) -> pd.DataFrame:
+    """A built-in table: "breast-cancer", "records" or "metabolomics"."""
+    return read_example(key).table
+
+
+def join_tables(
+    left: pd.DataFrame, right: pd.DataFrame, on: str | None = None, right_on: str | None = None
+) -> pd.DataFrame:
+    """Add the columns of `right`, matching rows by an ID column, as `--join` does. A warning gives the counts."""
+    joined = join(Reading(left, "the first table", ""), Reading(right, "the second table", ""), on, right_on)
+    return table_with_warnings(joined)
 
 
 def _cohort(

@@ -3,6 +3,7 @@ import streamlit as st
 from mcf.ui.feature_views import show_agreement, show_feature, show_ranking
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import START_ON_ARRIVAL
+from mcf.ui.shap_view import show_shap
 from mcf.ui.text import say
 
 workspace = open_screen("Features", "Which features matter, how reliably, and in which direction?")
@@ -23,3 +24,4 @@ else:
     if st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:"):
         st.session_state[START_ON_ARRIVAL] = "select"
         st.switch_page("pages/selectors.py")
+show_shap(workspace)

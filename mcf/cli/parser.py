@@ -3,10 +3,12 @@
 import argparse
 from argparse import SUPPRESS, BooleanOptionalAction
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Any, NoReturn
 
 from mcf import __version__
 from mcf.errors import InputError
+from mcf.models.settings import ModelSettings
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,9 +31,13 @@ def parse(arguments: Sequence[str]) -> dict[str, Any]:
     command("inspect", "inspect:inspect", "Show how a table is read, and what the checks find.", _table, _inspect)
     study = (_table, _question, _preparation, _study)
     command("select", "studies:run_study", "Compare feature selectors.", *study, _select, _selection)
+    about = "Compare methods for a rare outcome."
+    command("imbalance", "studies:run_study", about, *study, _imbalance, _selection, _models)
+    command("simulate", "studies:run_study", "Rerun the paper's simulation, or one of your own.", _study, _simulate)
     panel = (_table, _question, _preparation, _fit, _selection, _workers)
     command("fit", "panel:fit", "Make a final panel, measure it by nested cross-validation, and save it.", *panel)
     command("predict", "predict:predict", "Give new patients' risks from a saved panel.", _predict, _table)
+    command("events", "events:events", "Turn time-stamped logs into a table of patients.", _events, _reading)
     command("replay", "studies:replay", "Run a study again from its run.json.", _replay, _workers)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]
@@ -44,6 +50,10 @@ def names(text: str) -> tuple[str, ...]:
 
 def whole_numbers(text: str) -> tuple[int, ...]:
     return tuple(map(int, names(text)))
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(float, names(text)))
 
 
 def count_or_share(text: str) -> float:
@@ -92,6 +102,7 @@ def _reading(parser: Parser) -> None:
     add("--samples-in-columns", action=BooleanOptionalAction, help="each column is a patient")
     add("--names-sheet", metavar="NAME", help="the sheet with display names; '' for none")
     add("--day-first", action=BooleanOptionalAction, help="01/02/2024 is the first of February")
+    add("--gaps", action="append", metavar="TEXT", help="another spelling of a gap, such as 999; may be repeated")
     add("--text-columns", action="append", metavar="COLUMN", help="keep this column as written; may be repeated")
 
 
@@ -135,6 +146,42 @@ def _select(parser: Parser) -> None:
     add("--repeats", type=int, metavar="N", help="default: 1")
 
 
+def _methods(add: Callable[..., Any]) -> None:
+    add("--methods", type=names, help="default: xgboost,rf,svm,rus,sgbt and the references logistic,shrinkage")
+
+
+def _imbalance(parser: Parser) -> None:
+    _methods(add := parser.add_argument_group("the comparison").add_argument)
+    add("--repeats", type=int, metavar="N", help="default: 100 stratified halves, or 1 round of --folds")
+    add("--folds", type=int, metavar="N", help="cross-validate instead of splitting in halves")
+    add("--treatment", metavar="NAME", help="also run with class-weights, under-sampling, over-sampling or smote")
+    add("--rus-classifier", metavar="METHOD", help="what follows under-sampling in rus (default: rf)")
+    add = parser.add_argument_group("a screen, refitted in each training part and run beside all features").add_argument
+    add("--screen", metavar="NAME", help="vip-fdr, or a selector such as mcf-rfe")
+    add("--n-features", type=int, metavar="K", help="how many a selector keeps (default: 20)")
+    add("--vip", type=float, metavar="N", help="keep features with a VIP above this (default: 1.1)")
+    add("--fdr", type=float, metavar="P", help="and an FDR-adjusted p up to this (default: 0.05)")
+    add("--components", type=int, metavar="N", help="of the PLS-DA (default: 2)")
+
+
+def _models(parser: Parser) -> None:
+    add = parser.add_argument_group("the models").add_argument
+    for setting in fields(ModelSettings):
+        about = f"{setting.metadata['label']} (default: {setting.default})"
+        add(f"--{setting.name.replace('_', '-')}", type=setting.type, metavar="N", help=about)
+
+
+def _simulate(parser: Parser) -> None:
+    _methods(add := parser.add_argument_group("the simulation (lists are crossed, and sizes go in pairs)").add_argument)
+    add("--repeats", type=int, metavar="N", help="draws of each condition (default: 100)")
+    add("--theta", type=numbers, help="the best possible AUC (default: 0.85,0.95)")
+    add("--noise", type=whole_numbers, help="features that carry nothing (default: 0,500)")
+    add("--minority", type=whole_numbers, help="training patients with the outcome (default: 20,40,80,160)")
+    add("--majority", type=whole_numbers, help="and without it (default: 380,360,320,240)")
+    add("--correlation", type=float, metavar="R", help="within each block of 20 features (default: 0)")
+    add("--preset", choices=["recommended", "published"], help="default: recommended")
+
+
 def _selection(parser: Parser) -> None:
     add = parser.add_argument_group("selection").add_argument
     add("--chi2-keep", type=count_or_share, metavar="N", help="a count of features, or a p-value (default: 500)")
@@ -173,6 +220,29 @@ def _predict(parser: Parser) -> None:
     add("--outcome", metavar="COLUMN", help="the column with the outcome")
     add("--positive", metavar="VALUE", help="the class that the model detects")
     add("--negative", metavar="VALUE", help="the class to compare with")
+
+
+def _events(parser: Parser) -> None:
+    parser.add_argument("logs", nargs="+", metavar="LOG", help="a row for each event, or for each visit")
+    parser.add_argument("--out", required=True, metavar="TABLE", help="a .csv or .parquet file")
+    add = parser.add_argument_group("the logs' columns (guessed; give one for all logs, or one for each)").add_argument
+    add("--time", action="append", metavar="COLUMN", help="dates, or numeric offsets")
+    add("--code", action="append", metavar="COLUMN", help="what happened; '' for visits with a column for each test")
+    add("--value", action="append", metavar="COLUMN", help="the measured value; '' for none")
+    add("--test", action="append", metavar="COLUMN", help="for visits, a test to use (default: all); may be repeated")
+    add = parser.add_argument_group("the patients").add_argument
+    add("--patients", metavar="FILE", help="a row for each patient (default: these columns are in the first log)")
+    add("--patient", metavar="COLUMN", help="the ID column of every file")
+    add("--outcome", required=True, metavar="COLUMN", help="what to predict")
+    add("--cutoff", metavar="COLUMN", help="each patient's cut-off time, such as the date of diagnosis")
+    add("--entry", metavar="COLUMN", help="when observation began (default: time 0, or the first dated event)")
+    add("--end", metavar="COLUMN", help="when it ended; patients gone before their cut-off are left out")
+    add("--carry", action="append", metavar="COLUMN", help="copy this column to the table; may be repeated")
+    add = parser.add_argument_group("the window (in days for dates, else in the times' own unit)").add_argument
+    add("--after-entry", type=float, metavar="TIME", help="the cut-off of patients who have none of their own")
+    add("--look-back", type=float, metavar="TIME", help="default: no limit")
+    add("--gap", type=float, metavar="TIME", help="ignore this long before the cut-off (default: 0)")
+    add("--summary", choices=["presence", "count", "last"], help="for each code (default: presence)")
 
 
 def _replay(parser: Parser) -> None:

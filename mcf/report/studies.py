@@ -14,15 +14,20 @@ from mcf.memory import size_of
 from mcf.report.content import Report, Section, data_checks, participants
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
+from mcf.report.imbalance import imbalance_report, imbalance_tables
 from mcf.report.panel import panel_files, panel_report, panel_tables
 from mcf.report.record import Input, RunRecord, analysed_digest, new_record
 from mcf.report.reproduce import command_line, python_lines
 from mcf.report.selectors import selector_report, selector_tables
+from mcf.report.simulation import simulation_report, simulation_tables
+from mcf.studies.imbalance import plan_imbalance
+from mcf.studies.imbalance_settings import ImbalanceSettings
 from mcf.studies.panel import plan_panel
 from mcf.studies.panel_further import further_checks
 from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.studies.simulation import SimulationSettings, plan_simulation
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,10 @@ STUDIES = {
         StudyKind(
             "select", "compare_selectors", SelectorStudySettings, plan_selectors, selector_tables, selector_report
         ),
+        StudyKind(
+            "imbalance", "compare_imbalance", ImbalanceSettings, plan_imbalance, imbalance_tables, imbalance_report
+        ),
+        StudyKind("simulate", "simulate", SimulationSettings, plan_simulation, simulation_tables, simulation_report),
         StudyKind(
             "fit",
             "fit_panel",

@@ -30,7 +30,7 @@ def calibration_curve(y: Flags, risks: Floats, weights: Floats | None = None, ba
     weights = np.ones(len(y)) if weights is None else weights
     band = np.quantile(risks, np.arange(1, bands) / bands).searchsorted(risks)
     band = np.unique(band, return_inverse=True)[1]
-    patients = np.bincount(band, weights)
+    patients = np.bincount(band, weights).astype(float)
     predicted, observed = (np.bincount(band, weights * values) / patients for values in (risks, y))
     return CalibrationCurve(predicted, observed, patients)
 
@@ -40,7 +40,7 @@ def calibration_slope(y: Flags, risks: Floats, weights: Floats | None = None) ->
 
     NaN where the classes' risks do not overlap, since the slope is then infinite.
     """
-    odds = _log_odds(risks)
+    odds = log_odds(risks)
     if y.all() or not y.any() or odds[y].min() >= odds[~y].max() or odds[y].max() <= odds[~y].min():
         return np.nan
     return float(_logistic_fit(np.column_stack([np.ones(len(y)), odds]), y, np.zeros(len(y)), weights)[1])
@@ -50,10 +50,10 @@ def calibration_intercept(y: Flags, risks: Floats, weights: Floats | None = None
     """The shift in log-odds that makes the mean risk right, with the slope held at 1. Below 0, risks are too high."""
     if y.all() or not y.any():
         return np.nan
-    return float(_logistic_fit(np.ones((len(y), 1)), y, _log_odds(risks), weights)[0])
+    return float(_logistic_fit(np.ones((len(y), 1)), y, log_odds(risks), weights)[0])
 
 
-def _log_odds(risks: Floats) -> Floats:
+def log_odds(risks: Floats) -> Floats:
     return logit(np.clip(risks, SUREST, 1 - SUREST))
 
 

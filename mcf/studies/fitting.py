@@ -1,16 +1,23 @@
 """The task that every study is made of: fit candidates on one split, and score the held-out patients."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from time import thread_time
 
 import numpy as np
+from scipy import sparse
 
-from mcf.arrays import Floats, Ints, Matrix
+from mcf.arrays import Floats, Ints, Matrix, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
+from mcf.models.classifiers import CLASSIFIERS, LINEAR, linear_C
 from mcf.models.linear import score_sizes
-from mcf.selectors import PRESETS, SelectorSettings
+from mcf.models.screen import VIP_FDR, VipScreen
+from mcf.models.settings import ModelSettings
+from mcf.models.training import Training
+from mcf.models.treatments import TREATMENTS
+from mcf.selectors import SelectorSettings
 from mcf.stats.roc import aucs, roc_on_grid
 from mcf.studies.fold import Fold
 from mcf.studies.splits import Split
@@ -18,22 +25,34 @@ from mcf.studies.splits import Split
 
 @dataclass(frozen=True)
 class Candidate:
-    """Preparation, then the top `size` features of `selector` (None for all features), then `classifier`."""
+    """Preparation, a choice of features, a treatment of the imbalance, then a classifier.
+
+    The features are the top `size` of `selector`, or those that pass `screen`, or else all.
+    """
 
     classifier: str
     selector: str | None = None
     size: int | None = None
+    screen: VipScreen | None = None
+    treatment: str | None = None
+    settings: ModelSettings = field(default_factory=ModelSettings)
 
 
 @dataclass(frozen=True, eq=False)
 class SplitFit:
-    """A row of each array for each candidate. `rankings` has each selector's top features, best first."""
+    """A row of each array for each candidate.
+
+    `rankings` has each selector's top features, best first, and under VIP_FDR those that passed the screen.
+    `classes` is the weight of positives and of negatives that the classifier was trained on.
+    """
 
     split: Split
     scores: Floats
     auc: Floats
     roc: Floats
     rankings: Mapping[str, Ints]
+    classes: Floats
+    seconds: Floats
 
 
 def fit_split(
@@ -42,26 +61,90 @@ def fit_split(
     candidates: Sequence[Candidate],
     preparation: Preparation,
     selection: SelectorSettings,
+    seed: int = 0,
 ) -> SplitFit:
-    """Neighbouring candidates that differ only in a growing size are fitted each from the one before."""
-    fold = Fold(cohort, split.train, preparation, selection)
-    X_test, y_test = fold.rows(split.test), cohort.y[split.test]
-    runs = groupby(candidates, key=lambda candidate: (candidate.classifier, candidate.selector))
-    scores = np.vstack([_score_run(fold, list(run), X_test) for _, run in runs])
-    largest = max(candidate.size or 0 for candidate in candidates)
+    """Neighbouring candidates that differ only in a growing size are fitted each from the one before.
+
+    A candidate's scores never depend on which others are fitted beside it.
+    """
+    fitter = _Fitter(Fold(cohort, split.train, preparation, selection), split, seed)
+    runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: replace(candidate, size=None))]
+    scores, classes, seconds = map(np.concatenate, zip(*map(fitter.fit, runs), strict=True))
+    y_test, largest = cohort.y[split.test], max(candidate.size or 0 for candidate in candidates)
     selectors = dict.fromkeys(candidate.selector for candidate in candidates if candidate.selector)
+    rankings = {selector: fitter.fold.ranking(selector)[:largest] for selector in selectors}
+    for kept in fitter.screened.values():
+        rankings[VIP_FDR] = fitter.fold.prepared.columns[kept]
     return SplitFit(
         split=split,
         scores=scores,
         auc=aucs(y_test, scores),
         roc=np.array([roc_on_grid(y_test, own) for own in scores]),
-        rankings={selector: fold.ranking(selector)[:largest] for selector in selectors},
+        rankings=rankings,
+        classes=classes,
+        seconds=seconds,
     )
 
 
-def _score_run(fold: Fold, run: list[Candidate], X_test: Matrix) -> Floats:
-    classifier, selector, available = run[0].classifier, run[0].selector, fold.X.shape[1]
-    order = fold.ranker.order(selector) if selector else np.arange(available)
-    sizes = [min(candidate.size or available, available) for candidate in run]
-    C = PRESETS[fold.selection.preset].classifier_C[classifier]
-    return score_sizes(fold.X, fold.y, fold.ranker.scaling, order, sizes, classifier, C, X_test)
+def split_rng(split: Split, seed: int) -> np.random.Generator:
+    """Every candidate starts from the same draws, so that all under-sample to the same patients."""
+    return np.random.default_rng([seed, split.repeat, split.fold, 1])
+
+
+def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: np.random.Generator) -> Training:
+    """The fold's patients as the candidate's classifier is to see them."""
+    filled, scaling, y, weights = fold.X[:, columns], fold.ranker.scaling.subset(columns), fold.y, np.ones(len(fold.y))
+    X = fold.rows(fold.train, keep_gaps=True)[:, columns] if CLASSIFIERS[candidate.classifier].reads_gaps else filled
+    if candidate.treatment:
+        treated = TREATMENTS[candidate.treatment].apply(filled, y, scaling, rng)
+        X, y, weights = treated.mix @ X, treated.y, treated.weights
+    return Training(X, y, weights, scaling, candidate.settings, fold.selection.preset, int(rng.integers(2**31)))
+
+
+class _Fitter:
+    """Fits candidates on one fold, and keeps what they share."""
+
+    def __init__(self, fold: Fold, split: Split, seed: int) -> None:
+        self.fold, self.test, self.X_test = fold, split.test, fold.rows(split.test)
+        self.split, self.seed = split, seed
+        self.screened: dict[VipScreen, Ints] = {}
+
+    def fit(self, run: list[Candidate]) -> tuple[Floats, Floats, Floats]:
+        """Scores, class weights and seconds. Choosing the features is not timed, since candidates share it."""
+        first, order = run[0], self._order(run[0])
+        started = thread_time()
+        if first.classifier in LINEAR and not (first.screen or first.treatment):
+            scores, classes = self._along_sizes(run, order), [(self.fold.y.sum(), (~self.fold.y).sum())] * len(run)
+        else:
+            fits = [self._fit_one(candidate, np.sort(order[: candidate.size])) for candidate in run]
+            scores, classes = np.array([own for own, _ in fits]), [own for _, own in fits]
+        return scores, np.array(classes, dtype=float), np.full(len(run), (thread_time() - started) / len(run))
+
+    def _order(self, candidate: Candidate) -> Ints:
+        fold, screen = self.fold, candidate.screen
+        if screen is None:
+            return fold.ranker.order(candidate.selector) if candidate.selector else np.arange(fold.X.shape[1])
+        if screen not in self.screened:
+            self.screened[screen] = screen.kept(fold.X, fold.y, fold.selection.pareto)
+        return self.screened[screen]
+
+    def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
+        fold, loss = self.fold, run[0].classifier
+        sizes = [min(candidate.size or len(order), len(order)) for candidate in run]
+        C = linear_C(loss, fold.selection.preset, run[0].settings)
+        return score_sizes(fold.X, fold.y, fold.ranker.scaling, order, sizes, loss, C, self.X_test)
+
+    def _fit_one(self, candidate: Candidate, kept: Ints) -> tuple[Floats, tuple[float, float]]:
+        fold, classifier = self.fold, CLASSIFIERS[candidate.classifier]
+        if len(kept) == 0:
+            return np.full(len(self.test), classifier.blind_score(fold.y.mean())), (np.nan, np.nan)
+        columns = slice(None) if len(kept) == fold.X.shape[1] else kept
+        training = training_for(fold, candidate, columns, split_rng(self.split, self.seed))
+        X_test = fold.rows(self.test, keep_gaps=True) if classifier.reads_gaps else self.X_test
+        scores = classifier.score(training, _stored_like(training.X, X_test[:, columns]))
+        return scores, (training.weights[training.y].sum(), training.weights[~training.y].sum())
+
+
+def _stored_like(model: Matrix, X: Matrix) -> Matrix:
+    """Trees read a zero differently in a sparse table, so new rows must be stored as the training rows were."""
+    return dense(X) if isinstance(model, np.ndarray) else sparse.csr_array(X)

@@ -1,0 +1,63 @@
+"""On pure noise, every method, treatment and screen should average an AUC within 0.05 of 0.5.
+
+python -m benchmarks.imbalance_noise [--draws 50] [--seed 1] [--jobs N]
+
+Each draw has 400 patients, 20 events and 100 features, and is split into halves once.
+"""
+
+import argparse
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort
+from mcf.models.classifiers import load_libraries
+from mcf.models.screen import VIP_FDR, VipScreen
+from mcf.models.treatments import TREATMENTS
+from mcf.studies.fitting import Candidate, fit_split
+from mcf.studies.imbalance_settings import SCREENS, ImbalanceSettings
+from mcf.studies.runner import Plan, Threads, finish
+from mcf.studies.splits import halves
+
+PATIENTS, EVENTS, FEATURES = 400, 20, 100
+DESIGNS = {
+    "plain": ImbalanceSettings(),
+    **{key: ImbalanceSettings(treatment=key) for key in TREATMENTS},
+    **{key: ImbalanceSettings(screen=key, n_features=10) for key in SCREENS},
+    # The default screen keeps nothing of noise, and so could not show a leak.
+    "vip alone": ImbalanceSettings(screen=VIP_FDR, vip_screen=VipScreen(fdr=1)),
+}
+
+
+def all_candidates() -> dict[tuple[str, str], Candidate]:
+    return {
+        (name, arm.method): settings.candidate(arm)
+        for name, settings in DESIGNS.items()
+        for arm in settings.arms
+        if arm.view == settings.arms[-1].view
+    }
+
+
+def one_draw(candidates: list[Candidate], seed: int, draw: int) -> np.ndarray:
+    X = np.random.default_rng([seed, draw]).normal(size=(PATIENTS, FEATURES))
+    cohort, plain = Cohort.from_arrays(X, np.arange(PATIENTS) < EVENTS), DESIGNS["plain"]
+    return fit_split(cohort, halves(cohort, 1, draw)[0], candidates, plain.preparation, plain.selection, draw).auc
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--draws", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int)
+    options, candidates = parser.parse_args(), all_candidates()
+    load_libraries()
+    tasks = [partial(one_draw, seed=options.seed, draw=draw) for draw in range(options.draws)]
+    plan = Plan(list(candidates.values()), tasks, lambda parts: np.mean(list(parts.values()), axis=0))
+    means = pd.Series(finish(plan, Threads(options.jobs)), pd.MultiIndex.from_tuples(list(candidates)))
+    print(means.unstack(sort=False).round(3).to_string())
+    print(f"{len(means)} means, from {means.min():.3f} to {means.max():.3f} (target: 0.45 to 0.55)")
+
+
+if __name__ == "__main__":
+    main()

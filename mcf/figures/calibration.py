@@ -1,0 +1,31 @@
+"""Predicted risk against what happened."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import BLUE, Trace, axis, figure, guide, method_line
+from mcf.studies.imbalance_settings import METHOD_LABELS
+
+POINTS = {"mode": "lines+markers", "hovertemplate": "Predicted %{x:.1%}, observed %{y:.1%}"}
+
+
+def calibration_plot(curve: pd.DataFrame) -> go.Figure:
+    """One model's bands of risk."""
+    line = {"type": "scatter", "name": "", "x": curve["predicted"], "y": curve["observed"], "line": {"color": BLUE}}
+    return _against_ideal([line | POINTS | {"showlegend": False}], curve, 340)
+
+
+def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
+    """A curve for each method. The axes hold all of `extent`, so that neighbouring figures can be compared."""
+    lines = [
+        method_line(str(key), METHOD_LABELS[str(key)], own["predicted"], own["observed"], **POINTS, showlegend=True)
+        for key, own in curves.groupby("method", sort=False)
+    ]
+    return _against_ideal(lines, extent, 420)
+
+
+def _against_ideal(lines: list[Trace], extent: pd.DataFrame, height: int) -> go.Figure:
+    top = min(1.0, 1.1 * max(extent["predicted"].max(), extent["observed"].max()))
+    shares = {"range": [-0.02 * top, 1.02 * top], "tickformat": ".0%" if top > 0.05 else ".1%"}
+    x, y = axis("Predicted risk", **shares), axis("Share who had the outcome", **shares)
+    return figure([guide([0, top], [0, top]), *lines], x, y, height)

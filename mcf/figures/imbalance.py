@@ -1,0 +1,98 @@
+"""Figures of the imbalance study."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.arrays import Floats
+from mcf.figures.style import (
+    COLOURS,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    Trace,
+    axis,
+    figure,
+    guide,
+    label_axis,
+    method_line,
+    roc_figure,
+    share_axis,
+)
+from mcf.studies.imbalance_settings import METHOD_LABELS
+
+MOST_DOTS = 400
+
+
+def method_roc(curves: pd.DataFrame, standings: pd.DataFrame) -> go.Figure:
+    aucs = standings.set_index("method")["auc"]
+    return roc_figure(
+        method_line(
+            str(key),
+            f"{METHOD_LABELS[str(key)]}  {aucs[key]:.3f}",
+            np.append(0, own["false_positive_rate"]),
+            np.append(0, own["sensitivity"]),
+            showlegend=True,
+        )
+        for key, own in curves.groupby("method", sort=False)
+    )
+
+
+def precision_recall(curves: pd.DataFrame, prevalence: float) -> go.Figure:
+    """Flagging at random gives the dotted line."""
+    lines = [
+        method_line(str(key), METHOD_LABELS[str(key)], own["recall"], own["precision"], showlegend=True)
+        for key, own in curves.groupby("method", sort=False)
+    ]
+    x, y = share_axis("Cases found (recall)"), share_axis("Alarms that are right (precision)")
+    return figure([guide([0, 1], [prevalence] * 2), *lines], x, y)
+
+
+def method_box(method: str, **more: object) -> Trace:
+    style = {"marker": {"color": COLOURS[method], "size": 4}, "line": {"width": 1.5}, "boxmean": True}
+    return {"type": "box", "name": METHOD_LABELS[method], **style, **more}
+
+
+def auc_spread(rows: Sequence[tuple[str, str, Floats]], marks: Sequence[Trace] = (), **layout: object) -> go.Figure:
+    """A box for each (method, label, AUCs). Its dashed line is the mean."""
+    boxes = [
+        method_box(method, x=aucs, y0=place, orientation="h", width=0.6, hoverinfo="x", showlegend=False)
+        for place, (method, _, aucs) in enumerate(rows)
+    ]
+    labels = label_axis(label for _, label, _ in rows) | {"ticktext": [label for _, label, _ in rows]}
+    return figure([*boxes, *marks], axis("AUC", hoverformat=".3f"), labels, 110 + 32 * len(rows), **layout)
+
+
+def shap_swarm(points: pd.DataFrame) -> go.Figure:
+    """A dot for each patient and feature, coloured by the feature's value. A long table is thinned evenly."""
+    features = [own for _, own in points.groupby("feature", sort=False)]
+    thinned = [own.iloc[:: -(-len(own) // MOST_DOTS)] for own in features]
+    dots = pd.concat(own.assign(y=place + _scatter(own["shap"].to_numpy())) for place, own in enumerate(thinned))
+    known, gaps = dots[dots["level"].notna()], dots[dots["level"].isna()]
+    key = {"title": {"text": "Value"}, "tickvals": [0, 1], "ticktext": ["Low", "High"], "thickness": 12, "len": 0.5}
+    scale = {"colorscale": [[0, NEGATIVE], [1, POSITIVE]], "cmin": 0, "cmax": 1, "colorbar": key}
+    common = {"type": "scatter", "mode": "markers", "hoverinfo": "x"}
+    traces = [
+        guide([0, 0], [-0.5, len(features) - 0.5]),
+        common | {"x": gaps["shap"], "y": gaps["y"], "name": "No value", "marker": {"size": 5, "color": GREY}},
+        common
+        | {
+            "x": known["shap"],
+            "y": known["y"],
+            "showlegend": False,
+            "marker": {"size": 5, "color": known["level"], **scale},
+        },
+    ]
+    x = axis("Lowers the risk  ←  SHAP value (log-odds)  →  Raises the risk", hoverformat=".2f")
+    return figure(
+        traces, x, label_axis(own["label"].iloc[0] for own in features), 130 + 30 * len(features), showlegend=True
+    )
+
+
+def _scatter(values: Floats) -> Floats:
+    """Vertical offsets that are widest where the values crowd."""
+    counts, edges = np.histogram(values.round(6), 30)
+    crowding = counts[edges[1:-1].searchsorted(values, "right")] / counts.max()
+    return np.random.default_rng(0).uniform(-0.38, 0.38, len(values)) * np.sqrt(crowding)

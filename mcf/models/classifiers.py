@@ -1,0 +1,61 @@
+"""The registry of classifiers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+
+from scipy.special import logit
+
+from mcf.arrays import Floats, Matrix
+from mcf.models.kernel import rbf_scores
+from mcf.models.linear import fit_linear
+from mcf.models.settings import ModelSettings
+from mcf.models.shrinkage import shrinkage_scores
+from mcf.models.training import Training
+from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores, xgboost_scores
+from mcf.selectors import PRESETS
+
+LINEAR = ("logistic", "svm")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`score` fits, then scores new rows: in log-odds where it `gives_risks`. Above 0 leans to the positive class."""
+
+    score: Callable[[Training, Matrix], Floats]
+    gives_risks: bool = True
+    reads_gaps: bool = False
+    slow_on_many_patients: bool = False
+
+    def blind_score(self, prevalence: float) -> float:
+        """What everybody gets from a model with no features."""
+        return float(logit(prevalence)) if self.gives_risks else 2 * prevalence - 1
+
+
+def linear_C(loss: str, preset: str, settings: ModelSettings) -> float:
+    return PRESETS[preset].classifier_C[loss] / (settings.logistic_penalty if loss == "logistic" else 1)
+
+
+def _linear_scores(loss: str, training: Training, X: Matrix) -> Floats:
+    C = linear_C(loss, training.preset, training.settings)
+    return fit_linear(training.X, training.y, training.scaling, loss, C, training.weights).decision(X)
+
+
+# The slow ones take their turns in this order.
+CLASSIFIERS = {
+    "logistic": Classifier(partial(_linear_scores, "logistic")),
+    "svm": Classifier(partial(_linear_scores, "svm"), gives_risks=False),
+    "shrinkage": Classifier(shrinkage_scores),
+    "forest": Classifier(forest_scores, slow_on_many_patients=True),
+    "sgbt": Classifier(sgbt_scores),
+    "xgboost": Classifier(xgboost_scores, reads_gaps=True),
+    "squared-xgboost": Classifier(squared_xgboost_scores, gives_risks=False, reads_gaps=True),
+    "rbf-svm": Classifier(rbf_scores, gives_risks=False, slow_on_many_patients=True),
+}
+
+
+def load_libraries() -> None:
+    """Import the learners now: threads must not race to, and the import is no part of a fitting time."""
+    for name in ("xgboost", "sklearn.svm", "sklearn.neighbors", "scipy.stats"):
+        import_module(name)

@@ -1,0 +1,70 @@
+"""The second paper's screen: a feature must matter in a PLS-DA, and differ between the classes on its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, dense_blocks
+from mcf.errors import InputError
+from mcf.selectors import shown_p_values
+from mcf.stats.effects import moments
+from mcf.stats.multiplicity import fdr_adjusted
+
+VIP_FDR = "vip-fdr"
+MOST_COMPONENTS = 10
+
+
+@dataclass(frozen=True)
+class VipScreen:
+    """Keeps the features with a VIP above `vip` and an FDR-adjusted p-value of at most `fdr`."""
+
+    vip: float = 1.1
+    fdr: float = 0.05
+    components: int = 2
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.vip < np.inf and 0 < self.fdr <= 1):
+            raise InputError(
+                f"The screen cannot use VIP {self.vip} with FDR {self.fdr}. "
+                "Give a VIP of 0 or more, and an FDR above 0 and up to 1."
+            )
+        if self.components not in range(1, MOST_COMPONENTS + 1):
+            raise InputError(f"PLS-DA cannot have {self.components} components. Give 1 to {MOST_COMPONENTS}.")
+
+    def kept(self, X: Matrix, y: Flags, pareto: bool = False) -> Ints:
+        important = vip_scores(X, y, int(self.components), pareto) > self.vip
+        return np.flatnonzero(important & (fdr_adjusted(own_p_values(X, y)) <= self.fdr))
+
+
+def vip_scores(X: Matrix, y: Flags, components: int, pareto: bool = False) -> Floats:
+    """Variable importance in projection. Its mean square over the features that vary is 1.
+
+    The table is neither centred nor deflated in place, so a sparse one stays sparse.
+    """
+    mean, variance = moments(X)
+    varies = np.sqrt(variance) > 1e-11 * np.abs(mean)
+    factor = varies / np.where(varies, variance, 1) ** (0.25 if pareto else 0.5)
+    residual, earlier, importance = y - y.mean(), np.empty((0, len(y))), np.zeros(X.shape[1])
+    for _ in range(components):
+        weights = (residual @ X) * factor
+        latent = X @ (weights * factor) - mean @ (weights * factor)
+        latent -= (earlier @ latent) @ earlier
+        if abs(latent @ residual) < 1e-12:
+            break
+        latent /= np.linalg.norm(latent)
+        explained = latent @ residual
+        importance += explained**2 * weights**2 / (weights @ weights)
+        residual, earlier = residual - explained * latent, np.vstack([earlier, latent])
+    return np.sqrt(varies.sum() * importance / (importance.sum() or 1))
+
+
+def own_p_values(X: Matrix, y: Flags) -> Floats:
+    """Mann and Whitney's test for a number. A 0/1 feature gets Pearson's, or Fisher's where it is rare."""
+    from scipy.stats import mannwhitneyu
+
+    p_values, binary = np.ones(X.shape[1]), binary_columns(X)
+    if binary.any():
+        p_values[binary] = shown_p_values(X[:, np.flatnonzero(binary)], y)
+    for at, block in dense_blocks(X, np.flatnonzero(~binary)):
+        p_values[at] = mannwhitneyu(block[y], block[~y], method="asymptotic").pvalue
+    return np.nan_to_num(p_values, nan=1)

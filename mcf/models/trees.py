@@ -1,0 +1,118 @@
+"""Boosted trees and the random forest, all grown by XGBoost on binned features."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from mcf.arrays import Floats, Matrix
+from mcf.models.training import Training
+from mcf.stats.calibration import log_odds
+
+if TYPE_CHECKING:
+    from xgboost import Booster
+
+# XGBoost works in single precision, and refuses what overflows it.
+LARGEST = 1e37
+# The share of distinct patients in a bootstrap sample. XGBoost draws without replacement.
+BOOTSTRAP_SHARE = 0.632
+FOREST_DEPTH = 24
+
+
+def xgboost_scores(training: Training, X: Matrix) -> Floats:
+    return _margins(_xgboost(training, "binary:logistic"), X)
+
+
+def squared_xgboost_scores(training: Training, X: Matrix) -> Floats:
+    """A regression of the 0/1 outcome, stretched so that 0 lies between the classes."""
+    return 2 * _margins(_xgboost(training, "reg:squarederror"), X) - 1
+
+
+def xgboost_contributions(training: Training, X: Matrix) -> Floats:
+    """SHAP values in log-odds: a column for each feature, and a last one for the baseline."""
+    from xgboost import DMatrix
+
+    return _xgboost(training, "binary:logistic").predict(DMatrix(_readable(X), nthread=1), pred_contribs=True)
+
+
+def sgbt_scores(training: Training, X: Matrix) -> Floats:
+    """Each tree is a least-squares fit to the gradient of the logistic loss, on a random half of the patients."""
+    y, weights, settings = training.y, training.weights, training.settings
+    booster = _grow(
+        training,
+        settings.sgbt_trees,
+        # With the weights in place of the curvature, and no penalty, XGBoost's step is first-order.
+        lambda margins, _: (weights * (expit(margins) - y), weights),
+        base_score=logit(training.prevalence),
+        max_depth=settings.sgbt_depth,
+        eta=settings.sgbt_rate,
+        subsample=0.5,
+        colsample_bytree=_column_share(training, at_least=10),
+        reg_lambda=0,
+        min_child_weight=3,
+    )
+    return _margins(booster, X)
+
+
+def forest_scores(training: Training, X: Matrix) -> Floats:
+    """The log-odds of the mean vote of independent deep trees, which try √p random features at each split."""
+    share = _column_share(training, at_least=100)
+    booster = _grow(
+        training,
+        rounds=1,
+        num_parallel_tree=training.settings.rf_trees,
+        base_score=training.prevalence,
+        max_depth=FOREST_DEPTH,
+        eta=1,
+        subsample=BOOTSTRAP_SHARE,
+        colsample_bytree=share,
+        colsample_bynode=min(1, training.X.shape[1] ** -0.5 / share),
+        reg_lambda=0,
+        min_child_weight=training.settings.rf_leaf * training.weights.min(),
+        gamma=1e-6,
+    )
+    # Single precision leaves a unanimous vote a little off 0 or 1.
+    return log_odds(_margins(booster, X).round(5))
+
+
+def _xgboost(training: Training, objective: str) -> "Booster":
+    prevalence = training.prevalence
+    return _grow(
+        training,
+        training.settings.xgboost_trees,
+        objective=objective,
+        base_score=prevalence,
+        max_depth=training.settings.xgboost_depth,
+        eta=training.settings.xgboost_rate,
+        subsample=0.7,
+        colsample_bytree=_column_share(training, at_least=10),
+        # The default of 1 allows no split at all where there are only a few events.
+        min_child_weight=min(1, float(np.sum(training.weights)) * prevalence * (1 - prevalence) / 20),
+    )
+
+
+def _column_share(training: Training, at_least: int) -> float:
+    """A tree draws on a fifth of the features, or on more where that would be too few to combine."""
+    return float(np.clip(at_least / training.X.shape[1], 0.2, 1))
+
+
+def _grow(training: Training, rounds: int, gradient: Callable | None = None, **parameters: Any) -> "Booster":
+    import xgboost
+
+    shared: dict[str, Any] = {"max_bin": int(np.clip(len(training.y) // 20, 16, 256)), "nthread": 1}
+    binned = xgboost.QuantileDMatrix(_readable(training.X), training.y, weight=training.weights, **shared)
+    return xgboost.train(parameters | shared | {"seed": training.seed}, binned, rounds, obj=gradient)
+
+
+def _margins(booster: "Booster", X: Matrix) -> Floats:
+    return booster.inplace_predict(_readable(X), predict_type="margin").astype(float)
+
+
+def _readable(X: Matrix) -> Floats | sparse.csr_matrix:
+    """XGBoost reads a sparse table's zeros as its gaps, so there the true gaps get a value below all others."""
+    if isinstance(X, np.ndarray):
+        return X.clip(-LARGEST, LARGEST)
+    cells = np.nan_to_num(X.data.clip(-LARGEST, LARGEST), nan=-2 * LARGEST)
+    return sparse.csr_matrix((cells, X.indices, X.indptr), shape=X.shape)

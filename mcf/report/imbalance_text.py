@@ -1,0 +1,160 @@
+"""The imbalance study in sentences, for the screen and the report alike."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from mcf.cohort.cohort import FEW_EVENTS
+from mcf.models.kernel import MOST_PATIENTS
+from mcf.models.screen import VIP_FDR
+from mcf.models.treatments import TREATMENTS
+from mcf.report.content import selection_text
+from mcf.stats.thresholds import of_thousand
+from mcf.studies.comparison import in_words
+from mcf.studies.imbalance import ImbalanceStudy, in_view
+from mcf.studies.imbalance_settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
+
+# Mean risks count as off when their odds are this many times the outcome's, or as many times less.
+OFF_BY = 1.5
+
+
+def reference_text(study: ImbalanceStudy, view: View) -> str:
+    """How the reference models stand against the leader of the paper's methods. Empty unless both kinds ran."""
+    rows = in_view(study.standings, view)
+    references = rows[rows["reference"] & rows["difference_low"].notna()]
+    if references.empty or rows["reference"].all():
+        return ""
+    words = ("is clearly ahead of", "is clearly behind", "ties with")
+    parts = [
+        f"{METHOD_LABELS[row['method']]} (AUC {row['auc']:.3f}) {words[_side(row)]} {METHOD_LABELS[row['leader']]}"
+        for _, row in references.iterrows()
+    ]
+    return f"For reference: {', and '.join(parts)}."
+
+
+def change_text(study: ImbalanceStudy, change: str) -> str:
+    """What the "screen" or the "treatment" did on its own."""
+    settings = study.settings
+    view = View(features=str(settings.screen)) if change == "screen" else View(treatment=str(settings.treatment))
+    name = "Screening" if change == "screen" else TREATMENTS[view.treatment].label
+    rows = in_view(study.changes, view).dropna()
+    if rows.empty:
+        return f"{name} cannot be judged on one split."
+    sides = rows.apply(_side, axis="columns")
+    verbs = ("clearly raised the AUC of", "clearly lowered the AUC of")
+    parts = [f"{verb} {_names(rows[sides == side])}" for side, verb in enumerate(verbs) if (sides == side).any()]
+    rest = ", with no clear change for the rest" * bool((sides == 2).any())
+    return f"{name} {', and '.join(parts)}{rest}." if parts else f"{name} made no clear difference to any method's AUC."
+
+
+def _side(row: pd.Series) -> int:
+    """0 for a difference that is clearly above zero, 1 for clearly below, and 2 for a tie."""
+    return 0 if row["difference_low"] > 0 else 1 if row["difference_high"] < 0 else 2
+
+
+def _names(rows: pd.DataFrame) -> str:
+    return in_words(list(rows["method"].map(METHOD_LABELS)))
+
+
+def kept_text(study: ImbalanceStudy) -> str:
+    sizes = np.array([len(own) for own in study.kept])
+    spread = f"{sizes.min():,}" if sizes.min() == sizes.max() else f"{sizes.min():,} to {sizes.max():,}"
+    text = f"The screen was redone on each training part, and kept {spread} of {study.cohort.n_features:,} features."
+    if empty := int((sizes == 0).sum()):
+        text += (
+            f" In {empty} of {len(sizes)} splits it kept nothing. There every patient got the same score, which counts "
+            "as an AUC of 0.5. A higher FDR or a lower VIP keeps more."
+        )
+    return text
+
+
+def class_text(study: ImbalanceStudy) -> list[str]:
+    def sizes(row: pd.Series, when: str) -> str:
+        return f"{row[f'positives_{when}']:,.0f} positive and {row[f'negatives_{when}']:,.0f} negative"
+
+    return [
+        f"{TREATMENTS[row['treatment']].label}: {sizes(row, 'before')} training patients before, and "
+        f"{'the weight of ' * (row['treatment'] == 'class-weights')}{sizes(row, 'after')} after."
+        for _, row in study.class_counts.iterrows()
+    ]
+
+
+def risk_text(study: ImbalanceStudy, view: View) -> str:
+    rows, prevalence = in_view(study.summary, view), study.cohort.y.mean()
+    off = rows[np.abs(logit(rows["mean_risk"]) - logit(prevalence)) > np.log(OFF_BY)]
+    if rows["mean_risk"].isna().all():
+        return "These methods give scores, not risks."
+    if off.empty:
+        return f"On average, every method's risks are near the {prevalence:.0%} who had the outcome."
+    means = [f"{METHOD_LABELS[row['method']]} ({row['mean_risk']:.0%})" for _, row in off.iterrows()]
+    return f"{prevalence:.0%} had the outcome, but the average risk is far from that with {in_words(means)}."
+
+
+def no_risk_text(study: ImbalanceStudy) -> str:
+    names = list(dict.fromkeys(METHOD_LABELS[arm.method] for arm, own in study.arms.items() if not own.gives_risks))
+    return f"The score of {in_words(names)} is not a risk, so it has no curve and no Brier score." if names else ""
+
+
+def thousand_text(sensitivity: float, specificity: float, prevalence: float) -> str:
+    counts = of_thousand(sensitivity, specificity, prevalence)
+    return (
+        f"Of 1,000 patients, {counts.caught + counts.missed:,} have the outcome. {counts.flagged:,} are flagged: "
+        f"{counts.caught:,} rightly, and {counts.false_alarms:,} falsely alarmed. {counts.missed:,} with the outcome "
+        f"{'is' if counts.missed == 1 else 'are'} missed."
+    )
+
+
+def measure_text(study: ImbalanceStudy, prevalence: float) -> str:
+    own = study.cohort.y.mean()
+    return (
+        "Sensitivity and specificity are at Youden's threshold, chosen without the patients whom it is applied to. "
+        f"The predictive values hold where {prevalence:.1%} have the outcome. Average precision and the Brier score "
+        f"hold at this table's {own:.1%}, where guessing gives {own:.2f} and {own * (1 - own):.3f}."
+    )
+
+
+def cautions(study: ImbalanceStudy) -> list[str]:
+    cohort, found = study.cohort, []
+    if (rare := min(cohort.positives, cohort.negatives)) < FEW_EVENTS:
+        found.append(f"The rarer class has only {rare} patients. Every figure is rough, and so are the intervals.")
+    svms = [own for arm, own in study.arms.items() if arm.method == "svm"]
+    if svms and len(svms[0].splits[0].train) > MOST_PATIENTS:
+        found.append(f"The SVM learnt from a random {MOST_PATIENTS:,} training patients, which is its limit.")
+    return found
+
+
+def split_text(study: ImbalanceStudy) -> str:
+    settings = study.settings
+    if settings.folds is None:
+        return (
+            f"A stratified half of the patients trained and the other half was scored, {settings.rounds} "
+            f"{'time' if settings.rounds == 1 else 'times'}. The figures describe models trained on half the patients."
+        )
+    return f"The figures are from {settings.rounds} × stratified {settings.folds}-fold cross-validation."
+
+
+def screen_text(settings: ImbalanceSettings) -> str:
+    screen = settings.vip_screen
+    if settings.screen == VIP_FDR:
+        return (
+            f"The screen kept features with a PLS-DA VIP above {screen.vip:g} ({screen.components} components) and an "
+            f"FDR-adjusted p of at most {screen.fdr:g} (Mann–Whitney; Pearson or Fisher for yes/no features)."
+        )
+    top = f"The screen kept the top {settings.n_features} features of {SCREENS[str(settings.screen)]}."
+    return f"{top} {selection_text(settings.selection)}"
+
+
+def model_text(settings: ImbalanceSettings) -> str:
+    own, published = settings.models, settings.selection.preset == "published"
+    details = {
+        "xgboost": f"{own.xgboost_trees} trees of depth {own.xgboost_depth} at rate {own.xgboost_rate:g}, with "
+        f"{'squared-error' if published else 'logistic'} loss and gaps left unfilled",
+        "rf": f"{own.rf_trees} trees, with at least {own.rf_leaf} patients a leaf",
+        "svm": f"radial kernel, C = {own.svm_cost:g}, γ = {own.svm_gamma:g} over the total variance",
+        "rus": f"to 1:1, then {METHOD_LABELS[settings.rus_classifier]}",
+        "sgbt": f"{own.sgbt_trees} trees of depth {own.sgbt_depth} at rate {own.sgbt_rate:g}, each on half the rows",
+        "logistic": f"ridge, with {own.logistic_penalty:g} × the preset's penalty",
+        "shrinkage": f"ridge with empirical-Bayes scaling, and {own.shrinkage_penalty:g} × the usual penalty",
+    }
+    methods = [f"{METHOD_LABELS[key]} ({details[key]})" for key in settings.methods]
+    return f"The methods were {in_words(methods)}. All had the same splits, from seed {settings.seed}."

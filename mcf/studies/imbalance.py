@@ -1,0 +1,233 @@
+"""The second paper's experiment: methods for a rare outcome compete on the same splits."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort, require_features
+from mcf.errors import InputError
+from mcf.models.classifiers import CLASSIFIERS, load_libraries
+from mcf.stats.precision_recall import average_precision, precision_on_grid
+from mcf.stats.roc import RATE_GRID
+from mcf.studies.comparison import curve_table, in_words, prediction_table, verdict
+from mcf.studies.fitting import fit_split
+from mcf.studies.imbalance_scores import HeldOut, Scored
+from mcf.studies.imbalance_settings import ALL, METHOD_LABELS, METHODS, Arm, ImbalanceSettings, View
+from mcf.studies.runner import Plan
+from mcf.studies.splits import Split, halves, k_folds, most_folds
+
+# Two to learn from, and two to score.
+FEWEST_IN_A_CLASS = 4
+MANY_PATIENTS = 2_000
+
+
+def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["ImbalanceStudy"]:
+    """Every curve gets its first split at once. After that the slow methods wait for the quick ones."""
+    require_features(cohort)
+    splits, lanes = _splits(cohort, settings), _lanes(cohort, settings)
+    steps = sorted(((at, lane) for lane in lanes for at in range(len(splits))), key=lambda step: step[0] > 0)
+    load_libraries()
+
+    def collect(parts: Mapping[int, list[Scored]]) -> ImbalanceStudy:
+        fits: dict[Arm, dict[int, Scored]] = {arm: {} for arm in settings.arms}
+        for position, part in parts.items():
+            at, lane = steps[position]
+            for arm, scored in zip(lane, part, strict=True):
+                fits[arm][at] = scored
+        risks = {arm: CLASSIFIERS[settings.candidate(arm).classifier].gives_risks for arm in fits}
+        arms = {arm: HeldOut(cohort, own, risks[arm], settings.seed) for arm, own in fits.items() if own}
+        return ImbalanceStudy(cohort, settings, len(splits), arms)
+
+    tasks = [partial(score_arms, split=splits[at], arms=lane, settings=settings) for at, lane in steps]
+    return Plan(cohort, tasks, collect)
+
+
+def _splits(cohort: Cohort, settings: ImbalanceSettings) -> list[Split]:
+    if (fewest := most_folds(cohort.y, cohort.groups)) < FEWEST_IN_A_CLASS:
+        raise InputError(
+            f"The rarer class has too few independent patients to compare methods: {fewest}, where at least "
+            f"{FEWEST_IN_A_CLASS} are needed. Add patients, or choose another outcome."
+        )
+    if settings.folds is None:
+        return halves(cohort, int(settings.rounds), settings.seed)
+    return k_folds(cohort, settings.folds, int(settings.rounds), settings.seed)
+
+
+def _lanes(cohort: Cohort, settings: ImbalanceSettings) -> list[list[Arm]]:
+    """The arms that share a task. On a long table, each slow classifier has tasks of its own."""
+    lanes: dict[str, list[Arm]] = {}
+    for arm in settings.arms:
+        key = settings.candidate(arm).classifier
+        slow = len(cohort.y) > MANY_PATIENTS and CLASSIFIERS[key].slow_on_many_patients
+        lanes.setdefault(key if slow else "", []).append(arm)
+    return [lanes[key] for key in ("", *CLASSIFIERS) if key in lanes]
+
+
+def score_arms(cohort: Cohort, split: Split, arms: list[Arm], settings: ImbalanceSettings) -> list[Scored]:
+    load_libraries()
+    candidates, y = [settings.candidate(arm) for arm in arms], cohort.y[split.test]
+    fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)
+    return [
+        Scored(
+            split=split,
+            scores=scores,
+            auc=fit.auc[row],
+            roc=fit.roc[row],
+            average_precision=average_precision(y, scores),
+            precision=precision_on_grid(y, scores),
+            classes=fit.classes[row],
+            seconds=fit.seconds[row],
+            kept=fit.rankings.get(arm.view.features),
+        )
+        for row, (arm, scores) in enumerate(zip(arms, fit.scores, strict=True))
+    ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ImbalanceStudy:
+    """The splits that have ended, of `n_splits`. Every table starts with `method`, `features` and `treatment`."""
+
+    cohort: Cohort
+    settings: ImbalanceSettings
+    n_splits: int
+    arms: Mapping[Arm, HeldOut]
+
+    @property
+    def views(self) -> list[View]:
+        return list(dict.fromkeys(arm.view for arm in self.arms))
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Each AUC, and its paired difference from the leader among the paper's methods in the same view."""
+        leaders = {view: self._leader(view) for view in self.views}
+        return self._table(
+            lambda arm, own: {
+                "reference": METHODS[arm.method].reference,
+                "splits": len(own.fits),
+                **own.mean("auc").columns("auc"),
+                "leader": leaders[arm.view].method,
+                **own.minus(self.arms[leaders[arm.view]]).columns("difference"),
+            }
+        )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The predictive values hold at `prevalence`. A score that is no risk has no Brier score."""
+        measures = [
+            own.mean("average_precision").columns("average_precision") | own.calls | own.risk_measures()
+            for own in self.arms.values()
+        ]
+        return self.standings.join(pd.DataFrame(measures)).assign(prevalence=self.cohort.y.mean())
+
+    @property
+    def timing(self) -> pd.DataFrame:
+        """Processor seconds to fit and score one split. Apart from `summary`, which the seed alone decides."""
+        return self._table(lambda _, own: {"seconds": own.each("seconds").mean()})
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Every held-out `score`, which is a risk where `is_risk`."""
+        keys = self._table(lambda _, own: {"is_risk": own.gives_risks})
+        keys = keys.astype(dict.fromkeys(["method", *View._fields], "category"))
+        tables = [
+            prediction_table(self.cohort, keys.iloc[[row]], own.splits, [own.scores[np.newaxis]])
+            for row, own in enumerate(self.arms.values())
+        ]
+        return pd.concat(tables, ignore_index=True).astype({"is_risk": bool})
+
+    @cached_property
+    def split_aucs(self) -> pd.DataFrame:
+        return self._long(lambda own: {"split": np.array(list(own.fits)) + 1, "auc": own.each("auc")})
+
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        return curve_table(self._keys, false_positive_rate=RATE_GRID, sensitivity=self._mean_curves("roc"))
+
+    @cached_property
+    def precision_recall(self) -> pd.DataFrame:
+        return curve_table(self._keys, recall=RATE_GRID, precision=self._mean_curves("precision"))
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """Predicted and observed risk in tenths of the patients, for the methods that give risks."""
+        nothing = dict.fromkeys(["predicted", "observed", "patients"], np.empty(0))
+        return self._long(lambda own: vars(own.calibration_curve()) if own.gives_risks else nothing)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """What screening and the treatment each did to a method's AUC, against the same method without it."""
+        rows = [
+            {"method": arm.method, **arm.view._asdict(), "change": change}
+            | own.minus(self.arms[Arm(arm.method, plain)]).columns("difference")
+            for arm, own in self.arms.items()
+            for change, plain in [("screen", View(ALL, arm.view.treatment)), ("treatment", View(arm.view.features))]
+            if plain != arm.view
+        ]
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def class_counts(self) -> pd.DataFrame:
+        """Mean training patients in each class, before and after each treatment. Weighted patients count by weight."""
+        rows = {}
+        for arm, own in self.arms.items():
+            if arm.view.features == ALL and (treatment := self.settings.candidate(arm).treatment):
+                y = [self.cohort.y[split.train] for split in own.splits]
+                before = np.mean([(part.sum(), (~part).sum()) for part in y], axis=0)
+                rows[treatment] = (treatment, *before, *own.each("classes").mean(axis=0))
+        names = ["treatment", "positives_before", "negatives_before", "positives_after", "negatives_after"]
+        return pd.DataFrame(rows.values(), columns=names)
+
+    @cached_property
+    def kept(self) -> list[np.ndarray]:
+        """The features that passed the screen, in each split."""
+        screened = [own for arm, own in self.arms.items() if arm.view.features != ALL]
+        fits = {at: fit for own in screened for at, fit in own.fits.items()}
+        return [fit.kept for fit in fits.values() if fit.kept is not None]
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The features that the screen ever kept, with the share of splits in which it did. Empty with no screen."""
+        times = np.bincount(np.concatenate([np.empty(0, int), *self.kept]), minlength=self.cohort.X.shape[1])
+        table = self.cohort.features[["feature", "label", "column"]].assign(chosen=times / max(1, len(self.kept)))
+        return table[times > 0].sort_values("chosen", ascending=False, kind="stable", ignore_index=True)
+
+    def verdict(self, view: View | None = None) -> str:
+        """One sentence on the paper's methods, or on the reference models if only those ran."""
+        rows = in_view(self.standings, view or self.views[0])
+        rivals = rows[rows["reference"] == rows["reference"].all()]
+        if len(rivals) > 1 and (rivals["splits"] < 2).any() and (rivals["splits"] > 1).any():
+            waiting = in_words(list(rivals.loc[rivals["splits"] < 2, "method"].map(METHOD_LABELS)))
+            return f"{waiting} must finish a second split before the methods can be compared."
+        leads = rivals["method"] == rivals["leader"]
+        return verdict(pd.concat([rivals[leads], rivals[~leads]]), METHOD_LABELS)
+
+    def _leader(self, view: View) -> Arm:
+        arms = [arm for arm in self.arms if arm.view == view]
+        leader, *rivals = [arm for arm in arms if not METHODS[arm.method].reference] or arms
+        for rival in rivals:
+            if self.arms[rival].minus(self.arms[leader]).value > 0:
+                leader = rival
+        return leader
+
+    @cached_property
+    def _keys(self) -> pd.DataFrame:
+        return pd.DataFrame([(arm.method, *arm.view) for arm in self.arms], columns=["method", *View._fields])
+
+    def _table(self, row: Callable[[Arm, HeldOut], dict[str, Any]]) -> pd.DataFrame:
+        return self._keys.join(pd.DataFrame([row(arm, own) for arm, own in self.arms.items()]))
+
+    def _long(self, columns: Callable[[HeldOut], Mapping[str, Any]]) -> pd.DataFrame:
+        tables = [pd.DataFrame(columns(own)) for own in self.arms.values()]
+        keys = self._keys.loc[self._keys.index.repeat(list(map(len, tables)))].reset_index(drop=True)
+        return keys.join(pd.concat(tables, ignore_index=True))
+
+    def _mean_curves(self, name: str) -> np.ndarray:
+        return np.array([own.each(name).mean(axis=0) for own in self.arms.values()])
+
+
+def in_view(table: pd.DataFrame, view: View) -> pd.DataFrame:
+    return table[(table["features"] == view.features) & (table["treatment"] == view.treatment)]

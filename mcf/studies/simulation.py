@@ -1,0 +1,199 @@
+"""The second paper's simulation: patients drawn so that the best possible AUC, θ, is known."""
+
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from mcf.arrays import Flags, Floats
+from mcf.cohort.cohort import Cohort
+from mcf.errors import InputError
+from mcf.models.classifiers import load_libraries
+from mcf.selectors import SelectorSettings
+from mcf.stats.intervals import corrected_mean
+from mcf.studies.comparison import behind_leader, curve_table
+from mcf.studies.fitting import fit_split
+from mcf.studies.imbalance_settings import METHODS, PAPER_REPEATS, ImbalanceSettings
+from mcf.studies.runner import Plan
+from mcf.studies.splits import Split
+
+SIGNALS = 20
+TEST_PATIENTS = 400
+FEWEST_PATIENTS, MOST_PATIENTS, MOST_NOISE = 5, 2_000, 5_000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`minority` and `majority` are the training classes' sizes. The 400 test patients keep their ratio.
+
+    Features come in blocks of 20 that share `correlation`. The first block carries the signal, and `noise` follow.
+    """
+
+    theta: float
+    noise: int
+    minority: int
+    majority: int
+    correlation: float
+
+    def __post_init__(self) -> None:
+        if not (0.5 <= self.theta < 1 and 0 <= self.correlation < 1):
+            raise InputError("θ runs from 0.5 and the correlation from 0, both to just under 1. Change one.")
+        if self.noise not in range(MOST_NOISE + 1):
+            raise InputError(f"There cannot be {self.noise} noise features. Give 0 to {MOST_NOISE:,}.")
+        if any(size not in range(FEWEST_PATIENTS, MOST_PATIENTS + 1) for size in (self.minority, self.majority)):
+            raise InputError(f"Each class has {FEWEST_PATIENTS} to {MOST_PATIENTS:,} training patients. Change one.")
+
+    @property
+    def shift(self) -> float:
+        """The difference between the classes in each signal, such that the signals' sum has an AUC of θ."""
+        return float(ndtri(self.theta) * np.sqrt(2 * (1 + (SIGNALS - 1) * self.correlation) / SIGNALS))
+
+    def draw(self, positives: int, negatives: int, rng: np.random.Generator) -> tuple[Floats, Flags]:
+        y, blocks = np.arange(positives + negatives) < positives, np.arange(SIGNALS + self.noise) // SIGNALS
+        shared = rng.normal(size=(len(y), blocks[-1] + 1))[:, blocks]
+        X = np.sqrt(self.correlation) * shared + np.sqrt(1 - self.correlation) * rng.normal(size=shared.shape)
+        X[y, :SIGNALS] += self.shift
+        return X, y
+
+    def sample(self, repeat: int, seed: int) -> tuple[Cohort, Split]:
+        """Training patients, then test patients. The draw is the same whichever other conditions are run."""
+        rng = np.random.default_rng([seed, repeat, round(1000 * self.theta), self.noise, self.minority, self.majority])
+        training = self.minority + self.majority
+        events = round(TEST_PATIENTS * self.minority / training)
+        parts = self.draw(self.minority, self.majority, rng), self.draw(events, TEST_PATIENTS - events, rng)
+        X, y = np.vstack([X for X, _ in parts]), np.hstack([y for _, y in parts])
+        return Cohort.from_arrays(X, y), Split(repeat, 0, np.arange(len(y)) >= training)
+
+
+@dataclass(frozen=True)
+class SimulationSettings:
+    """Every θ meets every count of noise features, and every pair of `minority` and `majority`.
+
+    The default is the paper's grid. A single size of one class goes with each size of the other.
+    """
+
+    methods: tuple[str, ...] = tuple(METHODS)
+    repeats: int = PAPER_REPEATS
+    theta: tuple[float, ...] = (0.85, 0.95)
+    noise: tuple[int, ...] = (0, 500)
+    minority: tuple[int, ...] = (20, 40, 80, 160)
+    majority: tuple[int, ...] = (380, 360, 320, 240)
+    correlation: float = 0.0
+    preset: str = "recommended"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        sizes = {len(self.minority), len(self.majority)}
+        if len(sizes - {1}) > 1:
+            raise InputError("The two classes' sizes go in pairs. Give as many of each, or just one of either.")
+        if self.seed < 0 or not self.conditions:
+            raise InputError("Give a seed of 0 or more, and at least one θ, noise count and size of each class.")
+        _ = self.comparison
+
+    @property
+    def conditions(self) -> list[Condition]:
+        pairs: list[tuple[int, int]] = np.column_stack(np.broadcast_arrays(self.minority, self.majority)).tolist()
+        grid = product(self.noise, self.theta, pairs)
+        return list(dict.fromkeys(Condition(theta, noise, *pair, self.correlation) for noise, theta, pair in grid))
+
+    @property
+    def comparison(self) -> ImbalanceSettings:
+        return ImbalanceSettings(self.methods, self.repeats, seed=self.seed, selection=SelectorSettings(self.preset))
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """Each method's test AUC. The test patients' scores are kept for the first repeat alone."""
+
+    condition: Condition
+    repeat: int
+    auc: Floats
+    y: Flags | None
+    scores: Floats | None
+
+
+def plan_simulation(_: object, settings: SimulationSettings) -> Plan["Simulation"]:
+    """A task for each condition and repeat. All conditions fill up together."""
+    load_libraries()
+    grid = product(range(int(settings.repeats)), settings.conditions)
+    tasks = [partial(simulate_once, condition=condition, repeat=repeat) for repeat, condition in grid]
+    return Plan(settings.comparison, tasks, lambda parts: Simulation(settings, tuple(parts.values())))
+
+
+def simulate_once(settings: ImbalanceSettings, condition: Condition, repeat: int) -> Draw:
+    cohort, split = condition.sample(repeat, settings.seed)
+    candidates = [settings.candidate(arm) for arm in settings.arms]
+    fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)
+    return Draw(condition, repeat, fit.auc, *((cohort.y[split.test], fit.scores) if repeat == 0 else (None, None)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation:
+    """The draws that have ended. In its tables, `ratio` is minority over majority."""
+
+    settings: SimulationSettings
+    draws: tuple[Draw, ...]
+
+    @property
+    def methods(self) -> list[str]:
+        return [arm.method for arm in self.settings.comparison.arms]
+
+    @cached_property
+    def by_condition(self) -> dict[Condition, list[Draw]]:
+        found: dict[Condition, list[Draw]] = {condition: [] for condition in self.settings.conditions}
+        for draw in self.draws:
+            found[draw.condition].append(draw)
+        return {condition: draws for condition, draws in found.items() if draws}
+
+    @cached_property
+    def aucs(self) -> pd.DataFrame:
+        tables = [
+            curve_table(self._keys(own), repeat=np.array([draw.repeat + 1 for draw in draws]), auc=_aucs(draws).T)
+            for own, draws in self.by_condition.items()
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The repeats are independent, so the interval of a mean is Student's, with no correction."""
+        tables = [
+            self._keys(own).assign(repeats=len(draws), **corrected_mean(_aucs(draws), 0).columns("auc"))
+            for own, draws in self.by_condition.items()
+        ]
+        return pd.concat(tables, ignore_index=True).assign(shortfall=lambda table: table["theta"] - table["auc"])
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The test patients' decision values in each condition's first repeat."""
+        tables = [
+            curve_table(self._keys(draw.condition), outcome=draw.y.astype(int), score=draw.scores)
+            for draw in self.draws
+            if draw.y is not None and draw.scores is not None
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    def standings(self, methods: list[str] | None = None) -> pd.DataFrame:
+        """Over all conditions, best first, from the repeats that every condition has finished."""
+        table = pd.DataFrame(_aucs(list(self.draws)), [draw.repeat for draw in self.draws], self.methods)
+        repeats = table.groupby(level=0)
+        whole = repeats.mean()[repeats.size() == repeats.size().max()]
+        return behind_leader(whole[methods or self.methods], 0)
+
+    def _keys(self, condition: Condition) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": self.methods, "ratio": condition.minority / condition.majority, **asdict(condition)}
+        )
+
+
+def _aucs(draws: list[Draw]) -> Floats:
+    return np.array([draw.auc for draw in draws])
+
+
+def ratio_label(minority: int, majority: int) -> str:
+    """As the paper writes it where the fraction is simple, such as 1:19."""
+    simple = Fraction(minority, majority)
+    return f"{simple.numerator}:{simple.denominator}" if simple.numerator < 4 else f"{minority}:{majority}"

@@ -1,0 +1,103 @@
+"""An imbalance study on screen."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from mcf.report import imbalance as content
+from mcf.report import imbalance_text as text
+from mcf.report.imbalance import Chart
+from mcf.studies.imbalance import ImbalanceStudy, in_view
+from mcf.ui.imbalance_threshold import ask_prevalence, show_threshold
+from mcf.ui.jobs import Job
+from mcf.ui.text import say
+from mcf.ui.widgets import chart, fold_out, table_with_download
+
+HELP = {
+    "AUC": "The chance that a patient with the outcome scores above one without, with its 95% interval.",
+    "Against the leader": "The difference in AUC on the same splits. An interval that holds 0 is a tie.",
+    "Avg. precision": "The area under the curve of precision against recall.",
+    "Sensitivity": "The share of patients with the outcome who are flagged.",
+    "Specificity": "The share of patients without the outcome who are not flagged.",
+    "PPV": "Positive predictive value: the share of those flagged who have the outcome.",
+    "NPV": "Negative predictive value: the share of those not flagged who do not have it.",
+    "Brier": "The mean squared error of the risks. Lower is better.",
+    "Fit (s)": "Processor seconds to fit and score one split.",
+}
+
+
+def show_result(job: Job) -> dict[str, Any]:
+    """Curves while it runs, and then the rest. Returns what is being shown, for the report."""
+    study: ImbalanceStudy = job.result
+    _opening(study)
+    show_charts(_once(job, study, content.curve_charts))
+    show_charts([_once(job, study, content.spread_chart)], across=1)
+    if job.running:
+        return {}
+    st.subheader("How good is each method?", anchor=False)
+    prevalence = ask_prevalence(study)
+    _tables(study, prevalence)
+    for change, sentences in _once(job, study, content.changes_made).items():
+        _change(study, change, sentences)
+    _calibration(study, _once(job, study, content.calibration_charts))
+    show_threshold(study, prevalence)
+    return {"prevalence": prevalence}
+
+
+def _once(job: Job, study: ImbalanceStudy, make: Callable[[ImbalanceStudy], Any]) -> Any:
+    if job.memo.get(make, [None])[0] is not study:
+        job.memo[make] = (study, make(study))
+    return job.memo[make][1]
+
+
+def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
+    for start in range(0, len(charts), across):
+        for column, own in zip(st.columns(across), charts[start : start + across], strict=False):
+            with column:
+                st.markdown(f"**{own.caption}**")
+                chart(own.figure, own.table, own.name)
+
+
+def _opening(study: ImbalanceStudy) -> None:
+    view = study.views[0]
+    least, most = study.standings["splits"].agg(["min", "max"])
+    done = most if least == most else f"{least} to {most}"
+    so_far = f"After {done} of {study.n_splits} splits: " if least < study.n_splits else ""
+    say(so_far + study.verdict(view), "verdict")
+    say(f"{text.reference_text(study, view)} {text.split_text(study) * (not so_far)}", "quiet")
+    for caution in text.cautions(study):
+        say(caution, "warning")
+
+
+def _tables(study: ImbalanceStudy, prevalence: float) -> None:
+    formats = {name: st.column_config.TextColumn(help=about) for name, about in HELP.items()}
+    for view in study.views:
+        if len(study.views) > 1:
+            st.markdown(f"**{study.settings.view_label(view)}**")
+            say(study.verdict(view))
+        full = in_view(study.summary.join(study.timing["seconds"]), view)
+        name = "-".join(["imbalance-summary", *view * (len(study.views) > 1)])
+        table_with_download(content.performance_table(study, view, prevalence), name, full, column_config=formats)
+    say(text.measure_text(study, prevalence), "quiet")
+
+
+def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> None:
+    st.subheader(f"Did the {change} help?", anchor=False)
+    say(sentences[0], "verdict")
+    say(" ".join(sentences[1:]))
+    with fold_out("Each method's change" + ", and the features kept" * (change == "screen"), f"change {change}") as box:
+        if box.open:
+            table_with_download(content.change_table(study, change), f"{change}-changes", study.changes)
+            if change == "screen" and len(study.features):
+                table_with_download(content.kept_table(study), "screened-features", study.features)
+
+
+def _calibration(study: ImbalanceStudy, charts: list[Chart]) -> None:
+    st.subheader("Can I trust the risks?", anchor=False)
+    say(text.risk_text(study, study.views[0]), "verdict")
+    for view in study.views[1:]:
+        say(f"{study.settings.view_label(view)}: {text.risk_text(study, view)}")
+    show_charts(charts, across=min(2, len(charts)) or 1)
+    reading = "Each dot is a tenth of the patients. Below the dotted line, risks are too high; above it, too low."
+    say(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet")

@@ -1,0 +1,125 @@
+"""The controls of the Imbalance screen."""
+
+from dataclasses import fields
+from typing import Any
+
+import streamlit as st
+
+from mcf.models.screen import MOST_COMPONENTS, VIP_FDR, VipScreen
+from mcf.models.settings import ModelSettings
+from mcf.models.treatments import TREATMENTS
+from mcf.selectors import PRESETS, SELECTORS, SelectorSettings
+from mcf.studies.imbalance import MANY_PATIENTS
+from mcf.studies.imbalance_settings import (
+    ALL,
+    METHOD_LABELS,
+    METHODS,
+    PAPER_METHODS,
+    PAPER_REPEATS,
+    UNDER_SAMPLED,
+    UNTREATED,
+    ImbalanceSettings,
+)
+from mcf.ui.text import say
+from mcf.ui.widgets import choice, remembered
+from mcf.ui.workspace import Workspace
+
+DEFAULT = ImbalanceSettings()
+REPEATS = (2, 5, 10, 20, 50, PAPER_REPEATS)
+REPEATS_KEY = "imbalance halves"
+FDRS = {value: f"{value:g}" for value in (0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5)} | {1.0: "any"}
+
+
+def ask_settings(workspace: Workspace) -> ImbalanceSettings:
+    left, right = st.columns(2, gap="large")
+    with left:
+        features = _ask_features(workspace)
+    with right:
+        splits = _ask_splits(workspace)
+    with st.expander("Treatment, methods and expert settings"):
+        return ImbalanceSettings(**features, **splits, **_ask_folded(), preparation=workspace.preparation)
+
+
+def _ask_features(workspace: Workspace) -> dict[str, Any]:
+    kinds = {ALL: "All", VIP_FDR: "Also the paper's screen", "top": "Also a selector's best"}
+    about = "A screen keeps only promising features. It is redone on each training part, and shown beside all features."
+    kind = choice("Features", "imbalance features", kinds, help=about)
+    if kind == ALL:
+        return {}
+    left, right = st.columns(2)
+    if kind == VIP_FDR:
+        about = "Variable importance in a PLS-DA. The average feature has about 1."
+        limits = {"min_value": 0.0, "max_value": 3.0, "step": 0.1, "format": "%.1f"}
+        vip = remembered(left.slider, "Importance above (VIP)", "vip", DEFAULT.vip_screen.vip, help=about, **limits)
+        about = "Each feature is tested on its own. This is the share of false finds that you accept."
+        label = "False discoveries up to (FDR)"
+        fdr = remembered(right.select_slider, label, "fdr", DEFAULT.vip_screen.fdr, options=FDRS, help=about)
+        components = workspace.choices.get("components", DEFAULT.vip_screen.components)
+        return {"screen": VIP_FDR, "vip_screen": VipScreen(round(vip, 1), fdr, components)}
+    selectors = {key: selector.label for key, selector in SELECTORS.items()}
+    most = workspace.cohort.n_features
+    size = min(DEFAULT.n_features, most)
+    return {
+        "screen": remembered(left.selectbox, "Selector", "imbalance selector", "mcf-rfe", options=selectors),
+        "n_features": remembered(right.number_input, "How many", "imbalance size", size, min_value=1, max_value=most),
+    }
+
+
+def _ask_splits(workspace: Workspace) -> dict[str, Any]:
+    about = "The paper trains on a random half and scores the other, many times. Folds train on more of the patients."
+    left, right = st.columns([2, 3])
+    with left:
+        design = choice("Splits", "imbalance design", {"halves": "Halves", "folds": "Folds"}, help=about)
+    if design == "halves":
+        start = 5 if len(workspace.cohort.y) > MANY_PATIENTS else 20
+        return {"repeats": remembered(right.select_slider, "Repeats", REPEATS_KEY, start, options=REPEATS)}
+    limits = {"min_value": 1, "max_value": 20}
+    folds = remembered(right.number_input, "Folds", "imbalance folds", 5, **limits | {"min_value": 2})
+    return {"folds": folds, "repeats": remembered(right.number_input, "Repeats", "imbalance rounds", 1, **limits)}
+
+
+def _ask_folded() -> dict[str, Any]:
+    treatments = {UNTREATED: "None"} | {key: treatment.label for key, treatment in TREATMENTS.items()}
+    treatment = choice("Compare with a treatment of the imbalance", "treatment", treatments)
+    if treatment != UNTREATED:
+        say(f"{TREATMENTS[treatment].description} Only the training patients are treated.", "quiet")
+    five = {key: METHOD_LABELS[key] for key in PAPER_METHODS}
+    chosen = remembered(st.pills, "The paper's methods", "methods", list(five), options=five, selection_mode="multi")
+    columns = st.columns(4)
+    presets = {key: preset.label for key, preset in PRESETS.items()}
+    about = "The paper's XGBoost has a squared-error loss, whose scores are not risks."
+    preset = remembered(columns[0].selectbox, "Preset", "imbalance preset", "recommended", options=presets, help=about)
+    after = {key: METHOD_LABELS[key] for key in UNDER_SAMPLED}
+    rus = remembered(columns[1].selectbox, "After under-sampling", "rus", DEFAULT.rus_classifier, options=after)
+    limits = {"min_value": 1, "max_value": MOST_COMPONENTS}
+    remembered(columns[2].number_input, "PLS-DA components", "components", DEFAULT.vip_screen.components, **limits)
+    seed = remembered(columns[3].number_input, "Seed", "imbalance seed", DEFAULT.seed, min_value=0, max_value=999_999)
+    return {
+        "methods": tuple(key for key, method in METHODS.items() if method.reference or key in chosen),
+        "treatment": None if treatment == UNTREATED else treatment,
+        "rus_classifier": rus,
+        "seed": seed,
+        "selection": SelectorSettings(preset),
+        "models": _ask_models(),
+    }
+
+
+def _ask_models() -> ModelSettings:
+    values, columns = {}, st.columns(4)
+    for place, setting in enumerate(fields(ModelSettings)):
+        about = setting.metadata
+        limits = {"min_value": about["low"], "max_value": about["high"]}
+        style = {"format": "%g"} if isinstance(setting.default, float) else {}
+        widget = columns[place // 3].number_input
+        values[setting.name] = remembered(widget, about["label"], setting.name, setting.default, **limits, **style)
+    return ModelSettings(**values)
+
+
+def growth(old: ImbalanceSettings, new: ImbalanceSettings) -> float:
+    """A cautious guess at how many times longer new settings take than old ones."""
+
+    def work(settings: ImbalanceSettings) -> float:
+        trees = settings.models.xgboost_trees + settings.models.sgbt_trees + settings.models.rf_trees
+        return len(settings.arms) * settings.rounds * (2 * (settings.folds or 1) - 1) * trees
+
+    return work(new) / work(old)

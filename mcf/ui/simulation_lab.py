@@ -1,0 +1,95 @@
+"""The simulation on the Learn screen: one condition under sliders, and the paper's whole grid."""
+
+import streamlit as st
+
+from mcf.report import simulation as content
+from mcf.report.studies import STUDIES, Run
+from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation, ratio_label
+from mcf.ui.imbalance_results import show_charts
+from mcf.ui.jobs import Job
+from mcf.ui.runs import START_ON_ARRIVAL, run_controls, take_away
+from mcf.ui.text import say
+from mcf.ui.widgets import bound, remembered, table_with_download
+from mcf.ui.workspace import Workspace
+
+RATIOS = ((1, 19), (1, 9), (1, 4), (1, 3), (2, 3), (1, 1))
+NOISE = (0, 20, 50, 100, 200, 500, 1000)
+CORRELATIONS = tuple(tenths / 10 for tenths in range(10))
+REPEATS = (5, 10, 20, 50, 100)
+SIZES = {"minority": 40, "majority": 360}
+SIZE_STEP, MOST_PATIENTS = 5, 600
+
+
+def show_lab(workspace: Workspace) -> None:
+    st.markdown(
+        "These patients are made up, so the best possible AUC is known: **θ**. Twenty features carry the signal. "
+        "Move a slider, and see how far below θ each method stays."
+    )
+    controls, results = st.columns([1, 2.6], gap="large")
+    with controls:
+        settings = _ask_condition(workspace)
+    job = workspace.job("lab")
+    if job is None or job.settings != settings:
+        st.session_state[START_ON_ARRIVAL] = "lab"
+    with results:
+        _show(run_controls(workspace, "lab", plan_simulation, settings, "Run again", uses_table=False))
+
+
+def show_grid(workspace: Workspace) -> None:
+    st.markdown(
+        "The paper's 16 conditions, each drawn 100 times: θ of 0.85 or 0.95, 0 or 500 noise features, and four "
+        "ratios from 1:19 to 2:3. This takes minutes. The table fills in as it goes, and you can leave the page."
+    )
+    settings, label = SimulationSettings(), "Run the paper's whole grid"
+    _show(run_controls(workspace, "simulate", plan_simulation, settings, label, uses_table=False))
+
+
+def _ask_condition(workspace: Workspace) -> SimulationSettings:
+    _ask_ratio(workspace)
+    limits = {"min_value": SIZE_STEP, "max_value": MOST_PATIENTS, "step": SIZE_STEP}
+    about = "The paper also grows 100 and 100 training patients to 300 and 100. The test set always has 400."
+    minority = remembered(st.slider, "Training patients with the outcome", "minority", SIZES["minority"], **limits)
+    majority = remembered(
+        st.slider, "Training patients without it", "majority", SIZES["majority"], help=about, **limits
+    )
+    theta = remembered(st.slider, "Best possible AUC (θ)", "theta", 0.85, min_value=0.5, max_value=0.99, step=0.01)
+    noise = remembered(st.select_slider, "Features that are pure noise", "noise", 0, options=NOISE)
+    about = "Within each block of 20 features. The signal is adjusted so that θ stays the ceiling."
+    correlation = remembered(st.select_slider, "Correlation", "correlation", 0.0, options=CORRELATIONS, help=about)
+    return SimulationSettings(
+        repeats=remembered(st.select_slider, "Repeats", "lab repeats", 20, options=REPEATS),
+        theta=(round(theta, 2),),
+        noise=(noise,),
+        minority=(minority,),
+        majority=(majority,),
+        correlation=correlation,
+    )
+
+
+def _ask_ratio(workspace: Workspace) -> None:
+    """It shows the ratio of the two size sliders, and moves them while keeping their total."""
+    minority, majority = (workspace.choices.get(name, size) for name, size in SIZES.items())
+
+    def share_out(ratio: float) -> None:
+        total = minority + majority
+        rare = max(1, round(total * ratio / (1 + ratio) / SIZE_STEP)) * SIZE_STEP
+        workspace.choices.update(minority=min(rare, MOST_PATIENTS), majority=min(total - rare, MOST_PATIENTS))
+
+    options = {rare / common: ratio_label(rare, common) for rare, common in [(minority, majority), *RATIOS]}
+    label, options = "Imbalance (with the outcome to without)", dict(sorted(options.items()))
+    bound(st.select_slider, label, "ratio", minority / majority, share_out, options=options)
+
+
+def _show(job: Job | None) -> None:
+    if job is None or job.result is None:
+        return
+    simulation: Simulation = job.result
+    so_far = "" if job.finished else f"After {len(simulation.draws):,} of {job.total:,} draws: "
+    say(so_far + content.simulation_verdict(simulation), "verdict")
+    say(f"{content.paper_text(simulation)} {content.shortfall_text(simulation)}")
+    show_charts(content.simulation_charts(simulation), across=1)
+    say(content.CEILING_NOTE, "quiet")
+    st.markdown("**Mean AUC**")
+    table_with_download(content.grid_table(simulation), "simulation-summary", simulation.summary, height="content")
+    if job.finished:
+        take_away(Run(STUDIES["simulate"], job.settings, simulation, None))

@@ -82,7 +82,8 @@ def risk_figure(calibration: pd.DataFrame, labels: Mapping[str, str]) -> go.Figu
         for key, own in zip(("plain", "treated"), curves, strict=True)
     ]
     top = 1.05 * calibration[["predicted", "observed"]].to_numpy().max()
-    honest = guide([0, top], [0, top]) | {"name": "Risks that come true", "showlegend": True}
+    line = {"color": GREY, "width": 2, "dash": "dot"}
+    honest = guide([0, top], [0, top]) | {"name": "Risks that come true", "showlegend": True, "line": line}
     x, y = (_large(axis(title, range=[-0.01, top], tickformat=".0%")) for title in ("Predicted risk", "Really ill"))
     return figure([*traces, honest], x, y, 280).update_layout(legend_font=LARGE, yaxis_title_standoff=14)
 

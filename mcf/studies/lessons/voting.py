@@ -84,7 +84,7 @@ class Voting:
         return (
             f"The sum decides, not one model: it overruled a model in {disputed} of {total} rounds, put {top[0]} "
             f"first, and kept {len(REAL.keys() & top)} of the {len(REAL)} real features in its top {len(top)}. "
-            "A vote ranks noise as readily as signal, so only patients it has not seen can show its worth."
+            "A vote would name a winner even in pure noise, so only patients it has not seen can show its worth."
         )
 
 

@@ -1,41 +1,43 @@
 """The classroom lessons of the Learn screen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
+from functools import partial
 
 import streamlit as st
 
 from mcf.ui.lessons import peeking, rare_outcome, voting
 from mcf.ui.lessons.lesson import Lesson
-from mcf.ui.lessons.links import drop_stale_link, follow_link, link_to
+from mcf.ui.lessons.links import drop_link, link_is_new, link_to
 from mcf.ui.runs import START_ON_ARRIVAL, run_controls
 from mcf.ui.text import say
 from mcf.ui.widgets import choice
 from mcf.ui.workspace import Workspace
 
 LESSONS = {own.LESSON.key: own.LESSON for own in (voting, peeking, rare_outcome)}
-TOPIC = "learn topic"
+TOPIC = "topic"
 PROJECTOR = """<style>
 .st-key-lesson .mcf-plain { font-size: 1.15rem; }
 .st-key-lesson .mcf-verdict { font-size: 1.25rem; }
 .st-key-lesson :is([data-testid="stWidgetLabel"], [data-testid="stSliderThumbValue"]) p { font-size: 1.05rem; }
-.st-key-lesson :is(.xtick text, .ytick text, .bartext, .infolayer > g > [class$="title"]) {
-  fill: currentColor !important;
+.st-key-lesson :is(.xtick text, .ytick text, .bartext, .infolayer text[class$="title"]) {
+  fill: currentColor !important; fill-opacity: 1 !important;
 }
 </style>"""
 
 
-def choose_lesson(workspace: Workspace, others: Mapping[str, str]) -> Lesson | None:
-    """The row of topics, where a link picks its own. None means one of the `others`, which come first."""
-    linked = st.query_params.get("lesson", "")
-    if follow_link(LESSONS.get(linked)):
-        workspace.choices[TOPIC] = linked
-    topics = {**others, **{key: lesson.label for key, lesson in LESSONS.items()}}
-    lesson = LESSONS.get(choice("Topic", TOPIC, topics, label_visibility="collapsed"))
-    drop_stale_link(lesson)
-    return lesson
+def choose_topic(workspace: Workspace, topics: Iterable[str]) -> str:
+    """The row of topics, in which a lesson's link picks its own."""
+    linked = LESSONS.get(st.query_params.get("lesson", ""))
+    if link_is_new() and linked:
+        linked.turn(linked.read(st.query_params.to_dict()))
+        workspace.choices[TOPIC] = linked.label
+    topic = choice("Topic", TOPIC, {name: name for name in topics}, label_visibility="collapsed")
+    if linked and (topic != linked.label or linked.values != linked.read(st.query_params.to_dict())):
+        drop_link()
+    return topic
 
 
-def show_lesson(workspace: Workspace, lesson: Lesson) -> None:
+def show_lesson(lesson: Lesson, workspace: Workspace) -> None:
     st.html(PROJECTOR)
     with st.container(key="lesson"):
         with st.container(gap=None):
@@ -59,3 +61,6 @@ def _answer(workspace: Workspace, lesson: Lesson) -> None:
     job = run_controls(workspace, study, lesson.planner, settings, "Compute again", uses_table=False, whole=True)
     if job and job.key == key and job.finished:
         say(lesson.show(lesson, job.result), "verdict")
+
+
+LESSON_TOPICS = {lesson.label: partial(show_lesson, lesson) for lesson in LESSONS.values()}

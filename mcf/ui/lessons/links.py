@@ -15,18 +15,14 @@ def link_to(lesson: Lesson) -> str:
     return urljoin(st.context.url or "", f"{path}/learn?{urlencode({'lesson': lesson.key, **lesson.values})}")
 
 
-def follow_link(lesson: Lesson | None) -> bool:
-    """Set the dials of the lesson that the address names, once on arrival. Returns whether it did."""
-    link = st.query_params.to_dict()
-    arrived, st.session_state[FOLLOWED] = link != st.session_state.get(FOLLOWED), link
-    if lesson and arrived:
-        lesson.turn(lesson.read(link))
-    return lesson is not None and arrived
+def link_is_new() -> bool:
+    """True once for each address, so that a link sets the dials on arrival and then lets go of them."""
+    link, before = st.query_params.to_dict(), st.session_state.get(FOLLOWED)
+    st.session_state[FOLLOWED] = link
+    return link != before
 
 
-def drop_stale_link(shown: Lesson | None) -> None:
+def drop_link() -> None:
     """An address that no longer says what is on screen would undo the changes at a reload, and mislead if copied."""
-    link = st.query_params.to_dict()
-    if link and not (shown and shown.key == link.get("lesson") and shown.values == shown.read(link)):
-        st.query_params.clear()
-        st.session_state[FOLLOWED] = {}
+    st.query_params.clear()
+    st.session_state[FOLLOWED] = {}

@@ -32,7 +32,7 @@ LESSON = Lesson(
     label="2. Choosing too early",
     question="Can pure noise pass for a good test?",
     scene="Each dot is a table of random numbers. The wrong way chooses the best features on all patients, and then "
-    "cross-validates. The right way chooses them again in each fold, from the training patients alone.",
+    "cross-validates. The right way chooses them in each fold, from its training patients.",
     dials=DIALS,
     settings=PeekingSettings,
     planner=plan_peeking,

@@ -14,6 +14,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
+WHOLE_PAGE = ForwardMsg.FINISHED_SUCCESSFULLY
+
 
 @dataclass
 class Visitor:
@@ -96,9 +98,8 @@ class Visitor:
                 self.errors.append(str(element))
         elif kind == "auto_rerun" and message.auto_rerun.fragment_id not in self.timers:
             self.timers[message.auto_rerun.fragment_id] = asyncio.create_task(self._tick(message.auto_rerun))
-        elif kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-            if not self.asking:
-                self.drawn.set()
+        elif kind == "script_finished" and message.script_finished == WHOLE_PAGE and not self.asking:
+            self.drawn.set()
 
     async def _tick(self, timer: Any) -> None:
         while True:

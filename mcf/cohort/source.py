@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcf.cohort.examples import EXAMPLES
 from mcf.errors import InputError
-from mcf.tables import Reading, ReadOptions, read_path
+from mcf.tables import Reading, ReadOptions, join, read_path
 
 EXAMPLE_PREFIX = "example:"
 
@@ -33,8 +33,6 @@ def read_source(source: Source, read: Callable[[str, ReadOptions], Reading] | No
     reading = read(source.table, source.options) if source.example is None else read_example(source.example)
     if source.join is None:
         return reading
-    from mcf.tables import join
-
     return join(reading, read(source.join, ReadOptions(sheet=source.join_sheet)), source.on, source.join_on)
 
 

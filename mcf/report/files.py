@@ -2,13 +2,14 @@
 
 import codecs
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_string_dtype
-from pyarrow import csv
+from pyarrow import csv, parquet
 
 from mcf.arrays import BLOCK_CELLS
 
@@ -17,21 +18,34 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8, marked where Excel needs that. Text that a spreadsheet would run as a formula gets an apostrophe."""
-    output, step = io.BytesIO(), max(1, 4 * BLOCK_CELLS // max(1, table.shape[1]))
-    names = [_inert(name) for name in map(str, table.columns)]
-    for start in range(0, max(1, len(table)), step):
-        columns = [_cells(column) for _, column in table.iloc[start : start + step].items()]
-        csv.write_csv(pa.table(columns, names), output, csv.WriteOptions(include_header=start == 0))
-    content = output.getvalue()
+    content = _written(csv.CSVWriter, table, _inert)
     return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
-def _cells(column: pd.Series) -> pa.Array:
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
-    elif isinstance(column.dtype, pd.CategoricalDtype) or is_string_dtype(column.dtype):
-        column = column.astype("category").map(lambda value: _inert(str(value)), na_action="ignore")
-    return pa.array(column, from_pandas=True)
+def parquet_bytes(table: pd.DataFrame) -> bytes:
+    return _written(parquet.ParquetWriter, table, str)
+
+
+def _written(writer: Callable, table: pd.DataFrame, text: Callable[[str], str]) -> bytes:
+    """Some rows at a time, so that a sparse table is never dense all at once."""
+    output, step = io.BytesIO(), max(1, 4 * BLOCK_CELLS // max(1, table.shape[1]))
+    names = [text(str(name)) for name in table.columns]
+    parts = (
+        pa.table([_cells(column, text) for _, column in table.iloc[start : start + step].items()], names)
+        for start in range(0, max(1, len(table)), step)
+    )
+    first = next(parts)
+    with writer(output, first.schema) as opened:
+        for part in chain([first], parts):
+            opened.write_table(part)
+    return output.getvalue()
+
+
+def _cells(column: pd.Series, text: Callable[[str], str]) -> pa.Array:
+    if isinstance(column.dtype, pd.CategoricalDtype) or is_string_dtype(column.dtype):
+        codes, distinct = pd.factorize(column)
+        return pa.array([text(str(value)) for value in distinct], pa.string()).take(pa.array(codes, mask=codes < 0))
+    return pa.array(column.to_numpy() if isinstance(column.dtype, pd.SparseDtype) else column, from_pandas=True)
 
 
 def _inert(text: str) -> str:

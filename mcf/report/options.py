@@ -9,7 +9,7 @@ Settings = TypeVar("Settings")
 
 def from_options(kind: type[Settings], options: Mapping[str, Any]) -> Settings:
     """Frozen settings, nested ones too, from the options that were given."""
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(kind):  # type: ignore[arg-type]
         if is_dataclass(default := _default(field)):
             values[field.name] = from_options(type(default), options)

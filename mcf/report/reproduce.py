@@ -8,7 +8,7 @@ from mcf.report.options import changed_options
 from mcf.report.record import Input
 
 # These options name columns, whose names may hold commas, so the flag is repeated instead.
-COLUMN_LISTS = {"drop", "keep", "numbers", "categories", "text_columns", "force", "bar"}
+COLUMN_LISTS = {"drop", "keep", "numbers", "categories", "text_columns", "gaps", "force", "bar"}
 
 
 def command_line(command: str, settings: Any, used: Input | None, out: str = "results") -> str:

@@ -83,7 +83,7 @@ def distribution(cohort: Cohort, position: int) -> pd.DataFrame:
     shown, bands = np.unique(values[known], return_inverse=True)
     if len(shown) > BANDS:
         low, high = np.percentile(values[known], [1, 99])
-        edges = np.linspace(*((low, high) if low < high else shown[[0, -1]]), BANDS + 1)
+        edges = np.linspace(low, high, BANDS + 1) if low < high else np.linspace(shown[0], shown[-1], BANDS + 1)
         shown, bands = (edges[1:] + edges[:-1]) / 2, edges[1:-1].searchsorted(values[known], "right")
     shares = {
         role: ratio(np.bincount(bands[own], minlength=len(shown)), own.sum())

@@ -108,3 +108,8 @@ def suggest_log_columns(table: pd.DataFrame) -> LogColumns:
 
 def _named(names: Iterable[str], pattern: str) -> str | None:
     return next((name for name in names if re.search(pattern, str(name), re.IGNORECASE)), None)
+
+
+def log_name(file_name: str) -> str:
+    """What goes before a log's codes: `diagnosis` for diagnosis.csv.gz."""
+    return re.sub(r"(\.\w{2,8})?(\.gz|\.zip)?$", "", file_name)

@@ -42,8 +42,12 @@ def read_table(source: str | os.PathLike[str] | BinaryIO, **options: Any) -> pd.
         reading = read_bytes(content, "table", ReadOptions(**options))
     else:
         raise InputError("The file was opened as text. Open it in binary mode, or give its path.")
+    return table_with_warnings(reading)
+
+
+def table_with_warnings(reading: Reading) -> pd.DataFrame:
     for finding in reading.findings:
-        warnings.warn(finding.message, ReadingWarning, stacklevel=2)
+        warnings.warn(finding.message, ReadingWarning, stacklevel=3)
     return reading.table
 
 

@@ -16,12 +16,16 @@ from mcf.tables import Reading, read_bytes
 # Reading takes several times a file's size for a moment, so large files take turns.
 _LARGE_READ, LARGE_BYTES = Lock(), 10 * MB
 
+BUILT_TABLE = "patient-table.csv"
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     source: Source
     files: Mapping[str, bytes]
     reading: Reading
+    # Tells apart the tables built from events, which have no file of their own.
+    build: str = ""
 
     @classmethod
     def read(cls, source: Source, files: Mapping[str, bytes]) -> "Dataset":
@@ -39,7 +43,7 @@ class Dataset:
 
     @property
     def key(self) -> tuple:
-        return (self.source, *self.sha256.values())
+        return (self.source, self.build, *self.sha256.values())
 
     @cached_property
     def size(self) -> int:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,7 +16,7 @@ from mcf.ui.session import current_workspace
 MOST_ROWS_SHOWN = 2000
 MOST_OPTIONS = 2500
 MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "json": "application/json", "zip": "application/zip"}
-Table = pd.DataFrame | Callable[[], pd.DataFrame]
+Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def bound(

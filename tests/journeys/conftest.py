@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.journeys.visitor import Visitor
 from tests.servers import dashboard
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 
 
 def program(*names):

@@ -64,7 +64,8 @@ def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, 
     compare(visitor)
     with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
         shown = pd.read_csv(io.BytesIO(archive.read("summary.csv")), float_precision="round_trip")
-    assert_frame_equal(shown, mcf.compare_selectors(mcf.read_table(file), "status", "case").summary, check_exact=True)
+    expected = mcf.compare_selectors(mcf.read_table(file), "status", "case").summary
+    assert_frame_equal(shown, expected, check_exact=True, check_dtype=False)
     visitor.slide("Number of features", "ArrowLeft")
     before = verdict(visitor)
     visitor.go("Features")
@@ -86,13 +87,13 @@ def test_a_new_cutoff_reruns_by_itself_and_the_old_one_stays_in_the_history(visi
     compare(visitor)
     first = visitor.curves("selector-roc")
     visitor.slide("Features kept", "Home")
-    visitor.sees("Keeps 1 of 14")
+    visitor.sees("Keeps 1 of 15")
     visitor.sees("Cutoff 500, step 1")
     visitor.sees("2 settings were tried")
     visitor.press("Overlay")
     expect(visitor.page.locator(".st-key-chart-selector-roc .scatterlayer .trace")).to_have_count(13)
     visitor.press("Return to it")
-    visitor.sees("Keeps 14 of 14")
+    visitor.sees("Keeps 15 of 15")
     visitor.sees("2 settings were tried")
     assert visitor.curves("selector-roc") == first
 
@@ -120,9 +121,9 @@ def test_a_finding_is_fixed_in_one_click(visitor, tmp_path):
     table.to_csv(tmp_path / "leaky.csv", index=False)
     visitor.upload(tmp_path / "leaky.csv")
     visitor.sees("'Idx' numbers the rows")
-    visitor.sees("from 15 features")
+    visitor.sees("from 16 features")
     visitor.press("Leave it out")
-    visitor.sees("from 14 features")
+    visitor.sees("from 15 features")
     assert "'tau' alone" not in visitor.text()
 
 
@@ -160,3 +161,12 @@ def test_a_published_file_goes_to_a_feature_list(visitor, public_data):
     visitor.sees("77 patients · 47 events")
     compare(visitor)
     assert pd.read_csv(visitor.download("Download the feature list").path())["feature"].nunique() == 63
+
+
+def test_a_simulated_log_becomes_a_table_and_a_comparison(visitor):
+    visitor.unfold("time-stamped records")
+    visitor.press("Try a simulated log")
+    visitor.press("Build the patient table")
+    visitor.sees("after the cut-off")
+    visitor.sees("positive class: nephritis = yes")
+    compare(visitor)

@@ -4,9 +4,10 @@ import streamlit as st
 
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.source import Source
+from mcf.ui.data.events import build_from_events
 from mcf.ui.dataset import Dataset, example_dataset
 from mcf.ui.text import refusals
-from mcf.ui.widgets import upload
+from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace
 
 
@@ -22,3 +23,9 @@ def offer_tables(workspace: Workspace) -> None:
             workspace.load(example_dataset(key))
             st.rerun()
         column.caption(example.description)
+    with (
+        fold_out("Or build a table from time-stamped records", "events", icon=":material/timeline:") as box,
+        refusals(),
+    ):
+        if box.open:
+            build_from_events(workspace)

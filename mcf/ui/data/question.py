@@ -22,7 +22,7 @@ def ask_question(workspace: Workspace, dataset: Dataset) -> None:
     """Raises InputError, below the controls, while the question cannot be answered."""
     question, table = workspace.question, dataset.reading.table
     names = workspace.derive("column names", None, lambda: table.columns.tolist())
-    outcome, places = question and question.outcome, st.columns(3)
+    outcome, places = question.outcome if question else None, list(st.columns(3))
     save = partial(_set_outcome, workspace, dataset)
     about = "The column that says who had the outcome. This is a suggestion until you have checked it."
     bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **column_options(names, [outcome]))

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mcf.ui.dataset import Dataset
+from mcf.report.files import csv_bytes
+from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import column_options, fold_out, grid, upload
+from mcf.ui.widgets import column_options, download, fold_out, grid, upload
 from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
@@ -23,6 +24,8 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     grid(workspace.derive("preview", None, lambda: _preview(table)), height=178)
     if table.shape[1] > PREVIEW_COLUMNS:
         say(f"The preview has the first {PREVIEW_COLUMNS - 5} and last 5 of {table.shape[1]:,} columns.", "quiet")
+    if dataset.build:
+        download("Download this table", BUILT_TABLE, lambda: csv_bytes(table))
     if dataset.source.table not in dataset.files:
         return
     with fold_out("Misread? Change how the file is read", "reading options") as box, refusals():
@@ -53,7 +56,7 @@ def _override(workspace: Workspace, dataset: Dataset) -> None:
         "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
     }
     with st.form("reading", border=False):
-        places, changes = st.columns(3) * 4, dict[str, Any]()
+        places, changes = list(st.columns(3)) * 4, dict[str, Any]()
         for name, (label, labels) in ((name, menu) for name, menu in menus.items() if menu[1]):
             found = getattr(reading.options, name)
             guess = "Guess" if found is None else f"Guess ({labels.get(found, found)})"
@@ -63,6 +66,8 @@ def _override(workspace: Workspace, dataset: Dataset) -> None:
         for name, label in (("header_row", "Row with the names (0 for none)"), ("last_row", "Last row (0 for all)")):
             guess = f"Guess ({getattr(reading.options, name) or 0})"
             changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
+        gaps = places.pop(0).text_input("More spellings of a gap", " ".join(given.gaps), placeholder="Such as 999 -1")
+        changes["gaps"] = tuple(gaps.split())
         columns = column_options(list(reading.table.columns), given.text_columns)
         default = [name for name in given.text_columns if name in columns["options"]]
         changes["text_columns"] = tuple(st.multiselect("Keep as text, exactly as written", default=default, **columns))

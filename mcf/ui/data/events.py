@@ -1,0 +1,133 @@
+"""Building a patient table from time-stamped records."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcf.cohort.question import Question, suggest_outcome
+from mcf.cohort.source import Source
+from mcf.errors import InputError
+from mcf.tables import EventLog, EventSettings, Reading, build_patient_table, read_bytes, simulated_log
+from mcf.tables.event_log import log_name, suggest_log_columns
+from mcf.tables.example_log import EXAMPLE_SETTINGS
+from mcf.ui.dataset import BUILT_TABLE, Dataset
+from mcf.ui.text import say
+from mcf.ui.widgets import column_options, grid, remembered, upload
+from mcf.ui.workspace import Workspace
+
+SUMMARIES = {"presence": "Whether it happened", "count": "How many times", "last": "Its last value"}
+LOG_ROLES = {
+    "patient": ("Patient", None),
+    "time": ("Time", None),
+    "code": ("Code", "None: a column for each test"),
+    "value": ("Value", "None"),
+}
+
+
+def build_from_events(workspace: Workspace) -> None:
+    st.markdown(
+        "Turn logs of diagnoses, drugs or tests, or a table with a row for each visit, into a row for each patient. "
+        "Nothing recorded after a patient's cut-off gets in."
+    )
+    _gather_files(workspace)
+    logs, patients = workspace.held.get("logs") or {}, workspace.held.get("patients")
+    if not logs:
+        return
+    roles = {name: _ask_log(number, reading) for number, (name, reading) in enumerate(logs.items())}
+    first = next(iter(logs))
+    settings = _ask_settings((patients or logs[first]).table, roles[first]["patient"])
+    if st.button("Build the patient table", type="primary"):
+        if not settings["outcome"] or not all(own["patient"] and own["time"] for own in roles.values()):
+            raise InputError("Choose the outcome, and each log's patient and time columns.")
+        chosen = [EventLog(logs[name].table, **own, name=log_name(name)) for name, own in roles.items()]
+        built = build_patient_table(chosen, patients.table if patients else None, EventSettings(**settings))
+        form = {key: value for key, value in workspace.choices.items() if key.startswith("events ")}
+        workspace.load(Dataset(Source(BUILT_TABLE), {}, built, build=secrets.token_hex(8)))
+        workspace.choices.update(form)
+        workspace.question = Question(settings["outcome"]).with_suggested_positive(built.table)
+        st.rerun()
+
+
+def _gather_files(workspace: Workspace) -> None:
+    left, right = st.columns(2)
+    with left:
+        if file := upload("Add a log, or a table of visits", "log"):
+            workspace.hold("logs", (workspace.held.get("logs") or {}) | {file[0]: read_bytes(file[1], file[0])})
+    with right:
+        if file := upload("Patients, with outcome and cut-off (if not in the log)", "patients"):
+            workspace.hold("patients", read_bytes(file[1], file[0]))
+    with st.container(horizontal=True):
+        st.button("Try a simulated log", on_click=_use_example, args=(workspace,))
+        if workspace.held.get("logs") or workspace.held.get("patients"):
+            st.button("Remove these files", on_click=_clear, args=(workspace,))
+    if patients := workspace.held.get("patients"):
+        _describe(patients)
+
+
+def _clear(workspace: Workspace) -> None:
+    workspace.hold("logs", None)
+    workspace.hold("patients", None)
+    workspace.choices = {key: value for key, value in workspace.choices.items() if not key.startswith("events ")}
+
+
+def _use_example(workspace: Workspace) -> None:
+    log, patients = simulated_log()
+    _clear(workspace)
+    workspace.hold("logs", {"Simulated log": Reading(log.table, "Simulated log", "A made-up lupus clinic's events.")})
+    workspace.hold("patients", Reading(patients, "Simulated patients", "Their outcomes and dates."))
+    workspace.choices |= {f"events 0 {role}": getattr(log, role) or "" for role in LOG_ROLES}
+    workspace.choices |= {f"events {name}": value for name, value in asdict(EXAMPLE_SETTINGS).items() if value}
+
+
+def _describe(reading: Reading) -> None:
+    say(f"{reading.name}: {reading.description}")
+    for finding in reading.findings:
+        say(finding.message, "quiet")
+    grid(reading.table.iloc[:3, :30])
+
+
+def _ask_log(number: int, reading: Reading) -> dict[str, Any]:
+    _describe(reading)
+    guesses, places = asdict(suggest_log_columns(reading.table)), st.columns(len(LOG_ROLES))
+    return {
+        role: _column(place, label, f"{number} {role}", reading.table, guesses[role], blank or "Choose")
+        for place, (role, (label, blank)) in zip(places, LOG_ROLES.items(), strict=True)
+    }
+
+
+def _column(place: Any, label: str, key: str, table: pd.DataFrame, guess: Any, blank: str, **more: Any) -> Any:
+    options = column_options(["", *table.columns], [guess]) | {"format_func": lambda name: name or blank}
+    return remembered(place.selectbox, label, f"events {key}", guess or "", **options, **more) or None
+
+
+def _span(place: Any, label: str, key: str, blank: str, **more: Any) -> float | None:
+    def field(label: str, value: float | None, **rest: Any) -> Any:
+        # With no default of its own, the field can be emptied again.
+        st.session_state.setdefault(rest["key"], value and float(value))
+        return place.number_input(label, 0.0, value=None, step=1.0, format="%g", placeholder=blank, **rest)
+
+    return remembered(field, label, f"events {key}", None, **more)
+
+
+def _ask_settings(table: pd.DataFrame, patient: str | None) -> Mapping[str, Any]:
+    st.markdown("**Outcome and cut-off.** Lengths of time are in days if the times are dates, else in their own unit.")
+    top, middle, bottom = st.columns(4), st.columns(4), st.columns(2)
+    for_all = "The cut-off of patients with no time in the cut-off column, such as those without the outcome."
+    leaves = "Patients who were gone before their cut-off are left out."
+    carried = column_options(list(table.columns))
+    return {
+        "patient": _column(top[0], "Patient ID", "patient", table, patient if patient in table else None, "Choose"),
+        "outcome": _column(top[1], "Outcome to predict", "outcome", table, suggest_outcome(table), "Choose"),
+        "cutoff": _column(top[2], "Cut-off column", "cutoff", table, None, "None", help="Such as the diagnosis date."),
+        "after_entry": _span(top[3], "Or a fixed time after entry", "after_entry", "None", help=for_all),
+        "entry": _column(middle[0], "Entry", "entry", table, None, "Time 0, or first event"),
+        "end": _column(middle[1], "End of observation", "end", table, None, "Not known", help=leaves),
+        "look_back": _span(middle[2], "Look back this far", "look_back", "No limit"),
+        "gap": _span(middle[3], "Gap before the cut-off", "gap", "0", help="Keeps out the diagnosis's work-up.") or 0,
+        "summary": remembered(bottom[0].selectbox, "For each code", "events summary", "presence", options=SUMMARIES),
+        "carry": tuple(remembered(bottom[1].multiselect, "Patient columns to keep", "events carry", [], **carried)),
+    }

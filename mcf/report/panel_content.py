@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import plotly.graph_objects as go
 
+from mcf.figures.calibration import calibration_plot
 from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import decision_curve, signed_bars, size_choice
 from mcf.models.panel import PanelModel
@@ -157,8 +158,6 @@ def validation_charts(found: Validation) -> list[Chart]:
 def _risk_charts(
     name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, classes: tuple[str, str], mark: str
 ) -> list[Chart]:
-    from mcf.figures.calibration import calibration_plot
-
     bands, benefit = seen.by_outcome, decided.decision_curve
     here = f"These patients have a prevalence of {seen.prevalence:.1%}."
     shares = pd.DataFrame(

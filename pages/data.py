@@ -15,9 +15,11 @@ if workspace.dataset is None:
     offer_tables(workspace)
     st.stop()
 
-with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", icon=":material/folder_open:"):
-    offer_tables(workspace)
 show_reading(workspace, workspace.dataset)
+# A new key for each table folds this away once another has been opened.
+with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", type="compact") as box:
+    if box.open:
+        offer_tables(workspace)
 
 st.subheader("What do you want to predict?", anchor=False)
 with refusals():

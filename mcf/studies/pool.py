@@ -16,6 +16,7 @@ from mcf.studies.worker import Worker, hold, release, run_on_held
 
 # An abandoned task may end by itself for this long, which spares starting a new process.
 GRACE_SECONDS = 0.7
+IDLE_CHECK_SECONDS = 1.0
 
 
 @dataclass(eq=False)
@@ -34,8 +35,8 @@ class _Batch:
 class Pool:
     """One visitor gets at most `cores` processes, and there is one more, so a long run cannot shut out a short one."""
 
-    def __init__(self, cores: int, warm_up: Callable[[], None]) -> None:
-        self.cores, self._warm_up = cores, warm_up
+    def __init__(self, cores: int, warm_up: Callable[[], object], when_idle: Callable[[], object] = bool) -> None:
+        self.cores, self._warm_up, self._when_idle = cores, warm_up, when_idle
         self._batches: dict[int, _Batch] = {}
         self._tokens, self._changed, self._closed = count(), Condition(), False
         self._warming = Lock()
@@ -86,13 +87,23 @@ class Pool:
     def _keep_worker(self) -> None:
         while not self._closed:
             worker = Worker()
+            self._prepare(worker, self._warm_up)
+            ready = False
             with suppress(InputError):
-                # One at a time, so that the first compiles the kernels and the others find them cached.
-                with self._warming:
-                    worker.call(self._warm_up, give_up=lambda: self._closed)
                 while worker.alive and not self._closed:
+                    if not ready and not self._batches and not self._warming.locked():
+                        self._prepare(worker, self._when_idle)
+                        ready = True
                     self._step(worker)
             worker.kill()
+
+    def _prepare(self, worker: Worker, chore: Callable[[], object]) -> None:
+        """One worker at a time: the first compiles what the others then find cached, and the rest stay free.
+
+        A chore that fails is passed over, since a task that needed it will report the same error to its user.
+        """
+        with self._warming, suppress(Exception):
+            worker.call(chore, give_up=lambda: self._closed)
 
     def _step(self, worker: Worker) -> None:
         """Erase the data of runs that have ended, or run one task, or wait for either."""
@@ -105,7 +116,7 @@ class Pool:
                 task, future = batch.queue.popleft()
                 batch.running += 1
             elif not ended and not self._closed:
-                self._changed.wait()
+                self._changed.wait(IDLE_CHECK_SECONDS)
         for token in ended:
             worker.call(release, token)
             worker.held.remove(token)

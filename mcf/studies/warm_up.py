@@ -9,3 +9,9 @@ def warm_up() -> None:
     """Import the studies, and compile the kernels or load them from the cache."""
     import_module("mcf.studies.selectors")
     selectors.warm_up()
+
+
+def load_learners() -> None:
+    """What only the imbalance and panel studies need. It can wait until the worker is idle."""
+    for module in ("mcf.studies.imbalance", "mcf.studies.panel", "sklearn.svm", "xgboost"):
+        import_module(module)

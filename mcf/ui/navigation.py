@@ -6,8 +6,9 @@ from contextvars import ContextVar
 
 import streamlit as st
 
-from mcf.cohort.cohort import Cohort
+from mcf.cohort.cohort import QUERIED_CODES, Cohort
 from mcf.errors import InputError
+from mcf.tables.wording import listed
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
 from mcf.ui.text import STYLE, refusals, say
@@ -75,7 +76,11 @@ def _show_table(workspace: Workspace, cohort: Cohort) -> None:
     assert workspace.dataset is not None
     events = f"{cohort.positives:,} events ({cohort.y.mean():.0%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
-    say(" · ".join([workspace.dataset.reading.name, f"{len(cohort.y):,} patients", events, positive]), "quiet")
+    repeated = any(finding.code == "repeated-patients" for finding in cohort.findings)
+    size = f"{len(cohort.y):,} {'rows, some of the same patient' if repeated else 'patients'}"
+    say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
+    if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
+        say(f"Check on the Data screen that these do not give the outcome away: {listed(queried, 3)}.", "caution")
 
 
 def _privacy(workspace: Workspace) -> None:

@@ -18,7 +18,7 @@ from mcf.ui.workspace import Planner, Workspace
 
 # A study that takes no longer than this follows its settings by itself.
 QUICK_SECONDS = 6
-POLL_SECONDS = 0.4
+POLL_SECONDS, LONGEST_POLL_SECONDS = 0.3, 2.0
 REDRAW_SECONDS = 0.7
 START_ON_ARRIVAL = "start on arrival"
 
@@ -62,7 +62,7 @@ def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[
 
 def _status(job: Job | None, key: tuple, study: str, label: str, whole: bool) -> None:
     if job and job.running:
-        _progress(study, len(job.parts), time.monotonic())
+        watch(study, job)
         return
     current = job is not None and job.key == key
     if job and current and job.finished:
@@ -76,17 +76,27 @@ def _status(job: Job | None, key: tuple, study: str, label: str, whole: bool) ->
         say(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.", "warning")
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _progress(study: str, drawn: int, drawn_at: float) -> None:
+def watch(study: str, job: Job) -> None:
+    """Progress and Stop. The page is drawn again as tasks end: less often, the more runs the server has going."""
+    crowd = max(1.0, current_workspace().server.runs_going / 2)
+    poll = st.fragment(_progress, run_every=min(POLL_SECONDS * crowd, LONGEST_POLL_SECONDS))
+    poll(study, len(job.parts), time.monotonic() + REDRAW_SECONDS * crowd)
+
+
+def _progress(study: str, drawn: int, redraw_at: float) -> None:
     job = current_workspace().job(study)
-    due = drawn == 0 or time.monotonic() - drawn_at > REDRAW_SECONDS
+    due = time.monotonic() > redraw_at or (drawn == 0 and current_workspace().server.runs_going <= 2)
     if job is None or not job.running or (len(job.parts) != drawn and due):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(len(job.parts) / job.total, _progress_text(job))
-        if st.button("Stop", key=f"stop {study}", icon=":material/stop:"):
-            job.stop()
-            st.rerun()
+        # A callback, because the redraw above would swallow a click that came with it.
+        st.button("Stop", key=f"stop {study}", icon=":material/stop:", on_click=_stop, args=(study,))
+
+
+def _stop(study: str) -> None:
+    if job := current_workspace().job(study):
+        job.stop()
 
 
 def _progress_text(job: Job) -> str:

@@ -20,7 +20,7 @@ from mcf.memory import MB
 from mcf.studies.cluster import Cluster
 from mcf.studies.pool import Pool, Share
 from mcf.studies.runner import Plan
-from mcf.studies.warm_up import warm_up
+from mcf.studies.warm_up import load_learners, warm_up
 from mcf.tables.limits import MAX_BYTES
 from mcf.ui.config import ServerSettings
 from mcf.ui.jobs import Computation
@@ -35,7 +35,7 @@ SWEEP_SECONDS = 2
 class Server:
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
-        self.pool = None if settings.scheduler else Pool(settings.jobs or cpu_count(), warm_up)
+        self.pool = None if settings.scheduler else Pool(settings.jobs or cpu_count(), warm_up, load_learners)
         self.budget = settings.server_mb * MB if settings.server_mb else psutil.virtual_memory().total // 2
         self.workspaces: dict[str, Workspace] = {}
         self._public: WeakValueDictionary[tuple, Computation] = WeakValueDictionary()
@@ -43,6 +43,10 @@ class Server:
 
     def workspace(self, cookie: str) -> Workspace:
         return self.workspaces.get(cookie) or self.workspaces.setdefault(cookie, Workspace(self))
+
+    @property
+    def runs_going(self) -> int:
+        return sum(job.running for workspace in list(self.workspaces.values()) for job in workspace.jobs)
 
     def forget(self, cookie: str) -> None:
         if workspace := self.workspaces.pop(cookie, None):

@@ -12,6 +12,7 @@ from mcf.errors import InputError
 STYLE = """<style>
 .mcf-text { margin: 0; overflow-wrap: anywhere; }
 .mcf-quiet { opacity: 0.75; font-size: 0.9rem; }
+.mcf-caution { font-size: 0.9rem; border-left: 3px solid #E69F00; padding-left: 0.5rem; margin-top: 0.2rem; }
 .mcf-verdict, .mcf-info, .mcf-warning, .mcf-error {
   padding: 0.65rem 1rem; border-radius: 0.4rem; border-left: 4px solid;
 }
@@ -23,7 +24,7 @@ STYLE = """<style>
 </style>"""
 
 
-def say(text: str, kind: Literal["plain", "quiet", "verdict", "info", "warning", "error"] = "plain") -> None:
+def say(text: str, kind: Literal["plain", "quiet", "caution", "verdict", "info", "warning", "error"] = "plain") -> None:
     role = ' role="alert"' if kind == "error" else ""
     st.html(f'<p class="mcf-text mcf-{kind}"{role}>{escape(text)}</p>')
 

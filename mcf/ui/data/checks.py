@@ -18,6 +18,16 @@ from mcf.ui.workspace import Workspace
 # Past this many of a kind, findings go into a table.
 MOST_OF_A_KIND = 4
 MOST_WITH_BUTTONS = 20
+NEED_A_LOOK = QUERIED_CODES | {
+    "few-events",
+    "ambiguous-number",
+    "mixed-decimals",
+    "possible-gap-code",
+    "typos",
+    "short-rows",
+    "unequal-watching",
+    "events-at-cutoff",
+}
 
 
 def show_findings(workspace: Workspace) -> None:
@@ -29,7 +39,7 @@ def show_findings(workspace: Workspace) -> None:
             return
     st.subheader("Is anything suspicious?", anchor=False)
     by_code: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda own: (own.code not in QUERIED_CODES, own.code not in LEFT_OUT_CODES)):
+    for finding in sorted(findings, key=lambda own: (own.code not in NEED_A_LOOK, own.code not in LEFT_OUT_CODES)):
         by_code.setdefault(finding.code, []).append(finding)
     if not by_code:
         say("No. The checks found no IDs, duplicates or columns that give the outcome away.")
@@ -57,7 +67,7 @@ def _show_kind(workspace: Workspace, code: str, alike: Sequence[Finding]) -> Non
 def _show(workspace: Workspace, finding: Finding, key: str) -> None:
     left, right = st.columns([5, 1], vertical_alignment="center")
     with left:
-        say(finding.message, "warning" if finding.code in QUERIED_CODES or finding.code == "few-events" else "info")
+        say(finding.message, "warning" if finding.code in NEED_A_LOOK else "info")
     question, column = workspace.question, finding.column
     if question is None or column is None:
         return

@@ -92,7 +92,7 @@ def _columns(workspace: Workspace, widget: Callable, label: str, role: str, name
 
 
 def expert_settings(workspace: Workspace, dataset: Dataset) -> None:
-    with fold_out("Column kinds and preparation (logs, scaling, gaps)", "preparation") as box:
+    with fold_out("Column kinds and preparation (logs, scaling, gaps)", "preparation", type="compact") as box:
         if not box.open or workspace.question is None:
             return
         names, (left, right) = dataset.reading.table.columns.tolist(), st.columns(2)

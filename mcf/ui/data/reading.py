@@ -19,19 +19,18 @@ ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "
 
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
-    say(dataset.reading.description)
     table = dataset.reading.table
-    grid(workspace.derive("preview", None, lambda: _preview(table)), height=178)
-    if table.shape[1] > PREVIEW_COLUMNS:
-        say(f"The preview has the first {PREVIEW_COLUMNS - 5} and last 5 of {table.shape[1]:,} columns.", "quiet")
+    some = f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5." * (table.shape[1] > PREVIEW_COLUMNS)
+    say(dataset.reading.description + some)
+    grid(workspace.derive("preview", None, lambda: _preview(table)), height=143)
     if dataset.build:
         download("Download this table", BUILT_TABLE, lambda: csv_bytes(table))
     if dataset.source.table not in dataset.files:
         return
-    with fold_out("Misread? Change how the file is read", "reading options") as box, refusals():
+    with fold_out("Misread? Change how the file is read", "reading options", type="compact") as box, refusals():
         if box.open:
             _override(workspace, dataset)
-    with fold_out("Join a second file by ID (outcomes, or more features)", "join") as box, refusals():
+    with fold_out("Join a second file by ID (outcomes, or more features)", "join", type="compact") as box, refusals():
         if box.open:
             _join(workspace, dataset)
 

@@ -1,6 +1,6 @@
 """The classroom lessons of the Learn screen."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import streamlit as st
@@ -63,4 +63,6 @@ def _answer(workspace: Workspace, lesson: Lesson) -> None:
         say(lesson.show(lesson, job.result), "verdict")
 
 
-LESSON_TOPICS = {lesson.label: partial(show_lesson, lesson) for lesson in LESSONS.values()}
+LESSON_TOPICS: dict[str, Callable[[Workspace], None]] = {
+    lesson.label: partial(show_lesson, lesson) for lesson in LESSONS.values()
+}

@@ -1,7 +1,6 @@
 """A new table's columns as a panel's features, and what is doubtful about their values."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +13,6 @@ from mcf.cohort.question import listed, require_columns
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import ReadOptions
-from mcf.tables.cells import DASH_PATTERN
 
 # Far outside the training range: beyond it by this share of its width, or this share of a positive minimum.
 FAR = 0.25
@@ -70,8 +68,8 @@ def read_patients(
 
 def reading_options(columns: Sequence[PanelColumn], options: ReadOptions) -> ReadOptions:
     """How to read new patients. A file in which nobody has the level "+" would otherwise lose "-" as a gap."""
-    dashed = [own.name for own in columns if any(re.fullmatch(DASH_PATTERN, level) for level in own.levels)]
-    return replace(options, text_columns=(*options.text_columns, *dashed))
+    signs = [own.name for own in columns if not all(any(map(str.isalnum, level)) for level in own.levels)]
+    return replace(options, text_columns=(*options.text_columns, *signs))
 
 
 def cohort_digest(X: Floats) -> str:

@@ -89,8 +89,9 @@ def _ask_sheet(workspace: Workspace, dataset: Dataset) -> None:
 
 def _question(workspace: Workspace, model: PanelModel, dataset: Dataset) -> Question | None:
     """What the user said of this file's outcome, or else what the model was trained on, if the file has that."""
-    trained = model_question(model)
-    return workspace.choices.get(_said(model, dataset), trained if trained.outcome in dataset.reading.table else None)
+    trained, table = model_question(model), dataset.reading.table
+    recorded = trained.outcome in table and table[trained.outcome].notna().any()
+    return workspace.choices.get(_said(model, dataset), trained if recorded else None)
 
 
 def _said(model: PanelModel, dataset: Dataset) -> str:

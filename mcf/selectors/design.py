@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.selectors.kernels import add_multiple, dot, inner, kernel
+from mcf.selectors.kernels import Indices, add_multiple, dot, inner, kernel, last_up_to
 from mcf.selectors.scaling import Scaling
 
 # From this share of non-zeros a column is quicker to read in full, and safer to centre outright.
@@ -23,7 +22,7 @@ class Design(NamedTuple):
     full: Floats
     slot: Ints
     starts: Ints
-    rows: NDArray[np.uint32]
+    rows: Indices
     values: Floats
     offset: Floats
 
@@ -101,37 +100,41 @@ def _blocks(design: Design, columns: Ints, included: Flags) -> tuple[Floats, spa
 
 
 @kernel
-def combine_columns(design: Design, columns: Ints, weights: Floats, out: Floats) -> None:
-    """out = Z·weights."""
-    shift = 0.0
+def combine_columns(design: Design, columns: Ints, weights: Floats) -> Floats:
+    """Z·weights."""
+    out, shift = np.empty(design.full.shape[1]), 0.0
     for k in range(len(columns)):
         shift += weights[k] * design.offset[columns[k]]
     for i in range(len(out)):
         out[i] = shift
     for k in range(len(columns)):
         j, weight = columns[k], weights[k]
+        if weight == 0:
+            continue
         if design.slot[j] >= 0:
             add_multiple(out, weight, design.full[design.slot[j]])
         for entry in range(np.uint64(design.starts[j]), np.uint64(design.starts[j + 1])):
             out[design.rows[entry]] += weight * design.values[entry]
+    return out
 
 
 @kernel
-def project_on_columns(design: Design, columns: Ints, vector: Floats, out: Floats) -> None:
-    """out = Zᵀ·vector."""
-    whole = dot(design.full[-1], vector)
+def project_on_columns(design: Design, columns: Ints, vector: Floats) -> Floats:
+    """Zᵀ·vector."""
+    out, whole = np.empty(len(columns)), dot(design.full[-1], vector)
     for k in range(len(columns)):
         j = columns[k]
         total = dot(design.full[design.slot[j]], vector) if design.slot[j] >= 0 else whole * design.offset[j]
         for entry in range(np.uint64(design.starts[j]), np.uint64(design.starts[j + 1])):
             total += design.values[entry] * vector[design.rows[entry]]
         out[k] = total
+    return out
 
 
 @inner
-def weighted_squares(design: Design, columns: Ints, weights: Floats, out: Floats) -> None:
-    """out = the diagonal of Zᵀ·diag(weights)·Z."""
-    whole = dot(design.full[-1], weights)
+def weighted_squares(design: Design, columns: Ints, weights: Floats) -> Floats:
+    """The diagonal of Zᵀ·diag(weights)·Z."""
+    out, whole = np.empty(len(columns)), dot(design.full[-1], weights)
     for k in range(len(columns)):
         j = columns[k]
         total = whole * design.offset[j] * design.offset[j]
@@ -143,3 +146,20 @@ def weighted_squares(design: Design, columns: Ints, weights: Floats, out: Floats
             value = design.values[entry]
             total += value * (value + 2 * design.offset[j]) * weights[design.rows[entry]]
         out[k] = total
+    return out
+
+
+def read_column(design: Design, j: int) -> Floats:
+    return combine_columns(design, np.array([j]), np.ones(1))
+
+
+@inner
+def read_row(design: Design, columns: Ints, row: int) -> Floats:
+    out = np.empty(len(columns))
+    for k in range(len(columns)):
+        j = columns[k]
+        out[k] = design.full[design.slot[j], row] if design.slot[j] >= 0 else design.offset[j]
+        entry = last_up_to(design.rows, design.starts[j], design.starts[j + 1], row)
+        if entry >= 0 and design.rows[entry] == row:
+            out[k] += design.values[entry]
+    return out

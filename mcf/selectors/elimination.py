@@ -20,6 +20,9 @@ class Voter(Protocol):
     def scores(self, survivors: Ints) -> Floats:
         """Each survivor's score from a fit to the survivors alone. They ascend, and only ever get fewer."""
 
+    def copy(self) -> "Voter":
+        """A voter in the same state, which can lose features without this one doing so."""
+
 
 @dataclass(frozen=True)
 class Round:

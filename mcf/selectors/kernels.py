@@ -3,8 +3,13 @@
 from typing import Any
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
 from mcf.arrays import Floats
+
+# Unsigned, so that indexing by them needs no check for a negative.
+Indices = NDArray[np.uint32]
 
 # Sums may be regrouped so that they vectorise; infinities and comparisons keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
@@ -26,3 +31,13 @@ def dot(left: Floats, right: Floats) -> float:
 def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += multiple * source[i]
+
+
+@inner
+def last_up_to(ascending: Indices, start: int, end: int, limit: int) -> int:
+    """The last place in a span whose value is at most `limit`, or −1."""
+    size = end - start
+    while size > 1:
+        start += (size >> 1) * (ascending[start + (size >> 1)] <= limit)
+        size -= size >> 1
+    return start if size and ascending[start] <= limit else -1

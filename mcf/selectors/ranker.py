@@ -1,7 +1,6 @@
 """The registry of selectors, and the work that they share on one set of training patients."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -14,8 +13,9 @@ from mcf.selectors.design import Design, build_design
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.rivals import lasso_order, mrmr_order
 from mcf.selectors.scaling import Scaling, fit_scaling
-from mcf.selectors.settings import SelectorSettings
-from mcf.selectors.voters import RegressionVoter, SvmVoter, TreeVoter
+from mcf.selectors.settings import PRESETS, SelectorSettings
+from mcf.selectors.tree import TreeVoter
+from mcf.selectors.voters import RegressionVoter, SvmVoter
 
 VOTERS = ("aw-svm", "aw-lr", "aw-dt")
 T = TypeVar("T")
@@ -63,13 +63,13 @@ class Ranker:
 
     def _voter(self, key: str) -> Voter:
         """A copy of the voter as first fitted, to be worn down by one selector."""
-        return copy(self._once(f"{key} voter", lambda: self._fit_voter(key)))
+        return self._once(f"{key} voter", lambda: self._fit_voter(key)).copy()
 
     def _fit_voter(self, key: str) -> Voter:
         if key == "aw-svm":
             return SvmVoter(self._design, self.y, self.settings.voter_C(len(self.y)))
         if key == "aw-lr":
-            return RegressionVoter(self._design, self.y, self.settings.voter_alpha(len(self.y)))
+            return RegressionVoter(self._centered_design, self.y, self.settings.voter_alpha(len(self.y)))
         return TreeVoter(self._filtered, self.y)
 
     @property
@@ -79,6 +79,13 @@ class Ranker:
     @property
     def _design(self) -> Design:
         return self._once("design", lambda: build_design(self._filtered, self.scaling.subset(self.kept)))
+
+    @property
+    def _centered_design(self) -> Design:
+        if PRESETS[self.settings.preset].centers_flags:
+            return self._design
+        X, factor = self._filtered, self.scaling.factor[self.kept]
+        return self._once("centered", lambda: build_design(X, Scaling(X.mean(axis=0), factor)))
 
     def _once(self, name: str, compute: Callable[[], T]) -> T:
         if name not in self._known:
@@ -123,12 +130,12 @@ SELECTORS = {
     "lasso": Selector(
         "Lasso path",
         "Features are ranked by how early a regression takes them in as its penalty is eased.",
-        lambda ranker: lasso_order(ranker._design, ranker.y),
+        lambda ranker: lasso_order(ranker._centered_design, ranker.y),
     ),
     "mrmr": Selector(
         "mRMR",
         "Each next feature is the one that says most about the outcome while least repeating those chosen.",
-        lambda ranker: mrmr_order(ranker._design, ranker.y),
+        lambda ranker: mrmr_order(ranker._centered_design, ranker.y),
     ),
     "chi2": Selector(
         "Chi-square alone",

@@ -43,9 +43,7 @@ def solve(
     return weights
 
 
-def _solve_wide(
-    design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float
-) -> Floats:
+def _solve_wide(design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float) -> Floats:
     """The weights lie in the span of the patients, so a rotation leaves as many features as patients."""
     values, vectors = np.linalg.eigh(row_products(design, columns[:-1]))
     spanned = values > 1e-13 * max(values[-1], 0.0)
@@ -53,8 +51,7 @@ def _solve_wide(
     rank = len(lengths)
     rotated = build_design(vectors, Scaling(np.zeros(rank), lengths))
     found = solve(rotated, np.arange(rank + 1), y, costs, loss, np.zeros(rank + 1), tolerance)
-    weights = np.empty(len(columns))
-    project_on_columns(design, columns, vectors @ (found[:-1] / lengths), weights)
+    weights = project_on_columns(design, columns, vectors @ (found[:-1] / lengths))
     weights[-1] = found[-1]
     return weights
 
@@ -70,16 +67,16 @@ def _newton(
     tolerance: float,
 ) -> None:
     n, size = len(signs), len(columns)
-    scores, slopes, curves, moves = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    gradient, step, penalty = np.empty(size), np.empty(size), np.empty(size)
+    slopes, curves, moves = np.empty(n), np.empty(n), np.empty(n)
+    step, penalty = np.empty(size), np.empty(size)
     for k in range(size):
         penalty[k] = 1.0 if hinge or k < size - 1 else 0.0
     tolerance *= min(1.0, dot(costs, design.full[-1]))
-    combine_columns(design, columns, weights, scores)
+    scores = combine_columns(design, columns, weights)
     _derivatives(scores, signs, costs, hinge, slopes, curves)
     first = 0.0
     for _ in range(MAX_NEWTON_STEPS):
-        project_on_columns(design, columns, slopes, gradient)
+        gradient = project_on_columns(design, columns, slopes)
         for k in range(size):
             gradient[k] += penalty[k] * weights[k]
         length = math.sqrt(dot(gradient, gradient))
@@ -96,9 +93,7 @@ def _newton(
 
 
 @inner
-def _derivatives(
-    scores: Floats, signs: Floats, costs: Floats, hinge: bool, slopes: Floats, curves: Floats
-) -> None:
+def _derivatives(scores: Floats, signs: Floats, costs: Floats, hinge: bool, slopes: Floats, curves: Floats) -> None:
     """The first and second derivative of each patient's loss."""
     if hinge:
         for i in range(len(scores)):
@@ -124,9 +119,8 @@ def _conjugate_gradients(
 ) -> None:
     """Solve Hessian·step = −gradient to a residual of `goal`. `moves` gets the step's effect on the scores."""
     n, size = len(curves), len(columns)
-    diagonal, residual, direction, bent = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
-    along, weighted = np.empty(n), np.empty(n)
-    weighted_squares(design, columns, curves, diagonal)
+    residual, direction, weighted = np.empty(size), np.empty(size), np.empty(n)
+    diagonal = weighted_squares(design, columns, curves)
     for k in range(size):
         diagonal[k] += penalty[k]
         residual[k], direction[k], step[k] = -gradient[k], 0.0, 0.0
@@ -139,10 +133,10 @@ def _conjugate_gradients(
             energy += residual[k] * residual[k] / diagonal[k]
         for k in range(size):
             direction[k] = residual[k] / diagonal[k] + energy / previous * direction[k]
-        combine_columns(design, columns, direction, along)
+        along = combine_columns(design, columns, direction)
         for i in range(n):
             weighted[i] = curves[i] * along[i]
-        project_on_columns(design, columns, weighted, bent)
+        bent = project_on_columns(design, columns, weighted)
         for k in range(size):
             bent[k] += penalty[k] * direction[k]
         distance, previous = energy / dot(direction, bent), energy

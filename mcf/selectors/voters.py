@@ -1,43 +1,132 @@
-"""The three voters, refitted on each call."""
+"""AW-SVM and AW-LR: absolute weights in a linear model, updated as features leave instead of refitted."""
+
+from copy import copy
+from typing import Self
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.selectors.design import Design, column_products
+from mcf.arrays import Flags, Floats, Ints
+from mcf.selectors.design import Design, combine_columns, project_on_columns
+from mcf.selectors.elimination import borda_points
+from mcf.selectors.kernels import kernel
+from mcf.selectors.least_squares import LeastSquares, least_squares
 from mcf.selectors.solver import solve
 
-
-class SvmVoter:
-    def __init__(self, design: Design, y: Flags, C: float) -> None:
-        self.design, self.y, self.C = design, y, C
-
-    def scores(self, survivors: Ints) -> Floats:
-        columns = np.append(survivors, self.design.n_features)
-        costs = np.full(len(self.y), self.C)
-        return np.abs(solve(self.design, columns, self.y, costs, "svm", np.zeros(len(columns)))[:-1])
+# A patient this close to the margin pulls on no weight, and may stay on either side of it.
+ON_MARGIN = 1e-11
+BLOCK_PIVOTS, MAX_PIVOTS = 10, 60
 
 
 class RegressionVoter:
+    """Ridge regression of the outcome. The design must be centred, which stands in for a free intercept."""
+
+    _fit: LeastSquares
+
     def __init__(self, design: Design, y: Flags, alpha: float) -> None:
-        from mcf.selectors.design import project_on_columns
-
-        gram = column_products(design, np.arange(design.n_features + 1), np.ones(len(y), bool))
-        self.gram = gram - np.outer(gram[-1], gram[-1]) / len(y) + (alpha + 1e-6) * np.eye(len(gram))
-        self.target = np.empty(len(gram))
-        project_on_columns(design, np.arange(len(gram)), y - y.mean(), self.target)
+        self._design, self._target, self._ridge = design, y - y.mean(), alpha
+        self._twins = _twin_groups(design)
+        self._start(np.arange(design.n_features), np.ones(len(y), bool))
 
     def scores(self, survivors: Ints) -> Floats:
-        return np.abs(np.linalg.solve(self.gram[np.ix_(survivors, survivors)], self.target[survivors]))
+        return _share_among_twins(np.abs(self._weights(survivors)), self._twins, survivors)
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._fit = self._fit.copy()
+        return twin
+
+    def _weights(self, columns: Ints) -> Floats:
+        self._narrow(columns)
+        return self._fit.weights()[self._fit.alive]
+
+    def _narrow(self, columns: Ints) -> None:
+        fit = self._fit
+        # Starting afresh at each halving sheds rounding errors and the rows of dropped features.
+        is_worn = 2 * len(columns) < len(fit.columns)
+        if is_worn or not all(fit.drop(place) for place in _departed(fit.columns, fit.alive, columns)):
+            self._start(columns, fit.included)
+
+    def _start(self, columns: Ints, included: Flags) -> None:
+        self._fit = least_squares(self._design, columns, self._target, included, self._ridge)
 
 
-class TreeVoter:
-    def __init__(self, X: Matrix, y: Flags) -> None:
-        self.X, self.y = X, y
+class SvmVoter(RegressionVoter):
+    """The squared-hinge SVM is a ridge regression of ±1 on just the patients who are inside its margin."""
 
-    def scores(self, survivors: Ints) -> Floats:
-        from sklearn.tree import DecisionTreeClassifier
+    def __init__(self, design: Design, y: Flags, C: float) -> None:
+        self._design, self._target, self._ridge = design, np.where(y, 1.0, -1.0), 0.5 / C
+        self._twins = _twin_groups(design)
+        self._latest = np.zeros(design.n_features + 1)
+        self._solve_afresh(np.arange(design.n_features + 1))
 
-        from mcf.arrays import dense
+    def _weights(self, columns: Ints) -> Floats:
+        columns = np.append(columns, self._design.n_features)
+        self._narrow(columns)
+        weights = self._fit.weights()[self._fit.alive] if self._settle() else self._solve_afresh(columns)
+        self._remember(columns, weights)
+        return weights[:-1]
 
-        tree = DecisionTreeClassifier(criterion="entropy", random_state=0)
-        return tree.fit(dense(self.X[:, survivors]), self.y).feature_importances_
+    def _remember(self, columns: Ints, weights: Floats) -> None:
+        self._latest = np.zeros(len(self._latest))
+        self._latest[columns] = weights
+
+    def _solve_afresh(self, columns: Ints) -> Floats:
+        costs = np.full(len(self._target), 0.5 / self._ridge)
+        weights = solve(self._design, columns, self._target > 0, costs, "svm", self._latest[columns], 1e-9)
+        self._start(columns, self._target * combine_columns(self._design, columns, weights) < 1)
+        return weights
+
+    def _settle(self) -> bool:
+        """Move patients across the margin until all are on their side. False if solving afresh is quicker."""
+        allowance = 50 + len(self._target) // 8
+        for pivot in range(MAX_PIVOTS):
+            rows = _misplaced(self._fit.fitted(), self._target, self._fit.included)
+            if not len(rows):
+                return True
+            # Moving all at once can go round in circles. Moving only the first cannot (Murty's rule).
+            rows = rows if pivot < BLOCK_PIVOTS else rows[:1]
+            allowance -= len(rows)
+            if allowance < 0:
+                break
+            self._fit.toggle(rows)
+        return False
+
+
+def _twin_groups(design: Design) -> Ints | None:
+    """A shared number for columns that are equal but for their sign, or None if there are none such."""
+    probe = np.random.default_rng(0).normal(size=design.n_rows)
+    prints = np.abs(project_on_columns(design, np.arange(design.n_features), probe))
+    # Points are shared within 1e-9, so on this scale the logarithms must agree to 1e-13.
+    points, groups = np.unique(borda_points(1e4 * np.log(prints + 1e-300)), return_inverse=True)
+    return groups if len(points) < len(groups) else None
+
+
+def _share_among_twins(scores: Floats, twins: Ints | None, survivors: Ints) -> Floats:
+    """In an ill-conditioned fit, rounding alone could part the scores of identical columns."""
+    if twins is None:
+        return scores
+    groups = twins[survivors]
+    return np.bincount(groups, scores)[groups] / np.bincount(groups)[groups]
+
+
+@kernel
+def _departed(columns: Ints, alive: Flags, survivors: Ints) -> Ints:
+    """The places of live columns that are not among the survivors. Both lists ascend."""
+    places, found, matched = np.empty(len(columns), np.int64), 0, 0
+    for place in range(len(columns)):
+        if matched < len(survivors) and columns[place] == survivors[matched]:
+            matched += 1
+        elif alive[place]:
+            places[found] = place
+            found += 1
+    return places[:found]
+
+
+@kernel
+def _misplaced(fitted: Floats, signs: Floats, included: Flags) -> Ints:
+    rows, found = np.empty(len(signs), np.int64), 0
+    for row in range(len(signs)):
+        if (signs[row] * fitted[row] - 1) * (2.0 * included[row] - 1) > ON_MARGIN:
+            rows[found] = row
+            found += 1
+    return rows[:found]

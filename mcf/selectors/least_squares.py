@@ -1,0 +1,180 @@
+"""Ridge regression that stays exact, by rank-one updates, as features leave and patients come and go.
+
+It minimises ridge·‖w‖² + ‖target − Zw‖² over the included patients. With no ridge it finds the least-squares
+weights of minimum norm, and then includes every patient.
+"""
+
+from abc import ABC, abstractmethod
+from copy import copy
+
+import numpy as np
+
+from mcf.arrays import Flags, Floats, Ints
+from mcf.selectors.design import (
+    Design,
+    column_products,
+    combine_columns,
+    project_on_columns,
+    read_column,
+    read_row,
+    row_products,
+)
+from mcf.selectors.kernels import add_multiple, dot, kernel
+from mcf.selectors.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, times
+
+# An eigenvalue under this share of the largest is rounding.
+RANK_TOLERANCE = 1e-12
+# A pivot between these two is neither safely zero nor safe to divide by.
+ZERO_PIVOT, SAFE_PIVOT = 1e-11, 1e-5
+
+
+class LeastSquares(ABC):
+    """`columns` never changes: one that was dropped has weight zero."""
+
+    def __init__(self, design: Design, columns: Ints, target: Floats, included: Flags, ridge: float) -> None:
+        self.design, self.columns, self.target, self.ridge = design, columns, target, ridge
+        self.included, self.alive = included.copy(), np.ones(len(columns), bool)
+        self._invert()
+
+    @abstractmethod
+    def _invert(self) -> None: ...
+
+    @abstractmethod
+    def weights(self) -> Floats: ...
+
+    @abstractmethod
+    def fitted(self) -> Floats: ...
+
+    @abstractmethod
+    def drop(self, place: int) -> bool:
+        """Drop `columns[place]`. False if rounding would spoil the update: this fit is then of no more use."""
+
+    @abstractmethod
+    def toggle(self, rows: Ints) -> None:
+        """Include each of these patients who is not, and leave out each who is."""
+
+    def copy(self) -> "LeastSquares":
+        twin = copy(self)
+        vars(twin).update({key: part.copy() for key, part in vars(self).items() if isinstance(part, np.ndarray)})
+        return twin
+
+
+def least_squares(design: Design, columns: Ints, target: Floats, included: Flags, ridge: float) -> LeastSquares:
+    side = _PatientSide if len(columns) > 1.5 * design.n_rows else _FeatureSide
+    return side(design, columns, target, included, ridge)
+
+
+class _FeatureSide(LeastSquares):
+    """Keeps (ZᵀZ + ridge)⁻¹ and, while columns depend on each other, the projection on its null space."""
+
+    def _invert(self) -> None:
+        gram = column_products(self.design, self.columns, self.included)
+        self._inverse, null = _inverse_and_null_space(gram, self.ridge)
+        self._nullity = null.shape[1]
+        self._null = null @ null.T if self._nullity else null
+        moments = project_on_columns(self.design, self.columns, self.target * self.included)
+        self._weights = self._inverse @ moments
+
+    def weights(self) -> Floats:
+        return self._weights
+
+    def fitted(self) -> Floats:
+        return combine_columns(self.design, self.columns, self._weights)
+
+    def drop(self, place: int) -> bool:
+        self.alive[place] = False
+        dependence = self._null[place, place] if self._nullity else 0.0
+        if dependence > SAFE_PIVOT:
+            self._drop_dependent(place)
+        elif dependence < ZERO_PIVOT and self._inverse[place, place] > 0:
+            remove_unknown(self._inverse, self._weights, place)
+        else:
+            return False
+        return True
+
+    def _drop_dependent(self, place: int) -> None:
+        """The others take over its weight, along the null space, and the fit stays as it is."""
+        along = column_of(self._null, place) / self._null[place, place]
+        remove_unknown(self._null, self._weights, place)
+        _project_out(self._inverse, along, column_of(self._inverse, place), self._inverse[place, place])
+        clear(self._inverse, place)
+        self._nullity -= 1
+
+    def toggle(self, rows: Ints) -> None:
+        _toggle_rows(self.design, self.columns, self.target, self.included, self._inverse, self._weights, rows)
+
+
+class _PatientSide(LeastSquares):
+    """Keeps (ZZᵀ + ridge)⁻¹ over the included patients, with zeros for the others."""
+
+    def _invert(self) -> None:
+        self._gram = row_products(self.design, self.columns)
+        inside = np.ix_(self.included, self.included)
+        self._inverse = np.zeros_like(self._gram)
+        self._inverse[inside] = _inverse_and_null_space(self._gram[inside], self.ridge)[0]
+
+    def weights(self) -> Floats:
+        weights = np.zeros(len(self.columns))
+        weights[self.alive] = project_on_columns(self.design, self.columns[self.alive], self._shares())
+        return weights
+
+    def fitted(self) -> Floats:
+        return times(self._gram, self._shares())
+
+    def _shares(self) -> Floats:
+        return times(self._inverse, self.target)
+
+    def drop(self, place: int) -> bool:
+        self.alive[place] = False
+        column = read_column(self.design, self.columns[place])
+        add_outer(self._gram, -1.0, column, column)
+        solved = times(self._inverse, column)
+        pivot = 1 - column @ solved
+        if pivot > SAFE_PIVOT:
+            add_outer(self._inverse, 1 / pivot, solved, solved)
+        elif abs(pivot) < ZERO_PIVOT and not self.ridge:
+            # No other column spans this direction, so it joins the null space.
+            lost = solved / np.linalg.norm(solved)
+            image = times(self._inverse, lost)
+            _project_out(self._inverse, lost, image, lost @ image)
+        else:
+            return False
+        return True
+
+    def toggle(self, rows: Ints) -> None:
+        for row in rows:
+            if self.included[row]:
+                remove_unknown(self._inverse, np.zeros(len(self.target)), row)
+            else:
+                add_unknown(self._inverse, column_of(self._gram, row), row, self.ridge)
+            self.included[row] ^= True
+
+
+def _inverse_and_null_space(gram: Floats, ridge: float) -> tuple[Floats, Floats]:
+    if ridge:
+        inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
+        return (inverse + inverse.T) / 2, np.empty((len(gram), 0))
+    values, vectors = np.linalg.eigh(gram)
+    spanned = values > RANK_TOLERANCE * max(values[-1], 0.0)
+    root = vectors[:, spanned] / np.sqrt(values[spanned])
+    return root @ root.T, vectors[:, ~spanned]
+
+
+def _project_out(matrix: Floats, along: Floats, image: Floats, corner: float) -> None:
+    """M ← P·M·Pᵀ for P = I − along·vᵀ, given image = M·v and corner = vᵀ·M·v."""
+    half = image - corner / 2 * along
+    add_outer(matrix, -1.0, along, half)
+    add_outer(matrix, -1.0, half, along)
+
+
+@kernel
+def _toggle_rows(
+    design: Design, columns: Ints, target: Floats, included: Flags, inverse: Floats, weights: Floats, rows: Ints
+) -> None:
+    for row in rows:
+        values = read_row(design, columns, row)
+        solved = times(inverse, values)
+        scale = 1 / (dot(values, solved) + (-1.0 if included[row] else 1.0))
+        add_multiple(weights, scale * (target[row] - dot(values, weights)), solved)
+        add_outer(inverse, -scale, solved, solved)
+        included[row] = not included[row]

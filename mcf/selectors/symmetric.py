@@ -1,0 +1,61 @@
+"""Symmetric matrices of which only the lower triangle is kept up to date."""
+
+import numpy as np
+
+from mcf.arrays import Floats
+from mcf.selectors.kernels import kernel
+
+
+@kernel
+def add_outer(matrix: Floats, scale: float, left: Floats, right: Floats) -> None:
+    for i in range(len(left)):
+        multiple = scale * left[i]
+        if multiple != 0:
+            for j in range(i + 1):
+                matrix[i, j] += multiple * right[j]
+
+
+@kernel
+def times(matrix: Floats, vector: Floats) -> Floats:
+    product = np.empty(len(vector))
+    for i in range(len(vector)):
+        own = vector[i]
+        total = matrix[i, i] * own
+        for j in range(i):
+            total += matrix[i, j] * vector[j]
+            product[j] += matrix[i, j] * own
+        product[i] = total
+    return product
+
+
+@kernel
+def column_of(matrix: Floats, j: int) -> Floats:
+    column = np.empty(len(matrix))
+    for i in range(len(matrix)):
+        column[i] = matrix[max(i, j), min(i, j)]
+    return column
+
+
+@kernel
+def clear(matrix: Floats, j: int) -> None:
+    for i in range(len(matrix)):
+        matrix[max(i, j), min(i, j)] = 0.0
+
+
+@kernel
+def remove_unknown(inverse: Floats, solution: Floats, j: int) -> None:
+    """Update a system's inverse and solution for the loss of unknown j, whose entries become zeros."""
+    column = column_of(inverse, j)
+    add_outer(inverse, -1 / column[j], column, column)
+    clear(inverse, j)
+    multiple = solution[j] / column[j]
+    for i in range(len(column)):
+        solution[i] -= multiple * column[i]
+    solution[j] = 0.0
+
+
+def add_unknown(inverse: Floats, products: Floats, j: int, ridge: float) -> None:
+    """The reverse, given column j of the system without its ridge."""
+    border = times(inverse, products)
+    border[j] = -1.0
+    add_outer(inverse, 1 / (ridge - products @ border), border, border)

@@ -34,7 +34,7 @@ class Kind:
     PADDED = 1 << 11  # 007
     LONG = 1 << 12  # more digits than a float holds
     OTHER_MARK = 1 << 13  # 1,5 in a file of decimal points
-    AMBIGUOUS = 1 << 14  # 1,234 read as thousands
+    AMBIGUOUS = 1 << 14  # 1,234 or 1.234, unless the file shows it to be a decimal
     NINES = 1 << 15  # -999, which may stand for a gap
     OVER_INT8 = 1 << 16
     OVER_INT16 = 1 << 17
@@ -45,11 +45,11 @@ class Kind:
     NUMERIC = NUMBER | CENSORED
 
 
-GAP_PATTERN = (
+_GAP = (
     r"|n/?a|n\.a\.?|nan|nat|<na>|null|\(null\)|\\n|missing|\(missing\)|\(blank\)|not available|\?+|\.+|缺失"
     r"|#(n/a|na|null!|div/0!|value!|ref!|num!|name\?|nv|wert!)"
 )
-DASH_PATTERN = r"[-–—−_/]+"
+_DASH = r"[-–—−_/]+"
 _LIMIT_NAME = r"(l?lo[dq]|u?lo[dq]|[lm]?dl|mql|ql|(the )?(detection |quantification )?limit( of \w+)?)"
 _SPELLINGS = {
     Kind.DATE: DATE_PATTERN,
@@ -58,8 +58,8 @@ _SPELLINGS = {
     Kind.LOW: rf"([<＜≤]=?|below) ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|not detect(ed|able)|undetect(ed|able)"
     r"|未检出",
     Kind.HIGH: rf"([>＞≥]=?|above) ?{_LIMIT_NAME}|ulo[dq]|alq",
-    Kind.DASH: DASH_PATTERN,
-    Kind.GAP: GAP_PATTERN,
+    Kind.DASH: _DASH,
+    Kind.GAP: _GAP,
 }
 _SPACERS = "'’ \xa0\u2009\u202f"
 _DRESSED_NUMBER = (
@@ -97,8 +97,9 @@ def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
     points, commas = int((as_point & ~as_comma).sum()), int((as_comma & ~as_point).sum())
     has_comma = flags(pc.match_substring(digits, ","))
     undecided_points = int((as_point & as_comma & ~has_comma).sum())
-    if commas > points + (undecided_points if separator == "," else 0):
-        return DecimalMark(",", settled=True)
+    if commas > points + (undecided_points if points and separator == "," else 0):
+        # Between commas, "1,2" may be a list, which says nothing of what 1.234 means.
+        return DecimalMark(",", settled=separator != "," or commas > undecided_points)
     if points or (undecided_points and separator == ","):
         return DecimalMark(".", settled=True)
     undecided = as_point & as_comma
@@ -126,6 +127,11 @@ def classify(words: Words, decimal: DecimalMark, gaps: Sequence[str] = ()) -> Ce
     return cells
 
 
+def gap_kinds(text: pa.Array) -> Kinds:
+    """As much of `classify` as labels need."""
+    return np.select([matches(text, _GAP), matches(text, _DASH)], [Kind.GAP, Kind.DASH], Kind.TEXT).astype(np.uint32)
+
+
 def _unread(cells: Cells) -> tuple[NDArray[np.intp], pa.Array]:
     at = np.flatnonzero(cells.kinds == Kind.TEXT)
     return at, cells.words.text if len(at) == len(cells.kinds) else cells.words.text.take(at)
@@ -141,6 +147,8 @@ def _read_plain_numbers(cells: Cells, decimal: DecimalMark) -> None:
     at, text = at[plain], text.filter(plain)
     cells.values[at] = _to_floats(pc.replace_substring(text, ",", ".") if decimal.mark == "," else text)
     cells.kinds[at] = Kind.NUMBER
+    if not decimal.settled:
+        cells.kinds[at[matches(text, r"[-+]?[1-9]\d?\d?[.,]\d{3}")]] |= Kind.AMBIGUOUS
     is_integer = flags(pc.ascii_is_decimal(text))
     at, text = at[is_integer], text.filter(is_integer)
     cells.kinds[at[flags(pc.starts_with(text, "0")) & (pc.binary_length(text).to_numpy() > 1)]] |= Kind.PADDED

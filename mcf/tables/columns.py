@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mcf.errors import InputError
 from mcf.tables import dates
-from mcf.tables.cells import Cells, Kind, classify, guess_decimal
+from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
 from mcf.tables.numbers import number_block, without_unit
@@ -35,12 +35,11 @@ def as_numbers(column: pd.Series) -> pd.Series:
 
 def as_labels(column: pd.Series) -> pd.Series:
     """The column as trimmed text, with NaN for gaps: 1.0 is "1", and "yes " joins a commoner "Yes"."""
-    if column.dtype.kind in "biuf":
-        positions, text = _distinct(column)
-        return pd.Series(text_column(text, positions), column.index, name=column.name)
-    positions, cells = _cells(column)
-    text = blanked(cells.words.text, label_gaps(cells.words.text, cells.kinds))
-    text, _ = merge_spellings(text, np.bincount(positions, minlength=len(text)), column.name)
+    positions, text = _distinct(column)
+    if column.dtype.kind not in "biuf":
+        text = text_words(text).text
+        text = blanked(text, label_gaps(text, gap_kinds(text)))
+        text, _ = merge_spellings(text, np.bincount(positions, minlength=len(text)), column.name)
     return pd.Series(text_column(text, positions), column.index, name=column.name)
 
 

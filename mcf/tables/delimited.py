@@ -1,12 +1,14 @@
 """Delimited text to a grid."""
 
+import codecs
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -36,10 +38,12 @@ def guess_encoding(content: bytes) -> str:
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
-    """The text in UTF-8, with no byte-order mark, and with a line feed in every line end."""
+    """The text in UTF-8, with a line feed in every line end. A file that is so already is not copied."""
     try:
-        if not (encoding == "utf_8" and content.isascii()):
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
+        if encoding == "utf_8":
+            deque(codecs.iterdecode(iter(partial(io.BytesIO(content).read, _CHUNK_BYTES), b""), encoding), maxlen=0)
+        else:
+            content = content.decode(encoding).encode()
     except (UnicodeError, LookupError):
         raise InputError(f"The file cannot be read as {encoding!r}. Choose another encoding.") from None
     if b"\0" in content:
@@ -49,18 +53,15 @@ def as_utf8(content: bytes, encoding: str) -> bytes:
 
 def guess_separator(text: bytes) -> str:
     """The separator that splits the most lines into one and the same number of fields."""
-    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    lines = text[:_SAMPLE_BYTES].decode("utf_8_sig", errors="ignore").split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     lines = [line for line in lines if line.strip()]
     if lines and (declared := re.fullmatch(r'"?sep=([\t;,|])"?\r?', lines[0])):
         return declared[1]
     if lines and sum("\t" in line.strip() for line in lines) >= 0.9 * len(lines):
         return "\t"
     fits = {separator: _even_lines(lines, separator) for separator in SEPARATORS}
-    if (
-        not lines
-        or fits[" "] < 0.8 * (len(lines) - 1)
-        or lines[0].count(",") + lines[0].count(";") > lines[0].count(" ")
-    ):
+    top = lines[0].strip() if lines else ""
+    if fits[" "] < 0.8 * (len(lines) - 1) or top.count(" ") < max(top.count(",") + top.count(";"), 1):
         del fits[" "]
     return max(fits, key=fits.__getitem__) if any(fits.values()) else ","
 
@@ -78,6 +79,7 @@ def read_delimited(text: bytes, separator: str) -> Grid:
     _check_size(text, separator)
     pieces, rows, width = [], 0, 0
     stream = io.BytesIO(text)
+    stream.seek(len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8))
     while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
         limits.check_shape(1, chunk.count(separator.encode(), _CHUNK_BYTES) if separator != " " else 1)
         piece = _split(chunk, separator) or _parse(chunk, stream, separator, rows)
@@ -112,16 +114,19 @@ def _split(chunk: bytes, separator: str) -> Piece | None:
     codes, distinct = encode(cells)
     words = text_words(pc.ascii_rtrim(distinct, separator))
     if b'"' in chunk:
-        if not matches(words.text, r'(?s)|[^"].*|"([^"]|"")*"').all():
+        is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
+        quoted = words.text.filter(is_quoted)
+        if not matches(quoted, '=?"([^"]|"")*"').all():
             return None
-        words = text_words(_unquoted(words.text))
+        words = replace(words, text=pc.replace_with_mask(words.text, is_quoted, _unquoted(quoted)))
     lengths = np.diff(np.searchsorted(offsets, np.flatnonzero(is_line_end) + 1), prepend=0)
     return Piece(codes, lengths, words)
 
 
-def _unquoted(text: pa.Array) -> pa.Array:
-    inner = pc.replace_substring(pc.utf8_slice_codeunits(text, 1, -1), '""', '"')
-    return pc.if_else(pc.starts_with(text, '"'), inner, text)
+def _unquoted(quoted: pa.Array) -> pa.Array:
+    """The text inside "…", or inside the ="…" by which exports protect leading zeros."""
+    inner = pc.utf8_slice_codeunits(pc.ascii_ltrim(quoted, "="), 1, -1)
+    return text_words(pc.replace_substring(inner, '""', '"')).text
 
 
 def _parse(chunk: bytes, rest: io.BytesIO, separator: str, rows_before: int) -> Piece:

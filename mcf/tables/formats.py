@@ -64,8 +64,6 @@ class Source:
 
 
 def open_source(content: bytes, options: ReadOptions, wrappers: int = 0) -> Source:
-    if not content or content.isspace():
-        raise InputError("The file is empty. Check that the export or the download finished.")
     if wrappers > _MAX_WRAPPERS:
         raise InputError("The file is an archive inside other archives. Unpack it and open the table inside.")
     if content.startswith(b"\x1f\x8b"):
@@ -148,7 +146,13 @@ def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
             else typed_files.read_parquet(content)
         )
     header_row = 1 if options.header_row is None else options.header_row
-    settled = replace(options, sheet=None, header_row=header_row, last_row=options.last_row or 0)
+    settled = replace(
+        options,
+        sheet=None,
+        header_row=header_row,
+        header_depth=options.header_depth or 1,
+        last_row=options.last_row or 0,
+    )
     return Source(file.grid, kind, settled, (), None, file.labelled_columns, file.display_names)
 
 
@@ -158,7 +162,7 @@ def _open_text(content: bytes, options: ReadOptions) -> Source:
             raise _not_a_table(what)
     encoding = options.encoding or delimited.guess_encoding(content)
     text = delimited.as_utf8(content, encoding)
-    if not text or text.isspace():
+    if re.fullmatch(rb"(\xef\xbb\xbf)?\s*", text):
         raise InputError("The file is empty. Check that the export or the download finished.")
     separator = options.separator or delimited.guess_separator(text)
     spelled = {"cp1252": "Windows-1252", "gb2312": "GBK", "gb18030": "GBK"}.get(

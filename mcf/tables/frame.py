@@ -14,10 +14,10 @@ from pandas.api.internals import create_dataframe_from_blocks
 from mcf.arrays import Flags, Ints
 from mcf.findings import Finding
 from mcf.tables import dates, labels
-from mcf.tables.cells import Cells, DecimalMark, Kind, classify, guess_decimal
+from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
 from mcf.tables.grid import Codes, matches
 from mcf.tables.names import names_a_code
-from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, without_unit
+from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread, without_unit
 from mcf.tables.wording import column_findings, counted, listed, quoted
 
 MAX_TYPO_SHARE = 0.1
@@ -113,14 +113,10 @@ def type_table(
 ) -> TypedTable:
     held = column_kinds(codes, cells.kinds)
     builder = _Builder(names)
-    is_number = (held & Kind.NUMBER > 0) | (held & ~np.uint32(Kind.GAP | Kind.DASH) == 0)
-    needs_a_look = ~is_number | (held & (Kind.TEXT | Kind.DATE | Kind.PADDED | Kind.LONG) > 0)
-    needs_a_look |= (held & Kind.OTHER_MARK > 0) & (held & Kind.AMBIGUOUS > 0)
-    needs_a_look |= np.array([name in text_columns for name in names])
+    is_number = _is_plainly_numbers(held) & np.array([name not in text_columns for name in names])
     date_columns = {}
-    for j in np.flatnonzero(needs_a_look).tolist():
+    for j in np.flatnonzero(~is_number).tolist():
         column = _Column.of(names[j], codes[:, j], cells)
-        is_number[j] = False
         if column.name in text_columns:
             builder.add(j, labels.text_column(labels.blanked(column.text, _is_blank(column)), column.positions))
         elif held[j] & Kind.DATE and column.is_mostly(Kind.DATE, Kind.TEXT | Kind.NUMERIC):
@@ -135,6 +131,13 @@ def type_table(
     table = create_dataframe_from_blocks(builder.blocks, pd.RangeIndex(len(codes)), pd.Index(names, dtype="str"))
     findings = (*numbers.findings(decimal), *builder.findings())
     return TypedTable(table, findings, day_first, bool((held & Kind.OTHER_MARK).any()))
+
+
+def _is_plainly_numbers(held: Kinds) -> Flags:
+    """Which columns need no look of their own. An empty one counts as numbers."""
+    has_numbers = (held & Kind.NUMBER > 0) | (held & ~np.uint32(Kind.GAP | Kind.DASH) == 0)
+    has_two_marks = (held & Kind.OTHER_MARK > 0) & (held & Kind.AMBIGUOUS > 0)
+    return has_numbers & ~has_two_marks & (held & (Kind.TEXT | Kind.DATE | Kind.PADDED | Kind.LONG) == 0)
 
 
 def _is_blank(column: _Column) -> Flags:
@@ -161,10 +164,7 @@ def _add_by_own_mark(builder: _Builder, position: int, column: _Column, decimal:
     own = guess_decimal(column.cells.words.text)
     if own.mark == decimal.mark or not column.count(Kind.AMBIGUOUS):
         return False
-    cells = classify(column.cells.words, own)
-    cells.values[column.cells.kinds == Kind.GAP] = np.nan
-    cells.kinds[column.cells.kinds == Kind.GAP] = Kind.GAP
-    _add_reread(builder, position, column, cells, own)
+    _add_reread(builder, position, column, reread(column.cells, own), own)
     builder.remark(
         "mixed-decimals", position, f"was read with {quoted(own.mark)} as its decimal mark, unlike the rest."
     )

@@ -5,7 +5,7 @@ import numpy as np
 from mcf.arrays import Flags
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes
-from mcf.tables.names import names_an_id
+from mcf.tables.names import is_in_series, names_an_id
 
 ROWS_TO_JUDGE = 200
 _MAX_HEADER_ROWS = 3
@@ -19,9 +19,8 @@ def title_rows(head: Codes, cells: Cells) -> int:
     first = int(np.argmax(filled > max(np.quantile(filled, 0.9), filled[:20].max() if len(head) < 20 else 0) / 2))
     # A fuller row of distinct names, with values under it, outranks a wordy title.
     for row in range(first + 1, min(first + 30, len(head) - 1)):
-        is_fuller = filled[row] > filled[:row].max() or (
-            _is_comment(head[row - 1], cells) and filled[row] >= filled.max()
-        )
+        follows_comment = _is_comment(head[row - 1], cells) and filled[row] >= np.median(filled)
+        is_fuller = filled[row] > filled[:row].max() or follows_comment
         if is_fuller and not values[row] and values[row + 1 :].any() and _is_distinct(head[row], cells):
             first = row
     if first and not is_header(head[first:], cells):
@@ -62,7 +61,10 @@ def is_header(block: Codes, cells: Cells) -> bool:
         return regulars <= strangers
     if regulars > strangers:
         return False
-    is_titled = strangers > 0 or any(map(_names_samples, cells.words.at(top[kinds == Kind.TEXT][:50])))
+    has_empty_corner = top[0] == BLANK and not holds_values[0] and block[1:ROWS_TO_JUDGE, 0].all()
+    is_titled = (
+        strangers > 0 or has_empty_corner or any(map(_names_samples, cells.words.at(top[kinds == Kind.TEXT][:50])))
+    )
     return _is_a_sequence(cells.values[top[kinds & Kind.NUMBER > 0]]) or (is_titled and _is_distinct(top, cells))
 
 
@@ -86,35 +88,41 @@ def _is_a_sequence(numbers: np.ndarray) -> bool:
     return bool(counts_up or (len(numbers) >= 8 and ((steps > 0).all() or (steps < 0).all())))
 
 
-def read_header(block: Codes, cells: Cells, above: Codes | None) -> tuple[list[str], Flags]:
-    """The names, and which rows under the first are header too: units, sub-headings, or the header again."""
-    names = block[0].copy()
-    is_extra = _repeats_header(block, cells)
+def header_depth(block: Codes, cells: Cells) -> int:
+    """How many rows the header takes, with any units or sub-headings."""
+    holds_values = _value_columns(block[_MAX_HEADER_ROWS:], cells)
+    depth = 1
+    while depth < min(_MAX_HEADER_ROWS, len(block)) and _is_more_header(block[depth:], holds_values, cells):
+        depth += 1
+    return depth
+
+
+def _is_more_header(rows: Codes, holds_values: Flags, cells: Cells) -> bool:
+    kinds = cells.kinds[rows[0]]
+    first, *others = cells.words.at(rows[:ROWS_TO_JUDGE, 0])
+    if (kinds & _VALUE).any() or is_in_series(first, others):
+        return False
+    words = set(cells.words.at(rows[0, holds_values & (kinds == Kind.TEXT)]))
+    return len(words) >= (2 if kinds[0] == Kind.TEXT else 1)
+
+
+def header_names(header: Codes, cells: Cells, above: Codes | None) -> list[str]:
+    """One name a column. A sub-heading replaces the heading of its group; a unit replaces nothing."""
+    names = header[0]
     if above is not None and np.count_nonzero(above) > 1 and _could_be_names(above, cells):
         names = np.where(names == BLANK, above, names)
-    holds_values = _value_columns(block[_MAX_HEADER_ROWS:], cells)
-    for row in range(1, min(_MAX_HEADER_ROWS, len(block))):
-        if not _is_more_header(block[row], holds_values, names, cells):
-            break
-        is_extra[row] = True
-        if ((names == BLANK) & (block[row] != BLANK))[1:].any():
-            names = np.where(block[row] == BLANK, names, block[row])
-    return cells.words.at(names), is_extra
+    for row in header[1:]:
+        fills_blanks = ((names == BLANK) & (row != BLANK))[1:].any()
+        if fills_blanks or (_is_distinct(row, cells) and not _is_distinct(names, cells)):
+            names = np.where(row == BLANK, names, row)
+    return cells.words.at(names)
 
 
 def _could_be_names(row: Codes, cells: Cells) -> bool:
     return not (cells.kinds[row] & _VALUE).any() and not _is_comment(row, cells)
 
 
-def _is_more_header(row: Codes, holds_values: Flags, names: Codes, cells: Cells) -> bool:
-    if (cells.kinds[row] & _VALUE).any():
-        return False
-    words = cells.words.at(row[holds_values & (cells.kinds[row] == Kind.TEXT)])
-    is_one_remark = len(set(words)) == 1 and row[0] != BLANK and names[0] != BLANK and not holds_values[0]
-    return len(words) >= (1 if row[0] == BLANK else 2) and not is_one_remark
-
-
-def _repeats_header(block: Codes, cells: Cells) -> Flags:
+def repeats_header(block: Codes, cells: Cells) -> Flags:
     repeats = np.zeros(len(block), bool)
     header, last = cells.words.at(block[0]), block[:, -1]
     if cells.kinds[last[0]] == Kind.TEXT and block.shape[1] > 1:

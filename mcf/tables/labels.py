@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from mcf.arrays import Flags, Ints
 from mcf.tables.cells import Kind, Kinds
-from mcf.tables.grid import TEXT, Codes
+from mcf.tables.grid import TEXT, Codes, matches
 from mcf.tables.names import names_an_id
 
 # Above this many levels a column holds codes or names, in which letter case may be meant.
@@ -18,7 +18,7 @@ MAX_LEVELS_TO_MERGE = 100
 
 
 def label_gaps(text: pa.Array, kinds: Kinds) -> Flags:
-    has_signs = (kinds & Kind.DASH).any() and pc.any(pc.match_substring_regex(text, r"^\d?\++$")).as_py()
+    has_signs = (kinds & Kind.DASH).any() and matches(text, r"\d?\++").any()
     return kinds & (Kind.GAP if has_signs else Kind.GAP | Kind.DASH) > 0
 
 

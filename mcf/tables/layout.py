@@ -1,7 +1,7 @@
 """Find the table in a grid: its header, its last row, and which way it runs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,15 @@ from mcf.findings import Finding
 from mcf.tables import headers, orientation
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes, Grid, pick, slabs
+from mcf.tables.names import shapes
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import counted, listed, quoted
 
 _MAX_NOTE_ROWS = 30
+_NO_HEADER = Finding(
+    "no-header", None, "The first row looks like data, so the columns were numbered. Set the header row if it is not."
+)
+_PROSE = re.compile(r"^[#*†!(`注]|:$|[：，。]")
 _SUMMARY = re.compile(
     r"((grand )?totals?|sum|summe|mean|average|avg|median|sd|std\.? ?dev|min|max|count|合计|总计|平均值?):?",
     re.IGNORECASE,
@@ -23,47 +28,54 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """The names as written over one row per sample, and the row numbers that would find them again."""
+    """The names as written over one row per sample, and the options that would find them again."""
 
     names: list[str]
     codes: Codes
-    header_row: int
-    last_row: int
-    samples_in_columns: bool
+    options: ReadOptions
     findings: tuple[Finding, ...]
 
 
 def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
-    filled = np.concatenate([np.count_nonzero(grid.codes[rows], axis=1) for rows in slabs(grid.codes)])
-    rows = np.flatnonzero(filled[: options.last_row or None])
-    _require(len(rows) > 0)
-    rows = rows[rows >= _first_row(grid.codes, cells, rows, options.header_row)]
-    notes = _note_rows(grid.codes, cells, rows, filled) if options.last_row is None else rows[:0]
-    rows = rows[: len(rows) - len(notes)]
+    rows, notes = _table_rows(grid.codes, cells, options)
     findings = _left_out("note-rows", "under the table, as notes or totals", grid, cells, notes)
     block = _without_empty_columns(pick(grid.codes, rows, axis=0))
     has_header = headers.is_header(block, cells) if options.header_row is None else options.header_row > 0
     if grid.field_counts is not None:
-        findings += _check_field_counts(grid, rows, has_header)
+        findings += _check_field_counts(grid.codes, rows, grid.field_counts[rows], has_header)
         block = _with_header_over_its_columns(block, grid.field_counts[rows]) if has_header else block
+    sideways, doubts = _is_sideways(block, cells, options.samples_in_columns)
     last_row = int(rows[-1]) + 1 if len(notes) else options.last_row or 0
-    sideways = options.samples_in_columns
-    if sideways is None:
-        sideways, doubts = _guess_sideways(block, cells)
-        findings += doubts
+    found = replace(options, header_row=int(rows[0]) + 1, last_row=last_row, samples_in_columns=sideways)
     if sideways:
-        names, codes, remarks = _turned(block, cells)
-        return Layout(names, codes, int(rows[0]) + 1, last_row, True, (*findings, *remarks))
-    if not has_header:
-        if options.header_row is None:
-            message = "The first row looks like data, so the columns were numbered. Set the header row if it is not."
-            findings.append(Finding("no-header", None, message))
-        return Layout(_numbered(grid.codes, rows), block, 0, last_row, False, tuple(findings))
-    names, is_extra = headers.read_header(block, cells, _row_above(grid, rows))
-    findings += _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
+        layout = _turned(block, cells, found)
+    elif has_header:
+        layout = _under_header(block, cells, found, grid, rows)
+    else:
+        guessed = (_NO_HEADER,) if options.header_row is None else ()
+        layout = Layout(_numbered(grid.codes, rows), block, replace(found, header_row=0), guessed)
+    return replace(layout, findings=(*findings, *doubts, *layout.findings))
+
+
+def _table_rows(codes: Codes, cells: Cells, options: ReadOptions) -> tuple[Ints, Ints]:
+    """The rows of the table that are not empty, header included, and the rows of notes under it."""
+    filled = np.concatenate([np.count_nonzero(codes[rows], axis=1) for rows in slabs(codes)])
+    rows = np.flatnonzero(filled[: options.last_row or None])
+    _require(len(rows) > 0)
+    rows = rows[rows >= _first_row(codes, cells, rows, options.header_row)]
+    notes = _note_rows(codes, cells, rows, filled) if options.last_row is None else rows[:0]
+    return rows[: len(rows) - len(notes)], notes
+
+
+def _under_header(block: Codes, cells: Cells, options: ReadOptions, grid: Grid, rows: Ints) -> Layout:
+    depth = options.header_depth or headers.header_depth(block, cells)
+    is_extra = headers.repeats_header(block, cells)
+    is_extra[1:depth] = True
     body = np.flatnonzero(~is_extra)[1:]
     _require(len(body) > 0)
-    return Layout(names, pick(block, body, axis=0), int(rows[0]) + 1, last_row, False, tuple(findings))
+    names = headers.header_names(block[:depth], cells, _row_above(grid, rows))
+    findings = _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
+    return Layout(names, pick(block, body, axis=0), replace(options, header_depth=depth), tuple(findings))
 
 
 def _require(has_rows: bool) -> None:
@@ -120,7 +132,7 @@ def _first_cell(codes: Codes, cells: Cells, above: Ints, row: int) -> tuple[str,
 
 def _stands_out(codes: Codes, cells: Cells, above: Ints, row: int) -> bool:
     first, others = _first_cell(codes, cells, above, row)
-    return bool(first) and re.sub(r"\d+", "9", first) not in {re.sub(r"\d+", "9", other) for other in others}
+    return bool(first) and not shapes([first]) <= shapes(others)
 
 
 def _is_note(codes: Codes, cells: Cells, above: Ints, row: int, width: int) -> bool:
@@ -128,11 +140,12 @@ def _is_note(codes: Codes, cells: Cells, above: Ints, row: int, width: int) -> b
     if width < 2 or not _stands_out(codes, cells, above, row):
         return False
     if _SUMMARY.fullmatch(first):
-        return True
+        could_be_a_name = first.lower() in ("min", "max") and others[-1].isalpha()
+        return not could_be_a_name or bool(_SUMMARY.fullmatch(others[-1]))
     kinds = cells.kinds[codes[row][codes[row] != BLANK]]
-    is_prose = first[0] in "#*†!(" or first.endswith(":") or first.count(" ") > max(o.count(" ") for o in others)
+    is_prose = bool(_PROSE.search(first)) or first.count(" ") > max(other.count(" ") for other in others)
     if len(kinds) == 1:
-        return is_prose or len(first) > 2 * max(map(len, others)) or not first.isascii()
+        return is_prose or len(first) > 2 * max(map(len, others))
     # A sentence that was cut at its commas.
     is_few_words = len(kinds) < width and not (kinds & Kind.NUMERIC).any()
     return is_prose and (is_few_words or len(kinds) <= width / 4)
@@ -147,22 +160,20 @@ def _left_out(code: str, why: str, grid: Grid, cells: Cells, rows: Ints) -> list
     ]
 
 
-def _check_field_counts(grid: Grid, rows: Ints, has_header: bool) -> list[Finding]:
+def _check_field_counts(codes: Codes, rows: Ints, counts: Ints, has_header: bool) -> list[Finding]:
     """Refuse rows whose cells may have slid into the wrong column."""
-    assert grid.field_counts is not None
-    counts = grid.field_counts[rows]
     usual = int(np.bincount(counts).argmax())
     if has_header:
         is_unnamed_index = len(counts) > 1 and (counts[1:] == counts[0] + 1).all()
         usual = int(counts[0]) + is_unnamed_index
-    is_long = grid.codes[rows, usual:].any(axis=1)
+    is_long = codes[rows, usual:].any(axis=1)
     if is_long.any():
         at = int(is_long.argmax())
         raise InputError(
             f"Row {rows[at] + 1:,} has {counts[at]:,} cells where the table has {usual:,}. "
             "Put quotes around any cell that holds the separator, or set the separator and header row."
         )
-    needed = min(usual, int(np.flatnonzero(grid.codes[rows[0]])[-1]) + 1) if has_header else usual
+    needed = min(usual, int(np.flatnonzero(codes[rows[0]])[-1]) + 1) if has_header else usual
     short = rows[1:][counts[1:] < needed]
     if len(short) == 1 and short[0] == rows[-1] and len(rows) > 2:
         raise InputError(
@@ -185,7 +196,9 @@ def _with_header_over_its_columns(block: Codes, counts: Ints) -> Codes:
     return block
 
 
-def _guess_sideways(block: Codes, cells: Cells) -> tuple[bool, list[Finding]]:
+def _is_sideways(block: Codes, cells: Cells, given: bool | None) -> tuple[bool, list[Finding]]:
+    if given is not None:
+        return given, []
     if orientation.has_row_of_labels(block, cells):
         return True, []
     if not orientation.has_features_down_the_side(block, cells):
@@ -195,7 +208,7 @@ def _guess_sideways(block: Codes, cells: Cells) -> tuple[bool, list[Finding]]:
     return True, [Finding("samples-in-columns", None, message)]
 
 
-def _turned(block: Codes, cells: Cells) -> tuple[list[str], Codes, list[Finding]]:
+def _turned(block: Codes, cells: Cells, options: ReadOptions) -> Layout:
     start, stop = orientation.sample_columns(block, cells)
     _require(stop > start)
     names = cells.words.at(block[:, 0])
@@ -203,4 +216,5 @@ def _turned(block: Codes, cells: Cells) -> tuple[list[str], Codes, list[Finding]
         names[0] = "sample"
     notes = cells.words.at(np.append(block[0, 1:start], block[0, stop:]))
     message = f"Left out {counted(len(notes), 'column')} of text about the features: {listed(notes)}."
-    return names, block[:, start:stop].T, [Finding("annotation-columns", None, message)] if notes else []
+    findings = (Finding("annotation-columns", None, message),) if notes else ()
+    return Layout(names, block[:, start:stop].T, options, findings)

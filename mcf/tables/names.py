@@ -1,7 +1,7 @@
 """Column names: making them unique, what they hint at, and the longer names in a lookup sheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -21,6 +21,15 @@ def names_an_id(name: object) -> bool:
 
 def names_a_code(name: str) -> bool:
     return names_an_id(name) or bool(_CODE.search(name))
+
+
+def shapes(names: Iterable[str]) -> set[str]:
+    """The patterns that names follow: P7 and P12 have the same one."""
+    return {re.sub(r"\d+", "9", name) for name in names}
+
+
+def is_in_series(name: str, others: Iterable[str]) -> bool:
+    return any(map(str.isdigit, name)) and shapes([name]) <= shapes(others)
 
 
 def unique_names(written: Sequence[str]) -> list[str]:

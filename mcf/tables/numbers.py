@@ -11,6 +11,7 @@ from mcf.arrays import Floats, Ints
 from mcf.findings import Finding
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, classify, guess_decimal
 from mcf.tables.grid import Codes, Words, matches, pick, slabs
+from mcf.tables.names import names_an_id
 from mcf.tables.wording import column_findings, counted, listed, quoted
 
 # Smaller tables keep int64, so that arithmetic on them in Python cannot overflow.
@@ -70,8 +71,14 @@ def without_unit(cells: Cells) -> tuple[Cells, str] | None:
         return None
     bare = pc.replace_substring_regex(cells.words.text, r"^([<>≤≥= \d.,-]*\d).*", r"\1")
     words = Words(pc.if_else(is_text, bare, cells.words.text), cells.words.stored)
-    reread = classify(words, guess_decimal(words.text))
-    return replace(reread, values=np.where(cells.kinds == Kind.GAP, np.nan, reread.values)), units[0]
+    return reread(replace(cells, words=words), guess_decimal(words.text)), units[0]
+
+
+def reread(cells: Cells, decimal: DecimalMark) -> Cells:
+    """Classify again, keeping the gaps that the user declared."""
+    again, is_gap = classify(cells.words, decimal), cells.kinds == Kind.GAP
+    again.kinds[is_gap], again.values[is_gap] = Kind.GAP, np.nan
+    return again
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,7 @@ class NumberColumns:
             ("typos", self._holding(Kind.TEXT | Kind.DATE), self._typos),
             ("detection-limits", self._holding(Kind.CENSORED), self._limits),
             ("words-as-gaps", self._holding(Kind.NO_VALUE), self._words),
+            ("rounded-ids", [j for j in self._holding(Kind.OVER_INT32) if self._is_rounded_id(j)], self._rounded),
             ("percentages", self._holding(Kind.PERCENT), self._percentages),
             ("mixed-decimals", self._holding(Kind.OTHER_MARK), self._other_mark),
             ("ambiguous-number", unclear, self._ambiguous),
@@ -125,6 +133,14 @@ class NumberColumns:
         large, others = self._split(column, Kind.AMBIGUOUS)
         return bool(len(large) and len(others) and np.abs(large).min() > 30 * np.abs(others).max())
 
+    def _is_rounded_id(self, column: int) -> bool:
+        if not names_an_id(self.names[column]):
+            return False
+        return bool(matches(self.cells.words.text.take(self.codes[:, column]), r".*e\+\d+").any())
+
+    def _rounded(self, column: int) -> str:
+        return "has IDs that a spreadsheet rounded, as in 1.23E+17, so some may now be equal. Export them as text."
+
     def _nines_stand_apart(self, column: int) -> bool:
         nines, others = self._split(column, Kind.NINES)
         if not len(nines) or not len(others):
@@ -154,7 +170,7 @@ class NumberColumns:
 
     def _ambiguous(self, column: int) -> str:
         example = self._example(column, Kind.AMBIGUOUS)
-        return f"is ambiguous: {example}, but the mark may be a decimal one. Set the decimal mark if it is."
+        return f"is ambiguous: {example}, but such a mark can mean decimals or thousands. Set the decimal mark."
 
     def _nines(self, column: int) -> str:
         cells = self._cited(column, Kind.NINES)

@@ -6,8 +6,8 @@ import numpy as np
 
 from mcf.arrays import Flags
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.grid import BLANK, Codes, matches
-from mcf.tables.names import names_an_id
+from mcf.tables.grid import Codes, matches
+from mcf.tables.names import is_in_series, names_an_id, shapes
 from mcf.tables.numbers import UNIT_PATTERN
 
 _OUTCOME = r"(class|label|group|outcome|status|diagnosis|phenotype|condition|disease|response|target|sex|gender)s?|分组"
@@ -26,6 +26,7 @@ def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
     """Where the samples would start and stop: after the names, and between any columns of text about them."""
     kinds = cells.kinds[block[:_LOOK]]
     is_text = (np.count_nonzero(kinds == Kind.TEXT, axis=0) > len(kinds) / 2) & ~(kinds[1:] & Kind.NUMERIC).any(axis=0)
+    is_text |= matches(cells.words.text.take(block[0]), "description")
     others = np.flatnonzero(~is_text[1:]) + 1
     return (int(others[0]), int(others[-1]) + 1) if len(others) else (1, block.shape[1])
 
@@ -35,13 +36,12 @@ def has_row_of_labels(block: Codes, cells: Cells) -> bool:
     names, rest = _sample(block, cells)
     if rest.shape[1] < _MIN_SAMPLES or len(names) < 3 or len(set(names)) < 0.5 * len(names):
         return False
-    is_number, is_text = cells.kinds[rest] & Kind.NUMERIC > 0, cells.kinds[rest] == Kind.TEXT
+    is_number, is_text = cells.kinds[rest] & Kind.NUMBER > 0, cells.kinds[rest] == Kind.TEXT
     by_row, by_column = (_impurity(is_number[1:], is_text[1:], axis) for axis in (1, 0))
     if by_row > max(by_column, 0.02 * rest.size):
         return False
     is_named = [bool(re.fullmatch(_OUTCOME, name, re.IGNORECASE)) and names.count(name) == 1 for name in names]
-    is_wordy = (is_text.mean(axis=1) >= 0.8) & (by_row < by_column) & (np.arange(len(names)) > 0)
-    rows = np.flatnonzero(is_named | is_wordy)
+    rows = [*np.flatnonzero(is_named), *(_wordy_rows(names, is_number, is_text) if by_row < by_column else ())]
     return any(names[row] and _are_classes(cells.words.at(rest[row])) for row in rows) or (
         _is_plain_matrix(block, cells) and _has_binary_row(cells.values[rest[1:]])
     )
@@ -55,8 +55,8 @@ def has_features_down_the_side(block: Codes, cells: Cells) -> bool:
     across = cells.words.at(rest[0])
     if names_features(corner) or all(map(_SAMPLE.fullmatch, across)):
         return not all(map(_SAMPLE.fullmatch, down))
-    are_serial = len(across) >= 8 and len(_shapes(across)) <= 2 and all(re.search(r"\d", name) for name in across)
-    are_varied = len(_shapes(down)) > len(down) / 2 and len(set(map(len, down))) > 5
+    are_serial = len(across) >= 8 and len(shapes(across)) <= 2 and all(re.search(r"\d", name) for name in across)
+    are_varied = len(shapes(down)) > len(down) / 2 and len(set(map(len, down))) > 5
     return are_serial and are_varied and not names_an_id(corner) and "name" not in corner.lower()
 
 
@@ -67,6 +67,14 @@ def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
     wanted[:_LOOK] = wanted[-_LOOK:] = True
     start, stop = sample_columns(block, cells)
     return cells.words.at(block[wanted, 0]), block[:, start : stop : (stop - start) // (2 * _LOOK) + 1][wanted]
+
+
+def _wordy_rows(names: list[str], is_number: Flags, is_text: Flags) -> list[int]:
+    is_wordy = (is_text.mean(axis=1) >= 0.25) & (is_number.sum(axis=1) <= is_text.sum(axis=1) / 10)
+    rows = (np.flatnonzero(is_wordy[1:]) + 1).tolist()
+    # A patient whose results all say "pending" is still named like the other patients.
+    are_patients = len(rows) <= 2 and all(is_in_series(names[row], names[1:row] + names[row + 1 :]) for row in rows)
+    return [] if are_patients else rows
 
 
 def _impurity(is_number: Flags, is_text: Flags, axis: int) -> int:
@@ -88,8 +96,8 @@ def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
     if (cells.kinds[head[:, 0]] == Kind.TEXT).mean() < 0.8 or (cells.kinds[rest[1:]] == Kind.TEXT).mean() > 0.01:
         return False
     start, stop = sample_columns(block, cells)
-    notes = (cells.words.at(column[column != BLANK]) for column in (*head.T[1:start], *head.T[stop:]))
-    if any(len(set(note)) <= len(note) / 2 for note in notes):
+    notes = (column[cells.kinds[column] == Kind.TEXT] for column in (*head.T[1:start], *head.T[stop:]))
+    if any(0 < len(set(cells.words.at(note))) <= len(note) / 2 for note in notes):
         return False
     # The ends of the table are where an outcome sits, and where a rare one may be missed by a sample of rows.
     ends = block[1:, sorted({*range(start, stop)[:10], *range(start, stop)[-10:]})]
@@ -99,16 +107,12 @@ def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
 
 def _has_binary_row(values: np.ndarray) -> bool:
     levels = _level_counts(values)
-    is_binary = (levels == 2) & np.isin(values, (-1, 0, 1, 2)).all(axis=1)
+    is_binary = (levels == 2) & (np.isin(values, (-1, 0, 1, 2)) | np.isnan(values)).all(axis=1)
     return bool(values.shape[1] >= 6 and is_binary.any() and np.median(levels) > min(values.shape[1] / 2, 20))
 
 
 def _level_counts(values: np.ndarray) -> np.ndarray:
     return (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1) + 1
-
-
-def _shapes(names: list[str]) -> set[str]:
-    return {re.sub(r"\d+", "9", name) for name in names}
 
 
 def names_features(corner: str) -> bool:

@@ -95,14 +95,7 @@ def _read_source(source: Source, name: str) -> Reading:
         raise InputError(f"There is no column {listed(sorted(unknown))} to keep as text. Check the spelling.")
     text_columns = {*options.text_columns, *source.labelled_columns}
     typed = type_table(names, layout.codes, cells, decimal, options.day_first, text_columns)
-    settled = replace(
-        options,
-        decimal=None if typed.mixes_marks else decimal.mark,
-        header_row=layout.header_row,
-        last_row=layout.last_row,
-        samples_in_columns=layout.samples_in_columns,
-        day_first=typed.day_first,
-    )
+    settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*layout.findings, *_repeated_names(layout.names), *typed.findings)
     return Reading(typed.table, name, "", settled, source.sheets, findings=findings)
 

@@ -23,7 +23,9 @@ class ReadOptions:
     decimal: str | None = None
     # Counted from 1, as a spreadsheet shows it; 0 for a table with no header.
     header_row: int | None = None
-    # The last row of the table, counted in the same way; 0 to read to the end.
+    # How many rows the header takes, with any units or sub-headings.
+    header_depth: int | None = None
+    # The last row of the table, counted like the header row; 0 to read to the end.
     last_row: int | None = None
     samples_in_columns: bool | None = None
     # The sheet that holds display names; "" for none.
@@ -40,7 +42,7 @@ class ReadOptions:
             raise InputError(f"{self.decimal!r} is not a decimal mark. Choose a point or a comma.")
         if self.separator is not None and not re.fullmatch(r"[\t !#-~]", self.separator):
             raise InputError(f"{self.separator!r} cannot be the separator. Give one character, such as ;")
-        if min(self.header_row or 0, self.last_row or 0) < 0:
+        if min(self.header_row or 0, self.header_depth or 0, self.last_row or 0) < 0:
             raise InputError("A row number cannot be negative. Count rows from 1.")
         for name in ("gaps", "text_columns"):
             given = getattr(self, name)

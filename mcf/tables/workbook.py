@@ -17,10 +17,10 @@ from mcf.tables.grid import TEXT, Grid, Piece, encode, joined_words, number_word
 
 _BATCH_CELLS = 1 << 18
 _CELL = rb"<(?:\w+:)?c"
-_FILLED_CELL = re.compile(_CELL + rb"""\s(?:[^>]*?\s)??r=["']([A-Za-z]+)(\d+)[^>]*(?<!/)>""")
-_UNPLACED_CELL = re.compile(_CELL + rb"(?:>|\s(?!r=)(?![^>]*\sr=))")
-_ROW_NUMBER = re.compile(rb"""row\s(?:[^>]*?\s)??r=["'](\d+)""")
-_SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
+_FILLED_CELL = re.compile(_CELL + rb"""\s(?:[^<>]*?\s)??r=["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
+_UNPLACED_CELL = re.compile(_CELL + rb"(?:>|\s(?!r=)(?![^<>]*\sr=))")
+_ROW_NUMBER = re.compile(rb"""row\s(?:[^<>]*?\s)??r=["'](\d+)""")
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
 
 
 class Workbook:

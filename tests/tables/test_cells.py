@@ -70,6 +70,10 @@ def test_an_id_column_loses_no_odd_id(column):
     assert column(cells, name="patient_id")[0].tolist() == cells
 
 
+def test_ids_that_a_spreadsheet_rounded_are_flagged(column):
+    assert "rounded-ids" in column(["1.23457E+17", "1.23457E+17"], name="patient_id")[1]
+
+
 def test_typos_are_counted_and_named(column):
     values, findings = column([*["1.5"] * 30, "1..5", "haemolysed"])
     assert values.isna().sum() == 2
@@ -94,6 +98,11 @@ def test_an_ambiguous_number_is_named_and_can_be_settled(column):
     assert "1,234" in findings["ambiguous-number"]
     values, findings = column(["1,234", "2,500"], decimal=",")
     assert (values.tolist(), findings) == ([1.234, 2.5], {})
+
+
+def test_a_point_between_semicolons_is_ambiguous_too(column):
+    assert "1.234" in column(["1.234", "980"], separator=";")[1]["ambiguous-number"]
+    assert column(["1.234", "980"])[1] == {}
 
 
 def test_other_columns_settle_an_ambiguous_one(read):

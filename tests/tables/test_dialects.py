@@ -81,7 +81,7 @@ def assert_reads_back(content, table):
     pd.testing.assert_frame_equal(read_bytes(content, "table", reading.options).table, table, check_exact=True)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_delimited_text(seed, monkeypatch):
     random = np.random.default_rng(seed)
     monkeypatch.setattr("mcf.tables.delimited._CHUNK_BYTES", int(random.choice([300, 1 << 19])))

@@ -23,10 +23,10 @@ def zipped(**members):
     return file.getvalue()
 
 
-def rewritten(workbook, old, new):
+def rewritten(workbook, old, new, **added):
     archive = zipfile.ZipFile(io.BytesIO(workbook))
     assert any(old in archive.read(name) for name in archive.namelist())
-    return zipped(**{name: archive.read(name).replace(old, new) for name in archive.namelist()})
+    return zipped(**{name: archive.read(name).replace(old, new) for name in archive.namelist()} | added)
 
 
 def test_sheets_and_display_names(read, xlsx):
@@ -165,12 +165,13 @@ def test_files_past_a_limit_are_refused_under_a_cap_on_memory_and_time(tmp_path,
     far_corner = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
     unplaced = b"<row>" + b"<c><v>1</v></c>" * 16000 + b'</row><row r="1048576"><c><v>1</v></c></row></sheetData>'
     echoes = b"<row>" + b'<c t="s"><v>0</v></c>' * 2000 + b"</row></sheetData>"
+    long_text = b"<sst><si><t>" + b"x" * 10**6 + b"</t></si></sst>"
     files = [
         (gzip.compress(b"0,1\n" * 2_500_000) * 101, "unpacks to more"),
         (claims_too_much, "unpacks to more"),
         (rewritten(sheet, b"</sheetData>", far_corner), "cells"),
         (rewritten(sheet, b"</sheetData>", unplaced), "cells"),
-        (rewritten(rewritten(sheet, b"</sheetData>", echoes), b"<t>id", b"<t>" + b"x" * 10**6), "unpacks to more"),
+        (rewritten(sheet, b"</sheetData>", echoes, **{"xl/sharedStrings.xml": long_text}), "unpacks to more"),
         (b"0,1\n" * (limits.MAX_ROWS + 1), "rows"),
         (b"0," * 10_000_000, "columns"),
         (b"a," * 100_000 + b"\n" + b"1,2\n" * 100_000, "cells"),

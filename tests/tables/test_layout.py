@@ -29,6 +29,8 @@ BODY = "id,age,sex,died\nP1,61,F,0\nP2,45,M,1\nP3,70,F,0\nP4,52,M,1\nP5,38,F,0\n
         BODY.replace("P1,", ",years,,0/1\nP1,"),
         BODY.replace("P3,", "id,age,sex,died\nP3,"),
         BODY.replace("id,age,sex,died", "id,Baseline,,died\n,age,sex,"),
+        "Person,Person,Person,Result\n" + BODY,
+        BODY.replace("P1", '="P1"'),
         BODY.rstrip(),
     ],
 )
@@ -41,10 +43,17 @@ def test_a_thin_last_patient_is_no_note(read, last):
     assert len(read(BODY + last + "\n").table) == 6
 
 
+@pytest.mark.parametrize("patient", ["P0", "P3"])
+def test_a_patient_with_only_remarks_is_no_header_and_no_outcome(read, patient):
+    rows = {f"P{i}": f"{i}.5,{i}.1,{i}.2,{i}.7" for i in range(12)} | {patient: "lost,redo,lost,redo"}
+    assert read("id,a,b,c,d\n" + "\n".join(map(",".join, rows.items()))).table.id.tolist() == list(rows)
+
+
 def test_rows_left_out_are_named_and_can_be_restored(read):
     text = BODY + "Total,266,,2\n"
     assert "Total" in read(text).findings[0].message
     assert len(read(text, last_row=0).table) == 6
+    assert len(read(BODY.replace("P1,", ",years,,\nP1,"), header_depth=1).table) == 6
 
 
 @pytest.mark.parametrize(
@@ -98,6 +107,11 @@ def test_samples_in_columns_with_an_outcome_row(read, name, labels):
     assert table[name].astype(str).tolist() == list(labels)
     np.testing.assert_array_equal(table.iloc[:, 2:], values.T)
     assert len(read(text, samples_in_columns=False).table) in (6, 7)
+
+
+@pytest.mark.parametrize("labels", ["0,1,,0,1,,0,1", "yes,no,NA,NA,no,NA,no,yes", "<30,NO,>30,NO,NO,<30,>30,<30"])
+def test_an_outcome_row_may_have_gaps_or_signs(read, labels):
+    assert read(sideways(f"relapse,{labels}")[0]).table.shape == (8, 8)
 
 
 def test_text_about_the_features_is_no_sample(read):

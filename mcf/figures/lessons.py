@@ -47,7 +47,7 @@ def ballot_figure(ballots: pd.DataFrame) -> go.Figure:
 
 def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
     """A dot for each table of noise, with each way's mean, against the truth."""
-    # Steps of the golden ratio spread the dots evenly, and each keeps its place as more arrive.
+    # Steps of the golden ratio spread the dots evenly.
     spread = 0.4 * (aucs["draw"] * 0.618 % 1 - 0.5)
     traces = [guide([0.5, 0.5], [-0.6, 1.4]) | {"line": {"color": GREY, "width": 2, "dash": "dash"}}]
     notes = [{"text": "The truth: 0.50", "x": 0.5, "y": -0.6, "yanchor": "bottom", "font": LARGE, "showarrow": False}]

@@ -20,7 +20,7 @@ PROJECTOR = """<style>
 .st-key-lesson .mcf-verdict { font-size: 1.25rem; }
 .st-key-lesson :is([data-testid="stWidgetLabel"], [data-testid="stSliderThumbValue"]) p { font-size: 1.05rem; }
 .st-key-lesson :is(.xtick text, .ytick text, .bartext, .infolayer text[class$="title"]) {
-  fill: currentColor !important; fill-opacity: 1 !important;
+  fill: currentColor !important; fill-opacity: 1 !important; opacity: 1 !important;
 }
 </style>"""
 

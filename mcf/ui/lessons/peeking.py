@@ -23,7 +23,7 @@ DIALS = (
 
 def show(_: Lesson, peeking: Peeking) -> str:
     chart(peeking_figure(peeking.aucs, peeking.summary), peeking.aucs, "peeking")
-    say("The wrong way exists in this lesson alone. Every other score in mcf is made the right way.", "quiet")
+    say("The wrong way exists in this lesson alone. All other cross-validation in mcf is done the right way.", "quiet")
     return peeking.point
 
 

@@ -27,7 +27,7 @@ class Bins(NamedTuple):
 
 
 def bin_features(X: Matrix) -> Bins:
-    columns = sparse.csc_array(X, copy=True)
+    columns = _by_column(X)
     columns.eliminate_zeros()
     feature = np.repeat(np.arange(X.shape[1], dtype=np.uint32), np.diff(columns.indptr))
     for j in np.flatnonzero(np.bincount(feature[columns.data != 1])):
@@ -45,6 +45,14 @@ def bin_features(X: Matrix) -> Bins:
         of_rows=by_row.data,
         row_starts=by_row.indptr.astype(np.int64),
     )
+
+
+def _by_column(X: Matrix) -> sparse.csc_array:
+    if not isinstance(X, np.ndarray):
+        return X.tocsc(copy=True)
+    # Several times quicker than SciPy's conversion, which goes by way of coordinates.
+    n, p = X.shape
+    return sparse.csc_array((X.T.flatten(), np.tile(np.arange(n), p), n * np.arange(p + 1)), shape=X.shape)
 
 
 def _sort_towards_zero(columns: sparse.csc_array, span: slice) -> None:

@@ -41,9 +41,9 @@ def eliminate(voters: Mapping[str, Voter], n_features: int, step: int | float) -
         scores = {key: voter.scores(survivors) for key, voter in voters.items()}
         points = {key: borda_points(score) for key, score in scores.items()}
         borda = np.add.reduce(list(points.values()))
-        weakest = _weakest(borda, count)
-        yield Round(survivors, scores, points, borda, survivors[weakest])
-        survivors = np.delete(survivors, weakest)
+        dropped, rest = _part(survivors, borda, count)
+        yield Round(survivors, scores, points, borda, dropped)
+        survivors = rest
 
 
 def elimination_order(rounds: Iterable[Round], n_features: int) -> Ints:
@@ -61,10 +61,13 @@ def borda_points(scores: Floats) -> Floats:
     return _share_points(scores, scores.argsort())
 
 
-def _weakest(borda: Floats, count: int) -> Ints:
+def _part(survivors: Ints, borda: Floats, count: int) -> tuple[Ints, Ints]:
+    """The weakest `count`, and the rest. Dropping one, the usual step, needs no sort."""
     if count == 1:
-        return np.array([len(borda) - 1 - borda[::-1].argmin()])
-    return np.argsort(-borda, kind="stable")[-count:]
+        last = len(borda) - 1 - borda[::-1].argmin()
+        return survivors[[last]], np.concatenate((survivors[:last], survivors[last + 1 :]))
+    ranked = survivors[np.argsort(-borda, kind="stable")]
+    return ranked[-count:], np.sort(ranked[:-count])
 
 
 @kernel

@@ -1,5 +1,6 @@
 """How this package compiles with Numba, and the vector operations that its kernels share."""
 
+from functools import partial
 from typing import Any
 
 import numba
@@ -12,11 +13,11 @@ from mcf.arrays import Floats
 Indices = NDArray[np.uint32]
 
 # Sums may be regrouped so that they vectorise; infinities and comparisons keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_compile: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
-kernel = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+kernel = _compile(cache=True, no_cfunc_wrapper=True)
 # For functions that only kernels call. Without an entry from Python they compile in half the time.
-inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+inner = _compile(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner

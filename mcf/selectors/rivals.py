@@ -14,7 +14,7 @@ LEAST_REDUNDANCY = 1e-3
 def mrmr_order(design: Design, y: Flags) -> Ints:
     """Greedily by F statistic over mean absolute correlation with the features already chosen."""
     left = np.arange(design.n_features)
-    lengths = np.array([np.linalg.norm(read_column(design, j)) or np.inf for j in left])
+    lengths = np.array([np.linalg.norm(read_column(design, j)) or np.inf for j in range(len(left))])
     explained = (project_on_columns(design, left, y - y.mean()) / lengths) ** 2 / max(len(y) * y.var(), TIE)
     relevance = explained / np.maximum(1 - explained, TIE)
     redundancy, order = np.zeros(len(left)), []

@@ -4,7 +4,7 @@ A node is a span of `Tree.rows`. While it grows it has a list of its non-empty b
 smaller child is counted; the larger one's list is what remains.
 """
 
-from copy import copy
+from copy import copy, deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ class TreeVoter:
 
     def copy(self) -> "TreeVoter":
         twin = copy(self)
-        twin._tree = Tree(*(array.copy() for array in self._tree))
+        twin._tree = deepcopy(self._tree)
         twin._work = _workspace(self._bins, self._y)
         return twin
 
@@ -174,7 +174,7 @@ def _tally(tree: Tree, bins: Bins, work: Workspace, low: int, high: int) -> None
 
 
 @inner
-def _divide_list(work: Workspace, start: int, end: int) -> tuple[int, int]:
+def _divide_list(work: Workspace, start: int, end: int) -> tuple[np.int64, np.int64]:
     """Move the tally into a new list after this one, and keep the rest in place. Returns where each ends."""
     keys, counts, tally = work.keys, work.counts, work.tally
     rest, moved = np.uint64(start), np.uint64(end)

@@ -72,7 +72,9 @@ class SvmVoter(RegressionVoter):
 
     def _solve_afresh(self, columns: Ints) -> Floats:
         costs = np.full(len(self._target), 0.5 / self._ridge)
-        weights = solve(self._design, columns, self._target > 0, costs, "svm", self._latest[columns], 1e-9)
+        # A slight penalty makes the gradient large, and its rounding error with it.
+        tolerance = max(1e-9, 1e-14 * costs.sum())
+        weights = solve(self._design, columns, self._target > 0, costs, "svm", self._latest[columns], tolerance)
         self._start(columns, self._target * combine_columns(self._design, columns, weights) < 1)
         return weights
 

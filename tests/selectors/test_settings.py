@@ -15,7 +15,7 @@ def test_rounds_run_until_one_feature_is_left(features, step, rounds):
 
 @pytest.mark.parametrize("bad", [{"preset": "best"}, {"step": True}, {"step": -1}, {"chi2_keep": 1.0}, {"C": "1"}])
 def test_bad_settings_are_refused(bad):
-    with pytest.raises(InputError, match="preset|cannot be"):
+    with pytest.raises(InputError, match=r"preset|cannot be"):
         SelectorSettings(**bad)
 
 

@@ -72,11 +72,12 @@ def shap_swarm(points: pd.DataFrame) -> go.Figure:
     dots = pd.concat(own.assign(y=place + _scatter(own["shap"].to_numpy())) for place, own in enumerate(thinned))
     known, gaps = dots[dots["level"].notna()], dots[dots["level"].isna()]
     key = {"title": {"text": "Value"}, "tickvals": [0, 1], "ticktext": ["Low", "High"], "thickness": 12, "len": 0.5}
-    scale = {"colorscale": [[0, NEGATIVE], [1, POSITIVE]], "cmin": 0, "cmax": 1, "colorbar": key}
+    scale = {"colorscale": [[0, NEGATIVE], [0.5, "#D9CFC4"], [1, POSITIVE]], "cmin": 0, "cmax": 1, "colorbar": key}
     common = {"type": "scatter", "mode": "markers", "hoverinfo": "x"}
     traces = [
         guide([0, 0], [-0.5, len(features) - 0.5]),
-        common | {"x": gaps["shap"], "y": gaps["y"], "name": "No value", "marker": {"size": 5, "color": GREY}},
+        common
+        | {"x": gaps["shap"], "y": gaps["y"], "name": "No value", "marker": {"size": 5, "color": GREY, "symbol": "x"}},
         common
         | {
             "x": known["shap"],

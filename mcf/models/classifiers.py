@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from threading import Lock
 
 from scipy.special import logit
 
@@ -17,6 +18,7 @@ from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores,
 from mcf.selectors import PRESETS
 
 LINEAR = ("logistic", "svm")
+_IMPORTING = Lock()
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ CLASSIFIERS = {
 
 
 def load_libraries() -> None:
-    """Import the learners now: threads must not race to, and the import is no part of a fitting time."""
-    for name in ("xgboost", "sklearn.svm", "sklearn.neighbors", "scipy.stats"):
-        import_module(name)
+    """A task's first step: threads must not race to import these, and the import is no part of a fitting time."""
+    with _IMPORTING:
+        for name in ("xgboost", "sklearn.ensemble", "sklearn.svm", "sklearn.neighbors", "scipy.stats"):
+            import_module(name)

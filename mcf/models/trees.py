@@ -1,4 +1,4 @@
-"""Boosted trees and the random forest, all grown by XGBoost on binned features."""
+"""Boosted trees and the random forest. XGBoost grows them on binned features, unless the table is very wide."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ LARGEST = 1e37
 # The share of distinct patients in a bootstrap sample. XGBoost draws without replacement.
 BOOTSTRAP_SHARE = 0.632
 FOREST_DEPTH = 24
+WIDE_FEATURES, MOST_FOR_A_TREE = 5_000, 2_000
 
 
 def xgboost_scores(training: Training, X: Matrix) -> Floats:
@@ -58,6 +59,19 @@ def sgbt_scores(training: Training, X: Matrix) -> Floats:
 
 def forest_scores(training: Training, X: Matrix) -> Floats:
     """The log-odds of the mean vote of independent deep trees, which try √p random features at each split."""
+    votes = _exact_votes if _is_wide(training.X) else _binned_votes
+    return log_odds(votes(training, X))
+
+
+def _exact_votes(training: Training, X: Matrix) -> Floats:
+    from sklearn.ensemble import RandomForestClassifier
+
+    settings = training.settings
+    forest = RandomForestClassifier(settings.rf_trees, min_samples_leaf=settings.rf_leaf, random_state=training.seed)
+    return forest.fit(_readable(training.X), training.y, training.weights).predict_proba(_readable(X))[:, 1]
+
+
+def _binned_votes(training: Training, X: Matrix) -> Floats:
     share = _column_share(training, at_least=100)
     booster = _grow(
         training,
@@ -74,7 +88,7 @@ def forest_scores(training: Training, X: Matrix) -> Floats:
         gamma=1e-6,
     )
     # Single precision leaves a unanimous vote a little off 0 or 1.
-    return log_odds(_margins(booster, X).round(5))
+    return _margins(booster, X).round(5)
 
 
 def _xgboost(training: Training, objective: str) -> "Booster":
@@ -94,16 +108,27 @@ def _xgboost(training: Training, objective: str) -> "Booster":
 
 
 def _column_share(training: Training, at_least: int) -> float:
-    """A tree draws on a fifth of the features, or on more where that would be too few to combine."""
-    return float(np.clip(at_least / training.X.shape[1], 0.2, 1))
+    """A tree draws on a fifth of the features, unless that is too few to combine or too many to search."""
+    features = training.X.shape[1]
+    return min(1, float(np.clip(0.2 * features, at_least, MOST_FOR_A_TREE)) / features)
+
+
+def _is_wide(X: Matrix) -> bool:
+    """Binned trees fill a histogram of every feature at every node, which here costs far more than exact splits."""
+    return isinstance(X, np.ndarray) and X.shape[1] > max(WIDE_FEATURES, 20 * X.shape[0])
 
 
 def _grow(training: Training, rounds: int, gradient: Callable | None = None, **parameters: Any) -> "Booster":
     import xgboost
 
-    shared: dict[str, Any] = {"max_bin": int(np.clip(len(training.y) // 20, 16, 256)), "nthread": 1}
-    binned = xgboost.QuantileDMatrix(_readable(training.X), training.y, weight=training.weights, **shared)
-    return xgboost.train(parameters | shared | {"seed": training.seed}, binned, rounds, obj=gradient)
+    X, y, weights = _readable(training.X), training.y, training.weights
+    if _is_wide(training.X):
+        parameters["tree_method"] = "exact"
+        table = xgboost.DMatrix(X, y, weight=weights, nthread=1)
+    else:
+        parameters["max_bin"] = int(np.clip(len(y) // 20, 16, 256))
+        table = xgboost.QuantileDMatrix(X, y, weight=weights, nthread=1, max_bin=parameters["max_bin"])
+    return xgboost.train(parameters | {"nthread": 1, "seed": training.seed}, table, rounds, obj=gradient)
 
 
 def _margins(booster: "Booster", X: Matrix) -> Floats:

@@ -117,8 +117,8 @@ def cautions(study: ImbalanceStudy) -> list[str]:
     cohort, found = study.cohort, []
     if (rare := min(cohort.positives, cohort.negatives)) < FEW_EVENTS:
         found.append(f"The rarer class has only {rare} patients. Every figure is rough, and so are the intervals.")
-    svms = [own for arm, own in study.arms.items() if arm.method == "svm"]
-    if svms and len(svms[0].splits[0].train) > MOST_PATIENTS:
+    svms = [own for arm, own in study.arms.items() if study.settings.candidate(arm).classifier == "rbf-svm"]
+    if any((own.each("classes").sum(axis=1) > MOST_PATIENTS).any() for own in svms):
         found.append(f"The SVM learnt from a random {MOST_PATIENTS:,} training patients, which is its limit.")
     return found
 

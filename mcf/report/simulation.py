@@ -6,7 +6,8 @@ from mcf.figures.simulation import condition_spread, grid_spread
 from mcf.report.content import Report, Section
 from mcf.report.imbalance import Chart
 from mcf.report.imbalance_text import model_text
-from mcf.studies.comparison import in_words, verdict
+from mcf.studies.comparison import in_words
+from mcf.studies.imbalance import papers_verdict
 from mcf.studies.imbalance_settings import METHOD_LABELS, PAPER_METHODS
 from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, ratio_label
 
@@ -21,15 +22,18 @@ def simulation_verdict(simulation: Simulation) -> str:
     """On the paper's methods, or on the reference models if only those ran."""
     rivals = [key for key in simulation.methods if key in PAPER_METHODS]
     several = len(simulation.by_condition) > 1
-    sentence = verdict(simulation.standings(rivals), METHOD_LABELS).replace("One split", "One repeat")
+    standings = simulation.standings(rivals)
+    sentence = papers_verdict(standings, len(standings) < len(simulation.methods)).replace("One split", "One repeat")
     return f"{sentence[:-1]}, on average over {len(simulation.by_condition)} conditions." if several else sentence
 
 
 def shortfall_text(simulation: Simulation) -> str:
     shortfalls = simulation.summary.groupby("method")["shortfall"].mean().sort_values()
-    parts = [f"{METHOD_LABELS[str(key)]} {value:.3f}" for key, value in shortfalls.items()]
-    references = " Logistic regression and Shrinkage are not among the paper's five." * ("shrinkage" in shortfalls)
-    return f"Mean distance below θ, smallest first: {in_words(parts)}.{references}"
+    parts = [
+        f"{METHOD_LABELS[str(key)]}{' (reference)' * (key not in PAPER_METHODS)} {value:.3f}"
+        for key, value in shortfalls.items()
+    ]
+    return f"Mean distance below θ, smallest first: {in_words(parts)}."
 
 
 def paper_text(simulation: Simulation) -> str:

@@ -30,7 +30,6 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
     require_features(cohort)
     splits, lanes = _splits(cohort, settings), _lanes(cohort, settings)
     steps = sorted(((at, lane) for lane in lanes for at in range(len(splits))), key=lambda step: step[0] > 0)
-    load_libraries()
 
     def collect(parts: Mapping[int, list[Scored]]) -> ImbalanceStudy:
         fits: dict[Arm, dict[int, Scored]] = {arm: {} for arm in settings.arms}
@@ -203,7 +202,7 @@ class ImbalanceStudy:
             waiting = in_words(list(rivals.loc[rivals["splits"] < 2, "method"].map(METHOD_LABELS)))
             return f"{waiting} must finish a second split before the methods can be compared."
         leads = rivals["method"] == rivals["leader"]
-        return verdict(pd.concat([rivals[leads], rivals[~leads]]), METHOD_LABELS)
+        return papers_verdict(pd.concat([rivals[leads], rivals[~leads]]), len(rivals) < len(rows))
 
     def _leader(self, view: View) -> Arm:
         arms = [arm for arm in self.arms if arm.view == view]
@@ -227,6 +226,14 @@ class ImbalanceStudy:
 
     def _mean_curves(self, name: str) -> np.ndarray:
         return np.array([own.each(name).mean(axis=0) for own in self.arms.values()])
+
+
+def papers_verdict(standings: pd.DataFrame, references_ran: bool) -> str:
+    """A reference model may be higher than the leader, so the sentence says whom it is about."""
+    sentence = verdict(standings, METHOD_LABELS)
+    if references_ran and len(standings) > 1 and standings["auc_low"].notna().all():
+        return f"Among the paper's methods, {sentence.replace('There', 'there')}"
+    return sentence
 
 
 def in_view(table: pd.DataFrame, view: View) -> pd.DataFrame:

@@ -118,13 +118,13 @@ class Draw:
 
 def plan_simulation(_: object, settings: SimulationSettings) -> Plan["Simulation"]:
     """A task for each condition and repeat. All conditions fill up together."""
-    load_libraries()
     grid = product(range(int(settings.repeats)), settings.conditions)
     tasks = [partial(simulate_once, condition=condition, repeat=repeat) for repeat, condition in grid]
     return Plan(settings.comparison, tasks, lambda parts: Simulation(settings, tuple(parts.values())))
 
 
 def simulate_once(settings: ImbalanceSettings, condition: Condition, repeat: int) -> Draw:
+    load_libraries()
     cohort, split = condition.sample(repeat, settings.seed)
     candidates = [settings.candidate(arm) for arm in settings.arms]
     fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)

@@ -11,6 +11,7 @@ from mcf.report.imbalance import Chart
 from mcf.studies.imbalance import ImbalanceStudy, in_view
 from mcf.ui.imbalance_threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
+from mcf.ui.session import current_workspace
 from mcf.ui.text import say
 from mcf.ui.widgets import chart, fold_out, table_with_download
 
@@ -90,6 +91,7 @@ def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> None:
         if box.open:
             table_with_download(content.change_table(study, change), f"{change}-changes", study.changes)
             if change == "screen" and len(study.features):
+                current_workspace().note_ranking_seen()
                 table_with_download(content.kept_table(study), "screened-features", study.features)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from mcf.models.screen import MOST_COMPONENTS, VIP_FDR, VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
+from mcf.models.trees import WIDE_FEATURES
 from mcf.selectors import PRESETS, SELECTORS, SelectorSettings
 from mcf.studies.imbalance import MANY_PATIENTS
 from mcf.studies.imbalance_settings import (
@@ -71,7 +72,8 @@ def _ask_splits(workspace: Workspace) -> dict[str, Any]:
     with left:
         design = choice("Splits", "imbalance design", {"halves": "Halves", "folds": "Folds"}, help=about)
     if design == "halves":
-        start = 5 if len(workspace.cohort.y) > MANY_PATIENTS else 20
+        patients, features = workspace.cohort.X.shape
+        start = 5 if patients > MANY_PATIENTS or features > WIDE_FEATURES else 20
         return {"repeats": remembered(right.select_slider, "Repeats", REPEATS_KEY, start, options=REPEATS)}
     limits = {"min_value": 1, "max_value": 20}
     folds = remembered(right.number_input, "Folds", "imbalance folds", 5, **limits | {"min_value": 2})

@@ -62,6 +62,15 @@ def test_the_curved_methods_learn_an_interaction(key):
     assert auc(X_NEW[:, 1] * X_NEW[:, 2] > 0, CLASSIFIERS[key].score(known, X_NEW)) > 0.85
 
 
+@pytest.mark.parametrize("key", ["xgboost", "sgbt", "forest"])
+def test_trees_learn_from_a_very_wide_table(key):
+    y = np.arange(60) < 20
+    known, new = np.random.default_rng(0).normal(size=(2, 60, 5_100)) + 1.5 * np.outer(y, np.arange(5_100) < 300)
+    scores = CLASSIFIERS[key].score(training(known, y), new)
+    assert auc(y, scores) > 0.85
+    assert expit(scores).mean() == pytest.approx(1 / 3, abs=0.15)
+
+
 def test_the_svm_is_libsvms_radial_one():
     scaler = StandardScaler().fit(X)
     expected = SVC().fit(scaler.transform(X), Y).decision_function(scaler.transform(X_NEW))

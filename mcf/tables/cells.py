@@ -112,7 +112,10 @@ def _other(mark: str) -> str:
 
 def _fits(digits: pa.Array, mark: str) -> Flags:
     group = f"[{_other(mark)}{_SPACERS}]"
-    return matches(digits, rf"(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})([{mark}]\d*)?")
+    return matches(
+        digits,
+        rf"(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?([{_other(mark)}]\d\d)+[{_other(mark)}]\d{{3}})([{mark}]\d*)?",
+    )
 
 
 def classify(words: Words, decimal: DecimalMark, gaps: Sequence[str] = ()) -> Cells:

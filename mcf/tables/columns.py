@@ -19,7 +19,7 @@ from mcf.tables.wording import listed, quoted
 def as_numbers(column: pd.Series) -> pd.Series:
     """The column in float64, with NaN for what is no finite number. Dates count days from 1970."""
     if column.dtype.kind == "M":
-        column = as_dates(column) - pd.Timestamp(0)
+        column = as_dates(column) - pd.Timestamp(0).as_unit("s")
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
     if column.dtype.kind in "biuf":

@@ -1,10 +1,11 @@
 """Dates as people write them."""
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mcf.arrays import Flags
+from mcf.arrays import Flags, Floats
 from mcf.tables.grid import TEXT, matches
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -40,6 +41,14 @@ def parse_dates(words: pa.Array, is_date: Flags, day_first: bool) -> pd.Datetime
     plain = pc.replace_substring_regex(dates, " ?[AP]M", "").to_pandas()
     parsed = pd.DatetimeIndex(pd.to_datetime(plain, format="ISO8601", errors="coerce", utc=True))
     return (parsed.tz_localize(None) + pd.to_timedelta(12 * (afternoon.astype(int) - morning), "h")).as_unit("us")
+
+
+def from_serials(days: Floats) -> np.ndarray | None:
+    """A spreadsheet's day numbers as dates, if all fall between 1927 and 2064."""
+    known = days[~np.isnan(days)]
+    if not len(known) or known.min() < 10_000 or known.max() > 60_000:
+        return None
+    return (np.datetime64("1899-12-30") + np.rint(days * 86_400).astype("m8[s]")).astype("M8[us]")
 
 
 def _in_iso_order(dates: pa.Array, day_first: bool) -> pa.Array:

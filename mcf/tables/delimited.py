@@ -27,10 +27,14 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 _CHUNK_BYTES = 1 << 19
 _SAMPLE_BYTES = 1 << 21
 _SAMPLE_LINES = 200
+_ENCODING_SAMPLE_BYTES = 100_000_000
 
 
 def guess_encoding(content: bytes) -> str:
-    readable = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    # Each encoding that is tried makes a copy, so a huge file is judged by whole lines from its start.
+    line_end = re.compile(rb"\n\x00?").search(content, _ENCODING_SAMPLE_BYTES)
+    sample = content[: line_end.end() // 2 * 2] if line_end else content
+    readable = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     if not readable:
         raise InputError("The file is not a table in a known format or text encoding. Save it as CSV in UTF-8.")
     # A table has too little prose to be ranked by language, and bytes are not valid UTF-8 by chance.

@@ -16,7 +16,7 @@ from mcf.findings import Finding
 from mcf.tables import dates, labels
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
 from mcf.tables.grid import Codes, matches
-from mcf.tables.names import names_a_code
+from mcf.tables.names import names_a_code, names_a_date
 from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread, without_unit
 from mcf.tables.wording import column_findings, counted, listed, quoted
 
@@ -113,7 +113,9 @@ def type_table(
 ) -> TypedTable:
     held = column_kinds(codes, cells.kinds)
     builder = _Builder(names)
-    is_number = _is_plainly_numbers(held) & np.array([name not in text_columns for name in names])
+    is_number = _is_plainly_numbers(held) & np.array(
+        [name not in text_columns and not names_a_date(name) for name in names]
+    )
     date_columns = {}
     for j in np.flatnonzero(~is_number).tolist():
         column = _Column.of(names[j], codes[:, j], cells)
@@ -121,6 +123,8 @@ def type_table(
             builder.add(j, labels.text_column(labels.blanked(column.text, _is_blank(column)), column.positions))
         elif held[j] & Kind.DATE and column.is_mostly(Kind.DATE, Kind.TEXT | Kind.NUMERIC):
             date_columns[j] = column
+        elif names_a_date(column.name) and _add_serial_dates(builder, j, column):
+            continue
         elif held[j] & Kind.NUMBER and column.holds_numbers():
             is_number[j] = not (held[j] & Kind.OTHER_MARK and _add_by_own_mark(builder, j, column, decimal))
         elif not _add_without_unit(builder, j, column):
@@ -169,6 +173,14 @@ def _add_by_own_mark(builder: _Builder, position: int, column: _Column, decimal:
         "mixed-decimals", position, f"was read with {quoted(own.mark)} as its decimal mark, unlike the rest."
     )
     return True
+
+
+def _add_serial_dates(builder: _Builder, position: int, column: _Column) -> bool:
+    found = None if column.count(Kind.TEXT | Kind.DATE) else dates.from_serials(column.cells.values)
+    if found is not None:
+        builder.add(position, found[None, column.positions])
+        builder.remark("serial-dates", position, "holds a spreadsheet's day numbers, which were read as dates.")
+    return found is not None
 
 
 def _add_without_unit(builder: _Builder, position: int, column: _Column) -> bool:

@@ -12,6 +12,7 @@ _ID = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
+_DATE = re.compile(r"(^|[\W_])(date|datum|dob)([\W_]|$)|(?-i:[a-z]Date)|日期", re.IGNORECASE)
 _LABEL = re.compile(r"label|name|descr|meaning|title|symbol|compound|metabolite|名称", re.IGNORECASE)
 
 
@@ -21,6 +22,10 @@ def names_an_id(name: object) -> bool:
 
 def names_a_code(name: str) -> bool:
     return names_an_id(name) or bool(_CODE.search(name))
+
+
+def names_a_date(name: str) -> bool:
+    return bool(_DATE.search(name))
 
 
 def shapes(names: Iterable[str]) -> set[str]:

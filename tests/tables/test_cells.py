@@ -29,6 +29,7 @@ def column(read):
         (["2", "<0.5", "> 89", ">0.25", "≤4", ">=7", "<0"], [2, 0.25, 90, 0.26, 2, 7, -1], "detection-limits"),
         (["3", "8", "<LOD", "BLQ", "not detected", ">ULOQ"], [3, 8, 0, 0, 0, 8], "detection-limits"),
         (["-3", "8", "< LOQ"], [-3, 8, -3], "detection-limits"),
+        (["1,22,333", "0,5", "1,25"], [122333, 0.5, 1.25], "mixed-decimals"),
         (["12%", "7.5 %"], [12, 7.5], "percentages"),
         (["1,234.5", "1,234,567", "2,500", "12 500", "1'000"], [1234.5, 1234567, 2500, 12500, 1000], None),
         (["1.234,5", "0,25", "2.500", "1,5e3"], [1234.5, 0.25, 2500, 1500], None),
@@ -153,6 +154,13 @@ def test_an_ambiguous_date_is_named_and_can_be_settled(column):
     assert "01/02/2024" in column(["01/02/2024"] * 2)[1]["ambiguous-date"]
     values, findings = column(["01/02/2024"] * 2, day_first=False)
     assert (values[0], findings) == (pd.Timestamp("2024-01-02"), {})
+
+
+def test_day_numbers_are_dates_only_under_the_name_of_a_date(column):
+    values, findings = column(["45376.5", "", "45377"], name="visit_date")
+    assert (values[0], values.count(), list(findings)) == (pd.Timestamp("2024-03-25 12:00"), 2, ["serial-dates"])
+    assert column(["45376", "45377"], name="cost")[0].tolist() == [45376, 45377]
+    assert column(["3", "40"], name="visit_date")[0].tolist() == [3, 40]
 
 
 def test_an_impossible_date_is_named(column):

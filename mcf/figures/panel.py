@@ -64,7 +64,7 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
             "y": places[own],
             "marker": {"color": colour},
         }
-        | {"hovertemplate": "%{x:.3f}<extra></extra>"}
+        | {"width": 0.8, "hovertemplate": "%{x:.3f}<extra></extra>"}
         for name, own, colour in (("Raises the risk", raises, POSITIVE), ("Lowers the risk", ~raises, NEGATIVE))
     ]
     return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")

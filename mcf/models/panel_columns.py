@@ -98,7 +98,7 @@ def _number_doubts(cells: pd.Series, values: Floats, column: PanelColumn) -> Ite
     unreadable = np.isnan(values) & ~blank
     margin = FAR * (column.high - column.low)
     lowest = max(column.low - margin, FAR * column.low) if column.low > 0 else column.low - margin
-    advice = f"Training values ran from about {column.low:g} to {column.high:g}. Check the units."
+    advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the units."
     yield _Doubt("blank-values", blank, "is blank", filled)
     yield _Doubt("not-a-number", unreadable, "is not a number", f"It holds {_quoted(cells[unreadable])}. {filled}")
     far = (values < lowest) | (values > column.high + margin)

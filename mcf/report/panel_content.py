@@ -45,7 +45,8 @@ HEADINGS = {
 FORMATS = {
     **dict.fromkeys(["chosen", "observed", "mean_risk"], "{:.0%}"),
     **dict.fromkeys(["auc", "optimistic_auc", "odds_ratio_per_sd"], "{:.3f}"),
-    **dict.fromkeys(["coefficient", "blank_counts_as", "C", "n_features"], "{:.4g}"),
+    **dict.fromkeys(["coefficient", "C", "n_features"], "{:.4g}"),
+    "blank_counts_as": "{:,.7g}",
     # One unit of an intensity moves the odds very little.
     "odds_ratio": "{:.7g}",
 }

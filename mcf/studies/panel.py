@@ -1,6 +1,6 @@
 """The final panel, and nested cross-validation of the whole procedure that made it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -68,11 +68,6 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
         return PanelStudy(cohort, offered, settings, parts.get(0), tuple(part for at, part in parts.items() if at))
 
     return Plan(cohort, tasks, collect)
-
-
-def queried_columns(cohort: Cohort, among: Iterable[str]) -> list[str]:
-    queried = {finding.column for finding in cohort.findings if finding.code in QUERIED_CODES}
-    return [name for name in dict.fromkeys(among) if name in queried]
 
 
 def _not_barred(cohort: Cohort, settings: PanelSettings) -> Ints:
@@ -180,7 +175,8 @@ class PanelStudy:
             said.append(
                 "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
             )
-        if queried := queried_columns(self.cohort, self.cohort.features["column"].iloc[self.final.prepared.columns]):
+        suspects = {finding.column for finding in self.cohort.findings if finding.code in QUERIED_CODES}
+        if queried := sorted(suspects & set(self.cohort.features["column"].iloc[self.final.prepared.columns])):
             said.append(f"The panel uses {listed(queried)}, which the data checks say may give the outcome away.")
         return said
 

@@ -96,14 +96,14 @@ def _run(workspace: Workspace, check: str, planner: Any, asked: tuple, label: st
     return job.result if job and job.finished else None
 
 
-def _ask_column(workspace: Workspace, label: str, key: str, about: str) -> str | None:
+def _ask_column(workspace: Workspace, label: str, key: str, about: str) -> str:
     assert workspace.dataset is not None
     names = workspace.dataset.reading.table.columns.drop(workspace.cohort.question.outcome).tolist()
-    options = column_options(names, [workspace.choices.get(key)])
-    return remembered(st.selectbox, label, key, None, index=None, help=about, width=420, **options)
+    options = column_options(["", *names], [workspace.choices.get(key)]) | {"format_func": lambda name: name or "None"}
+    return remembered(st.selectbox, label, key, "", help=about, width=420, **options)
 
 
-def _cells(workspace: Workspace, name: Any) -> pd.Series:
+def _cells(workspace: Workspace, name: str) -> pd.Series:
     assert workspace.dataset is not None
     require_columns(workspace.dataset.reading.table, [name])
     return workspace.dataset.reading.table[name]

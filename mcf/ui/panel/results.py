@@ -77,11 +77,13 @@ def _choice(study: PanelStudy) -> None:
 def show_charts(charts: Sequence[content.Chart]) -> None:
     """Two to a row."""
     for pair in (charts[at : at + 2] for at in range(0, len(charts), 2)):
-        for place, own in zip(st.columns(len(pair)), pair, strict=True):
-            with place:
+        # The words have a row of their own, so that the charts line up.
+        for words, place, own in zip(st.columns(len(pair)), st.columns(len(pair)), pair, strict=True):
+            with words:
                 st.markdown(f"**{own.title}**")
-                chart(own.figure, own.table, own.name)
                 say(own.note, "quiet")
+            with place:
+                chart(own.figure, own.table, own.name)
 
 
 def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None = None) -> None:

@@ -164,5 +164,5 @@ def _ask_value(place: st.delta_generator.DeltaGenerator, column: PanelColumn) ->
             return remembered(
                 st.selectbox, "Level", key, None, options=column.levels, index=None, placeholder="Blank", **hidden
             )
-        hint = f"{column.low:g} to {column.high:g}"
+        hint = f"{column.low:,.10g} to {column.high:,.10g}"
         return remembered(st.number_input, "Value", key, None, format="%g", step=1.0, placeholder=hint, **hidden)

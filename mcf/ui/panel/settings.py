@@ -5,10 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from mcf.cohort.cohort import require_features
-from mcf.cohort.question import listed
 from mcf.report.content import selection_text
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
-from mcf.studies.panel import queried_columns
 from mcf.studies.panel_settings import PanelSettings
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
@@ -51,8 +49,6 @@ def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, 
     if not workspace.saw_ranking:
         workspace.choices[LISTS_IN_ADVANCE] = (force, bar)
         say("Settle these, and the columns on the Data screen, before you see any ranking or panel.", "quiet")
-        if queried := queried_columns(workspace.cohort, (name for name in workspace.cohort.columns if name not in bar)):
-            say(f"The checks say that {listed(queried, 4)} may give the outcome away. Decide on that first.", "warning")
     if workspace.edited_after_ranking:
         say("The columns on the Data screen changed after you saw a ranking. Undo that for an honest AUC.", "warning")
         return False

@@ -9,10 +9,11 @@ from mcf.cli.loading import say, say_findings
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.kinds import sort_columns
-from mcf.cohort.question import Question, listed, suggest_outcome
+from mcf.cohort.question import Question, suggest_outcome
 from mcf.cohort.source import Source, read_source
 from mcf.report.options import from_options
 from mcf.tables import Reading
+from mcf.tables.wording import listed
 
 
 def inspect(options: Mapping[str, Any]) -> None:

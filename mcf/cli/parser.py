@@ -98,6 +98,7 @@ def _reading(parser: Parser) -> None:
     add("--separator", metavar="CHARACTER", type=lambda text: text.replace("\\t", "\t"), help="\\t is a tab")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
+    add("--header-depth", type=int, metavar="N", help="how many rows the header takes, with any units")
     add("--last-row", type=int, metavar="N", help="the table's last row; 0 for the end of the file")
     add("--samples-in-columns", action=BooleanOptionalAction, help="each column is a patient")
     add("--names-sheet", metavar="NAME", help="the sheet with display names; '' for none")

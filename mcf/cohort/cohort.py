@@ -14,10 +14,12 @@ from mcf.cohort.groups import evident_patient_column, group_rows
 from mcf.cohort.kinds import sort_columns
 from mcf.cohort.leaks import follow_up_times, outcome_copies, strong_columns, telling_gaps
 from mcf.cohort.preparation import MAX_LEVELS
-from mcf.cohort.question import Outcome, Question, listed, require_columns, resolve_outcome
+from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.stats.roc import column_aucs
+from mcf.tables.columns import require_columns
+from mcf.tables.wording import listed
 
 FEW_EVENTS = 20
 QUERIED_CODES = frozenset({"too-good", "telling-gaps", "follow-up-time"})

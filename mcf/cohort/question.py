@@ -1,8 +1,6 @@
 """What the user asks of a table: which outcome, for which rows."""
 
-import difflib
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +10,8 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.names import words
 from mcf.errors import InputError
 from mcf.tables import as_labels
+from mcf.tables.columns import require_columns
+from mcf.tables.wording import listed
 
 MAX_CLASSES = 50
 UNMISTAKABLE = {("0", "1"): "1", ("no", "yes"): "yes", ("false", "true"): "true"}
@@ -67,19 +67,6 @@ class Outcome:
     positive: str
     negative: str
     rows_left_out: dict[str, int]
-
-
-def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
-    for name in names:
-        if name not in table.columns:
-            close = difflib.get_close_matches(name, table.columns[:5000], n=3, cutoff=0.5)
-            hint = f"Did you mean {listed(close)}?" if close else f"It has {listed(list(table.columns))}."
-            raise InputError(f"The table has no column '{name}'. {hint}")
-
-
-def listed(values: Sequence[str], most: int = 10) -> str:
-    shown = ", ".join(f"'{value}'" for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
 def class_counts(column: pd.Series) -> pd.Series:

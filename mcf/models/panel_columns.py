@@ -9,10 +9,11 @@ import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, dense
 from mcf.cohort.encoding import GAP, UNSEEN, encode, level_codes, level_marks
-from mcf.cohort.question import listed, require_columns
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import ReadOptions
+from mcf.tables.columns import require_columns
+from mcf.tables.wording import listed
 
 # Far outside the training range: beyond it by this share of its width, or this share of a positive minimum.
 FAR = 0.25

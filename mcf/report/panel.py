@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.cohort.question import listed
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
@@ -15,6 +14,7 @@ from mcf.studies.external import Validation
 from mcf.studies.panel import PanelStudy
 from mcf.studies.panel_procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
 from mcf.studies.selectors import SELECTOR_LABELS
+from mcf.tables.wording import listed
 
 MOST_LISTED = 40
 SITE_NOTE = (

@@ -11,7 +11,7 @@ from mcf.arrays import Flags, Ints, compact
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.encoding import encode
 from mcf.cohort.groups import group_rows
-from mcf.cohort.question import Outcome, Question, require_columns, resolve_outcome
+from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
@@ -22,6 +22,7 @@ from mcf.stats.roc import RATE_GRID, roc_on_grid
 from mcf.stats.score_intervals import share_score_interval
 from mcf.studies.panel_risks import Risks
 from mcf.tables import as_labels
+from mcf.tables.columns import require_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,6 @@ from scipy.special import expit
 from mcf.arrays import Flags, Floats, Ints, compact, count_where
 from mcf.cohort.cohort import QUERIED_CODES, Cohort, require_features
 from mcf.cohort.preparation import MAX_LEVELS
-from mcf.cohort.question import listed, require_columns
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Performance
 from mcf.stats.confusion import confusion_counts, confusion_measures
@@ -27,6 +26,8 @@ from mcf.studies.panel_risks import Risks
 from mcf.studies.panel_settings import EDITED, PanelSettings
 from mcf.studies.runner import Plan, Task
 from mcf.studies.splits import Split, held_out_ratio, k_folds, most_folds
+from mcf.tables.columns import require_columns
+from mcf.tables.wording import listed
 
 MIN_EVENTS = 5
 

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.question import require_columns
 from mcf.studies.panel import PanelStudy
 from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.panel_shuffles import plan_shuffles
 from mcf.studies.panel_subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.studies.runner import Plan
+from mcf.tables.columns import require_columns
 
 
 def further_checks(

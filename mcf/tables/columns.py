@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -64,10 +65,12 @@ def as_dates(column: pd.Series) -> pd.Series | None:
     return pd.Series(parsed[positions], column.index, name=column.name)
 
 
-def require_columns(table: pd.DataFrame, names: Iterable[str | None], owner: str) -> None:
+def require_columns(table: pd.DataFrame, names: Iterable[str | None], owner: str = "The table") -> None:
     for name in names:
         if name is not None and name not in table:
-            raise InputError(f"{owner} has no column {quoted(name)}. Choose from {listed(table.columns, 8)}.")
+            close = get_close_matches(name, list(map(str, table.columns[:5000])), cutoff=0.6)
+            hint = f"Did you mean {listed(close)}?" if close else f"Choose from {listed(table.columns, 8)}."
+            raise InputError(f"{owner} has no column {quoted(name)}. {hint}")
 
 
 def _cells(column: pd.Series) -> tuple[Codes, Cells]:

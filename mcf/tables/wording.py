@@ -1,4 +1,4 @@
-"""Phrases that the reader's messages share."""
+"""Phrases that messages about a table share."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -14,7 +14,7 @@ def counted(count: int, noun: str) -> str:
 def quoted(text: object) -> str:
     """The user's text, on one short line."""
     line = " ".join(str(text)[:200].split())
-    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"
+    return f"'{line if len(line) <= 60 else line[:59] + '…'}'"
 
 
 def listed(texts: Iterable[object], most: int = 5) -> str:

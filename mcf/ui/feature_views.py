@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from mcf.cohort.examples import true_features
-from mcf.cohort.question import listed
 from mcf.figures import features as figures
 from mcf.report.selectors import RANKING_NOTE, feature_table
 from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
+from mcf.tables.wording import listed
 from mcf.ui.jobs import Job
 from mcf.ui.selector_results import ask_size
 from mcf.ui.text import say

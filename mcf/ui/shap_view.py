@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mcf.cohort.question import listed
 from mcf.figures.imbalance import shap_swarm
 from mcf.studies.imbalance_shap import ShapSettings, ShapSummary, plan_shap
+from mcf.tables.wording import listed
 from mcf.ui.runs import run_controls
 from mcf.ui.text import say
 from mcf.ui.widgets import chart

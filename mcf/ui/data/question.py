@@ -10,8 +10,9 @@ import streamlit as st
 from mcf.cohort.cohort import require_features
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.preparation import IMPUTATIONS
-from mcf.cohort.question import Question, class_counts, require_columns
+from mcf.cohort.question import Question, class_counts
 from mcf.errors import InputError
+from mcf.tables.columns import require_columns
 from mcf.ui.dataset import Dataset
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out

@@ -15,6 +15,11 @@ from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+ROW_OPTIONS = {
+    "header_row": "Row with the names (0 for none)",
+    "header_depth": "Rows in the header, with any units",
+    "last_row": "Last row (0 for all)",
+}
 ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "cp1252": "Windows-1252"}
 
 
@@ -62,7 +67,7 @@ def _override(workspace: Workspace, dataset: Dataset) -> None:
             options = [None, *labels]
             index = options.index(getattr(given, name))
             changes[name] = places.pop(0).selectbox(label, options, index, {None: guess, **labels}.get)
-        for name, label in (("header_row", "Row with the names (0 for none)"), ("last_row", "Last row (0 for all)")):
+        for name, label in ROW_OPTIONS.items():
             guess = f"Guess ({getattr(reading.options, name) or 0})"
             changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
         gaps = places.pop(0).text_input("More spellings of a gap", " ".join(given.gaps), placeholder="Such as 999 -1")

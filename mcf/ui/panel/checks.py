@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.question import require_columns
 from mcf.errors import InputError
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.report.panel import SITE_NOTE, SUBGROUP_NOTE
@@ -18,6 +17,7 @@ from mcf.studies.panel import PanelStudy
 from mcf.studies.panel_shuffles import plan_shuffles
 from mcf.studies.panel_subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.studies.runner import Plan
+from mcf.tables.columns import require_columns
 from mcf.ui.jobs import Job
 from mcf.ui.runs import run_controls
 from mcf.ui.text import refusals, say

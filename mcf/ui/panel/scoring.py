@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.question import Question, class_counts, require_columns
+from mcf.cohort.question import Question, class_counts
 from mcf.cohort.source import Source
 from mcf.figures.panel import signed_bars
 from mcf.models.panel import PanelModel
@@ -17,6 +17,7 @@ from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
 from mcf.studies.external import Validation, model_question, validate_panel
 from mcf.tables import ReadOptions
+from mcf.tables.columns import require_columns
 from mcf.ui.dataset import Dataset
 from mcf.ui.panel.results import show_charts
 from mcf.ui.text import refusals, say

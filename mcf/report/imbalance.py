@@ -84,7 +84,7 @@ def performance_table(study: ImbalanceStudy, view: View, prevalence: float) -> p
         "PPV": _numbers([ppv for ppv, _ in values], ".0%"),
         "NPV": _numbers([npv for _, npv in values], ".1%"),
         "Brier": _numbers(rows["brier"], ".3f", "not a risk"),
-        "Fit (s)": _numbers(rows["seconds"], ".2f"),
+        "Fit (s)": _numbers(rows["seconds"], ".3f"),
     }
     return pd.DataFrame(shown | ({"Splits": list(rows["splits"])} if (rows["splits"] < study.n_splits).any() else {}))
 

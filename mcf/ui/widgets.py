@@ -25,8 +25,11 @@ def bound(
     """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels."""
     if isinstance(options := more.get("options"), Mapping):
         more |= {"options": list(options), "format_func": options.get}
-    if st.session_state.get(key, value) != value:
+    # The browser holds a choice by its label, so a value whose label has changed must be sent again.
+    shown = options.get(value) if isinstance(options, Mapping) and not isinstance(value, list) else None
+    if (st.session_state.get(key, value), st.session_state.get(f"{key} shown", shown)) != (value, shown):
         st.session_state[key] = value
+    st.session_state[f"{key} shown"] = shown
     more |= _starting_at(widget, value, more.get("options", ()))
     return widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
 

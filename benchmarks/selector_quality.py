@@ -75,7 +75,8 @@ def own_orders(fold: Fold) -> dict[str, Ints]:
 
 def score_table(path: Path, seed: int, orders: Callable[[Fold], dict[str, Ints]]) -> pd.DataFrame:
     """By method: the mean AUC at each size, and Nogueira's index at the largest."""
-    cohort, records = read_cohort(path), []
+    cohort = read_cohort(path)
+    records: list[tuple] = []
     for split in k_folds(cohort, folds=5, repeats=2, seed=seed):
         fold = Fold(cohort, np.flatnonzero(~split.held_out), Preparation(), SelectorSettings())
         records += _score_fold(fold, np.flatnonzero(split.held_out), orders(fold))

@@ -85,7 +85,7 @@ class AWSVM(_RankingSelector):
 
 
 class AWLR(_RankingSelector):
-    """Ranks the filtered features by absolute weight in one ridge regression. `alpha=None` means 5n."""
+    """Ranks the filtered features by absolute weight in one ridge regression. `alpha=None` means 10n."""
 
     _key = "aw-lr"
 

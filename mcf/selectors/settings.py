@@ -24,8 +24,8 @@ PRESETS = {
         label="Recommended",
         centers_flags=True,
         voter_C=lambda patients: 0.5 / patients,
-        # Five times the SVM voter's ridge: the two then differ more, and the fused list is steadier.
-        voter_alpha=lambda patients: 5.0 * patients,
+        # Ten times the SVM voter's ridge: the two then differ more, and the fused list is steadier.
+        voter_alpha=lambda patients: 10.0 * patients,
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8},
     ),

@@ -80,7 +80,7 @@ def plain_scores(voter, X, y, preset):
     Z, published = plain_scaled(X, preset), preset == "published"
     if voter == "aw-svm":
         return plain_svm(Z, y, 1 if published else 0.5 / len(y))
-    return plain_regression(Z, y, 0 if published else 5 * len(y)) if voter == "aw-lr" else plain_tree(X, y)
+    return plain_regression(Z, y, 0 if published else 10 * len(y)) if voter == "aw-lr" else plain_tree(X, y)
 
 
 def plain_order(key, X, y, settings, by_chi_square):

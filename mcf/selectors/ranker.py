@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mcf.arrays import Flags, Ints, Matrix
+from mcf.errors import InputError
 from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.design import Design, build_design
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
@@ -18,6 +19,8 @@ from mcf.selectors.tree import TreeVoter
 from mcf.selectors.voters import RegressionVoter, SvmVoter
 
 VOTERS = ("aw-svm", "aw-lr", "aw-dt")
+# The linear voters hold square matrices of this many features or patients: 800 MB each.
+MOST_INVERTED = 10_000
 T = TypeVar("T")
 
 
@@ -74,6 +77,11 @@ class Ranker:
 
     @property
     def _filtered(self) -> Matrix:
+        if min(len(self.kept), len(self.y)) > MOST_INVERTED:
+            raise InputError(
+                f"With this many patients, at most {MOST_INVERTED:,} features can be ranked, and the filter "
+                f"keeps {len(self.kept):,}. Lower the chi-square cutoff."
+            )
         return self._once("filtered", lambda: self.X[:, self.kept])
 
     @property

@@ -23,7 +23,7 @@ def browser():
     path = program("chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +39,9 @@ def visit(browser):
 
     def open_address(url, **options):
         contexts.append(
-            browser.new_context(viewport={"width": 1440, "height": 1000}, ignore_https_errors=True, **options)
+            browser.new_context(
+                viewport={"width": 1440, "height": 1000}, ignore_https_errors=True, reduced_motion="reduce", **options
+            )
         )
         contexts[-1].set_default_timeout(PATIENCE_MS)
         return Visitor(contexts[-1].new_page(), url)

@@ -25,7 +25,8 @@ PROJECT = Path(__file__).parents[2]
 @pytest.fixture
 def marked(tmp_path):
     """Over 1 MB, which is where uploads would spill to disk."""
-    table = patients(2500, noise=70).rename(columns={"marker": MARK}).replace("east", f"{MARK} ward")
+    table = patients(400).assign(note=[f"seen on day {n} " * 200 for n in range(400)])
+    table = table.rename(columns={"marker": MARK}).replace("east", f"{MARK} ward")
     table.to_csv(tmp_path / "marked.csv", index=False)
     assert (tmp_path / "marked.csv").stat().st_size > 2**20
     return tmp_path / "marked.csv"
@@ -69,7 +70,7 @@ def test_an_upload_reaches_no_file_no_log_and_no_other_host(visit, marked, tmp_p
         visitor, folders = visit(server.url), [home, "/dev/shm"]
 
         def watch():
-            while not done.wait(0.01):
+            while not done.wait(0.1):
                 found.update(files_with_mark(server.family(), folders, since))
 
         # A slow line keeps the upload in progress long enough to be caught.

@@ -11,6 +11,7 @@ from sklearn.feature_selection import RFE, f_classif
 from sklearn.linear_model import lars_path
 from sklearn.svm import LinearSVC
 
+from mcf.errors import InputError
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, Ranker, SelectorSettings, count_rounds
 
 TIE = 1e-9
@@ -240,3 +241,11 @@ kernels = [
 assert kernels and all(len(kernel.signatures) == 1 for kernel in kernels), [(k, k.signatures) for k in kernels]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_cutoff_whose_matrices_would_not_fit_is_refused():
+    ranker = Ranker(
+        sparse.eye_array(10_001, format="csr"), np.arange(10_001) % 2 == 0, SelectorSettings(chi2_keep=10**6)
+    )
+    with pytest.raises(InputError, match="Lower the chi-square cutoff"):
+        ranker.order("mcf-rfe")

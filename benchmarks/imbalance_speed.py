@@ -16,12 +16,13 @@ from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
 from mcf.studies.imbalance import plan_imbalance
-from mcf.studies.imbalance_settings import PAPER_METHODS, ImbalanceSettings
+from mcf.studies.imbalance_settings import ImbalanceSettings
 from mcf.studies.runner import Threads, finish, run
 from mcf.studies.splits import Split, halves
 
 # The plain script takes minutes for one half of the records.
 REPEATS = {"metabolomics": 20, "records": 1, "breast-cancer": 20}
+SLOWEST_FIRST = ("svm", "rf", "rus", "sgbt", "xgboost")
 
 
 def timed_plain(cohort: Cohort, task: tuple[str, Split]) -> dict[str, object]:
@@ -33,9 +34,7 @@ def run_plain(cohort: Cohort, repeats: int, jobs: int) -> tuple[pd.DataFrame, fl
     pool = get_reusable_executor(jobs, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
     small = EXAMPLES["breast-cancer"].cohort()
     list(pool.map(partial(timed_plain, small), [("rf", split) for split in halves(small, jobs, 0)]))
-    tasks = [
-        (method, split) for method in ("svm", "rf", "rus", "sgbt", "xgboost") for split in halves(cohort, repeats, 0)
-    ]
+    tasks = [(method, split) for method in SLOWEST_FIRST for split in halves(cohort, repeats, 0)]
     started = time.perf_counter()
     return pd.DataFrame(pool.map(partial(timed_plain, cohort), tasks)), time.perf_counter() - started
 
@@ -66,12 +65,8 @@ def main() -> None:
     wall, processor = time.perf_counter() - wall, time.process_time() - processor
     waits = arrivals(cohort, options.jobs)
     plain, plain_wall = run_plain(cohort, repeats, options.jobs)
-    print(
-        own.join(plain.groupby("method").mean().loc[list(PAPER_METHODS)], rsuffix=" plain")
-        .join(waits)
-        .round(3)
-        .to_string()
-    )
+    means = plain.groupby("method").mean().add_suffix(" plain")
+    print(own.join([means, waits]).round(3).to_string())
     for name, ours, theirs in [("Wall clock", wall, plain_wall), ("Processor", processor, plain["seconds"].sum())]:
         print(f"{name}: mcf {ours:.1f} s, plain {theirs:.1f} s, {theirs / ours:.1f}× (target on metabolomics: 3×)")
 

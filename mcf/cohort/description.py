@@ -7,6 +7,7 @@ from mcf.arrays import Floats, Ints, binary_columns, column_slices, count_where,
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import blank_cells
 from mcf.stats.effects import standardised_differences
+from mcf.tables.wording import counted
 
 BASELINE_ROWS = 40
 
@@ -66,6 +67,6 @@ def missingness(cohort: Cohort, table: pd.DataFrame, most: int = 12) -> pd.DataF
 def cohort_sentence(cohort: Cohort) -> str:
     left_out = "".join(f" Left out: {count:,} with {reason}." for reason, count in cohort.rows_left_out.items())
     return (
-        f"Predicting '{cohort.positive}' ({cohort.positives:,} rows, {cohort.y.mean():.0%}) against "
+        f"Predicting '{cohort.positive}' ({counted(cohort.positives, 'row')}, {cohort.y.mean():.0%}) against "
         f"'{cohort.negative}' ({cohort.negatives:,}) from {cohort.n_features:,} features.{left_out}"
     )

@@ -16,12 +16,16 @@ from mcf.tables.wording import listed
 MAX_CLASSES = 50
 UNMISTAKABLE = {("0", "1"): "1", ("no", "yes"): "yes", ("false", "true"): "true"}
 OUTCOME_WORDS = (
-    {"outcome", "class", "classification", "label", "target", "endpoint", "结局"},
-    {"diagnosis", "status", "group", "event", "response", "disease", "condition", "y", "分组", "诊断"},
-    {"death", "dead", "died", "mort", "mortality", "relapse", "recurrence", "readmitted", "biopsy", "result"},
+    dict.fromkeys(["outcome", "class", "classification", "label", "target", "endpoint", "结局"], 1.2)
+    | dict.fromkeys(["diagnosis", "status", "group", "event", "response", "y", "分组", "诊断"], 1.1)
+    | dict.fromkeys(["death", "dead", "died", "mort", "mortality", "relapse", "recurrence", "readmitted"], 1.0)
+    | dict.fromkeys(["biopsy", "result"], 1.0)
+    # Often part of a history, as in "heart disease".
+    | dict.fromkeys(["disease", "condition"], 0.5)
 )
+BACKGROUND_WORDS = {"sex", "gender", "age", "marital", "smoking"}
 NEGATIVE_LABEL = re.compile(
-    r"0$|n$|no\b|non|not\b|false|neg|.*(control|ctrl|healthy|normal|benign|alive|surviv|absent)|hc$|否|阴性",
+    r"0$|n$|no\b|non|not\b|false|neg|.*(control|ctrl|healthy|normal|benign|alive|surviv|absent)|hc$|qc$|blank|pool|否|阴性",
     re.I,
 )
 
@@ -124,20 +128,23 @@ def _find_class(wanted: str, classes: list[str], outcome: str) -> str:
 
 
 def suggest_outcome(table: pd.DataFrame) -> str | None:
-    """The likeliest outcome: by its name, then by having two values, then by standing last."""
+    """The likeliest outcome: by its name, by having two values, and by standing last."""
     names = list(table.columns)
-    strength = {name: _outcome_strength(name) for name in names}
-    likely = dict.fromkeys([*[name for name in names if strength[name] > 0][:50], *names[:-21:-1], *names[:20]])
-    classes = {name: table[name].nunique() for name in likely}
-    usable = [name for name in likely if 2 <= classes[name] <= (10 if strength[name] > 0 else 2)]
-    return max(usable, key=lambda name: (strength[name], classes[name] == 2), default=None)
+    named = [name for name in names if OUTCOME_WORDS.keys() & words(name)]
+    scores = {
+        name: _outcome_score(table[name], name == names[-1]) for name in [*named[:50], *names[:-21:-1], *names[:20]]
+    }
+    return max((name for name in scores if scores[name] > 0), key=scores.__getitem__, default=None)
 
 
-def _outcome_strength(name: str) -> int:
-    own = set(words(name))
-    if own & {"sex", "gender", "age", "marital", "smoking"}:
-        return -1
-    return next((len(OUTCOME_WORDS) - tier for tier, known in enumerate(OUTCOME_WORDS) if own & known), 0)
+def _outcome_score(column: pd.Series, is_last: bool) -> float:
+    counts, own = column.value_counts(), words(str(column.name))
+    weights = [OUTCOME_WORDS.get(word, 0) for word in own] or [0]
+    if not 2 <= len(counts) <= (10 if any(weights) else 2):
+        return 0
+    by_name = max(weights) + 2 * all(weights)
+    doubtful = bool(BACKGROUND_WORDS.intersection(own)) or counts.iloc[1] < 5
+    return (by_name + 0.6 * (len(counts) == 2) + 0.9 * is_last) * (0.1 if doubtful else 1)
 
 
 def suggest_question(table: pd.DataFrame) -> Question | None:

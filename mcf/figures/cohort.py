@@ -35,4 +35,4 @@ def gaps_by_class(shares: pd.DataFrame, cohort: Cohort) -> go.Figure:
         for role, name, colour in (("positive", cohort.positive, POSITIVE), ("negative", cohort.negative, NEGATIVE))
     ]
     x = axis("Share with no value", tickformat=".0%", rangemode="tozero")
-    return figure(bars, x, label_axis(shares["column"]), 130 + 26 * len(shares))
+    return figure(bars, x, label_axis(shares["column"], 27), 130 + 26 * len(shares))

@@ -60,9 +60,9 @@ def share_axis(title: str) -> dict[str, Any]:
     return axis(title, range=[-0.01, 1.01], hoverformat=".3f")
 
 
-def label_axis(labels: Iterable[object]) -> dict[str, Any]:
+def label_axis(labels: Iterable[object], most: int = 48) -> dict[str, Any]:
     """A vertical axis for marks at 0, 1, 2…, read from the top. Positions keep shortened labels from merging."""
-    ticks = [literal(label) for label in labels]
+    ticks = [literal(label, most) for label in labels]
     return axis("", tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False)
 
 

@@ -1,6 +1,6 @@
 """What a report says, as plain data, and the parts that every study of a table shares."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -40,6 +40,21 @@ class Report:
     methods: tuple[str, ...]
     results: tuple[Section, ...]
     described: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure for the screen and the report alike. `name` is for its downloads, and `note` says how to read it."""
+
+    name: str
+    caption: str
+    figure: go.Figure
+    table: pd.DataFrame
+    note: str = ""
+
+
+def captioned(charts: Iterable[Chart]) -> dict[str, go.Figure]:
+    return {f"{chart.caption}. {chart.note}" if chart.note else chart.caption: chart.figure for chart in charts}
 
 
 def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:

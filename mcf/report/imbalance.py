@@ -1,7 +1,5 @@
 """The imbalance study's tables and charts, for the screen and the report alike."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,22 +8,12 @@ from mcf.figures.calibration import method_calibration
 from mcf.figures.imbalance import auc_spread, method_roc, precision_recall
 from mcf.models.treatments import TREATMENTS
 from mcf.report import imbalance_text as text
-from mcf.report.content import INTERVALS, Report, Section, preparation_text, with_interval
+from mcf.report.content import INTERVALS, Chart, Report, Section, captioned, preparation_text, with_interval
 from mcf.stats.thresholds import predictive_values
 from mcf.studies.imbalance import ImbalanceStudy, in_view
 from mcf.studies.imbalance_settings import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
 
 MOST_LISTED = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Chart:
-    """`name` names its downloads."""
-
-    name: str
-    caption: str
-    figure: go.Figure
-    table: pd.DataFrame
 
 
 def curve_charts(study: ImbalanceStudy) -> list[Chart]:
@@ -129,15 +117,11 @@ def imbalance_report(study: ImbalanceStudy, prevalence: float | None = None) -> 
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
         results=(
             *(_performance(study, view, prevalence) for view in study.views),
-            Section("Curves", "23a", figures=_figures([*curve_charts(study), spread_chart(study)])),
+            Section("Curves", "23a", figures=captioned([*curve_charts(study), spread_chart(study)])),
             *(_change(study, change, sentences) for change, sentences in changes_made(study).items()),
             _calibration(study),
         ),
     )
-
-
-def _figures(charts: list[Chart]) -> dict[str, go.Figure]:
-    return {chart.caption: chart.figure for chart in charts}
 
 
 def _performance(study: ImbalanceStudy, view: View, prevalence: float) -> Section:
@@ -160,4 +144,4 @@ def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> Section
 def _calibration(study: ImbalanceStudy) -> Section:
     sentences = [f"{study.settings.view_label(view)}: {text.risk_text(study, view)}" for view in study.views]
     sentences.append(text.no_risk_text(study))
-    return Section("Calibration", "23a", tuple(filter(None, sentences)), _figures(calibration_charts(study)))
+    return Section("Calibration", "23a", tuple(filter(None, sentences)), captioned(calibration_charts(study)))

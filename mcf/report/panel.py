@@ -1,20 +1,19 @@
 """The panel's report and files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
-from mcf.report.content import Report, Section, preparation_text, selection_text
+from mcf.report.content import Report, Section, captioned, preparation_text, selection_text
 from mcf.studies.comparison import in_words
 from mcf.studies.external import Validation
 from mcf.studies.panel import PanelStudy
 from mcf.studies.panel_procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
 from mcf.studies.selectors import SELECTOR_LABELS
-from mcf.tables.wording import listed
+from mcf.tables.wording import listed, without_cells
 
 MOST_LISTED = 40
 SITE_NOTE = (
@@ -101,18 +100,18 @@ def _model(study: PanelStudy) -> Section:
     model = study.model
     text = (content.model_text(model), content.COEFFICIENT_NOTE, NEW_VALUES)
     tables = {"Coefficients in the table's own units": content.readable(study.features)}
-    return Section("The model", "15, 22, 27a", text, _figures([content.weight_chart(model)]), tables, model.formula)
+    return Section("The model", "15, 22, 27a", text, captioned([content.weight_chart(model)]), tables, model.formula)
 
 
 def _performance(study: PanelStudy) -> Section:
-    text, figures = (study.verdict(), content.thousand_text(study)), _figures(content.nested_charts(study))
+    text, figures = (study.verdict(), content.thousand_text(study)), captioned(content.nested_charts(study))
     return Section("Performance", "23a", text, figures, {"Held-out performance": content.measure_table(study.summary)})
 
 
 def _choice(study: PanelStudy) -> Section:
     tables = {"What each outer fold chose": content.readable(study.choices)}
     return Section(
-        "Choosing the panel", "12c", (content.choice_text(study),), _figures([content.choice_chart(study)]), tables
+        "Choosing the panel", "12c", (content.choice_text(study),), captioned([content.choice_chart(study)]), tables
     )
 
 
@@ -141,10 +140,6 @@ def _external(found: Validation) -> Section:
         f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
         "and sensitivity and specificity have Wilson's. The command mcf predict gives these figures again."
     )
-    text = (found.verdict(), method, *(finding.message for finding in (*found.left_out, *found.findings)))
+    text = (found.verdict(), method, *map(without_cells, (*found.left_out, *found.findings)))
     tables = {"Performance in the second cohort": content.measure_table(found.summary)}
-    return Section("External validation", "12g, 23a", text, _figures(content.validation_charts(found)), tables)
-
-
-def _figures(charts: Iterable[content.Chart]) -> dict[str, go.Figure]:
-    return {f"{chart.title}. {chart.note}": chart.figure for chart in charts}
+    return Section("External validation", "12g, 23a", text, captioned(content.validation_charts(found)), tables)

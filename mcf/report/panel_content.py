@@ -1,16 +1,13 @@
 """A panel's results as titled charts and readable tables, for the screen and the report alike."""
 
-from dataclasses import dataclass
-
 import pandas as pd
-import plotly.graph_objects as go
 
 from mcf.figures.calibration import calibration_plot
 from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import decision_curve, signed_bars, size_choice
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
-from mcf.report.content import with_interval
+from mcf.report.content import Chart, with_interval
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.external import Validation
 from mcf.studies.panel import PanelStudy
@@ -58,17 +55,6 @@ CHOICE_NOTE = (
     "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
     "made the whole choice again without the patients that it was tested on."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Chart:
-    """`name` is for its downloads, and `note` says how to read it."""
-
-    name: str
-    title: str
-    note: str
-    figure: go.Figure
-    table: pd.DataFrame
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
@@ -137,13 +123,13 @@ def weight_chart(model: PanelModel) -> Chart:
     table = pd.DataFrame(weights, columns=["feature", "log_odds"])
     bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
     return Chart(
-        "weights", "What moves the risk", "For one standard deviation more, or for having a level.", bars, table
+        "weights", "What moves the risk", bars, table, "For one standard deviation more, or for having a level."
     )
 
 
 def choice_chart(study: PanelStudy) -> Chart:
     lines = size_choice(study.candidates, study.final.selector, study.final.size)
-    return Chart("panel-size", "How the size and selector were chosen", CHOICE_NOTE, lines, study.candidates)
+    return Chart("panel-size", "How the size and selector were chosen", lines, study.candidates, CHOICE_NOTE)
 
 
 def nested_charts(study: PanelStudy) -> list[Chart]:
@@ -171,14 +157,14 @@ def _risk_charts(
     spread = distribution(shares, "Predicted risk", *classes).update_xaxes(tickformat=".0%", range=[0, 1])
     useful = f"The panel helps where its line is highest. This is at a prevalence of {decided.prevalence:.1%}."
     return [
-        Chart(f"{name}-roc", f"ROC curve{mark}", "The nearer the top left, the better.", own_roc(roc, "Panel"), roc),
+        Chart(f"{name}-roc", f"ROC curve{mark}", own_roc(roc, "Panel"), roc, "The nearer the top left, the better."),
         Chart(
             f"{name}-calibration",
             f"Calibration{mark}",
-            f"On the diagonal, a risk means what it says. {here}",
             calibration_plot(seen.calibration),
             seen.calibration,
+            f"On the diagonal, a risk means what it says. {here}",
         ),
-        Chart(f"{name}-decision-curve", f"Decision curve{mark}", useful, decision_curve(benefit), benefit),
-        Chart(f"{name}-risks", f"Risk by outcome{mark}", f"The less overlap, the better. {here}", spread, bands),
+        Chart(f"{name}-decision-curve", f"Decision curve{mark}", decision_curve(benefit), benefit, useful),
+        Chart(f"{name}-risks", f"Risk by outcome{mark}", spread, bands, f"The less overlap, the better. {here}"),
     ]

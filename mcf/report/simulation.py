@@ -3,8 +3,7 @@
 import pandas as pd
 
 from mcf.figures.simulation import condition_spread, grid_spread
-from mcf.report.content import Report, Section
-from mcf.report.imbalance import Chart
+from mcf.report.content import Chart, Report, Section
 from mcf.report.imbalance_text import model_text
 from mcf.studies.comparison import in_words
 from mcf.studies.imbalance import papers_verdict

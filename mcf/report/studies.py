@@ -28,6 +28,7 @@ from mcf.studies.panel_settings import PanelSettings
 from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import SimulationSettings, plan_simulation
+from mcf.tables.wording import without_cells
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,13 @@ class Provenance:
     def findings(self) -> tuple[Finding, ...]:
         return self.reading_findings + self.cohort.findings
 
+    @property
+    def notes(self) -> list[str]:
+        """For a report. The reader's findings quote cells and patient IDs, which stay behind."""
+        # The description already has a join's counts.
+        read = [without_cells(finding) for finding in self.reading_findings if finding.code != "join"]
+        return [self.description, *read, *(finding.message for finding in self.cohort.findings)]
+
     @cached_property
     def size(self) -> int:
         return size_of(self.cohort)
@@ -127,8 +135,7 @@ class Run:
         methods = Section("Methods", "9a, 11, 12a to 12e", (*report.methods, *tried_by_hand(self.settings_tried)))
         sections = [methods, *report.results]
         if self.provenance:
-            messages = [self.provenance.description, *(finding.message for finding in self.provenance.findings)]
-            sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(messages)]
+            sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]
         return render(report, sections, self.record, self.command)
 
 

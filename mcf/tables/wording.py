@@ -1,5 +1,6 @@
 """Phrases that messages about a table share."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from mcf.findings import Finding
@@ -34,3 +35,10 @@ def column_findings(
         others = f"{counted(len(rest), 'more column')}: {listed(names[j] for j in rest)}"
         findings.append(Finding(code, None, f"What is said of {quoted(names[first[-1]])} also affects {others}."))
     return findings
+
+
+def without_cells(finding: Finding) -> str:
+    """The message for a report, which travels: from the first quotation to the last, only the column's name stays."""
+    before, name, after = finding.message.partition(quoted(finding.column))
+    kept, rest = (before + name, after) if name and "'" not in before else ("", finding.message)
+    return kept + re.sub(r"(?<!\w)'.*'(?!\w)", "[values withheld]", rest, flags=re.DOTALL)

@@ -1,19 +1,19 @@
 """An imbalance study on screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from mcf.report import imbalance as content
 from mcf.report import imbalance_text as text
-from mcf.report.imbalance import Chart
+from mcf.report.content import Chart
 from mcf.studies.imbalance import ImbalanceStudy, in_view
 from mcf.ui.imbalance_threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
 from mcf.ui.session import current_workspace
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, fold_out, table_with_download
+from mcf.ui.widgets import fold_out, show_charts, table_with_download
 
 HELP = {
     "AUC": "The chance that a patient with the outcome scores above one without, with its 95% interval.",
@@ -33,7 +33,7 @@ def show_result(job: Job) -> dict[str, Any]:
     study: ImbalanceStudy = job.result
     _opening(study)
     show_charts(_once(job, study, content.curve_charts))
-    show_charts([_once(job, study, content.spread_chart)], across=1)
+    show_charts([_once(job, study, content.spread_chart)])
     if job.running:
         return {}
     st.subheader("How good is each method?", anchor=False)
@@ -50,14 +50,6 @@ def _once(job: Job, study: ImbalanceStudy, make: Callable[[ImbalanceStudy], Any]
     if job.memo.get(make, [None])[0] is not study:
         job.memo[make] = (study, make(study))
     return job.memo[make][1]
-
-
-def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
-    for start in range(0, len(charts), across):
-        for column, own in zip(st.columns(across), charts[start : start + across], strict=False):
-            with column:
-                st.markdown(f"**{own.caption}**")
-                chart(own.figure, own.table, own.name)
 
 
 def _opening(study: ImbalanceStudy) -> None:
@@ -100,6 +92,6 @@ def _calibration(study: ImbalanceStudy, charts: list[Chart]) -> None:
     say(text.risk_text(study, study.views[0]), "verdict")
     for view in study.views[1:]:
         say(f"{study.settings.view_label(view)}: {text.risk_text(study, view)}")
-    show_charts(charts, across=min(2, len(charts)) or 1)
+    show_charts(charts)
     reading = "Each dot is a tenth of the patients. Below the dotted line, risks are too high; above it, too low."
     say(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mcf.cohort.cohort import QUERIED_CODES, Cohort
 from mcf.errors import InputError
-from mcf.tables.wording import listed
+from mcf.tables.wording import counted, listed
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
 from mcf.ui.text import STYLE, refusals, say
@@ -74,13 +74,13 @@ def require_table(workspace: Workspace) -> Cohort:
 
 def _show_table(workspace: Workspace, cohort: Cohort) -> None:
     assert workspace.dataset is not None
-    events = f"{cohort.positives:,} events ({cohort.y.mean():.0%})"
+    events = f"{counted(cohort.positives, 'event')} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
     repeated = any(finding.code == "repeated-patients" for finding in cohort.findings)
     size = f"{len(cohort.y):,} {'rows, some of the same patient' if repeated else 'patients'}"
     say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
-        say(f"Check on the Data screen that these do not give the outcome away: {listed(queried, 3)}.", "caution")
+        say(f"May give the outcome away: {listed(queried, 3)}. The Data screen says why.", "caution")
 
 
 def _privacy(workspace: Workspace) -> None:

@@ -5,11 +5,10 @@ import streamlit as st
 from mcf.report import simulation as content
 from mcf.report.studies import STUDIES, Run
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation, ratio_label
-from mcf.ui.imbalance_results import show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.runs import START_ON_ARRIVAL, run_controls, take_away
 from mcf.ui.text import say
-from mcf.ui.widgets import bound, remembered, table_with_download
+from mcf.ui.widgets import bound, remembered, show_charts, table_with_download
 from mcf.ui.workspace import Workspace
 
 RATIOS = ((1, 19), (1, 9), (1, 4), (1, 3), (2, 3), (1, 1))

@@ -9,9 +9,11 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from mcf.report.content import Chart
 from mcf.report.files import csv_bytes
 from mcf.report.html import CHART_CONFIG
 from mcf.ui.session import current_workspace
+from mcf.ui.text import say
 
 MOST_ROWS_SHOWN = 2000
 MOST_OPTIONS = 2500
@@ -115,6 +117,18 @@ def chart(figure: go.Figure, table: Table, name: str) -> None:
                 options=formats,
                 required=True,
             )
+
+
+def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
+    for row in (charts[at : at + across] for at in range(0, len(charts), across)):
+        # The words have a row of their own, so that the charts line up.
+        for words, place, own in zip(st.columns(len(row)), st.columns(len(row)), row, strict=True):
+            with words:
+                st.markdown(f"**{own.caption}**")
+                if own.note:
+                    say(own.note, "quiet")
+            with place:
+                chart(own.figure, own.table, own.name)
 
 
 def _made(table: Table) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def summary(folder="out"):
-    return pd.read_csv(f"{folder}/summary.csv", float_precision="round_trip")
+    return pd.read_csv(f"{folder}/summary.csv")
 
 
 def test_select_writes_the_numbers_that_python_gives(capsys):
@@ -121,18 +121,20 @@ def test_inspect_reports_counts_columns_and_findings(capsys):
 def test_a_file_s_text_stays_text_and_no_patient_reaches_the_report():
     tag = "<img src=x onerror=alert(1)>"
     table = patients().rename(columns={"marker": tag, "guard": "=1+1"}).assign(id=[f"SECRET{n}" for n in range(120)])
-    table.to_csv("t.csv", index=False)
-    assert main(SELECT) == 0
+    table.astype({"age": object}).replace({"age": {table["age"][0]: "ask SECRET's GP"}}).to_csv("t.csv", index=False)
+    table[["id"]][3:].assign(extra=1.5).to_csv("more.csv", index=False)
+    assert main([*SELECT, "--join", "more.csv"]) == 0
     report = Path("out/report.html").read_text("utf-8")
     assert "&lt;img src=x" in report
     assert tag not in report
+    assert "values withheld" in report
     assert "SECRET" not in report + Path("out/run.json").read_text("utf-8")
     assert "'=1+1" in set(pd.read_csv("out/features.csv")["feature"])
 
 
 def test_csv_keeps_numbers_and_disarms_formulas():
     table = pd.DataFrame({"@head": ["=A1", "β", None], "n": [-1.5, 2, None], "level": pd.Categorical(["+x", "y", "y"])})
-    back = pd.read_csv(io.BytesIO(csv_bytes(table))).fillna("gap")
+    back = pd.read_csv(io.BytesIO(csv_bytes(table))).astype(object).fillna("gap")
     assert back.to_dict("list") == {"'@head": ["'=A1", "β", "gap"], "n": [-1.5, 2, "gap"], "level": ["'+x", "y", "y"]}
 
 

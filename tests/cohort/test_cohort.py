@@ -146,6 +146,10 @@ def test_few_events_are_flagged():
 def test_the_outcome_and_its_positive_class_are_suggested():
     assert suggest_question(TABLE) == Question("status", "case")
     assert suggest_question(TABLE[["marker", "guard"]]) is None
+    decoys = {"heart class": np.arange(120) % 4, "rare disease": np.arange(120) < 1, "sex": np.arange(120) % 2}
+    assert suggest_question(pd.DataFrame({**decoys, "scan": np.where(ILL, "normal", "tumour")})) == Question(
+        "scan", "tumour"
+    )
 
 
 def test_descriptions_are_by_outcome():

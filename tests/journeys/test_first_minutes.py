@@ -63,7 +63,7 @@ def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, 
     visitor.sees("Predicting 'case' (40 rows")
     compare(visitor)
     with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
-        shown = pd.read_csv(io.BytesIO(archive.read("summary.csv")), float_precision="round_trip")
+        shown = pd.read_csv(io.BytesIO(archive.read("summary.csv")))
     expected = mcf.compare_selectors(mcf.read_table(file), "status", "case").summary
     assert_frame_equal(shown, expected, check_exact=True, check_dtype=False)
     visitor.slide("Number of features", "ArrowLeft")

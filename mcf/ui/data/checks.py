@@ -52,7 +52,7 @@ def show_findings(workspace: Workspace) -> None:
 
 
 def _show_kind(workspace: Workspace, code: str, alike: Sequence[Finding]) -> None:
-    shown = alike if len(alike) <= MOST_OF_A_KIND else alike[: MOST_OF_A_KIND - 1]
+    shown = alike if len(alike) <= MOST_OF_A_KIND else alike[: MOST_OF_A_KIND - 1 if code in NEED_A_LOOK else 1]
     for number, finding in enumerate(shown):
         _show(workspace, finding, f"{code} {number}")
     if rest := alike[len(shown) :]:
@@ -62,6 +62,9 @@ def _show_kind(workspace: Workspace, code: str, alike: Sequence[Finding]) -> Non
                     _show(workspace, finding, f"{code} {number}")
             elif box.open:
                 table_with_download(pd.DataFrame({"Finding": [own.message for own in rest]}), f"findings-{code}")
+    if code in QUERIED_CODES and len(alike) > 1 and workspace.question:
+        drop = (*workspace.question.drop, *(finding.column for finding in alike))
+        st.button(f"Leave out all {len(alike)}", f"fix all {code}", on_click=workspace.revise, kwargs={"drop": drop})
 
 
 def _show(workspace: Workspace, finding: Finding, key: str) -> None:

@@ -65,7 +65,6 @@ def _classes(workspace: Workspace, question: Question, labels: dict[str, str], p
         value,
         lambda new: workspace.revise(negative=new or None),
         options=options,
-        disabled=len(options) == 1,
     )
 
 

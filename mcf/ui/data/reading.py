@@ -64,9 +64,9 @@ def _override(workspace: Workspace, dataset: Dataset) -> None:
         for name, (label, labels) in ((name, menu) for name, menu in menus.items() if menu[1]):
             found = getattr(reading.options, name)
             guess = "Guess" if found is None else f"Guess ({labels.get(found, found)})"
-            options = [None, *labels]
-            index = options.index(getattr(given, name))
-            changes[name] = places.pop(0).selectbox(label, options, index, {None: guess, **labels}.get)
+            options: dict[Any, str] = {None: guess, **labels}
+            index = list(options).index(getattr(given, name))
+            changes[name] = places.pop(0).selectbox(label, list(options), index, options.__getitem__)
         for name, label in ROW_OPTIONS.items():
             guess = f"Guess ({getattr(reading.options, name) or 0})"
             changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)

@@ -1,6 +1,5 @@
 """A finished panel on screen."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -14,7 +13,7 @@ from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, choice, download, table_with_download
+from mcf.ui.widgets import choice, download, show_charts, table_with_download
 from mcf.ui.workspace import Workspace
 
 VIEWS = {
@@ -72,18 +71,6 @@ def _choice(study: PanelStudy) -> None:
     show_charts([content.choice_chart(study)])
     st.markdown("**What each outer fold chose**")
     table_with_download(content.readable(study.choices), "panel-choices", study.choices)
-
-
-def show_charts(charts: Sequence[content.Chart]) -> None:
-    """Two to a row."""
-    for pair in (charts[at : at + 2] for at in range(0, len(charts), 2)):
-        # The words have a row of their own, so that the charts line up.
-        for words, place, own in zip(st.columns(len(pair)), st.columns(len(pair)), pair, strict=True):
-            with words:
-                st.markdown(f"**{own.title}**")
-                say(own.note, "quiet")
-            with place:
-                chart(own.figure, own.table, own.name)
 
 
 def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None = None) -> None:

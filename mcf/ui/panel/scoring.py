@@ -19,9 +19,8 @@ from mcf.studies.external import Validation, model_question, validate_panel
 from mcf.tables import ReadOptions
 from mcf.tables.columns import require_columns
 from mcf.ui.dataset import Dataset
-from mcf.ui.panel.results import show_charts
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import bound, chart, choice, column_options, remembered, table_with_download, upload
+from mcf.ui.widgets import bound, chart, choice, column_options, remembered, show_charts, table_with_download, upload
 from mcf.ui.workspace import Workspace
 
 MODEL, PATIENTS = "saved model", "new patients"

@@ -177,7 +177,7 @@ class PanelStudy:
                 "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
             )
         suspects = {str(finding.column) for finding in self.cohort.findings if finding.code in QUERIED_CODES}
-        if queried := sorted(suspects & set(self.cohort.features["column"].iloc[self.final.prepared.columns])):
+        if queried := sorted(set(self.cohort.features["column"].iloc[self.final.prepared.columns]) & suspects):
             said.append(f"The panel uses {listed(queried)}, which the data checks say may give the outcome away.")
         return said
 

@@ -26,7 +26,9 @@ def outcome_copies(encoded: Encoded, y: Flags, own_aucs: Floats) -> list[Finding
 
 def _copied_numbers(encoded: Encoded, y: Flags, own_aucs: Floats) -> Iterator[str]:
     X, columns = encoded.X, encoded.features["column"].to_numpy()
-    coded = ~binary_columns(X) & (count_where(X, lambda cells: (cells % 1 > 0) | (np.abs(cells) > 99)) == 0)
+    coded = ~binary_columns(X) & (
+        count_where(X, lambda cells: (np.floor(cells) < cells) | (cells > 99) | (cells < -99)) == 0
+    )
     alone = ~encoded.features["column"].duplicated(keep=False).to_numpy()
     for positions, block in dense_blocks(X, np.flatnonzero(alone & (coded | np.isin(own_aucs, (0, 1))))):
         yield from (columns[at] for at, values in zip(positions, block.T, strict=True) if _decides(values, y))

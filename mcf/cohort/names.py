@@ -2,6 +2,7 @@
 
 import re
 
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBERING = "(id|no|nr|nbr|num|number|code|key)"
 _PERSON = "(patient|pat|pt|subject|subj|participant|person|donor|individual)"
 PATIENT = re.compile(
@@ -20,7 +21,7 @@ FOLLOW_UP = re.compile(
 
 
 def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return _WORD.findall(_HUMP.sub(" ", name).casefold())
 
 
 def sounds_like(pattern: re.Pattern[str], name: str) -> bool:
@@ -29,4 +30,5 @@ def sounds_like(pattern: re.Pattern[str], name: str) -> bool:
 
 def sounds_like_code(name: str) -> bool:
     """Whether whole numbers under this name would be labels, not amounts."""
-    return words(name)[-1:] == ["id"] or sounds_like(PATIENT, name) or sounds_like(ROW, name)
+    own = words(name)
+    return own[-1:] == ["id"] or bool(PATIENT.fullmatch(joined := "".join(own)) or ROW.fullmatch(joined))

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 LARGEST = 1e37
 # The share of distinct patients in a bootstrap sample. XGBoost draws without replacement.
 BOOTSTRAP_SHARE = 0.632
-FOREST_DEPTH = 24
+FOREST_DEPTH, FOREST_BINS = 24, 64
+# Each node costs a histogram of every feature, so on a long table the leaves grow instead of multiplying.
+FOREST_LEAVES = 2_000
 WIDE_FEATURES, MOST_FOR_A_TREE = 5_000, 2_000
 
 
@@ -84,7 +86,8 @@ def _binned_votes(training: Training, X: Matrix) -> Floats:
         colsample_bytree=share,
         colsample_bynode=min(1, training.X.shape[1] ** -0.5 / share),
         reg_lambda=0,
-        min_child_weight=training.settings.rf_leaf * training.weights.min(),
+        min_child_weight=max(training.settings.rf_leaf, len(training.y) // FOREST_LEAVES) * training.weights.min(),
+        most_bins=FOREST_BINS,
         gamma=1e-6,
     )
     # Single precision leaves a unanimous vote a little off 0 or 1.
@@ -118,7 +121,9 @@ def _is_wide(X: Matrix) -> bool:
     return isinstance(X, np.ndarray) and X.shape[1] > max(WIDE_FEATURES, 20 * X.shape[0])
 
 
-def _grow(training: Training, rounds: int, gradient: Callable | None = None, **parameters: Any) -> "Booster":
+def _grow(
+    training: Training, rounds: int, gradient: Callable | None = None, most_bins: int = 256, **parameters: Any
+) -> "Booster":
     import xgboost
 
     X, y, weights = _readable(training.X), training.y, training.weights
@@ -126,7 +131,7 @@ def _grow(training: Training, rounds: int, gradient: Callable | None = None, **p
         parameters["tree_method"] = "exact"
         table = xgboost.DMatrix(X, y, weight=weights, nthread=1)
     else:
-        parameters["max_bin"] = int(np.clip(len(y) // 20, 16, 256))
+        parameters["max_bin"] = int(np.clip(len(y) // 20, 16, most_bins))
         table = xgboost.QuantileDMatrix(X, y, weight=weights, nthread=1, max_bin=parameters["max_bin"])
     return xgboost.train(parameters | {"nthread": 1, "seed": training.seed}, table, rounds, obj=gradient)
 

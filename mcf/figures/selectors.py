@@ -74,4 +74,6 @@ def chi_square_scores(scores: pd.DataFrame, kept: int) -> go.Figure:
                 "line": {"color": colour},
             }
         )
-    return figure(traces, axis("Features, strongest first"), axis("Evidence (−log₁₀ p)"), height=230)
+    traces.append(guide([kept, kept], [0, scores["evidence"].max()]))
+    x = axis("Features, strongest first", type="log", dtick=1)
+    return figure(traces, x, axis("Evidence (−log₁₀ p)"), height=230)

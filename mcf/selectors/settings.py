@@ -25,7 +25,8 @@ PRESETS = {
         centers_flags=True,
         voter_C=lambda patients: 0.5 / patients,
         # Ten times the SVM voter's ridge: the two then differ more, and the fused list is steadier.
-        voter_alpha=lambda patients: 10.0 * patients,
+        # With many patients, a ridge that kept growing would hide which features repeat each other.
+        voter_alpha=lambda patients: min(10.0 * patients, 15_000.0),
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8},
     ),

@@ -93,7 +93,8 @@ def grid(table: pd.DataFrame, **more: Any) -> Any:
 
 def table_with_download(shown: pd.DataFrame, name: str, full: Table | None = None, **more: Any) -> None:
     """`full` is what downloads, where that is more than what is shown."""
-    grid(shown, **more)
+    # A grid keeps its first column widths, so it gets a new key when its cells grow, as when intervals arrive.
+    grid(shown, key=f"grid {name} {len(str(shown.head(1).to_numpy().tolist())) // 12}", **more)
     download(
         "Download as CSV", f"{name}.csv", lambda: csv_bytes(_made(shown if full is None else full)), type="tertiary"
     )

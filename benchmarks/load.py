@@ -33,12 +33,14 @@ def expected_verdict(example: str, seed: int) -> str:
 
 
 async def visit(url: str, example: str, seed: int, pause: tuple[float, float], verdict: str) -> list[float]:
-    """The response time of each click. Raises on an error, or on a result that is not this visitor's."""
+    """The response time of each page change. Raises on an error, or on a result that is not this visitor's."""
     visitor, times = await Visitor.arrive(url), []
 
     async def click(action: str, *arguments: object) -> None:
         await asyncio.sleep(random.uniform(*pause))
-        times.append(await getattr(visitor, action)(*arguments))
+        taken = await getattr(visitor, action)(*arguments)
+        if action == "go":
+            times.append(taken)
 
     await click("press", EXAMPLES[example].label)
     await click("go", "Selectors")
@@ -71,7 +73,7 @@ async def measure(server: Running, pause: tuple[float, float], verdicts: dict, c
 
     # The first visit pays for imports, so it counts for neither side.
     await visit(server.url, "breast-cancer", 0, (0, 0), verdicts["breast-cancer", 0])
-    alone = [seconds for own in cast[:4] for seconds in await visit(server.url, *own, (0.5, 1), verdicts[own])]
+    alone = [seconds for own in cast[:4] for seconds in await visit(server.url, *own, (0.2, 0.5), verdicts[own])]
     peak, started = [0], time.perf_counter()
     watcher = asyncio.create_task(peak_memory(server, peak))
     together = await everyone(cast)

@@ -51,7 +51,7 @@ class Visitor:
         self._stop_timers()
         self.drawn.clear()
         await self._send(widget_states={"widgets": changes})
-        await asyncio.wait_for(self.drawn.wait(), 120)
+        await asyncio.wait_for(self.drawn.wait(), 45)
         return time.perf_counter() - started
 
     async def go(self, screen: str) -> float:
@@ -86,7 +86,7 @@ class Visitor:
 
     def _receive(self, message: ForwardMsg) -> None:
         kind = message.WhichOneof("type")
-        if kind == "new_session" and not message.new_session.fragment_ids_this_run:
+        if kind == "new_session" and not message.metadata.run.fragment_ids:
             self.elements, self.asking = {}, False
             self._stop_timers()
         elif kind == "navigation":

@@ -16,8 +16,8 @@ if job:
     if job is not latest or job.key[1] != workspace.table_key or job.settings.preparation != workspace.preparation:
         say("Out of date: this ranking is from earlier settings. The Selectors screen brings it up to date.", "warning")
     workspace.note_ranking_seen()
-    ranked, size = show_ranking(workspace, job.result)
-    show_feature(job, ranked)
+    selector, size = show_ranking(workspace, job.result)
+    show_feature(job.result, selector)
     show_agreement(job.result, size)
 elif latest and latest.running:
     say("The selectors are still being compared. The ranking appears here when they finish.", "info")

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from threading import Lock
 
 from mcf.cohort.cohort import build_cohort
+from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.question import Question
 from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
 from mcf.memory import MB, size_of
@@ -50,6 +51,15 @@ class Dataset:
         return 0 if self.is_public else size_of(self.reading.table) + sum(map(len, self.files.values()))
 
     def ask(self, question: Question) -> Provenance:
+        usual = self.is_public and question == EXAMPLES[str(self.source.example)].question
+        return self._usual_answer if usual else self._answer(question)
+
+    @cached_property
+    def _usual_answer(self) -> Provenance:
+        """A whole class asks an example's own question."""
+        return self._answer(EXAMPLES[str(self.source.example)].question)
+
+    def _answer(self, question: Question) -> Provenance:
         reading = self.reading
         cohort = build_cohort(reading.table, question, reading.display_names)
         return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)

@@ -5,14 +5,15 @@ import streamlit as st
 
 from mcf.cohort.examples import true_features
 from mcf.figures import features as figures
+from mcf.report.content import Chart
 from mcf.report.selectors import RANKING_NOTE, feature_table
 from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
-from mcf.ui.jobs import Job
+from mcf.ui.memo import once
 from mcf.ui.selector_results import ask_size
 from mcf.ui.text import say
-from mcf.ui.widgets import MOST_OPTIONS, chart, choice, remembered, table_with_download
+from mcf.ui.widgets import MOST_OPTIONS, choice, remembered, show_charts, table_with_download
 from mcf.ui.workspace import Workspace
 
 MOST_BARS = 20
@@ -33,27 +34,36 @@ FORMATS = {
 }
 
 
-def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[pd.DataFrame, int]:
+def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
+    """Returns the selector and the size that are shown."""
     opening, (left, right) = st.container(), st.columns([3, 2], gap="medium")
     with left:
         selector = choice("Ranked by", "ranked by", {key: SELECTOR_LABELS[key] for key in study.settings.selectors})
     with right:
         size = ask_size(study)
-    ranked = study.ranked(selector, size)
-    top, ranks = ranked.head(size), study.ranks.rename(columns=SELECTOR_LABELS)
-    shown = feature_table(top).join(ranks)
     known = true_features(workspace.dataset.source.example) if workspace.dataset else ()
+    sentence, bars, shown = once(_ranking, study, selector, size, known)
+    with opening:
+        say(sentence, "verdict")
+    show_charts([bars])
+    table_with_download(
+        shown, "feature-ranking", lambda: _with_ranks(study, study.ranked(selector, size)), column_config=FORMATS
+    )
+    say(f"The last columns give each selector's rank; AW-SVM, AW-LR and AW-DT are the voters. {RANKING_NOTE}", "quiet")
+    return selector, size
+
+
+def _ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ...]) -> tuple[str, Chart, pd.DataFrame]:
+    top = study.ranked(selector, size).head(size)
+    shown = _with_ranks(study, feature_table(top))
     if known:
         shown.insert(2, "Truly matters", top["feature"].isin(known))
-    with opening:
-        say(_sentence(top, SELECTOR_LABELS[selector], known), "verdict")
-    chart(figures.top_features(top.head(MOST_BARS), study.cohort.positive), top, "top-features")
-    table_with_download(shown, "feature-ranking", lambda: ranked.join(ranks), column_config=FORMATS)
-    say(
-        f"The last columns give its rank with each selector; AW-SVM, AW-LR and AW-DT are the voters. {RANKING_NOTE}",
-        "quiet",
-    )
-    return ranked, size
+    bars = figures.top_features(top.head(MOST_BARS), study.cohort.positive)
+    return _sentence(top, SELECTOR_LABELS[selector], known), Chart("top-features", "Best first", bars, top), shown
+
+
+def _with_ranks(study: SelectorStudy, table: pd.DataFrame) -> pd.DataFrame:
+    return table.join(study.ranks.rename(columns=SELECTOR_LABELS))
 
 
 def _sentence(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
@@ -65,50 +75,57 @@ def _sentence(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
     )
 
 
-def show_feature(job: Job, ranked: pd.DataFrame) -> None:
+def show_feature(study: SelectorStudy, selector: str) -> None:
     st.subheader("One feature at a time", anchor=False)
-    cohort, labels = job.result.cohort, ranked["label"].head(MOST_OPTIONS).tolist()
-    label = remembered(st.selectbox, "Feature, best first", "feature", labels[0], options=labels)
-    position = int(ranked.index[labels.index(label)])
-    own_auc = ranked.at[position, "own_auc"]
-    left, middle, right = st.columns(3)
+    positions = once(_positions, study, selector)
+    label = remembered(st.selectbox, "Feature, best first", "feature", next(iter(positions)), options=list(positions))
+    charts, closest = once(_one_feature, study, positions[label])
+    left, right = st.columns([2, 1])
     with left:
-        st.markdown("**Distribution by outcome**")
-        shares = features.distribution(cohort, position)
-        chart(figures.distribution(shares, label, cohort.positive, cohort.negative), shares, "distribution")
-    with middle:
-        st.markdown("**Its own ROC curve**, on all patients")
-        if pd.isna(own_auc):
-            say("One class has no value for this feature.")
-        else:
-            curve = features.own_roc(cohort, position, 1 if own_auc >= 0.5 else -1)
-            name = (
-                f"High values flag: AUC {own_auc:.2f}" if own_auc >= 0.5 else f"Low values flag: AUC {1 - own_auc:.2f}"
-            )
-            chart(figures.own_roc(curve, name), curve, "own-roc")
+        show_charts(charts)
     with right:
         st.markdown("**Closest stand-ins**")
-        if position not in job.memo:
-            job.memo[position] = features.stand_ins(cohort, position)
-        closest = job.memo[position].rename(columns={"label": "Feature", "correlation": "Correlation"})
         table_with_download(closest.round(2), "stand-ins", closest)
         say("A selector often keeps just one of several features that say the same.", "quiet")
 
 
+def _positions(study: SelectorStudy, selector: str) -> dict[str, int]:
+    labels = study.ranked(selector, study.headline_size)["label"].head(MOST_OPTIONS)
+    return dict(zip(labels.tolist(), labels.index.tolist(), strict=True))
+
+
+def _one_feature(study: SelectorStudy, position: int) -> tuple[list[Chart], pd.DataFrame]:
+    assert study.ranking is not None
+    cohort, (label, own_auc) = study.cohort, study.ranking.effects.loc[position, ["label", "own_auc"]]
+    shares = features.distribution(cohort, position)
+    bars = figures.distribution(shares, label, cohort.positive, cohort.negative)
+    charts = [Chart("distribution", "Distribution by outcome", bars, shares)]
+    # There is no AUC where one class has no value.
+    if pd.notna(own_auc):
+        curve = features.own_roc(cohort, position, 1 if own_auc >= 0.5 else -1)
+        name = f"High values flag: AUC {own_auc:.2f}" if own_auc >= 0.5 else f"Low values flag: AUC {1 - own_auc:.2f}"
+        charts.append(Chart("own-roc", "Its own ROC curve, on all patients", figures.own_roc(curve, name), curve))
+    closest = features.stand_ins(cohort, position)
+    return charts, closest.rename(columns={"label": "Feature", "correlation": "Correlation"})
+
+
 def show_agreement(study: SelectorStudy, size: int) -> None:
     st.subheader("Do the selectors agree?", anchor=False)
-    left, right = st.columns(2)
-    with left:
-        st.markdown(f"**Features in common**, of the top {size}")
-        shared = study.overlap(size)
-        chart(figures.overlap(shared), shared.reset_index(names="method"), "overlap")
-    with right:
-        st.markdown(
-            "**Stability from fold to fold**",
-            help="Nogueira's index. Folds share most of their patients, so a new cohort would agree less.",
-        )
-        stable = study.stability(size)
-        if stable["stability"].isna().all():
-            say("At this size every list holds every feature. Choose fewer.")
-        else:
-            chart(figures.stability(stable), stable, "stability")
+    if size < study.cohort.n_features:
+        show_charts(once(_agreement, study, size))
+    else:
+        say("At this size every list holds every feature. Choose fewer.")
+
+
+def _agreement(study: SelectorStudy, size: int) -> list[Chart]:
+    shared, stable = study.overlap(size), study.stability(size)
+    caution = "Nogueira's index. Folds share most of their patients, so a new cohort would agree less."
+    return [
+        Chart(
+            "overlap",
+            f"Features in common, of the top {size}",
+            figures.overlap(shared),
+            shared.reset_index(names="method"),
+        ),
+        Chart("stability", "Stability from fold to fold", figures.stability(stable), stable, caution),
+    ]

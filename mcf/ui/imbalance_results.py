@@ -1,6 +1,5 @@
 """An imbalance study on screen."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -11,6 +10,7 @@ from mcf.report.content import Chart
 from mcf.studies.imbalance import ImbalanceStudy, in_view
 from mcf.ui.imbalance_threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
+from mcf.ui.memo import once
 from mcf.ui.session import current_workspace
 from mcf.ui.text import say
 from mcf.ui.widgets import fold_out, show_charts, table_with_download
@@ -32,24 +32,18 @@ def show_result(job: Job) -> dict[str, Any]:
     """Curves while it runs, and then the rest. Returns what is being shown, for the report."""
     study: ImbalanceStudy = job.result
     _opening(study)
-    show_charts(_once(job, study, content.curve_charts))
-    show_charts([_once(job, study, content.spread_chart)])
+    show_charts(once(content.curve_charts, study))
+    show_charts([once(content.spread_chart, study)])
     if job.running:
         return {}
     st.subheader("How good is each method?", anchor=False)
     prevalence = ask_prevalence(study)
     _tables(study, prevalence)
-    for change, sentences in _once(job, study, content.changes_made).items():
+    for change, sentences in once(content.changes_made, study).items():
         _change(study, change, sentences)
-    _calibration(study, _once(job, study, content.calibration_charts))
+    _calibration(study, once(content.calibration_charts, study))
     show_threshold(study, prevalence)
     return {"prevalence": prevalence}
-
-
-def _once(job: Job, study: ImbalanceStudy, make: Callable[[ImbalanceStudy], Any]) -> Any:
-    if job.memo.get(make, [None])[0] is not study:
-        job.memo[make] = (study, make(study))
-    return job.memo[make][1]
 
 
 def _opening(study: ImbalanceStudy) -> None:

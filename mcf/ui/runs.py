@@ -47,7 +47,7 @@ def run_controls(
         with slot, refusals():
             job = workspace.start(study, planner, settings, uses_table)
             # A run that ends at once is drawn once.
-            job.computation.ended.wait(0.25)
+            job.computation.ended.wait(0.25 if workspace.server.runs_going <= 1 else 0)
     with slot:
         _status(job, key, study, label, whole)
     return job

@@ -6,15 +6,17 @@ import pandas as pd
 import streamlit as st
 
 from mcf.figures.selectors import auc_by_size, selector_roc
+from mcf.report.content import Chart
 from mcf.report.files import csv_bytes
 from mcf.report.options import changed_options
 from mcf.report.selectors import paper_table, threshold_note
 from mcf.selectors import SELECTORS
 from mcf.studies.selectors import LINEAR_CLASSIFIERS, SelectorStudy
 from mcf.ui.jobs import Job
+from mcf.ui.memo import once
 from mcf.ui.selector_settings import STEPS, restore
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, choice, download, remembered, table_with_download
+from mcf.ui.widgets import choice, download, remembered, show_charts, table_with_download
 from mcf.ui.workspace import Workspace
 
 
@@ -36,16 +38,16 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     with opening:
         folds = study.settings.folds * study.settings.repeats
         so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
-        say(so_far + study.verdict(classifier, size), "verdict")
-    charts, rows = st.container(), study.at(classifier, size)
+        say(so_far + once(SelectorStudy.verdict, study, classifier, size), "verdict")
+    charts = st.container()
     st.markdown(f"**Held-out performance with {size} features**, and 95% intervals")
-    table_with_download(paper_table(rows), "selector-summary", lambda: study.summary)
+    table_with_download(once(_table, study, classifier, size), "selector-summary", lambda: study.summary)
     say(f"{threshold_note(study)} The best size, picked from these curves, looks better than it is.", "quiet")
     if job.finished:
         _next_steps(workspace, study, size)
     earlier = _history(workspace, job, classifier, size)
     with charts:
-        _charts(study, earlier, classifier, size)
+        show_charts(_charts(study, classifier, size, earlier) if earlier else once(_charts, study, classifier, size))
     with st.expander("What the selectors do"):
         st.markdown(
             "\n".join(f"- **{SELECTORS[key].label}**: {SELECTORS[key].description}" for key in study.settings.selectors)
@@ -53,17 +55,23 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     return {"classifier": classifier, "size": size}
 
 
-def _charts(study: SelectorStudy, earlier: SelectorStudy | None, classifier: str, size: int) -> None:
-    left, right = st.columns(2)
-    with left:
-        st.markdown("**ROC curves**, with mean AUC")
-        curves = study.roc(classifier, size)
-        behind = earlier.roc(classifier, size) if earlier and size in earlier.sizes else None
-        chart(selector_roc(curves, study.at(classifier, size), behind), curves, "selector-roc")
-    with right:
-        st.markdown("**AUC by number of features**")
-        rows = study.under(classifier)
-        chart(auc_by_size(rows, size, earlier.under(classifier) if earlier else None), rows, "auc-by-size")
+def _charts(study: SelectorStudy, classifier: str, size: int, earlier: SelectorStudy | None = None) -> list[Chart]:
+    curves, rows = study.roc(classifier, size), study.under(classifier)
+    behind = earlier.roc(classifier, size) if earlier and size in earlier.sizes else None
+    by_size = auc_by_size(rows, size, earlier.under(classifier) if earlier else None)
+    return [
+        Chart(
+            "selector-roc",
+            "ROC curves, with mean AUC",
+            selector_roc(curves, study.at(classifier, size), behind),
+            curves,
+        ),
+        Chart("auc-by-size", "AUC by number of features", by_size, rows),
+    ]
+
+
+def _table(study: SelectorStudy, classifier: str, size: int) -> pd.DataFrame:
+    return paper_table(study.at(classifier, size))
 
 
 def _next_steps(workspace: Workspace, study: SelectorStudy, size: int) -> None:

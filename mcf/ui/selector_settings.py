@@ -3,14 +3,17 @@
 from collections.abc import Callable
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from mcf.cohort.cohort import require_features
+from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.preparation import Preparation
 from mcf.figures.selectors import chi_square_scores
 from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, SelectorSettings, count_rounds
 from mcf.studies.features import filter_scores
 from mcf.studies.selectors import SelectorStudySettings
 from mcf.studies.splits import most_folds
+from mcf.ui.memo import once
 from mcf.ui.text import say
 from mcf.ui.widgets import chart, choice, remembered
 from mcf.ui.workspace import Workspace
@@ -34,7 +37,7 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
         return table.assign(kept=table["rank"] <= kept)
 
     say(f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients.", "quiet")
-    chart(chi_square_scores(table, kept), named, "chi-square")
+    chart(once(_cutoff_figure, workspace.cohort, workspace.preparation, kept), named, "chi-square")
     about = (
         "How many of the weakest features SVM-RFE and MCF-RFE drop before refitting. A share is of those that remain."
     )
@@ -45,8 +48,11 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
 
 
 def _scores(workspace: Workspace) -> tuple[ChiSquareScores, pd.DataFrame]:
-    preparation = workspace.preparation
-    return workspace.derive("chi-square", preparation, lambda: filter_scores(workspace.cohort, preparation))
+    return once(filter_scores, workspace.cohort, workspace.preparation)
+
+
+def _cutoff_figure(cohort: Cohort, preparation: Preparation, kept: int) -> go.Figure:
+    return chi_square_scores(once(filter_scores, cohort, preparation)[1], kept)
 
 
 def _ask_cutoff(features: int) -> float:

@@ -11,8 +11,10 @@ from mcf.ui.workspace import Workspace
 
 def visitor() -> str:
     """The browser's cookie. Where cookies are blocked, a name that lasts until the page is reloaded."""
-    cookie = st.context.cookies.get(COOKIE)
-    return str(cookie) if valid_cookie(cookie) else st.session_state.setdefault(COOKIE, secrets.token_urlsafe(32))
+    if COOKIE not in st.session_state:
+        cookie = st.context.cookies.get(COOKIE)
+        st.session_state[COOKIE] = cookie if valid_cookie(cookie) else secrets.token_urlsafe(32)
+    return st.session_state[COOKIE]
 
 
 def current_workspace() -> Workspace:

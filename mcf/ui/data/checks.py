@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from mcf.cohort.cohort import LEFT_OUT_CODES, QUERIED_CODES
+from mcf.cohort.cohort import LEFT_OUT_CODES, QUERIED_CODES, Cohort
 from mcf.cohort.description import BASELINE_ROWS, baseline_table, full_baseline, missingness, patient_flow
 from mcf.errors import InputError
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding
 from mcf.ui.dataset import Dataset
+from mcf.ui.memo import once
 from mcf.ui.text import say
 from mcf.ui.widgets import chart, fold_out, table_with_download
 from mcf.ui.workspace import Workspace
@@ -83,6 +85,11 @@ def _show(workspace: Workspace, finding: Finding, key: str) -> None:
     right.button(label, key=f"fix {key} {hash(column)}", on_click=workspace.revise, kwargs=change, width="stretch")
 
 
+def _gaps(cohort: Cohort, dataset: Dataset) -> tuple[go.Figure, pd.DataFrame]:
+    gaps = missingness(cohort, dataset.reading.table)
+    return gaps_by_class(gaps, cohort), gaps
+
+
 def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     try:
         cohort = workspace.cohort
@@ -92,16 +99,16 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     left, right = st.columns(2)
     with left:
         st.markdown("**Class balance**")
-        chart(class_balance(cohort), patient_flow(cohort), "class-balance")
+        chart(once(class_balance, cohort), lambda: patient_flow(cohort), "class-balance")
     with right:
         st.markdown("**Columns with the most gaps**")
-        gaps = workspace.derive("gaps", None, lambda: missingness(cohort, dataset.reading.table))
+        figure, gaps = once(_gaps, cohort, dataset)
         if len(gaps):
-            chart(gaps_by_class(gaps, cohort), gaps, "gaps")
+            chart(figure, gaps, "gaps")
         else:
             say("The columns in use have no gaps.")
     st.markdown("**Baseline table**")
     some = f" These are the first {BASELINE_ROWS} by name; the download has all." * (cohort.X.shape[1] > BASELINE_ROWS)
     say(f"Median (quartiles) of each number, and count (share) of each level.{some}", "quiet")
-    shown = workspace.derive("baseline", None, lambda: baseline_table(cohort))
+    shown = once(baseline_table, cohort)
     table_with_download(shown, "baseline", lambda: full_baseline(cohort), height=300)

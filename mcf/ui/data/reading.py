@@ -9,6 +9,7 @@ import streamlit as st
 
 from mcf.report.files import csv_bytes
 from mcf.ui.dataset import BUILT_TABLE, Dataset
+from mcf.ui.memo import once
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import column_options, download, fold_out, grid, upload
 from mcf.ui.workspace import Workspace
@@ -27,7 +28,7 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     table = dataset.reading.table
     some = f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5." * (table.shape[1] > PREVIEW_COLUMNS)
     say(dataset.reading.description + some)
-    grid(workspace.derive("preview", None, lambda: _preview(table)), height=143)
+    grid(once(_preview, dataset), height=143)
     if dataset.build:
         download("Download this table", BUILT_TABLE, lambda: csv_bytes(table))
     if dataset.source.table not in dataset.files:
@@ -40,7 +41,8 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
             _join(workspace, dataset)
 
 
-def _preview(table: pd.DataFrame) -> pd.DataFrame:
+def _preview(dataset: Dataset) -> pd.DataFrame:
+    table = dataset.reading.table
     width = table.shape[1]
     columns = range(width) if width <= PREVIEW_COLUMNS else [*range(PREVIEW_COLUMNS - 5), *range(width - 5, width)]
     head = table.iloc[:, list(columns)].head(PREVIEW_ROWS)

@@ -56,6 +56,11 @@ EXAMPLES = {
 
 
 @cache
+def shared_sample(key: str) -> Sample:
+    """Made once, for those who will not change it."""
+    return EXAMPLES[key].sample()
+
+
 def true_features(key: str | None) -> tuple[str, ...]:
     """The features that a simulated example's outcome was made from."""
-    return EXAMPLES[key].sample().true_features if key else ()
+    return shared_sample(key).true_features if key else ()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcf.cohort.examples import EXAMPLES
+from mcf.cohort.examples import EXAMPLES, shared_sample
 from mcf.errors import InputError
 from mcf.tables import Reading, ReadOptions, join, read_path
 
@@ -39,4 +39,4 @@ def read_source(source: Source, read: Callable[[str, ReadOptions], Reading] | No
 def read_example(key: str) -> Reading:
     if key not in EXAMPLES:
         raise InputError(f"There is no example '{key}'. Choose from {', '.join(EXAMPLES)}.")
-    return Reading(EXAMPLES[key].table(), EXAMPLES[key].label, EXAMPLES[key].description)
+    return Reading(shared_sample(key).table.copy(deep=False), EXAMPLES[key].label, EXAMPLES[key].description)

@@ -77,7 +77,7 @@ def _serve(pipe: Connection, server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
     # Pages redraw in the server's own process, and should not wait for a study.
-    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(19, os.nice(0) + 5))
+    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(19, os.nice(0) + 3))
     while _answer(pipe):
         pass
 

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from contextvars import ContextVar
+from threading import Lock
 
 import streamlit as st
 
@@ -23,10 +24,23 @@ SCREENS = {
     "learn": "school",
 }
 ERASURE_CHECK_SECONDS = 30
+TURN_SECONDS = 0.25
+_turn = Lock()
 _navigating = ContextVar("navigating", default=False)
 
 
 def navigate() -> None:
+    # Redraws share one interpreter, so a crowd is served sooner in turn than all at once.
+    # A slow one, such as reading a large file, is not waited for.
+    has_turn = _turn.acquire(timeout=TURN_SECONDS)
+    try:
+        _draw()
+    finally:
+        if has_turn:
+            _turn.release()
+
+
+def _draw() -> None:
     st.set_page_config(page_title="mcf", page_icon="📈", layout="wide", initial_sidebar_state=220)
     pages = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:") for name, icon in SCREENS.items()

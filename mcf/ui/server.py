@@ -29,7 +29,7 @@ from mcf.ui.workspace import Workspace
 
 # A busy worker holds the cohort, its training rows and a prepared copy of them.
 COPIES_IN_A_WORKER = 3
-SWEEP_SECONDS = 2
+SWEEP_SECONDS = 3
 
 
 class Server:
@@ -39,7 +39,7 @@ class Server:
         self.budget = settings.server_mb * MB if settings.server_mb else psutil.virtual_memory().total // 2
         self.workspaces: dict[str, Workspace] = {}
         self._public: WeakValueDictionary[tuple, Computation] = WeakValueDictionary()
-        self._lock = Lock()
+        self._lock, self._erased = Lock(), False
 
     def workspace(self, cookie: str) -> Workspace:
         return self.workspaces.get(cookie) or self.workspaces.setdefault(cookie, Workspace(self))
@@ -51,7 +51,7 @@ class Server:
     def forget(self, cookie: str) -> None:
         if workspace := self.workspaces.pop(cookie, None):
             workspace.erase()
-            gc.collect()
+            self._erased = True
 
     def sweep(self) -> None:
         """Erase the workspaces that have been idle too long. A running job is not idleness."""
@@ -61,6 +61,10 @@ class Server:
                 workspace.last_seen = now
             elif now - workspace.last_seen > 60 * self.settings.idle_minutes:
                 self.forget(cookie)
+        # Once for all who left, since a collection pauses every page.
+        if self._erased:
+            self._erased = False
+            gc.collect()
 
     def reserve(self, workspace: Workspace, more: int, in_workers: int = 0) -> None:
         """Refuse, if `more` bytes would take a visitor or the server past its budget."""
@@ -108,6 +112,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     redact_errors()
     # Starlette would otherwise move an upload of over 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_BYTES
+    # What has been imported by now stays, so collections need not walk through it.
+    gc.freeze()
     sweeping = asyncio.create_task(_keep_sweeping(server()))
     if not server().settings.no_browser:
         address, port, path = map(st.get_option, ("browser.serverAddress", "server.port", "server.baseUrlPath"))

@@ -5,7 +5,6 @@ features from MCF-RFE with a step of 20%. Everything else is at its default.
 """
 
 import argparse
-import re
 import shutil
 import subprocess
 import sys
@@ -81,8 +80,15 @@ def through_browser(file: Path, _: int) -> Timings:
         page.set_default_timeout(600_000)
         visitor = Visitor(page, server.url)
 
-        def until(click: Callable[[], Any], text: Any) -> float:
-            return seconds(lambda: (click(), visitor.sees(text)))
+        def appears(text: str) -> None:
+            page.wait_for_function("text => document.body.textContent.includes(text)", arg=text, polling=50)
+
+        def until(click: Callable[[], Any], text: str) -> float:
+            return seconds(lambda: (click(), appears(text)))
+
+        def download(label: str) -> None:
+            with page.expect_download():
+                page.get_by_role("button", name=label).first.click()
 
         def redraw() -> float:
             visitor.settle()
@@ -90,13 +96,13 @@ def through_browser(file: Path, _: int) -> Timings:
 
         yield "upload", until(lambda: page.locator("input[type=file]").set_input_files(file), "Predicting")
         yield "redraw Data", redraw()
-        first = until(page.get_by_role("button", name="Compare the five").click, "ROC curves")
+        first = until(page.get_by_role("button", name="Compare the five").click, "All features")
         yield "first curve", first
-        yield "selectors", first + seconds(visitor.sees, re.compile("Download the feature list"))
+        yield "selectors", first + seconds(appears, "Download the feature list")
         yield "redraw Selectors", redraw()
-        yield "feature list", seconds(visitor.download, "Download the feature list")
-        yield "report", seconds(visitor.download, "Report")
-        yield "all tables", seconds(visitor.download, "All tables")
+        for label in ("Download the feature list", "Report", "All tables"):
+            visitor.settle()
+            yield label.lower(), seconds(download, label)
         visitor.go("Features")
         yield "redraw Features", redraw()
 

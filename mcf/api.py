@@ -1,5 +1,6 @@
 """The studies as single calls, for Python."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.cohort import QUERIED_CODES, Cohort, build_cohort
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.cohort.source import read_example
@@ -25,6 +26,7 @@ from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_sel
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation
 from mcf.tables import Reading, join
 from mcf.tables.reader import table_with_warnings
+from mcf.tables.wording import listed
 
 _DEFAULT = SelectorStudySettings()
 _IMBALANCE = ImbalanceSettings()
@@ -207,7 +209,10 @@ def _cohort(
 ) -> Cohort:
     text = [None if value is None else str(value) for value in (positive, negative, group)]
     named = {role: _names(names) for role, names in columns.items()}
-    return build_cohort(table, Question(str(outcome), text[0], text[1], group=text[2], **named))
+    cohort = build_cohort(table, Question(str(outcome), text[0], text[1], group=text[2], **named))
+    if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
+        warnings.warn(f"May give the outcome away: {listed(queried)}. See `cohort.findings`.", stacklevel=3)
+    return cohort
 
 
 def _names(names: object) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import streamlit as st
 from mcf.errors import InputError
 from mcf.studies.panel import plan_panel
 from mcf.ui.navigation import open_screen, require_table
+from mcf.ui.panel.checks import with_finished_checks
 from mcf.ui.panel.results import current_study, show_result, show_verdict, take_panel_away
 from mcf.ui.panel.scoring import ask_saved_model, use_model, validation
 from mcf.ui.panel.settings import ask_prevalence, ask_settings
@@ -51,7 +52,8 @@ elif job and job.finished:
         external = None
         with suppress(InputError):
             external = validation(workspace, study.model, study.cohort)
-        take_panel_away(job, study, external)
+        # A quick check may have started and ended while this page was being drawn.
+        take_panel_away(job, with_finished_checks(workspace, job, study), external)
 elif task == "make":
     results.markdown(
         "A panel is a few features and a formula that turns them into a risk. To measure it honestly, the whole "

@@ -163,6 +163,22 @@ def test_a_published_file_goes_to_a_feature_list(visitor, public_data):
     assert pd.read_csv(visitor.download("Download the feature list").path())["feature"].nunique() == 63
 
 
+def test_a_figure_downloads_as_png_and_as_svg(visitor):
+    def saved():
+        chart = visitor.page.locator(".st-key-chart-class-balance")
+        chart.hover()
+        with visitor.page.expect_download() as started:
+            chart.locator(".modebar-btn").first.click()
+        return started.value.path().read_bytes()
+
+    visitor.press("Breast cancer")
+    assert saved().startswith(b"\x89PNG")
+    visitor.unfold("Table and downloads")
+    visitor.page.get_by_text("SVG", exact=True).click()
+    visitor.settle()
+    assert b"malignant</text>" in saved()
+
+
 def test_a_simulated_log_becomes_a_table_and_a_comparison(visitor):
     visitor.unfold("time-stamped records")
     visitor.press("Try a simulated log")

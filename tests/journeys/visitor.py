@@ -66,6 +66,7 @@ class Visitor:
 
     def download(self, name):
         """Returns Playwright's download, with `path()` and `url`."""
+        self.settle()
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
         return started.value

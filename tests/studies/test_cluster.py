@@ -12,6 +12,8 @@ from mcf.cohort.question import Question
 from mcf.studies.cluster import Cluster
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.ui.config import ServerSettings
+from mcf.ui.server import Server
 from tests.samples import patients
 from tests.servers import free_port, started
 
@@ -55,6 +57,16 @@ def test_the_command_takes_a_scheduler(cluster, tmp_path):
     for name, flags in (("local", []), ("remote", ["--scheduler", cluster[0]])):
         assert main(["simulate", "--methods", "logistic", "--repeats", "2", "--out", str(tmp_path / name), *flags]) == 0
     assert (tmp_path / "local/summary.csv").read_bytes() == (tmp_path / "remote/summary.csv").read_bytes()
+
+
+def test_the_server_takes_a_scheduler(cluster, plan):
+    server = Server(ServerSettings(scheduler=cluster[0]))
+    computation = server.compute(server.workspace("a"), plan, 0, None)
+    assert computation.ended.wait(120)
+    assert server.pool is None
+    assert_frame_equal(
+        computation.collect(computation.parts).summary, finish(plan, Threads()).summary, check_exact=True
+    )
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster, plan):

@@ -72,6 +72,11 @@ def test_neither_column_order_nor_workers_change_anything():
         assert_frame_equal(getattr(first, name), getattr(second, name), check_exact=True)
 
 
+def test_python_warns_of_a_column_that_is_far_too_good():
+    with pytest.warns(UserWarning, match="May give the outcome away: 'tau'"):
+        compare(patients().assign(tau=lambda own: own["noise 1"] + 9 * (own["status"] == "case")))
+
+
 def test_pure_noise_scores_as_chance():
     options = {"classifiers": ["logistic"], "sizes": [10], "folds": 3, "chi2_keep": 40}
     draws = [mcf.compare_selectors(noise(100, 400, seed), "outcome", **options).summary for seed in range(20)]

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any
@@ -67,6 +68,12 @@ class Worker:
             raise error
         return value
 
+    def give_way(self) -> None:
+        """Lower the process's priority, for good."""
+        with suppress(psutil.Error):
+            low = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(19, os.nice(0) + 12)
+            psutil.Process(self._process.pid).nice(low)
+
     def kill(self) -> None:
         self._process.terminate()
         self._process.join()
@@ -76,8 +83,6 @@ class Worker:
 def _serve(pipe: Connection, server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
-    # Pages redraw in the server's own process, and should not wait for a study.
-    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(19, os.nice(0) + 3))
     while _answer(pipe):
         pass
 

@@ -29,7 +29,7 @@ def launch(address: Address, settings: ServerSettings) -> None:
     if address.host not in LOOPBACK:
         print(f"Listening on {address.host}, with no login and no encryption. See docs/server.md before you upload.")
     settings.export()
-    streamlit(["run", str(_app_script()), *_flags(address)], standalone_mode=False)
+    streamlit(["run", str(_app_script()), *_flags(address)])
 
 
 def _app_script() -> Path:

@@ -16,7 +16,7 @@ from mcf.models.classifiers import load_libraries
 from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.treatments import TREATMENTS
 from mcf.studies.fitting import Candidate, fit_split
-from mcf.studies.imbalance_settings import SCREENS, ImbalanceSettings
+from mcf.studies.imbalance.settings import SCREENS, ImbalanceSettings
 from mcf.studies.runner import Plan, Threads, finish
 from mcf.studies.splits import halves
 

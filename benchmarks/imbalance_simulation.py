@@ -7,7 +7,7 @@ import argparse
 
 from mcf import simulate
 from mcf.report.simulation import grid_table
-from mcf.studies.imbalance_settings import PAPER_METHODS
+from mcf.studies.imbalance.settings import PAPER_METHODS
 from mcf.studies.simulation import Simulation
 
 

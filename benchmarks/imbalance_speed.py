@@ -15,8 +15,8 @@ from loky import cpu_count, get_reusable_executor
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
-from mcf.studies.imbalance import plan_imbalance
-from mcf.studies.imbalance_settings import ImbalanceSettings
+from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.runner import Threads, finish, run
 from mcf.studies.splits import Split, halves
 

@@ -15,8 +15,8 @@ from joblib import Memory, Parallel, delayed
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.imbalance import plan_imbalance
-from mcf.studies.imbalance_settings import PAPER_METHODS, ImbalanceSettings
+from mcf.studies.imbalance.settings import PAPER_METHODS, ImbalanceSettings
+from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.runner import Threads, finish
 from mcf.studies.splits import halves
 

@@ -14,8 +14,8 @@ from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
 from mcf.stats.intervals import corrected_mean
 from mcf.studies.fitting import Candidate, fit_split
-from mcf.studies.panel import PanelStudy, plan_panel
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.study import PanelStudy, plan_panel
 from mcf.studies.runner import Threads, finish
 from mcf.studies.splits import held_out_ratio
 

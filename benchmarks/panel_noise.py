@@ -10,8 +10,8 @@ import pandas as pd
 
 from benchmarks.panel_coverage import Scenario
 from mcf.selectors import SELECTORS
-from mcf.studies.panel import plan_panel
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.study import plan_panel
 from mcf.studies.runner import Threads, finish
 
 NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)

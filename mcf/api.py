@@ -16,11 +16,11 @@ from mcf.cohort.source import read_example
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.selectors import SelectorSettings
-from mcf.studies.imbalance import ImbalanceStudy, plan_imbalance
-from mcf.studies.imbalance_settings import ImbalanceSettings
-from mcf.studies.panel import PanelStudy, plan_panel
-from mcf.studies.panel_further import further_checks
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
+from mcf.studies.panel.further import further_checks
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.study import PanelStudy, plan_panel
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation

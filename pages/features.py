@@ -1,9 +1,9 @@
 import streamlit as st
 
-from mcf.ui.feature_views import show_agreement, show_feature, show_ranking
+from mcf.ui.features.shap import show_shap
+from mcf.ui.features.views import show_agreement, show_feature, show_ranking
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import START_ON_ARRIVAL, watch
-from mcf.ui.shap_view import show_shap
 from mcf.ui.text import say
 
 workspace = open_screen("Features", "Which features matter, how reliably, and in which direction?")

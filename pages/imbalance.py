@@ -1,9 +1,9 @@
 import streamlit as st
 
-from mcf.studies.imbalance import plan_imbalance
-from mcf.studies.imbalance_settings import METHODS, PAPER_REPEATS
-from mcf.ui.imbalance_results import show_result
-from mcf.ui.imbalance_settings import REPEATS_KEY, ask_settings, growth
+from mcf.studies.imbalance.settings import METHODS, PAPER_REPEATS
+from mcf.studies.imbalance.study import plan_imbalance
+from mcf.ui.imbalance.results import show_result
+from mcf.ui.imbalance.settings import REPEATS_KEY, ask_settings, growth
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import START_ON_ARRIVAL, as_run, run_controls, take_away
 

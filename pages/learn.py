@@ -1,6 +1,6 @@
 from mcf.ui.lessons import LESSON_TOPICS, choose_topic
+from mcf.ui.lessons.simulation_lab import show_grid, show_lab
 from mcf.ui.navigation import open_screen
-from mcf.ui.simulation_lab import show_grid, show_lab
 
 TOPICS = {"Simulation lab": show_lab, "The paper's grid": show_grid, **LESSON_TOPICS}
 

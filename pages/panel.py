@@ -3,7 +3,7 @@ from contextlib import suppress
 import streamlit as st
 
 from mcf.errors import InputError
-from mcf.studies.panel import plan_panel
+from mcf.studies.panel.study import plan_panel
 from mcf.ui.navigation import open_screen, require_table
 from mcf.ui.panel.checks import with_finished_checks
 from mcf.ui.panel.results import current_study, show_result, show_verdict, take_panel_away

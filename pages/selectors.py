@@ -3,8 +3,8 @@ import streamlit as st
 from mcf.studies.selectors import plan_selectors
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import as_run, run_controls, take_away
-from mcf.ui.selector_results import show_result
-from mcf.ui.selector_settings import ask_settings, growth
+from mcf.ui.selectors.results import show_result
+from mcf.ui.selectors.settings import ask_settings, growth
 
 workspace = open_screen("Selectors", "Which way of choosing features works best here, and how many do you need?")
 

@@ -12,8 +12,8 @@ from mcf.report.options import from_options
 from mcf.report.panel import panel_files
 from mcf.report.panel_content import choice_text, model_text
 from mcf.report.studies import STUDIES
-from mcf.studies.panel import PanelStudy
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.study import PanelStudy
 
 
 def fit(options: Mapping[str, Any]) -> None:

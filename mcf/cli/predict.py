@@ -16,7 +16,7 @@ from mcf.report.files import csv_bytes, write_files
 from mcf.report.options import from_options
 from mcf.report.panel_content import measure_table, model_text
 from mcf.report.risks import risk_table
-from mcf.studies.external import model_question, validate_panel
+from mcf.studies.panel.external import model_question, validate_panel
 
 
 def predict(options: Mapping[str, Any]) -> None:

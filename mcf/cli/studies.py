@@ -18,7 +18,7 @@ from mcf.report.files import write_files
 from mcf.report.options import from_options
 from mcf.report.record import Input, parse, read_record
 from mcf.report.studies import STUDIES, Provenance, Run, StudyKind
-from mcf.studies.cluster import choose_executor
+from mcf.studies.executors.cluster import choose_executor
 from mcf.studies.runner import Executor, Plan, finish
 
 

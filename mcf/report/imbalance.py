@@ -10,8 +10,8 @@ from mcf.models.treatments import TREATMENTS
 from mcf.report import imbalance_text as text
 from mcf.report.content import INTERVALS, Chart, Report, Section, captioned, preparation_text, with_interval
 from mcf.stats.thresholds import predictive_values
-from mcf.studies.imbalance import ImbalanceStudy, in_view
-from mcf.studies.imbalance_settings import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
+from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
+from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 
 MOST_LISTED = 40
 

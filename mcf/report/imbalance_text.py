@@ -11,8 +11,8 @@ from mcf.models.treatments import TREATMENTS
 from mcf.report.content import selection_text
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words
-from mcf.studies.imbalance import ImbalanceStudy, in_view
-from mcf.studies.imbalance_settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
+from mcf.studies.imbalance.settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
+from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5

@@ -9,9 +9,9 @@ from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
 from mcf.report.content import Report, Section, captioned, preparation_text, selection_text
 from mcf.studies.comparison import in_words
-from mcf.studies.external import Validation
-from mcf.studies.panel import PanelStudy
-from mcf.studies.panel_procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
+from mcf.studies.panel.external import Validation
+from mcf.studies.panel.procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
+from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import listed, without_cells
 

@@ -9,10 +9,10 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
 from mcf.report.content import Chart, with_interval
 from mcf.stats.thresholds import of_thousand
-from mcf.studies.external import Validation
-from mcf.studies.panel import PanelStudy
-from mcf.studies.panel_checks import spread_sentence
-from mcf.studies.panel_risks import Risks
+from mcf.studies.panel.checks import spread_sentence
+from mcf.studies.panel.external import Validation
+from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 
 OPTIMISTIC = " (optimistic)"

@@ -6,8 +6,8 @@ from mcf.figures.simulation import condition_spread, grid_spread
 from mcf.report.content import Chart, Report, Section
 from mcf.report.imbalance_text import model_text
 from mcf.studies.comparison import in_words
-from mcf.studies.imbalance import papers_verdict
-from mcf.studies.imbalance_settings import METHOD_LABELS, PAPER_METHODS
+from mcf.studies.imbalance.settings import METHOD_LABELS, PAPER_METHODS
+from mcf.studies.imbalance.study import papers_verdict
 from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, ratio_label
 
 CONDITION = ["noise", "theta", "minority", "majority"]

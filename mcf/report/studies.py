@@ -20,11 +20,11 @@ from mcf.report.record import Input, RunRecord, analysed_digest, new_record
 from mcf.report.reproduce import command_line, python_lines
 from mcf.report.selectors import selector_report, selector_tables
 from mcf.report.simulation import simulation_report, simulation_tables
-from mcf.studies.imbalance import plan_imbalance
-from mcf.studies.imbalance_settings import ImbalanceSettings
-from mcf.studies.panel import plan_panel
-from mcf.studies.panel_further import further_checks
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.studies.imbalance.study import plan_imbalance
+from mcf.studies.panel.further import further_checks
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.study import plan_panel
 from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import SimulationSettings, plan_simulation

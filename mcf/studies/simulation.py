@@ -17,7 +17,7 @@ from mcf.selectors import SelectorSettings
 from mcf.stats.intervals import corrected_mean
 from mcf.studies.comparison import behind_leader, curve_table
 from mcf.studies.fitting import fit_split
-from mcf.studies.imbalance_settings import METHODS, PAPER_REPEATS, ImbalanceSettings
+from mcf.studies.imbalance.settings import METHODS, PAPER_REPEATS, ImbalanceSettings
 from mcf.studies.runner import Plan
 from mcf.studies.splits import Split
 

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import streamlit as st
 
 from mcf.report.studies import STUDIES, Run, tried_by_hand
-from mcf.studies.pool import Share
+from mcf.studies.executors.pool import Share
 from mcf.ui.jobs import Job
 from mcf.ui.session import current_workspace
 from mcf.ui.text import refusals, say

@@ -17,10 +17,10 @@ from starlette.formparsers import MultiPartParser
 
 from mcf.errors import InputError
 from mcf.memory import MB
-from mcf.studies.cluster import Cluster
-from mcf.studies.pool import Pool, Share
+from mcf.studies.executors.cluster import Cluster
+from mcf.studies.executors.pool import Pool, Share
+from mcf.studies.executors.warm_up import load_learners, warm_up
 from mcf.studies.runner import Plan
-from mcf.studies.warm_up import load_learners, warm_up
 from mcf.tables.limits import MAX_BYTES
 from mcf.ui.config import ServerSettings
 from mcf.ui.jobs import Computation

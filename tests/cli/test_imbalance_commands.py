@@ -9,7 +9,7 @@ from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.report.options import from_options
 from mcf.report.reproduce import command_line, python_lines
-from mcf.studies.imbalance_settings import ImbalanceSettings
+from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.simulation import SimulationSettings
 
 CANCER = "imbalance example:breast-cancer --outcome diagnosis --positive malignant"

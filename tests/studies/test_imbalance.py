@@ -13,9 +13,9 @@ from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
 from mcf.report import imbalance_text as text
 from mcf.report.imbalance import imbalance_report, performance_table
-from mcf.studies.imbalance import plan_imbalance, score_arms
-from mcf.studies.imbalance_settings import METHODS, Arm, ImbalanceSettings, View
-from mcf.studies.imbalance_shap import ShapSettings, explain
+from mcf.studies.imbalance.settings import METHODS, Arm, ImbalanceSettings, View
+from mcf.studies.imbalance.shap import ShapSettings, explain
+from mcf.studies.imbalance.study import plan_imbalance, score_arms
 from mcf.studies.splits import halves
 
 QUICK = {"xgboost_trees": 20, "sgbt_trees": 20, "rf_trees": 20}

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.panel_procedure import fit_procedure, smallest_near_best
-from mcf.studies.panel_settings import PanelSettings
-from mcf.studies.panel_shuffles import shuffled_outcome
+from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
+from mcf.studies.panel.settings import PanelSettings
+from mcf.studies.panel.shuffles import shuffled_outcome
 
 QUICK = {"selectors": ["aw-lr", "chi2"], "sizes": [1, 2, 5], "folds": 4, "jobs": 1}
 

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from mcf.errors import InputError
-from mcf.studies import worker
-from mcf.studies.pool import Pool, Share
+from mcf.studies.executors import worker
+from mcf.studies.executors.pool import Pool, Share
 from mcf.studies.runner import Plan, finish, run
 from tests.servers import wait_until
 
@@ -67,7 +67,6 @@ def test_a_killed_worker_fails_one_job_and_the_next_runs(pool):
 def test_a_worker_killed_while_idle_fails_no_job(pool):
     [pid] = finish(plan_of(task("os.getpid()"), shared={"s": 0}), Share(pool, "a"))
     psutil.Process(pid).kill()
-    wait_until(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE)
     assert finish(plan_of(*[task("time.sleep(0.02)")] * 12, shared={"s": 0}), Share(pool, "a")) == [None] * 12
 
 

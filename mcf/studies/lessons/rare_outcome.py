@@ -8,9 +8,9 @@ import pandas as pd
 
 from mcf.cohort.cohort import Cohort
 from mcf.models.treatments import TREATMENTS
-from mcf.studies.imbalance import ImbalanceStudy, plan_imbalance
-from mcf.studies.imbalance_scores import HeldOut
-from mcf.studies.imbalance_settings import Arm, ImbalanceSettings, View
+from mcf.studies.imbalance.scores import HeldOut
+from mcf.studies.imbalance.settings import Arm, ImbalanceSettings, View
+from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
 from mcf.studies.runner import Plan
 from mcf.studies.simulation import Condition
 

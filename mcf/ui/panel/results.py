@@ -7,8 +7,8 @@ import streamlit as st
 from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
 from mcf.report.studies import STUDIES, Run
-from mcf.studies.external import Validation
-from mcf.studies.panel import PanelStudy
+from mcf.studies.panel.external import Validation
+from mcf.studies.panel.study import PanelStudy
 from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away

@@ -15,7 +15,7 @@ from mcf.models.panel_columns import PanelColumn, reading_options
 from mcf.models.panel_file import parse_model
 from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
-from mcf.studies.external import Validation, model_question, validate_panel
+from mcf.studies.panel.external import Validation, model_question, validate_panel
 from mcf.tables import ReadOptions
 from mcf.tables.columns import require_columns
 from mcf.ui.dataset import Dataset

@@ -7,7 +7,7 @@ import streamlit as st
 from mcf.cohort.cohort import require_features
 from mcf.report.content import selection_text
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.settings import PanelSettings
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace

@@ -15,8 +15,8 @@ from mcf.stats.precision_recall import average_precision, precision_on_grid
 from mcf.stats.roc import RATE_GRID
 from mcf.studies.comparison import curve_table, in_words, prediction_table, verdict
 from mcf.studies.fitting import fit_split
-from mcf.studies.imbalance_scores import HeldOut, Scored
-from mcf.studies.imbalance_settings import ALL, METHOD_LABELS, METHODS, Arm, ImbalanceSettings, View
+from mcf.studies.imbalance.scores import HeldOut, Scored
+from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, Arm, ImbalanceSettings, View
 from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, halves, k_folds, most_folds
 

@@ -13,5 +13,5 @@ def warm_up() -> None:
 
 def load_learners() -> None:
     """What only the imbalance and panel studies need. It can wait until the worker is idle."""
-    for module in ("mcf.studies.imbalance", "mcf.studies.panel", "sklearn.svm", "xgboost"):
+    for module in ("mcf.studies.imbalance.study", "mcf.studies.panel.study", "sklearn.svm", "xgboost"):
         import_module(module)

@@ -10,8 +10,7 @@ from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
 from mcf.models.trees import WIDE_FEATURES
 from mcf.selectors import PRESETS, SELECTORS, SelectorSettings
-from mcf.studies.imbalance import MANY_PATIENTS
-from mcf.studies.imbalance_settings import (
+from mcf.studies.imbalance.settings import (
     ALL,
     METHOD_LABELS,
     METHODS,
@@ -21,6 +20,7 @@ from mcf.studies.imbalance_settings import (
     UNTREATED,
     ImbalanceSettings,
 )
+from mcf.studies.imbalance.study import MANY_PATIENTS
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, remembered
 from mcf.ui.workspace import Workspace

@@ -7,8 +7,8 @@ import streamlit as st
 from mcf.report import imbalance as content
 from mcf.report import imbalance_text as text
 from mcf.report.content import Chart
-from mcf.studies.imbalance import ImbalanceStudy, in_view
-from mcf.ui.imbalance_threshold import ask_prevalence, show_threshold
+from mcf.studies.imbalance.study import ImbalanceStudy, in_view
+from mcf.ui.imbalance.threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
 from mcf.ui.session import current_workspace

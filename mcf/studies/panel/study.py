@@ -19,11 +19,11 @@ from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
 from mcf.stats.score_intervals import cross_validated_auc, share_score_interval, widened
 from mcf.studies.comparison import curve_table, prediction_table
-from mcf.studies.panel_checks import ShuffleTest, SiteStudy
-from mcf.studies.panel_model import build_model
-from mcf.studies.panel_procedure import FittedPanel, fit_procedure
-from mcf.studies.panel_risks import Risks
-from mcf.studies.panel_settings import EDITED, PanelSettings
+from mcf.studies.panel.checks import ShuffleTest, SiteStudy
+from mcf.studies.panel.model import build_model
+from mcf.studies.panel.procedure import FittedPanel, fit_procedure
+from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.settings import EDITED, PanelSettings
 from mcf.studies.runner import Plan, Task
 from mcf.studies.splits import Split, held_out_ratio, k_folds, most_folds
 from mcf.tables.columns import require_columns

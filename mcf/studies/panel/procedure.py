@@ -13,7 +13,7 @@ from mcf.selectors import PRESETS, Scaling
 from mcf.stats.roc import aucs
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.splits import deal, most_folds
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)

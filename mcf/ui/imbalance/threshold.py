@@ -6,9 +6,9 @@ import streamlit as st
 from mcf.report.imbalance import arm_label
 from mcf.report.imbalance_text import thousand_text
 from mcf.stats.thresholds import of_thousand
-from mcf.studies.imbalance import ImbalanceStudy
-from mcf.studies.imbalance_scores import HeldOut
-from mcf.studies.imbalance_settings import Arm
+from mcf.studies.imbalance.scores import HeldOut
+from mcf.studies.imbalance.settings import Arm
+from mcf.studies.imbalance.study import ImbalanceStudy
 from mcf.ui.text import say
 from mcf.ui.widgets import remembered
 

@@ -68,6 +68,11 @@ class Worker:
             raise error
         return value
 
+    def answers(self) -> bool:
+        with suppress(InputError):
+            return self.call(bool, 1)
+        return False
+
     def give_way(self) -> None:
         """Lower the process's priority, for good."""
         with suppress(psutil.Error):

@@ -14,7 +14,7 @@ from mcf.selectors import SELECTORS
 from mcf.studies.selectors import LINEAR_CLASSIFIERS, SelectorStudy
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
-from mcf.ui.selector_settings import STEPS, restore
+from mcf.ui.selectors.settings import STEPS, restore
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, download, remembered, show_charts, table_with_download
 from mcf.ui.workspace import Workspace

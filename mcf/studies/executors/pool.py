@@ -11,8 +11,8 @@ from threading import Condition, Lock, Thread
 from typing import Any
 
 from mcf.errors import InputError
+from mcf.studies.executors.worker import Worker, hold, release, run_on_held
 from mcf.studies.runner import Submit, Task
-from mcf.studies.worker import Worker, hold, release, run_on_held
 
 # An abandoned task may end by itself for this long, which spares starting a new process.
 GRACE_SECONDS = 0.7
@@ -108,8 +108,6 @@ class Pool:
     def _step(self, worker: Worker) -> None:
         """Erase the data of runs that have ended, or run one task, or wait for either."""
         with self._changed:
-            if not worker.alive:
-                return
             ended = worker.held - self._batches.keys()
             batch = None if ended else self._next_batch()
             if batch:
@@ -120,8 +118,19 @@ class Pool:
         for token in ended:
             worker.call(release, token)
             worker.held.remove(token)
-        if batch:
+        if not batch:
+            return
+        # A process that was killed while idle looks alive until its last thread ends, so only an answer counts.
+        if worker.answers():
             self._run(worker, batch, task, future)
+        else:
+            self._put_back(batch, task, future)
+
+    def _put_back(self, batch: _Batch, task: Task, future: Future) -> None:
+        with self._changed:
+            batch.queue.appendleft((task, future))
+            batch.running -= 1
+            self._changed.notify_all()
 
     def _run(self, worker: Worker, batch: _Batch, task: Task, future: Future) -> None:
         started = time.monotonic()

@@ -20,7 +20,7 @@ from mcf.stats.delong import delong_interval
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, roc_on_grid
 from mcf.stats.score_intervals import share_score_interval
-from mcf.studies.panel_risks import Risks
+from mcf.studies.panel.risks import Risks
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
 

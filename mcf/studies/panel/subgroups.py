@@ -15,9 +15,9 @@ from mcf.stats.delong import delong_interval
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import auc
 from mcf.stats.score_intervals import cross_validated_auc
-from mcf.studies.panel import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
-from mcf.studies.panel_checks import SiteStudy
-from mcf.studies.panel_risks import Risks
+from mcf.studies.panel.checks import SiteStudy
+from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
 from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, held_out_ratio, most_folds
 from mcf.tables import as_labels

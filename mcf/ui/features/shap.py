@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mcf.figures.imbalance import shap_swarm
-from mcf.studies.imbalance_shap import ShapSettings, ShapSummary, plan_shap
+from mcf.studies.imbalance.shap import ShapSettings, ShapSummary, plan_shap
 from mcf.tables.wording import listed
 from mcf.ui.runs import run_controls
 from mcf.ui.text import say

@@ -10,8 +10,8 @@ from mcf.arrays import Floats, dense
 from mcf.cohort.cohort import Cohort
 from mcf.models.panel import PanelModel, Performance, Term, Training
 from mcf.models.panel_columns import PanelColumn, cohort_digest
-from mcf.studies.panel_procedure import FittedPanel
-from mcf.studies.panel_settings import PanelSettings
+from mcf.studies.panel.procedure import FittedPanel
+from mcf.studies.panel.settings import PanelSettings
 
 
 def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, performance: Performance) -> PanelModel:

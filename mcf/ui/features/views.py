@@ -11,7 +11,7 @@ from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
 from mcf.ui.memo import once
-from mcf.ui.selector_results import ask_size
+from mcf.ui.selectors.results import ask_size
 from mcf.ui.text import say
 from mcf.ui.widgets import MOST_OPTIONS, choice, remembered, show_charts, table_with_download
 from mcf.ui.workspace import Workspace

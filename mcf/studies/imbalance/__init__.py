@@ -1,0 +1,1 @@
+"""The second paper's comparison of methods for a rare outcome."""

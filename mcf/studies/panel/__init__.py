@@ -1,0 +1,1 @@
+"""The final panel: how it is made, and how it is tested."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from mcf.cohort.names import PATIENT, sounds_like, sounds_like_code
 from mcf.cohort.question import Question
 from mcf.findings import Finding
+from mcf.tables.names import PATIENT, names_an_id, sounds_like
 
 # Below this many rows, values can all differ by chance.
 MIN_ROWS_TO_JUDGE = 10
@@ -38,7 +38,7 @@ def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
     wanted = as_number | as_category | set(question.keep)
     as_category |= tick_boxes
     for name in sorted(set(table.columns) - unused):
-        is_code = name in numeric and sounds_like_code(name) and _is_whole(table[name])
+        is_code = name in numeric and names_an_id(name) and _is_whole(table[name])
         may_label = name not in wanted and (name not in numeric or is_code or name in suspects)
         if may_label and (code := _label_code(table[name])):
             kinds.labels.append(Finding(code, name, f"'{name}' {REASONS[code]}, so it is left out."))
@@ -77,7 +77,7 @@ def _label_code(column: pd.Series) -> str | None:
         return None
     if is_numeric_dtype(values) and distinct == len(values) and _counts_rows(values):
         return "row-number"
-    if sounds_like(PATIENT, name) or (sounds_like_code(name) and distinct > 0.2 * len(values)):
+    if sounds_like(PATIENT, name) or (names_an_id(name) and distinct > 0.2 * len(values)):
         return "identifier"
     if is_numeric_dtype(values) or distinct <= 0.5 * len(values):
         return None

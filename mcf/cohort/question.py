@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Ints
-from mcf.cohort.names import words
 from mcf.errors import InputError
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
+from mcf.tables.names import words
 from mcf.tables.wording import listed
 
 MAX_CLASSES = 50

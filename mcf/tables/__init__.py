@@ -4,7 +4,7 @@ from mcf.tables.columns import as_labels, as_numbers
 from mcf.tables.event_log import EventLog, EventSettings, LogColumns, suggest_log_columns
 from mcf.tables.events import build_patient_table
 from mcf.tables.example_log import simulated_log
-from mcf.tables.joins import join, suggest_key
+from mcf.tables.joins import join
 from mcf.tables.reader import ReadingWarning, read_bytes, read_path, read_table
 from mcf.tables.reading import Reading, ReadOptions
 
@@ -23,6 +23,5 @@ __all__ = [
     "read_path",
     "read_table",
     "simulated_log",
-    "suggest_key",
     "suggest_log_columns",
 ]

@@ -20,7 +20,7 @@ _MAX_KEY_CANDIDATES = 12
 
 def join(left: Reading, right: Reading, on: str | None = None, right_on: str | None = None) -> Reading:
     """The rows of `left` whose ID is in `right`, in their order, with the columns of `right` beside them."""
-    on, right_on = suggest_key(left.table, right.table, on, right_on)
+    on, right_on = _find_key(left.table, right.table, on, right_on)
     other = _one_row_per_id(right, right_on)
     ids, other_ids = as_labels(left.table[on]), as_labels(other[right_on])
     rows, loose = match_ids(ids, other_ids)
@@ -55,9 +55,7 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
     )
 
 
-def suggest_key(
-    left: pd.DataFrame, right: pd.DataFrame, on: str | None = None, right_on: str | None = None
-) -> tuple[str, str]:
+def _find_key(left: pd.DataFrame, right: pd.DataFrame, on: str | None, right_on: str | None) -> tuple[str, str]:
     """The ID column of each table. A name that is given stands."""
     require_columns(left, [on], "The first file")
     require_columns(right, [right_on], "The second file")

@@ -5,19 +5,36 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-_ID = re.compile(
-    r"(^|[\W_])(id|ids|idx|mrn|pid|uid|nbr|barcode|accession)([\W_]|$)"
-    r"|(patient|subject|sample|case|record|stay|person|visit|study|unique|pat|subj|pt)\w{0,8}id$|^patient.*id$"
-    r"|^(patient|subject|sample|participant|record)s?([\W_]*(no|nr|num|number|code|name)\.?)?$|编号|住院号|病历号",
-    re.IGNORECASE,
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NUMBERING = "(id|no|nr|nbr|num|number|code|key|name)"
+_PERSON = "(patient|pat|pt|subject|subj|participant|person|donor|individual)"
+PATIENT = re.compile(
+    f"(unique|study|hospital)?({_PERSON}{_NUMBERING}?|pid|mrn|case(id|no|number))|usubjid|id{_PERSON}"
+    "|(患者|病人)(id|编号|号)|(住院|病案|病历)号"
 )
+_ROW = re.compile(
+    f"(sample|record|row|encounter|visit|admission|(icu)?stay|specimen|serial|study|unique|{_PERSON}\\w*){_NUMBERING}"
+    r"|(sample|patient|subject|participant)s?|record|idx|rownames|unnamed\d*|\w*(编号|住院号|病历号)|序号"
+)
+_ID_WORDS = {"id", "uid", "mrn", "barcode", "accession"}
 _CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
 _DATE = re.compile(r"(^|[\W_])(date|datum|dob)([\W_]|$)|(?-i:[a-z]Date)|日期", re.IGNORECASE)
 _LABEL = re.compile(r"label|name|descr|meaning|title|symbol|compound|metabolite|名称", re.IGNORECASE)
 
 
+def words(name: str) -> list[str]:
+    return _WORD.findall(_HUMP.sub(" ", name).casefold())
+
+
+def sounds_like(pattern: re.Pattern[str], name: str) -> bool:
+    """Whether the name matches, however its words are joined."""
+    return pattern.fullmatch("".join(words(name))) is not None
+
+
 def names_an_id(name: object) -> bool:
-    return bool(_ID.search(str(name)) or re.search("[a-z](ID|Id)$", str(name)))
+    """Whether the values under this name would label patients or rows, and be no amounts."""
+    own = words(str(name))
+    return not _ID_WORDS.isdisjoint(own) or any(pattern.fullmatch("".join(own)) for pattern in (PATIENT, _ROW))
 
 
 def names_a_code(name: str) -> bool:

@@ -1,0 +1,16 @@
+import pytest
+
+from mcf.tables.names import names_an_id
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ID", "SampleID", "patient_nbr", "patientunitstayid", "USUBJID", "ID number", "Samples", "Barcode", "样本编号"],
+)
+def test_names_of_ids(name):
+    assert names_an_id(name)
+
+
+@pytest.mark.parametrize("name", ["uric acid", "studyacid", "shock idx", "nbr_visits", "IDS score", "sample volume"])
+def test_names_of_measurements(name):
+    assert not names_an_id(name)

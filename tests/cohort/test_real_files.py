@@ -1,9 +1,10 @@
 """Published files, as they were saved, go to a ROC curve with their published counts."""
 
+import pandas as pd
 import pytest
 
 from mcf.cohort.cohort import build_cohort
-from mcf.cohort.question import Question
+from mcf.cohort.question import Question, suggest_question
 from mcf.cohort.source import Source, read_source
 from mcf.studies.runner import Threads, finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
@@ -40,3 +41,29 @@ def test_file_reaches_a_curve(public_data, name, question, counts, expected):
     assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}
     settings = SelectorStudySettings(("aw-lr",), ("logistic",), (10,), folds=2)
     assert finish(plan_selectors(cohort, settings), Threads()).summary["auc"].max() > 0.55
+
+
+@pytest.mark.parametrize(("name", "question"), [own[:2] for own in FILES[:-1]], ids=[own[0] for own in FILES[:-1]])
+def test_a_suggestion_is_right_or_withheld(public_data, name, question):
+    suggested = suggest_question(read_source(Source(str(public_data / "as-saved" / name))).table)
+    if name in ("MI.data", "support2.csv", "ssi_proteomics.csv"):
+        assert suggested is None
+    else:
+        assert suggested.outcome == question.outcome
+        assert suggested.positive == (None if name == "ST001047.xlsx" else question.positive or "1")
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"cough": "01", "fever": "01"}, None),
+        ({"death": "01", "icudeath": "01"}, None),
+        ({"sex": "FM"}, None),
+        ({"death": "01", "fever": "01"}, Question("death", "1")),
+        ({"group": ["control", "adenoma", "cancer"]}, Question("group")),
+        ({"group": ["control", "QC", "cancer"]}, Question("group", "cancer")),
+    ],
+)
+def test_nothing_is_suggested_among_equals(columns, expected):
+    table = pd.DataFrame({name: list(levels) * 10 for name, levels in columns.items()})
+    assert suggest_question(table.assign(marker=table.index / 7)) == expected

@@ -44,11 +44,12 @@ def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
     if grid.field_counts is not None:
         findings += _check_field_counts(grid.codes, rows, grid.field_counts[rows], has_header)
         block = _with_header_over_its_columns(block, grid.field_counts[rows]) if has_header else block
-    sideways, doubts = _is_sideways(block, cells, options.samples_in_columns)
+    turnable = orientation.with_names_first(block, cells)
+    sideways, doubts = _is_sideways(turnable, cells, options.samples_in_columns)
     last_row = int(rows[-1]) + 1 if len(notes) else options.last_row or 0
     found = replace(options, header_row=int(rows[0]) + 1, last_row=last_row, samples_in_columns=sideways)
     if sideways:
-        layout = _turned(block, cells, found)
+        layout = _turned(turnable, cells, found)
     elif has_header:
         layout = _under_header(block, cells, found, grid, rows)
     else:

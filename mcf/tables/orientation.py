@@ -22,6 +22,21 @@ _LOOK = 150
 _MIN_SAMPLES = 4
 
 
+def with_names_first(block: Codes, cells: Cells) -> Codes:
+    """The block as it would be turned: the last column goes first, if it alone could name the rows."""
+    if _could_name_rows(block[:, -1], cells) and not _could_name_rows(block[:, 0], cells):
+        return np.roll(block, 1, axis=1)
+    return block
+
+
+def _could_name_rows(column: Codes, cells: Cells) -> bool:
+    head = column[:_LOOK]
+    names = cells.words.at(head)
+    # Features may be numbered, as masses are, but an outcome's row has a name.
+    are_words = (cells.kinds[head] == Kind.TEXT).mean() >= 0.8 or matches(cells.words.text.take(head), _OUTCOME).any()
+    return bool(are_words and len(set(names)) >= 0.8 * len(names))
+
+
 def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
     """Where the samples would start and stop: after the names, and between any columns of text about them."""
     kinds = cells.kinds[block[:_LOOK]]

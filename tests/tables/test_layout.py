@@ -127,6 +127,29 @@ def test_a_matrix_of_genes_is_turned_and_says_so(read):
     assert reading.findings[0].code == "samples-in-columns"
 
 
+def names_last(text):
+    return "".join("{2},{0}\n".format(*line.partition(",")) for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sideways("Class,a,a,a,a,b,b,b,b")[0],
+        sideways("Class,a,a,a,a,b,b,b,b", corner="")[0],
+        sideways("Class,a,a,a,a,b,b,b,b")[0].replace("\nm", "\n101."),
+        sideways("died,0,1,0,1,0,0,1,1")[0],
+        sideways(corner="Gene")[0],
+    ],
+    ids=["labels", "no corner", "masses", "binary", "genes"],
+)
+def test_the_names_of_features_may_come_last(read, text):
+    assert read(names_last(text)).table.equals(read(text).table)
+
+
+def test_ids_in_the_last_column_turn_nothing(read):
+    assert read(names_last(BODY)).table.equals(read(BODY).table[["age", "sex", "died", "id"]])
+
+
 def test_a_row_of_units_is_no_outcome(read):
     text, values = sideways("unit,mg/dL,mg/dL,g/L,g/L,%,%,mg/dL,g/L", corner="id")
     np.testing.assert_array_equal(read(text).table.iloc[:, 1:], values)

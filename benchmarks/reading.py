@@ -35,8 +35,9 @@ def write_events(path: Path, rows: int, columns: int = 2204) -> None:
             file.write(text.tobytes())
 
 
-def write_omics(path: Path, rows: int = 200, columns: int = 50_000) -> None:
-    values = np.random.default_rng(0).normal(10, 3, (columns, rows)).round(4)
+def write_omics(path: Path, rows: int = 200, columns: int = 50_000, decimals: int | None = 4) -> None:
+    values = np.random.default_rng(0).normal(10, 3, (columns, rows))
+    values = values if decimals is None else values.round(decimals)
     table = {"sample": [f"S{i}" for i in range(rows)], "outcome": np.arange(rows) % 2}
     pyarrow.csv.write_csv(pa.table(table | {f"gene_{j}": column for j, column in enumerate(values)}), path)
 
@@ -49,6 +50,12 @@ def write_registry(path: Path, rows: int = 100_000) -> None:
         table[f"count_{j}"] = random.poisson(20, rows)
         table[f"answer_{j}"] = random.choice(["yes", "no", "unknown"], rows)
     pd.DataFrame(table).to_csv(path, index=False)
+
+
+def write_mixed(path: Path) -> None:
+    from benchmarks.interfaces import random_table
+
+    random_table(100_000, 50, 0.1).to_csv(path, index=False)
 
 
 def peak_bytes() -> int:
@@ -71,11 +78,14 @@ def main() -> None:
     tables: dict[str, Callable[[Path], None]] = {
         "10,627 × 2,204, 0/1": partial(write_events, rows=10_627),
         "200 × 50,000, decimals": write_omics,
-        "100,000 × 50, mixed": write_registry,
+        "200 × 20,000, 17 digits": partial(write_omics, columns=20_000, decimals=None),
+        "10,000 × 1,000, 17 digits": partial(write_omics, rows=10_000, columns=1000, decimals=None),
+        "100,000 × 50, mixed": write_mixed,
+        "100,000 × 50, IDs, dates": write_registry,
     }
     if parser.parse_args().large:
         tables["106,270 × 2,204, 0/1"] = partial(write_events, rows=106_270)
-    print(f"{'table':24}{'mcf s':>8}{'pandas s':>10}{'ratio':>7}{'mcf MB':>9}{'pandas MB':>11}")
+    print(f"{'table':26}{'mcf s':>8}{'pandas s':>10}{'ratio':>7}{'mcf MB':>9}{'pandas MB':>11}")
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, pool:
         path = Path(folder) / "table.csv"
@@ -83,7 +93,7 @@ def main() -> None:
             pool.submit(write, path).result()
             (ours, our_peak), (theirs, their_peak) = (pool.submit(measure, key, path).result() for key in READERS)
             print(
-                f"{name:24}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
+                f"{name:26}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
             )
 
 

@@ -1,6 +1,7 @@
 """What each word is (a number, a limit, a gap, a date or text), before its column is known."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from mcf.arrays import Flags, Floats
 from mcf.tables.dates import DATE_PATTERN
-from mcf.tables.grid import LARGEST_EXACT_INTEGER, TEXT, Words, flags, matches
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Words, flags, matches, text_words
 
 Kinds: TypeAlias = NDArray[np.uint32]
 
@@ -90,9 +91,7 @@ class DecimalMark:
 
 def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
     """Let the numbers that make sense with only one of the marks vote."""
-    marked = text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
-    sample = marked.take(np.arange(0, len(marked), len(marked) // _VOTERS + 1))
-    digits = pc.extract_regex(sample, _DRESSED_NUMBER).drop_null().field("digits")
+    digits = pc.extract_regex(_voters(text), _DRESSED_NUMBER).drop_null().field("digits")
     as_point, as_comma = _fits(digits, "."), _fits(digits, ",")
     points, commas = int((as_point & ~as_comma).sum()), int((as_comma & ~as_point).sum())
     has_comma = flags(pc.match_substring(digits, ","))
@@ -104,6 +103,23 @@ def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
         return DecimalMark(".", settled=True)
     undecided = as_point & as_comma
     return DecimalMark("," if separator == ";" and (undecided & has_comma).any() else ".", not undecided.any())
+
+
+def _voters(text: pa.Array) -> pa.Array:
+    """A spread of the words that have a point or a comma. All words are searched only if those are scarce."""
+    marked = _with_a_mark(_spread(text, 4 * _VOTERS))
+    if len(marked) < _VOTERS and len(text) > 4 * _VOTERS:
+        marked = _with_a_mark(text)
+    return _spread(marked, _VOTERS)
+
+
+def _with_a_mark(text: pa.Array) -> pa.Array:
+    return text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
+
+
+def _spread(text: pa.Array, most: int) -> pa.Array:
+    # Even steps could land in the same column of every row.
+    return text if len(text) <= most else text.take(np.random.default_rng(0).integers(len(text), size=most))
 
 
 def _other(mark: str) -> str:
@@ -119,14 +135,15 @@ def _fits(digits: pa.Array, mark: str) -> Flags:
 
 
 def classify(words: Words, decimal: DecimalMark, gaps: Sequence[str] = ()) -> Cells:
-    values = words.stored.copy()
-    kinds = np.where(np.isnan(values), np.uint32(Kind.TEXT), np.uint32(Kind.NUMBER))
-    cells = Cells(words, kinds, values)
-    _read_plain_numbers(cells, decimal)
+    cells = Cells(words, np.empty(len(words.stored), np.uint32), words.stored.copy())
+    runs = [slice(start, start + SLAB_CELLS) for start in range(0, len(words.stored), SLAB_CELLS)]
+    for run in runs:
+        _read_plain_numbers(words.text[run], decimal, cells.kinds[run], cells.values[run])
     _read_dressed_numbers(cells, decimal)
     _read_spellings(cells)
     _apply_gaps(cells, gaps)
-    _describe_numbers(cells)
+    for run in runs:
+        _describe_numbers(cells.kinds[run], cells.values[run])
     return cells
 
 
@@ -144,23 +161,36 @@ def _to_floats(text: pa.Array) -> Floats:
     return text.cast(pa.float64()).to_numpy()
 
 
-def _read_plain_numbers(cells: Cells, decimal: DecimalMark) -> None:
-    at, text = _unread(cells)
-    plain = matches(text, rf"[-+]?(\d+[{decimal.mark}]?\d*|[{decimal.mark}]\d+)(e[-+]?\d+)?")
-    at, text = at[plain], text.filter(plain)
-    cells.values[at] = _to_floats(pc.replace_substring(text, ",", ".") if decimal.mark == "," else text)
-    cells.kinds[at] = Kind.NUMBER
+def _read_plain_numbers(text: pa.Array, decimal: DecimalMark, kinds: Kinds, values: Floats) -> None:
+    """Fills in `kinds` and `values`."""
+    is_plain, numbers = _plain_numbers(text, decimal.mark)
+    values[is_plain] = numbers
+    kinds[:] = np.where(np.isnan(values), np.uint32(Kind.TEXT), np.uint32(Kind.NUMBER))
     if not decimal.settled:
-        cells.kinds[at[matches(text, r"[-+]?[1-9]\d?\d?[.,]\d{3}")]] |= Kind.AMBIGUOUS
+        kinds[is_plain & matches(text, r"[-+]?[1-9]\d?\d?[.,]\d{3}")] |= Kind.AMBIGUOUS
     is_integer = flags(pc.ascii_is_decimal(text))
-    at, text = at[is_integer], text.filter(is_integer)
-    cells.kinds[at[flags(pc.starts_with(text, "0")) & (pc.binary_length(text).to_numpy() > 1)]] |= Kind.PADDED
-    cells.kinds[at[cells.values[at] >= LARGEST_EXACT_INTEGER]] |= Kind.LONG
+    at, text = np.flatnonzero(is_integer), text.filter(is_integer)
+    kinds[at[flags(pc.starts_with(text, "0")) & (pc.binary_length(text).to_numpy() > 1)]] |= Kind.PADDED
+    kinds[at[values[at] >= LARGEST_EXACT_INTEGER]] |= Kind.LONG
+
+
+def _plain_numbers(text: pa.Array, mark: str) -> tuple[Flags, Floats]:
+    """Which words are numbers as a program writes them, and their values."""
+    if mark == ",":
+        text = pc.replace_substring(pc.if_else(pc.match_substring(text, "."), pa.scalar("", TEXT), text), ",", ".")
+    # Converting is much quicker than matching, so first try every word that starts with a sign, a point or a digit.
+    is_plain = flags(pc.and_(pc.greater(text, "+"), pc.less(text, ":")))
+    with suppress(pa.ArrowInvalid):
+        return is_plain, _to_floats(text if is_plain.all() else text.filter(is_plain))
+    is_plain = matches(text, r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+    return is_plain, _to_floats(text.filter(is_plain))
 
 
 def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
     """Numbers with thousands marks, the other decimal mark, a limit sign, a percent sign or a currency."""
     at, text = _unread(cells)
+    may_be_number = ~matches(text, "[a-z].*")
+    at, text = at[may_be_number], text.filter(may_be_number)
     found = pc.extract_regex(_in_usual_form(text), _DRESSED_NUMBER)
     at, found = at[flags(found.is_valid())], found.drop_null()
     for mark in (decimal.mark,) if decimal.strict else (decimal.mark, _other(decimal.mark)):
@@ -212,17 +242,15 @@ def _read_spellings(cells: Cells) -> None:
 
 def _apply_gaps(cells: Cells, gaps: Sequence[str]) -> None:
     if gaps:
-        spelled = pa.array([gap.strip() for gap in gaps], TEXT)
-        numbers = classify(Words(spelled, np.full(len(gaps), np.nan)), DecimalMark(".", settled=True))
-        is_gap = flags(pc.is_in(pc.utf8_lower(cells.words.text), pc.utf8_lower(spelled))) & np.isnan(cells.words.stored)
-        is_gap |= np.isin(cells.values, numbers.values[numbers.kinds & Kind.NUMBER > 0]) & (
-            cells.kinds & Kind.NUMBER > 0
-        )
+        declared = classify(text_words(pa.array(gaps, TEXT)), DecimalMark(".", settled=True))
+        is_spelled = flags(pc.is_in(pc.utf8_lower(cells.words.text), pc.utf8_lower(declared.words.text)))
+        is_equal = np.isin(cells.values, declared.values[declared.kinds & Kind.NUMBER > 0])
+        is_gap = (is_spelled & np.isnan(cells.words.stored)) | (is_equal & (cells.kinds & Kind.NUMBER > 0))
         cells.kinds[is_gap], cells.values[is_gap] = Kind.GAP, np.nan
 
 
-def _describe_numbers(cells: Cells) -> None:
-    size = np.abs(cells.values)
+def _describe_numbers(kinds: Kinds, values: Floats) -> None:
+    size = np.abs(values)
     for kind, holds in (
         (Kind.FRACTION, (size > np.floor(size)) | (size >= LARGEST_EXACT_INTEGER)),
         (Kind.NINES, (size == 999) | (size == 9999)),
@@ -230,4 +258,5 @@ def _describe_numbers(cells: Cells) -> None:
         (Kind.OVER_INT16, size >= 2**15),
         (Kind.OVER_INT32, size >= 2**31),
     ):
-        np.bitwise_or(cells.kinds, np.uint32(kind), out=cells.kinds, where=holds)
+        if holds.any():
+            kinds |= holds * np.uint32(kind)

@@ -5,7 +5,7 @@ a cell, on all columns at once, and turning the table on its side costs nothing.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +20,9 @@ Codes: TypeAlias = NDArray[np.integer[Any]]
 TEXT = pa.large_string()
 BLANK = 0
 LARGEST_EXACT_INTEGER = 2**53
-_SLAB_CELLS = 1 << 18
+# Work is done on this many cells at a time, so that what is computed from them stays in the processor's cache.
+SLAB_CELLS = 1 << 17
+_TRIAL_CELLS = 2048
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Grid:
 
     codes: Codes
     words: Words
-    # For delimited text, how many fields each row had.
+    # How many cells each row had, unless the file stores columns.
     field_counts: Ints | None = None
 
 
@@ -78,22 +80,43 @@ def number_text(numbers: Floats) -> pa.Array:
 
 
 def text_words(text: pa.Array) -> Words:
-    trimmed = pc.utf8_trim(text.cast(TEXT).fill_null(""), " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff")
-    if not pc.all(pc.string_is_ascii(trimmed)).as_py():
+    filled = text.cast(TEXT).fill_null("") if text.null_count else text.cast(TEXT)
+    trimmed = pc.utf8_trim(filled, " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff")
+    if np.frombuffer(trimmed.buffers()[2], np.uint8).max(initial=0) > 127:
         trimmed = pc.utf8_normalize(trimmed, "NFC")
-    return Words(trimmed, np.full(len(text), np.nan))
+    return Words(trimmed, _no_numbers(len(text)))
+
+
+def _no_numbers(count: int) -> Floats:
+    """NaNs that take no memory."""
+    return np.broadcast_to(np.nan, count)
 
 
 def number_words(numbers: Floats) -> Words:
     return Words(pa.repeat(pa.scalar("", TEXT), len(numbers)), numbers)
 
 
-def joined_words(parts: Sequence[Words]) -> Words:
-    return Words(pa.concat_arrays([part.text for part in parts]), np.concatenate([part.stored for part in parts]))
+def cut(data: bytes | bytearray | np.ndarray, offsets: Ints) -> pa.Array:
+    """The texts between offsets, without a copy."""
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def joined_words(parts: Iterable[Words]) -> Words:
+    """Each part is copied as it comes, so that a large file's text is never held twice."""
+    data, offsets, stored = bytearray(), bytearray(8), []
+    for part in parts:
+        own = np.frombuffer(part.text.buffers()[1], np.int64)[part.text.offset :][: len(part.text) + 1]
+        offsets += (own[1:] + (len(data) - own[0])).data
+        data += memoryview(part.text.buffers()[2])[own[0] : own[-1]]
+        stored.append(part.stored)
+    text = cut(data, np.frombuffer(offsets, np.int64))
+    return Words(text, _no_numbers(len(text)) if all(np.isnan(own).all() for own in stored) else np.concatenate(stored))
 
 
 def encode(cells: pa.Array) -> tuple[Codes, pa.Array]:
-    """The distinct cells, and each cell's position among them."""
+    """A list of words, and each cell's position in it. Equal cells share a word, unless few are equal."""
+    if len(cells) > 4 * _TRIAL_CELLS and len(pc.unique(cells[:_TRIAL_CELLS])) > 0.9 * _TRIAL_CELLS:
+        return np.arange(len(cells), dtype=np.min_scalar_type(len(cells))), cells
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     return encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary))), encoded.dictionary
 
@@ -108,18 +131,27 @@ def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
     return Piece(codes, np.fromiter(lengths, np.int64), words)
 
 
-def stack(pieces: Sequence[Piece]) -> Grid:
+def stack(pieces: Iterable[Piece]) -> Grid:
     """The pieces one under another, with short rows filled out by blanks."""
-    words = joined_words([text_words(pa.array([""])), *(piece.words for piece in pieces)])
-    lengths = np.concatenate([piece.lengths for piece in pieces])
-    positions = np.arange(len(words.stored), dtype=np.min_scalar_type(len(words.stored)))
-    positions[flags(pc.equal(words.text, "")) & np.isnan(words.stored)] = BLANK
-    codes = np.zeros((len(lengths), lengths.max(initial=0)), positions.dtype)
+    runs: list[tuple[Codes, Ints, Flags]] = []
+
+    def own_words() -> Iterator[Words]:
+        yield text_words(pa.array([""]))
+        for piece in pieces:
+            is_blank = (pc.binary_length(piece.words.text).to_numpy() == 0) & np.isnan(piece.words.stored)
+            runs.append((piece.codes, piece.lengths, is_blank))
+            yield piece.words
+
+    words = joined_words(own_words())
+    field_counts = np.concatenate([lengths for _, lengths, _ in runs])
+    codes = np.zeros((len(field_counts), field_counts.max(initial=0)), np.min_scalar_type(len(words.stored)))
     row, first_word = 0, 1
-    for piece in pieces:
-        _fill(codes[row : row + len(piece.lengths)], positions[first_word:].take(piece.codes), piece.lengths)
-        row, first_word = row + len(piece.lengths), first_word + len(piece.words.stored)
-    return Grid(codes, words)
+    for own, lengths, is_blank in runs:
+        positions = np.arange(first_word, first_word + len(is_blank), dtype=codes.dtype)
+        positions[is_blank] = BLANK
+        _fill(codes[row : row + len(lengths)], positions.take(own), lengths)
+        row, first_word = row + len(lengths), first_word + len(positions)
+    return Grid(codes, words, field_counts)
 
 
 def _fill(rows: Codes, cells: Codes, lengths: Ints) -> None:
@@ -133,12 +165,12 @@ def under_header(names: Sequence[str], grid: Grid) -> Grid:
     words = joined_words([grid.words, text_words(pa.array(names, TEXT))])
     total = len(words.stored)
     header = np.arange(total - len(names), total, dtype=np.min_scalar_type(total))
-    return replace(grid, codes=np.vstack([header, grid.codes]), words=words)
+    return Grid(np.vstack([header, grid.codes]), words)
 
 
 def slabs(codes: Codes) -> Iterator[slice]:
-    """Runs of rows small enough that what is computed from them stays in the processor's cache."""
-    step = max(_SLAB_CELLS // max(codes.shape[1], 1), 16)
+    """Runs of rows of about SLAB_CELLS cells."""
+    step = max(SLAB_CELLS // max(codes.shape[1], 1), 16)
     return (slice(start, start + step) for start in range(0, len(codes), step))
 
 

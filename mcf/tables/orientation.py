@@ -77,7 +77,8 @@ def has_features_down_the_side(block: Codes, cells: Cells) -> bool:
 
 def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
     """The first cells of some rows (both ends, and any named like an outcome) and a spread of their others."""
-    wanted = matches(cells.words.text.take(block[:, 0]), _OUTCOME)
+    is_text, wanted = cells.kinds[block[:, 0]] == Kind.TEXT, np.zeros(len(block), bool)
+    wanted[is_text] = matches(cells.words.text.take(block[is_text, 0]), _OUTCOME)
     wanted &= np.cumsum(wanted) <= _LOOK
     wanted[:_LOOK] = wanted[-_LOOK:] = True
     start, stop = sample_columns(block, cells)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Any
 
@@ -13,10 +13,8 @@ import pyarrow.compute as pc
 
 from mcf.errors import InputError
 from mcf.tables import limits
-from mcf.tables.grid import LARGEST_EXACT_INTEGER, TEXT, Grid, Piece, piece_of, stack, under_header
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Grid, Piece, piece_of, stack, under_header
 from mcf.tables.wording import quoted
-
-_BATCH_CELLS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -77,13 +75,13 @@ def _with_labels(column: pd.Series, labels: Mapping[Any, str] | None) -> pa.Arra
 def _grid(names: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data. Check that the export finished.")
-    sideways = stack(list(_pieces(map(_numbers_or_text, names, columns), len(columns[0]))))
-    return under_header(names, replace(sideways, codes=sideways.codes.T))
+    sideways = stack(_pieces(map(_numbers_or_text, names, columns), len(columns[0])))
+    return under_header(names, Grid(sideways.codes.T, sideways.words))
 
 
 def _pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
     for _, alike in groupby(columns, key=lambda column: column.type):
-        while batch := list(islice(alike, _BATCH_CELLS // rows + 1)):
+        while batch := list(islice(alike, SLAB_CELLS // rows + 1)):
             yield piece_of(pa.concat_arrays(batch), np.full(len(batch), rows))
 
 

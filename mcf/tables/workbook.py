@@ -13,9 +13,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from mcf.tables import limits
 from mcf.tables.archives import unzip
-from mcf.tables.grid import TEXT, Grid, Piece, encode, joined_words, number_words, stack, text_words
+from mcf.tables.grid import SLAB_CELLS, TEXT, Grid, Piece, encode, joined_words, number_words, stack, text_words
 
-_BATCH_CELLS = 1 << 18
 _CELL = rb"<(?:\w+:)?c"
 _FILLED_CELL = re.compile(_CELL + rb"""\s(?:[^<>]*?\s)??r=["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
 _UNPLACED_CELL = re.compile(_CELL + rb"(?:>|\s(?!r=)(?![^<>]*\sr=))")
@@ -44,12 +43,12 @@ class Workbook:
         return self._sheets[name].height, self._sheets[name].width
 
     def grid(self, name: str) -> Grid:
-        return stack(list(_pieces(self._sheets[name])))
+        return stack(_pieces(self._sheets[name]))
 
 
 def _pieces(sheet: CalamineSheet) -> Iterator[Piece]:
     rows = iter(sheet.to_python(skip_empty_area=False))
-    while batch := list(islice(rows, _BATCH_CELLS // sheet.width + 1)):
+    while batch := list(islice(rows, SLAB_CELLS // sheet.width + 1)):
         cells = np.fromiter(chain.from_iterable(batch), object)
         is_number = np.fromiter((type(cell) is float for cell in cells), bool, len(cells))
         text_codes, texts = encode(pa.array(map(_as_text, cells[~is_number]), TEXT))

@@ -120,3 +120,17 @@ def test_samples_in_columns(seed):
     content = table.astype(object).T.to_csv(header=False).encode()
     assert_reads_back(content, table)
     assert read_bytes(content, "table", ReadOptions()).options.samples_in_columns
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_a_table_whose_cells_seldom_repeat(separator, mark, monkeypatch):
+    monkeypatch.setattr("mcf.tables.cells.SLAB_CELLS", 1000)
+    monkeypatch.setattr("mcf.tables.cells._VOTERS", 100)
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(300, 40)) * 10.0 ** random.integers(-9, 9, 40)).add_prefix("x")
+    table = table.mask(random.random(table.shape) < 0.01).assign(
+        id=[f"{row:03}" for row in range(300)],
+        arm=["a", "b"] * 150,
+        stage=pd.array(["1-2"] * 5 + [None] * 295, "str"),
+    )
+    assert_reads_back(table.to_csv(sep=separator, decimal=mark, index=False).encode(), table)

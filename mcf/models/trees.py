@@ -1,6 +1,8 @@
 """Boosted trees and the random forest. XGBoost grows them on binned features, unless the table is very wide."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +22,10 @@ LARGEST = 1e37
 BOOTSTRAP_SHARE = 0.632
 FOREST_DEPTH, FOREST_BINS = 24, 64
 # Each node costs a histogram of every feature, so on a long table the leaves grow instead of multiplying.
-FOREST_LEAVES = 2_000
+FOREST_LEAVES = 500
+LONG_PATIENTS, FOREST_GROUPS = 1_000, 20
+# About as many bins, over all features, as fit in a processor's cache.
+CACHED_BINS = 64_000
 WIDE_FEATURES, MOST_FOR_A_TREE = 5_000, 2_000
 
 
@@ -74,17 +79,32 @@ def _exact_votes(training: Training, X: Matrix) -> Floats:
 
 
 def _binned_votes(training: Training, X: Matrix) -> Floats:
-    share = _column_share(training, at_least=100)
+    """XGBoost counts every column at every node, drawn or not. So on a long table, groups of trees get their draw."""
+    features, trees = training.X.shape[1], training.settings.rf_trees
+    share, tried = _column_share(training, at_least=100), features**0.5
+    if share == 1 or len(training.y) <= LONG_PATIENTS:
+        return _votes(training, X, trees, share, tried)
+    rng, groups = np.random.default_rng(training.seed), min(trees, FOREST_GROUPS)
+    hands = (hand for _ in count() for hand in np.array_split(rng.permutation(features), round(1 / share)))
+    votes = np.zeros(X.shape[0])
+    for group, columns in zip(np.array_split(range(trees), groups), map(np.sort, hands), strict=False):
+        own = replace(training, X=training.X[:, columns], seed=int(rng.integers(2**31)))
+        votes += len(group) * _votes(own, X[:, columns], len(group), 1, tried)
+    return votes / trees
+
+
+def _votes(training: Training, X: Matrix, trees: int, share: float, tried: float) -> Floats:
+    """Each tree draws a `share` of the features, and each split tries `tried` of those."""
     booster = _grow(
         training,
         rounds=1,
-        num_parallel_tree=training.settings.rf_trees,
+        num_parallel_tree=trees,
         base_score=training.prevalence,
         max_depth=FOREST_DEPTH,
         eta=1,
         subsample=BOOTSTRAP_SHARE,
         colsample_bytree=share,
-        colsample_bynode=min(1, training.X.shape[1] ** -0.5 / share),
+        colsample_bynode=min(1, tried / training.X.shape[1] / share),
         reg_lambda=0,
         min_child_weight=max(training.settings.rf_leaf, len(training.y) // FOREST_LEAVES) * training.weights.min(),
         most_bins=FOREST_BINS,
@@ -131,7 +151,7 @@ def _grow(
         parameters["tree_method"] = "exact"
         table = xgboost.DMatrix(X, y, weight=weights, nthread=1)
     else:
-        parameters["max_bin"] = int(np.clip(len(y) // 20, 16, most_bins))
+        parameters["max_bin"] = int(np.clip(len(y) // 20, 16, min(most_bins, max(64, CACHED_BINS // X.shape[1]))))
         table = xgboost.QuantileDMatrix(X, y, weight=weights, nthread=1, max_bin=parameters["max_bin"])
     return xgboost.train(parameters | {"nthread": 1, "seed": training.seed}, table, rounds, obj=gradient)
 

@@ -85,7 +85,7 @@ class AWSVM(_RankingSelector):
 
 
 class AWLR(_RankingSelector):
-    """Ranks the filtered features by absolute weight in one ridge regression. `alpha=None` means 10n."""
+    """Ranks the filtered features by absolute weight in one ridge regression. `alpha=None` means the preset's."""
 
     _key = "aw-lr"
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
@@ -69,6 +70,15 @@ def test_trees_learn_from_a_very_wide_table(key):
     scores = CLASSIFIERS[key].score(training(known, y), new)
     assert auc(y, scores) > 0.85
     assert expit(scores).mean() == pytest.approx(1 / 3, abs=0.15)
+
+
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
+def test_the_forest_on_a_long_table_is_as_good_as_scikit_learns(stored):
+    (known, y), (new, y_new) = ((np.maximum(own - 0.5, 0), y) for own, y in (patients(s, 1_200, 220) for s in (4, 5)))
+    plain = RandomForestClassifier(200, random_state=0).fit(known, y).predict_proba(new)[:, 1]
+    scores = CLASSIFIERS["forest"].score(training(stored(known), y, ModelSettings(rf_trees=200)), stored(new))
+    assert auc(y_new, scores) > auc(y_new, plain) - 0.02
+    assert expit(scores).mean() == pytest.approx(y.mean(), abs=0.03)
 
 
 def test_the_svm_is_libsvms_radial_one():

@@ -1,5 +1,8 @@
 """The `mcf` command. A subcommand's module is imported only once it is chosen, so help is instant."""
 
+import atexit
+import gc
+import io
 import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -9,6 +12,7 @@ from mcf.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _prepare_process()
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         resolve_name(f"mcf.cli.{options['action']}")(options)
@@ -21,6 +25,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _prepare_process() -> None:
+    # Collections walk through all that was imported, at start-up and at exit: a third of a small study's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _refuse(message: str) -> int:

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from mcf.cli.loading import say, say_findings
-from mcf.cli.studies import writable
+from mcf.cli.output import require_apart, writable
+from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.report.files import csv_bytes, parquet_bytes, write_files
 from mcf.report.options import from_options
@@ -20,6 +20,7 @@ def events(options: Mapping[str, Any]) -> None:
     out, reading = writable(options["out"]), from_options(ReadOptions, options)
     if out.suffix not in WRITERS:
         raise InputError(f"The table is written as {' or '.join(WRITERS)}. End --out with one of those.")
+    require_apart([out], [*options["logs"], options.get("patients")])
     logs = [_log(options, number, reading) for number in range(len(options["logs"]))]
     patients = read_path(options["patients"]) if "patients" in options else None
     if patients:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from mcf.cli.loading import say, say_findings
+from mcf.cli.terminal import say, say_findings
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.kinds import sort_columns

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mcf.cli.loading import load, require_apart, say, writable
-from mcf.cli.studies import compute
+from mcf.cli.loading import load
+from mcf.cli.output import require_apart, writable
+from mcf.cli.studies import compute, write_results
+from mcf.cli.terminal import say
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source
-from mcf.report.files import write_files
 from mcf.report.options import from_options
 from mcf.report.panel import panel_files
 from mcf.report.panel_content import choice_text, model_text
@@ -18,12 +19,12 @@ from mcf.studies.panel.study import PanelStudy
 
 def fit(options: Mapping[str, Any]) -> None:
     out, folder = writable(options["out"]), writable(options["report"], folder=True) if "report" in options else None
-    require_apart(out, options["table"], options.get("join"))
+    require_apart([out], map(options.get, ("table", "join")))
     settings = from_options(PanelSettings, options)
     provenance = load(from_options(Source, options), from_options(Question, options))
     run = compute(STUDIES["fit"], settings, provenance, options)
     files = {(folder / name).resolve(): content for name, content in run.files().items()} if folder else {}
-    write_files(files | {out.resolve(): panel_files(run.result)["model.json"]})
+    write_results(run, files | {out.resolve(): panel_files(run.result)["model.json"]})
     _describe(run.result)
     say(f"Wrote the model to {out}" + (f", and its report and tables to {folder}." if folder else "."))
 

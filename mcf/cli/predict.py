@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from mcf.cli.loading import require_apart, say, say_findings, writable
+from mcf.cli.output import require_apart, writable
+from mcf.cli.terminal import say, say_findings
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
@@ -21,7 +22,7 @@ from mcf.studies.panel.external import model_question, validate_panel
 
 def predict(options: Mapping[str, Any]) -> None:
     out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
-    require_apart(out, options["model"], options["table"], options.get("join"))
+    require_apart([out], map(options.get, ("model", "table", "join")))
     source = from_options(Source, options)
     reading = read_source(replace(source, options=reading_options(model.columns, source.options)))
     patients, validation = model.read(reading.table), _validation(model, reading.table, options)

@@ -9,15 +9,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from mcf.cli.loading import load, say, say_findings, writable
+from mcf.cli.loading import load
+from mcf.cli.output import require_apart, writable
+from mcf.cli.terminal import say, say_findings
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.report.files import write_files
 from mcf.report.options import from_options
+from mcf.report.provenance import Provenance
 from mcf.report.record import Input, parse, read_record
-from mcf.report.studies import STUDIES, Provenance, Run, StudyKind
+from mcf.report.studies import STUDIES, Run, StudyKind
 from mcf.studies.executors.cluster import choose_executor
 from mcf.studies.runner import Executor, Plan, finish
 
@@ -68,5 +71,10 @@ def _with_bar(plan: Plan, executor: Executor) -> Any:
 
 def save(run: Run, out: Path) -> None:
     files = run.files()
-    write_files({out / name: content for name, content in files.items()})
-    say(f"{run.kind.report(run.result).verdict}\nWrote {', '.join(files)} to {out}.")
+    write_results(run, {out / name: content for name, content in files.items()})
+    say(f"{run.report.verdict}\nWrote {', '.join(files)} to {out}.")
+
+
+def write_results(run: Run, files: Mapping[Path, bytes]) -> None:
+    require_apart(files, run.provenance.sha256 if run.provenance else ())
+    write_files(files)

@@ -7,16 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from mcf.cohort.cohort import Cohort
-from mcf.cohort.source import Source
-from mcf.findings import Finding
-from mcf.memory import size_of
 from mcf.report.content import Report, Section, data_checks, participants
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.imbalance import imbalance_report, imbalance_tables
 from mcf.report.panel import panel_files, panel_report, panel_tables
-from mcf.report.record import Input, RunRecord, analysed_digest, new_record
+from mcf.report.provenance import Provenance
+from mcf.report.record import RunRecord, new_record
 from mcf.report.reproduce import command_line, python_lines
 from mcf.report.selectors import selector_report, selector_tables
 from mcf.report.simulation import simulation_report, simulation_tables
@@ -28,7 +25,6 @@ from mcf.studies.panel.study import plan_panel
 from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import SimulationSettings, plan_simulation
-from mcf.tables.wording import without_cells
 
 
 @dataclass(frozen=True)
@@ -73,36 +69,6 @@ STUDIES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Provenance:
-    """A cohort, and how it was read."""
-
-    cohort: Cohort
-    source: Source
-    sha256: Mapping[str, str]
-    description: str
-    reading_findings: tuple[Finding, ...]
-
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.reading_findings + self.cohort.findings
-
-    @property
-    def notes(self) -> list[str]:
-        """For a report. The reader's findings quote cells and patient IDs, which stay behind."""
-        # The description already has a join's counts.
-        read = [without_cells(finding) for finding in self.reading_findings if finding.code != "join"]
-        return [self.description, *read, *(finding.message for finding in self.cohort.findings)]
-
-    @cached_property
-    def size(self) -> int:
-        return size_of(self.cohort)
-
-    @cached_property
-    def input(self) -> Input:
-        return Input(self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort))
-
-
-@dataclass(frozen=True, eq=False)
 class Run:
     """A finished study. `settings_tried` counts the settings that were run on this table by hand."""
 
@@ -115,6 +81,10 @@ class Run:
     @cached_property
     def record(self) -> RunRecord:
         return new_record(self.kind.command, self.settings, self.provenance.input if self.provenance else None)
+
+    @cached_property
+    def report(self) -> Report:
+        return self.kind.report(self.result)
 
     @property
     def command(self) -> str:
@@ -131,7 +101,7 @@ class Run:
 
     def html(self, **view: Any) -> bytes:
         """`view` goes to the study's report, to match what the screen shows."""
-        report = self.kind.report(self.result, **view)
+        report = self.kind.report(self.result, **view) if view else self.report
         methods = Section("Methods", "9a, 11, 12a to 12e", (*report.methods, *tried_by_hand(self.settings_tried)))
         sections = [methods, *report.results]
         if self.provenance:

@@ -42,6 +42,13 @@ def test_select_writes_the_numbers_that_python_gives(capsys):
     assert "4/4" in capsys.readouterr().err
 
 
+def test_results_never_replace_the_table_that_they_came_from(capsys):
+    content = Path("t.csv").replace("features.csv").read_bytes()
+    assert main(["select", "features.csv", *SELECT[2:-1], "."]) == 2
+    assert "features.csv is an input" in capsys.readouterr().err
+    assert {path.name: path.read_bytes() for path in Path().iterdir()} == {"features.csv": content}
+
+
 def test_a_record_its_command_and_its_python_lines_each_give_the_same_numbers():
     table = patients().assign(id=[f"p{n}" for n in range(120)]).rename(columns={"noise 0": "-a, b"})
     table.drop(columns="status").to_csv("t.csv", index=False, sep=";")

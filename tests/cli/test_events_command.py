@@ -18,6 +18,12 @@ def test_nothing_after_the_cut_off_reaches_the_table(tmp_path, name):
     assert mcf.read_table(tmp_path / name).to_dict("list") == expected
 
 
+def test_the_table_never_replaces_a_log(tmp_path):
+    (log := tmp_path / "log.csv").write_text(content := "patient,day,code,ill\na,1,cough,1\nb,2,rash,0\n")
+    assert main(["events", str(log), "--outcome", "ill", "--after-entry", "10", "--out", str(log)]) == 2
+    assert log.read_text() == content
+
+
 def test_the_eicu_logs_give_the_published_table_grouped_by_person(public_data, tmp_path, capsys):
     folder, out = public_data / "events" / "eicu", str(tmp_path / "eicu.csv")
     logs = [str(folder / f"{name}.csv.gz") for name in ("diagnosis", "treatment", "medication", "pastHistory")]

@@ -1,0 +1,42 @@
+"""Where a study's patients came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.source import Source
+from mcf.findings import Finding
+from mcf.memory import size_of
+from mcf.report.record import Input, analysed_digest
+from mcf.tables.wording import without_cells
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """A cohort, and how it was read."""
+
+    cohort: Cohort
+    source: Source
+    sha256: Mapping[str, str]
+    description: str
+    reading_findings: tuple[Finding, ...]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.reading_findings + self.cohort.findings
+
+    @property
+    def notes(self) -> list[str]:
+        """For a report. The reader's findings quote cells and patient IDs, which stay behind."""
+        # The description already has a join's counts.
+        read = [without_cells(finding) for finding in self.reading_findings if finding.code != "join"]
+        return [self.description, *read, *(finding.message for finding in self.cohort.findings)]
+
+    @cached_property
+    def size(self) -> int:
+        return size_of(self.cohort)
+
+    @cached_property
+    def input(self) -> Input:
+        return Input(self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort))

@@ -40,6 +40,7 @@ class Kind:
     OVER_INT8 = 1 << 16
     OVER_INT16 = 1 << 17
     OVER_INT32 = 1 << 18
+    NO_RECENT_DAY = 1 << 19  # not a spreadsheet's number for a day from 2000 to 2039
 
     ABSENT = GAP | DASH | NO_VALUE
     CENSORED = LIMIT | LOW | HIGH
@@ -257,6 +258,7 @@ def _describe_numbers(kinds: Kinds, values: Floats) -> None:
         (Kind.OVER_INT8, size >= 2**7),
         (Kind.OVER_INT16, size >= 2**15),
         (Kind.OVER_INT32, size >= 2**31),
+        (Kind.NO_RECENT_DAY, (values < 36_526) | (values > 51_135)),
     ):
         if holds.any():
             kinds |= holds * np.uint32(kind)

@@ -1,6 +1,7 @@
 """Text cells to clean labels."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -23,7 +24,7 @@ def label_gaps(text: pa.Array, kinds: Kinds) -> Flags:
 
 
 def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Array, dict[str, str]]:
-    """Write labels that differ only in case or inner spaces the commonest way. Also returns the changes."""
+    """Write labels that differ only in case, spaces, width or a full stop the commonest way, and list the changes."""
     if len(text) > MAX_LEVELS_TO_MERGE and pc.count_distinct(pc.utf8_lower(text)).as_py() > MAX_LEVELS_TO_MERGE:
         return text, {}
     labels = text.to_pylist()
@@ -40,7 +41,7 @@ def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Arra
 
 def _key(label: str) -> str:
     is_genotype = re.fullmatch(r"([a-z])[/|]?\1", label, re.IGNORECASE)
-    return label if is_genotype else " ".join(label.casefold().split())
+    return label if is_genotype else " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def blanked(text: pa.Array, is_gap: Flags) -> pa.Array:

@@ -212,6 +212,8 @@ def _is_sideways(block: Codes, cells: Cells, given: bool | None) -> tuple[bool, 
 def _turned(block: Codes, cells: Cells, options: ReadOptions) -> Layout:
     start, stop = orientation.sample_columns(block, cells)
     _require(stop > start)
+    if orientation.lacks_row_names(block, cells):
+        raise InputError("The samples seem to be in columns, but no column names the rows. Add one, on the left.")
     names = cells.words.at(block[:, 0])
     if not names[0] or orientation.names_features(names[0]):
         names[0] = "sample"

@@ -16,6 +16,7 @@ from mcf.tables.wording import column_findings, counted, listed, quoted
 
 # Smaller tables keep int64, so that arithmetic on them in Python cannot overflow.
 SMALL_INTEGERS_FROM_CELLS = 10_000_000
+_MIN_DAY_NUMBERS = 10
 
 UNIT_PATTERN = (
     r"[mµμunpkdc]?(g|l|m|mol|iu|u|eq)(/[\w.²^ ]+)+|[mµμnpkdc]?g|[mµμdf]l|[mck]m[23²³]?|mm ?hg|kpa|bpm|lbs?|°[cf]"
@@ -94,6 +95,7 @@ class NumberColumns:
             ("unstated-limit", self._holding(Kind.HIGH), self._unstated),
             ("words-as-gaps", self._holding(Kind.NO_VALUE), self._words),
             ("rounded-ids", [j for j in self._holding(Kind.OVER_INT32) if self._is_rounded_id(j)], self._rounded),
+            ("possible-dates", self._like_day_numbers(), self._days),
             ("percentages", self._holding(Kind.PERCENT), self._percentages),
             ("mixed-decimals", self._holding(Kind.OTHER_MARK), self._other_mark),
             ("ambiguous-number", unclear, self._ambiguous),
@@ -125,6 +127,17 @@ class NumberColumns:
     def _is_out_of_scale(self, column: int) -> bool:
         large, others = self._split(column, Kind.AMBIGUOUS)
         return bool(len(large) and len(others) and np.abs(large).min() > 30 * np.abs(others).max())
+
+    def _like_day_numbers(self) -> list[int]:
+        fits = self.held[self.positions] & (Kind.NUMBER | Kind.FRACTION | Kind.NO_RECENT_DAY) == Kind.NUMBER
+        return [
+            j
+            for j in self.positions[fits].tolist()
+            if len(self._codes(j, Kind.NUMBER)) >= _MIN_DAY_NUMBERS and not names_an_id(self.names[j])
+        ]
+
+    def _days(self, column: int) -> str:
+        return "may be dates that a spreadsheet wrote as day numbers. If so, leave it out or rename it as a date."
 
     def _has_negatives(self, column: int) -> bool:
         return bool((self.cells.values[self.codes[:, column]] < 0).any())

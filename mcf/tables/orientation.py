@@ -37,6 +37,14 @@ def _could_name_rows(column: Codes, cells: Cells) -> bool:
     return bool(are_words and len(set(names)) >= 0.8 * len(names))
 
 
+def lacks_row_names(block: Codes, cells: Cells) -> bool:
+    """Whether the first column is one more sample: numbers, and in a row of labels one of those labels."""
+    if _could_name_rows(block[:, 0], cells):
+        return False
+    rows = block[1:_LOOK][cells.kinds[block[1:_LOOK, 0]] == Kind.TEXT]
+    return any(first in others for first, *others in map(cells.words.at, rows))
+
+
 def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
     """Where the samples would start and stop: after the names, and between any columns of text about them."""
     kinds = cells.kinds[block[:_LOOK]]

@@ -93,6 +93,10 @@ def test_case_and_spaces_do_not_split_a_label(column):
     assert "merged-labels" in findings
 
 
+def test_full_width_letters_and_a_full_stop_do_not_split_a_label(column):
+    assert column(["yes", "yes", "yes.", "ｙｅｓ", "no"])[0].tolist() == ["yes"] * 4 + ["no"]
+
+
 def test_an_ambiguous_number_is_named_and_can_be_settled(column):
     values, findings = column(["1,234", "2,500"])
     assert values.tolist() == [1234, 2500]
@@ -161,6 +165,12 @@ def test_day_numbers_are_dates_only_under_the_name_of_a_date(column):
     assert (values[0], values.count(), list(findings)) == (pd.Timestamp("2024-03-25 12:00"), 2, ["serial-dates"])
     assert column(["45376", "45377"], name="cost")[0].tolist() == [45376, 45377]
     assert column(["3", "40"], name="visit_date")[0].tolist() == [3, 40]
+
+
+def test_what_may_be_day_numbers_is_queried(column):
+    days = list(range(45_000, 45_400, 20))
+    assert list(column(days, name="seen")[1]) == ["possible-dates"]
+    assert column([*days, 900], name="cost")[1] == {}
 
 
 def test_an_impossible_date_is_named(column):

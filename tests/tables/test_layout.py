@@ -146,6 +146,12 @@ def test_the_names_of_features_may_come_last(read, text):
     assert read(names_last(text)).table.equals(read(text).table)
 
 
+def test_samples_in_columns_with_no_names_are_refused(read):
+    lines = sideways("Class,a,a,a,a,b,b,b,b")[0].splitlines()
+    with pytest.raises(InputError, match="no column names the rows"):
+        read("\n".join(line.partition(",")[2] for line in lines))
+
+
 def test_ids_in_the_last_column_turn_nothing(read):
     assert read(names_last(BODY)).table.equals(read(BODY).table[["age", "sex", "died", "id"]])
 

@@ -1,9 +1,7 @@
-"""DeLong's intervals and paired test, which are right for fixed scores on an independent cohort."""
-
-from dataclasses import dataclass
+"""DeLong's interval, which is right for fixed scores on an independent cohort."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from mcf.arrays import Flags, Floats
 from mcf.stats.intervals import Estimate
@@ -11,15 +9,9 @@ from mcf.stats.roc import auc
 from mcf.stats.score_intervals import auc_score_interval
 
 
-@dataclass(frozen=True)
-class PairedTest:
-    z: float
-    p_value: float
-
-
 def delong_variance(y: Flags, scores: Floats) -> float:
     """The variance of the AUC. It needs two patients of each class."""
-    return _variance(*_placements(y, scores))
+    return float(sum(own.var(ddof=1) / len(own) for own in placements(y, scores)))
 
 
 def delong_interval(y: Flags, scores: Floats) -> Estimate:
@@ -35,16 +27,7 @@ def delong_interval(y: Flags, scores: Floats) -> Estimate:
     return Estimate(np.array(value), np.clip(value - margin, 0, 1), np.clip(value + margin, 0, 1))
 
 
-def delong_test(y: Flags, first: Floats, second: Floats) -> PairedTest:
-    """Whether two scores of the same patients differ in AUC, two-sided. NaN where they rank the patients alike."""
-    positives, negatives = (
-        own - other for own, other in zip(_placements(y, first), _placements(y, second), strict=True)
-    )
-    z = positives.mean() / np.sqrt(_variance(positives, negatives) or np.nan)
-    return PairedTest(float(z), float(2 * ndtr(-abs(z))))
-
-
-def _placements(y: Flags, scores: Floats) -> tuple[Floats, Floats]:
+def placements(y: Flags, scores: Floats) -> tuple[Floats, Floats]:
     """For each patient, the share of the other class that is ranked rightly against them. A tie counts half."""
     return _share_below(scores[y], scores[~y]), 1 - _share_below(scores[~y], scores[y])
 
@@ -52,7 +35,3 @@ def _placements(y: Flags, scores: Floats) -> tuple[Floats, Floats]:
 def _share_below(own: Floats, others: Floats) -> Floats:
     others = np.sort(others)
     return (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
-
-
-def _variance(positives: Floats, negatives: Floats) -> float:
-    return float(positives.var(ddof=1) / len(positives) + negatives.var(ddof=1) / len(negatives))

@@ -9,6 +9,7 @@ from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.intervals import corrected_mean
+from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.splits import Split
 
 
@@ -49,14 +50,19 @@ def prediction_table(
     )
 
 
-def behind_leader(split_aucs: pd.DataFrame, test_to_train: float) -> pd.DataFrame:
+def lowest_if_perfect(cohort: Cohort) -> float:
+    """The lowest true AUC under which these patients could well be separated without a fault."""
+    return float(auc_score_interval(1, cohort.positives, cohort.negatives).low)
+
+
+def behind_leader(split_aucs: pd.DataFrame, test_to_train: float, if_perfect: float = 1) -> pd.DataFrame:
     """Each method's mean AUC and its paired difference from the best, best first. The input has a column a method."""
     values = split_aucs.to_numpy()
     leader = values[:, [values.mean(axis=0).argmax()]]
     table = pd.DataFrame(
         {
             "method": split_aucs.columns,
-            **corrected_mean(values, test_to_train).columns("auc"),
+            **corrected_mean(values, test_to_train).short_of_perfect(if_perfect).columns("auc"),
             **corrected_mean(values - leader, test_to_train, bounds=(-1, 1)).columns("difference"),
         }
     )

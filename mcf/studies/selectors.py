@@ -16,7 +16,15 @@ from mcf.stats.confusion import confusion_counts, confusion_measures
 from mcf.stats.intervals import corrected_mean
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.stability import nogueira_index, shared_counts
-from mcf.studies.comparison import behind_leader, curve_table, prediction_table, require_known, require_sizes, verdict
+from mcf.studies.comparison import (
+    behind_leader,
+    curve_table,
+    lowest_if_perfect,
+    prediction_table,
+    require_known,
+    require_sizes,
+    verdict,
+)
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
 from mcf.studies.runner import Plan, Task
@@ -91,7 +99,9 @@ class SelectorStudy:
         """A row for each selector, classifier and size, and one for all features under each classifier."""
         counts = [confusion_counts(self.cohort.y[fit.split.test], fit.scores > 0) for fit in self.fits]
         measures = confusion_measures(np.array(counts), self._ratio)
-        columns = corrected_mean(self._aucs, self._ratio).columns("auc")
+        columns = (
+            corrected_mean(self._aucs, self._ratio).short_of_perfect(lowest_if_perfect(self.cohort)).columns("auc")
+        )
         for name in PAPER_MEASURES:
             columns |= measures[name].columns(name)
         return self._keys.assign(**columns)
@@ -141,7 +151,7 @@ class SelectorStudy:
 
     def standings(self, classifier: str, size: int) -> pd.DataFrame:
         rivals = pd.DataFrame(self._aucs[:, self._shown(classifier, size)[:-1]], columns=self.settings.selectors)
-        return behind_leader(rivals, self._ratio)
+        return behind_leader(rivals, self._ratio, lowest_if_perfect(self.cohort))
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         standings = self.standings(classifier or self.settings.classifiers[0], size or self.headline_size)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcf.stats.delong import delong_interval, delong_test, delong_variance
+from mcf.stats.delong import delong_interval, delong_variance, placements
 from mcf.stats.thresholds import youden_threshold
 
 
@@ -21,14 +21,11 @@ def test_variance_and_interval_match_proc(asah):
     assert [ndka.value, ndka.low, ndka.high] == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize(
-    ("rival", "z", "p"),
-    [("s100b", 2.20898359144091, 0.0271757822291882), ("ndka", 2.79777591868904, 0.00514557970691098)],
-)
-def test_paired_test_matches_proc(asah, rival, z, p):
+@pytest.mark.parametrize(("rival", "z"), [("s100b", 2.20898359144091), ("ndka", 2.79777591868904)])
+def test_each_patients_placement_gives_procs_paired_test(asah, rival, z):
     y, markers = asah
-    found = delong_test(y, markers["wfns"], markers[rival])
-    assert (found.z, found.p_value) == pytest.approx((z, p), abs=1e-12)
+    gaps = list(map(np.subtract, placements(y, markers["wfns"]), placements(y, markers[rival])))
+    assert gaps[0].mean() / np.sqrt(sum(own.var(ddof=1) / len(own) for own in gaps)) == pytest.approx(z, abs=1e-12)
 
 
 def test_the_panels_threshold_rule_matches_proc(asah):

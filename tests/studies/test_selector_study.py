@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -35,6 +36,19 @@ def test_the_summary_follows_from_the_predictions(study):
         assert summary.loc[key, "auc"] == pytest.approx(np.mean(folds))
         assert summary.loc[key, "f1"] == pytest.approx(metrics.f1_score(own["outcome"], own["score"] > 0))
         assert sorted(own["row"]) == sorted([*range(1, 121)] * 2)
+
+
+@pytest.mark.filterwarnings("ignore:May give the outcome away")
+def test_a_few_patients_split_without_a_fault_do_not_prove_perfection():
+    table = pd.DataFrame({"status": ["case", "control"] * 10, "marker": np.tile([50, 0], 10) + np.sqrt(np.arange(20))})
+    study = compare(table)
+    found = study.summary.iloc[0]
+    assert (found["auc"], found["recall"]) == (1, 1)
+    assert found["recall_low"] == pytest.approx(binomtest(10, 10).proportion_ci(method="wilson").low)
+    assert found["auc_low"] < 0.9
+    assert f"{found['auc_low']:.3f} to 1.000" in study.verdict()
+    rare = mcf.compare_imbalance(table, "status", "case", methods=["logistic"], repeats=3)
+    assert rare.summary["auc_low"].item() == found["auc_low"]
 
 
 def test_scores_equal_a_scikit_learn_pipeline_refitted_in_each_fold():

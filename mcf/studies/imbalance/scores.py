@@ -12,6 +12,7 @@ from mcf.stats import calibration
 from mcf.stats.confusion import confusion_counts, confusion_measures
 from mcf.stats.intervals import Estimate, corrected_mean
 from mcf.stats.thresholds import call_rates, cross_fitted_thresholds, once_each, predictive_values
+from mcf.studies.comparison import lowest_if_perfect
 from mcf.studies.splits import Split, deal, held_out_ratio
 
 THRESHOLD_PARTS = 10
@@ -64,7 +65,8 @@ class HeldOut:
         return expit(scores) if self.gives_risks else scores
 
     def mean(self, name: str) -> Estimate:
-        return corrected_mean(self.each(name), self._ratio)
+        """Of the AUC or the average precision. Where every split is perfect, both take the AUC's lower bound."""
+        return corrected_mean(self.each(name), self._ratio).short_of_perfect(lowest_if_perfect(self.cohort))
 
     def minus(self, other: "HeldOut") -> Estimate:
         """The paired difference in AUC, on the splits that both have. NaN where they share none."""

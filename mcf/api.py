@@ -13,6 +13,7 @@ from mcf.cohort.cohort import QUERIED_CODES, Cohort, build_cohort
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.cohort.source import read_example
+from mcf.errors import InputError
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.selectors import SelectorSettings
@@ -207,8 +208,10 @@ def _cohort(
     group: object = None,
     **columns: object,
 ) -> Cohort:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The table must be a DataFrame, not {type(table).__name__}. For a file, use mcf.read_table.")
     text = [None if value is None else str(value) for value in (positive, negative, group)]
-    named = {role: _names(names) for role, names in columns.items()}
+    named = {role: _names(names) for role, names in columns.items() if names is not None}
     cohort = build_cohort(table, Question(str(outcome), text[0], text[1], group=text[2], **named))
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
         warnings.warn(f"May give the outcome away: {listed(queried)}. See `cohort.findings`.", stacklevel=3)

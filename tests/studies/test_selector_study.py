@@ -51,6 +51,11 @@ def test_a_few_patients_split_without_a_fault_do_not_prove_perfection():
     assert rare.summary["auc_low"].item() == found["auc_low"]
 
 
+def test_a_path_in_place_of_a_table_points_to_the_reader():
+    with pytest.raises(mcf.InputError, match="read_table"):
+        compare("cohort.csv")
+
+
 def test_scores_equal_a_scikit_learn_pipeline_refitted_in_each_fold():
     table = patients().drop(columns=["age", "smoker", "ward"])
     X, y = table.drop(columns="status"), (table["status"] == "case").to_numpy()

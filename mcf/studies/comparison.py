@@ -12,6 +12,8 @@ from mcf.stats.intervals import corrected_mean
 from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.splits import Split
 
+MOST_REPEATS = 1_000
+
 
 def require_known(kind: str, keys: Sequence[str], known: Collection[str]) -> None:
     choices = ", ".join(known)
@@ -25,6 +27,11 @@ def require_known(kind: str, keys: Sequence[str], known: Collection[str]) -> Non
 def require_sizes(sizes: Sequence[int]) -> None:
     if not sizes or any(size < 1 or size % 1 for size in sizes):
         raise InputError("Sizes are whole numbers of features, from 1 up. Give at least one.")
+
+
+def require_repeats(repeats: int) -> None:
+    if repeats not in range(1, MOST_REPEATS + 1):
+        raise InputError(f"There cannot be {repeats} repeats. Give a whole number from 1 to {MOST_REPEATS:,}.")
 
 
 def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from mcf.studies.comparison import (
     lowest_if_perfect,
     prediction_table,
     require_known,
+    require_repeats,
     require_sizes,
     verdict,
 )
@@ -54,6 +55,7 @@ class SelectorStudySettings:
         require_known("selector", self.selectors, SELECTORS)
         require_known("classifier", self.classifiers, LINEAR_CLASSIFIERS)
         require_sizes(self.sizes)
+        require_repeats(self.repeats)
 
 
 def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:

@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mcf.cohort.preparation import Preparation
-from mcf.errors import InputError
 from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SELECTORS, SelectorSettings
-from mcf.studies.comparison import require_known, require_sizes
+from mcf.studies.comparison import require_known, require_repeats, require_sizes
 from mcf.studies.fitting import Candidate
 
 
@@ -50,7 +49,7 @@ PAPER_METHODS = tuple(key for key, method in METHODS.items() if not method.refer
 UNDER_SAMPLED = tuple(key for key in METHODS if key != "rus")
 SCREENS = {VIP_FDR: "VIP and FDR"} | {key: selector.label for key, selector in SELECTORS.items()}
 ALL, UNTREATED = "all", "none"
-PAPER_REPEATS, MOST_REPEATS = 100, 1_000
+PAPER_REPEATS = 100
 
 
 class View(NamedTuple):
@@ -129,8 +128,3 @@ class ImbalanceSettings:
         features = {ALL: "All features", VIP_FDR: "VIP and FDR screen"}.get(view.features)
         features = features or f"Top {self.n_features} of {SCREENS[view.features]}"
         return features if view.treatment == UNTREATED else f"{features} + {TREATMENTS[view.treatment].label}"
-
-
-def require_repeats(repeats: int) -> None:
-    if repeats not in range(1, MOST_REPEATS + 1):
-        raise InputError(f"There cannot be {repeats} repeats. Give a whole number from 1 to {MOST_REPEATS:,}.")

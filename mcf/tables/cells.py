@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mcf.arrays import Flags, Floats
 from mcf.tables.dates import DATE_PATTERN
-from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Words, flags, matches, text_words
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Words, flags, matches, spread, text_words
 
 Kinds: TypeAlias = NDArray[np.uint32]
 
@@ -108,19 +108,14 @@ def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
 
 def _voters(text: pa.Array) -> pa.Array:
     """A spread of the words that have a point or a comma. All words are searched only if those are scarce."""
-    marked = _with_a_mark(_spread(text, 4 * _VOTERS))
+    marked = _with_a_mark(spread(text, 4 * _VOTERS))
     if len(marked) < _VOTERS and len(text) > 4 * _VOTERS:
         marked = _with_a_mark(text)
-    return _spread(marked, _VOTERS)
+    return spread(marked, _VOTERS)
 
 
 def _with_a_mark(text: pa.Array) -> pa.Array:
     return text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
-
-
-def _spread(text: pa.Array, most: int) -> pa.Array:
-    # Even steps could land in the same column of every row.
-    return text if len(text) <= most else text.take(np.random.default_rng(0).integers(len(text), size=most))
 
 
 def _other(mark: str) -> str:

@@ -113,9 +113,14 @@ def joined_words(parts: Iterable[Words]) -> Words:
     return Words(text, _no_numbers(len(text)) if all(np.isnan(own).all() for own in stored) else np.concatenate(stored))
 
 
+def spread(cells: pa.Array, most: int) -> pa.Array:
+    """A sample that is the same each time. Even steps could land in one column of every row."""
+    return cells if len(cells) <= most else cells.take(np.random.default_rng(0).choice(len(cells), most, replace=False))
+
+
 def encode(cells: pa.Array) -> tuple[Codes, pa.Array]:
     """A list of words, and each cell's position in it. Equal cells share a word, unless few are equal."""
-    if len(cells) > 4 * _TRIAL_CELLS and len(pc.unique(cells[:_TRIAL_CELLS])) > 0.9 * _TRIAL_CELLS:
+    if len(cells) > 4 * _TRIAL_CELLS and len(pc.unique(spread(cells, _TRIAL_CELLS))) > 0.9 * _TRIAL_CELLS:
         return np.arange(len(cells), dtype=np.min_scalar_type(len(cells))), cells
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     return encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary))), encoded.dictionary

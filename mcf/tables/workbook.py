@@ -79,7 +79,6 @@ def _check_extent(archive: zipfile.ZipFile) -> None:
         xml = unzip(archive, member)
         if b"sheetData" in xml:
             rows, columns, text_size = _extent(xml, text_sizes)
-            limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)
             cells, text = cells + rows * columns, text + text_size
     limits.check_cells(cells, limits.MAX_SHEET_CELLS)
     limits.check_unpacked(text)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from mcf.tables import ReadOptions, read_bytes
+from mcf.tables.delimited import read_delimited
 
 WORDS = {
     "cp1252": ["créatinine élevée", "Müller", "décès à l'hôpital", "µmol/L", "männlich"],
@@ -134,3 +135,8 @@ def test_a_table_whose_cells_seldom_repeat(separator, mark, monkeypatch):
         stage=pd.array(["1-2"] * 5 + [None] * 295, "str"),
     )
     assert_reads_back(table.to_csv(sep=separator, decimal=mark, index=False).encode(), table)
+
+
+def test_cells_that_repeat_are_held_once_under_a_long_header():
+    text = ",".join(f"event_{j}" for j in range(3000)) + "\n" + ("0,1," * 1499 + "0,1\n") * 40
+    assert len(read_delimited(text.encode(), ",").words.text) < 3100

@@ -4,52 +4,49 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from mcf.errors import InputError
 from mcf.tables import limits
-from mcf.tables.grid import TEXT, Grid, Piece, encode, matches, piece_of, stack, text_words
+from mcf.tables.grid import TEXT, Grid, Piece, cut, encode, matches, piece_of, stack, text_words
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb2312", "cp1252", "gb18030"]
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 # In order of preference: where two fit, the later one is more likely to be part of the cells.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
-_CHUNK_BYTES = 1 << 19
+_CHUNK_BYTES = 1 << 20
 _SAMPLE_BYTES = 1 << 21
 _SAMPLE_LINES = 200
-_ENCODING_SAMPLE_BYTES = 100_000_000
+_ENCODING_SAMPLE_BYTES = 10_000_000
 
 
 def guess_encoding(content: bytes) -> str:
-    # Each encoding that is tried makes a copy, so a huge file is judged by whole lines from its start.
-    line_end = re.compile(rb"\n\x00?").search(content, _ENCODING_SAMPLE_BYTES)
-    sample = content[: line_end.end() // 2 * 2] if line_end else content
-    readable = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    if not readable:
+    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=_ENCODING_SAMPLE_BYTES, compat_names=False)
+    if not found["encoding"]:
         raise InputError("The file is not a table in a known format or text encoding. Save it as CSV in UTF-8.")
-    # A table has too little prose to be ranked by language, and bytes are not valid UTF-8 by chance.
-    return min(readable, key=lambda m: (m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding))).encoding
+    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
     """The text in UTF-8, with a line feed in every line end. A file that is so already is not copied."""
     try:
-        if encoding == "utf_8":
-            deque(codecs.iterdecode(iter(partial(io.BytesIO(content).read, _CHUNK_BYTES), b""), encoding), maxlen=0)
+        if codecs.lookup(encoding).name == "utf-8":
+            cut(content, np.array([0, len(content)])).validate(full=True)
         else:
             content = content.decode(encoding).encode()
-    except (UnicodeError, LookupError):
-        raise InputError(f"The file cannot be read as {encoding!r}. Choose another encoding.") from None
+    except (UnicodeError, pa.ArrowInvalid, LookupError):
+        raise InputError(
+            f"The file cannot be read as {encoding!r}. Choose another encoding, such as cp1252 or gbk."
+        ) from None
     if b"\0" in content:
         raise InputError("The file holds binary data, not a table. Save it again as CSV or Excel.")
     return re.sub(rb"\r(?!\n)", b"\n", content) if b"\r" in content else content
@@ -81,7 +78,11 @@ def _even_lines(lines: list[str], separator: str) -> int:
 
 def read_delimited(text: bytes, separator: str) -> Grid:
     _check_size(text, separator)
-    pieces, rows, width = [], 0, 0
+    return stack(_pieces(text, separator))
+
+
+def _pieces(text: bytes, separator: str) -> Iterator[Piece]:
+    rows = width = 0
     stream = io.BytesIO(text)
     stream.seek(len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8))
     while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
@@ -89,8 +90,7 @@ def read_delimited(text: bytes, separator: str) -> Grid:
         piece = _split(chunk, separator) or _parse(chunk, stream, separator, rows)
         rows, width = rows + len(piece.lengths), max(width, int(piece.lengths.max()))
         limits.check_shape(rows, width)
-        pieces.append(piece)
-    return replace(stack(pieces), field_counts=np.concatenate([piece.lengths for piece in pieces]))
+        yield piece
 
 
 def _check_size(text: bytes, separator: str) -> None:
@@ -114,8 +114,7 @@ def _split(chunk: bytes, separator: str) -> Piece | None:
     data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
     is_line_end = data == ord("\n")
     offsets = np.flatnonzero(np.concatenate([[True], is_line_end | (data == ord(separator))]))
-    cells = pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
-    codes, distinct = encode(cells)
+    codes, distinct = encode(cut(data, offsets))
     words = text_words(pc.ascii_rtrim(distinct, separator))
     if b'"' in chunk:
         is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
@@ -123,7 +122,7 @@ def _split(chunk: bytes, separator: str) -> Piece | None:
         if not matches(quoted, '=?"([^"]|"")*"').all():
             return None
         words = replace(words, text=pc.replace_with_mask(words.text, is_quoted, _unquoted(quoted)))
-    lengths = np.diff(np.searchsorted(offsets, np.flatnonzero(is_line_end) + 1), prepend=0)
+    lengths = np.diff(np.flatnonzero(is_line_end[offsets[1:] - 1]), prepend=-1)
     return Piece(codes, lengths, words)
 
 

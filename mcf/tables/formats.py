@@ -165,9 +165,7 @@ def _open_text(content: bytes, options: ReadOptions) -> Source:
     if re.fullmatch(rb"(\xef\xbb\xbf)?\s*", text):
         raise InputError("The file is empty. Check that the export or the download finished.")
     separator = options.separator or delimited.guess_separator(text)
-    spelled = {"cp1252": "Windows-1252", "gb2312": "GBK", "gb18030": "GBK"}.get(
-        encoding, encoding.upper().replace("_", "-")
-    )
+    spelled = {"cp1252": "Windows-1252", "gb18030": "GBK"}.get(encoding, encoding.upper())
     kind = f"Text ({spelled}) separated by {delimited.SEPARATORS.get(separator, quoted(separator))}"
     settled = replace(options, sheet=None, encoding=encoding, separator=separator)
     return Source(delimited.read_delimited(text, separator), kind, settled)

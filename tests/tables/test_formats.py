@@ -29,6 +29,30 @@ def rewritten(workbook, old, new, **added):
     return zipped(**{name: archive.read(name).replace(old, new) for name in archive.namelist()} | added)
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding", "shown"),
+    [
+        *((name, "utf-8", "UTF-8") for name in ("?", "€", "β2", "年龄")),
+        *((name, "cp1252", "Windows-1252") for name in ("Müller", "µmol/L", "décès")),
+        *((name, "gbk", "GBK") for name in ("诊断结果", "血红蛋白 性别")),
+        ("β2", "utf-8-sig", "UTF-8"),
+        ("β2", "utf-16", "UTF-16"),
+        ("β2", "utf-16-be", "UTF-16-BE"),
+    ],
+)
+def test_one_word_outside_ascii(read, name, encoding, shown):
+    reading = read(CSV.decode().replace("M1", name).encode(encoding))
+    assert reading.table.columns[1] == name
+    assert f"({shown})" in reading.description
+
+
+def test_an_encoding_can_be_named(read):
+    content = CSV.decode().replace("M1", "возраст").encode("cp1251")
+    assert read(content, encoding="cp1251").table.columns[1] == "возраст"
+    with pytest.raises(InputError, match="another encoding"):
+        read(content, encoding="utf-8")
+
+
 def test_sheets_and_display_names(read, xlsx):
     content = xlsx(Key=[["Name", "Label"], ["M1", "Alanine"], ["M2", "β-Alanine"]], Results=ROWS, Blank=[])
     reading = read(content)

@@ -22,7 +22,7 @@ from sklearn.linear_model import enet_path
 from benchmarks.imbalance_tables import read_cohort
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.preparation import Preparation
-from mcf.models.linear import score_sizes
+from mcf.models.linear import LinearFits
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, Ranker, SelectorSettings
 from mcf.stats.roc import auc
 from mcf.stats.stability import nogueira_index
@@ -86,8 +86,9 @@ def score_table(path: Path, seed: int, orders: Callable[[Fold], dict[str, Ints]]
 
 def _score_fold(fold: Fold, test: Ints, orders: dict[str, Ints]) -> Iterator[tuple]:
     X_test, y_test = fold.rows(test), fold.cohort.y[test]
+    fits = LinearFits(fold.X, fold.y, fold.ranker.scaling)
     for name, order in orders.items():
-        scores = score_sizes(fold.X, fold.y, fold.ranker.scaling, order, SIZES, "logistic", CLASSIFIER_C, X_test)
+        scores = fits.scores("logistic", order, [(size, CLASSIFIER_C) for size in SIZES], X_test)
         yield name, fold.prepared.columns[order[: SIZES[-1]]], *(auc(y_test, row) for row in scores)
 
 

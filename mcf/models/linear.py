@@ -1,6 +1,6 @@
 """The two linear classifiers that score a set of features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from mcf.arrays import Flags, Floats, Ints, Matrix
 from mcf.selectors.design import build_design
 from mcf.selectors.scaling import Scaling
-from mcf.selectors.solver import solve
+from mcf.selectors.solver import gram_if_worthwhile, solve
 
 
 @dataclass(frozen=True)
@@ -21,59 +21,42 @@ class LinearModel:
     def decision(self, X: Matrix) -> Floats:
         return X @ self.coefficients + self.intercept
 
+    def padded(self, features: int) -> "LinearModel":
+        """The same model for rows with further features, which it ignores."""
+        return LinearModel(np.append(self.coefficients, np.zeros(features - len(self.coefficients))), self.intercept)
+
+
+class LinearFits:
+    """Fits "logistic" or "svm" to any of one table's scaled features, and keeps what such fits share."""
+
+    def __init__(self, X: Matrix, y: Flags, scaling: Scaling, weights: Floats | None = None) -> None:
+        self._design, self._y, self._scaling = build_design(X, scaling), y, scaling
+        self._weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=float)
+        self._gram = gram_if_worthwhile(self._design)
+
+    def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
+        """For each size k and penalty C, a model of the top k columns of `order`. Each starts from the one before."""
+        found = np.zeros(1)
+        for size, C in steps:
+            top = order[:size]
+            start = np.concatenate([found[:-1], np.zeros(len(top) + 1 - len(found)), found[-1:]])
+            columns = np.append(top, self._design.n_features)
+            found = solve(self._design, columns, self._y, C * self._weights, loss, start, gram=self._gram)
+            yield _model(found, self._scaling.subset(top))
+
+    def scores(self, loss: str, order: Ints, steps: Sequence[tuple[int, float]], X_test: Matrix) -> Floats:
+        """Decision values for `X_test`, a row for each step of the path. Sizes must not fall."""
+        X_top = X_test[:, order[: steps[-1][0]]]
+        return np.array([model.padded(X_top.shape[1]).decision(X_top) for model in self.path(loss, order, steps)])
+
 
 def fit_linear(
-    X: Matrix,
-    y: Flags,
-    scaling: Scaling,
-    loss: str,
-    C: float,
-    weights: Floats | None = None,
-    start: LinearModel | None = None,
+    X: Matrix, y: Flags, scaling: Scaling, loss: str, C: float, weights: Floats | None = None
 ) -> LinearModel:
-    """Fit "logistic" or "svm" to the scaled features, with `weights` per row.
-
-    `start` only saves time: it is a model of the same columns, or of the first few of them.
-    """
-    p = X.shape[1]
-    costs = np.full(len(y), float(C)) if weights is None else C * np.asarray(weights, dtype=float)
-    guess = np.zeros(p + 1) if start is None else _scaled_weights(start, scaling)
-    return _model(solve(build_design(X, scaling), np.arange(p + 1), y, costs, loss, guess), scaling)
-
-
-def score_sizes(
-    X: Matrix,
-    y: Flags,
-    scaling: Scaling,
-    order: Ints,
-    sizes: Sequence[int],
-    loss: str,
-    C: float,
-    X_test: Matrix,
-) -> Floats:
-    """Decision values for `X_test` from the top k columns of `order`, one row for each ascending size k."""
-    top = order[: max(sizes, default=0)]
-    scaling = scaling.subset(top)
-    design, costs = build_design(X[:, top], scaling), np.full(len(y), float(C))
-    weights = np.zeros(len(top) + 1)
-    X_test, decisions = X_test[:, top], np.empty((len(sizes), X_test.shape[0]))
-    for row, size in enumerate(sizes):
-        columns = np.append(np.arange(min(size, len(top))), len(top))
-        found = solve(design, columns, y, costs, loss, weights[columns])
-        weights[:] = 0.0
-        weights[columns] = found
-        decisions[row] = _model(weights, scaling).decision(X_test)
-    return decisions
+    """One model of all the features, with `weights` per row."""
+    return next(LinearFits(X, y, scaling, weights).path(loss, np.arange(X.shape[1]), [(X.shape[1], C)]))
 
 
 def _model(weights: Floats, scaling: Scaling) -> LinearModel:
     coefficients = weights[:-1] * scaling.factor
     return LinearModel(coefficients, float(weights[-1] - coefficients @ scaling.center))
-
-
-def _scaled_weights(model: LinearModel, scaling: Scaling) -> Floats:
-    known = scaling.subset(slice(len(model.coefficients)))
-    weights = np.zeros(len(scaling.factor) + 1)
-    np.divide(model.coefficients, known.factor, out=weights[: len(known.factor)], where=known.factor != 0)
-    weights[-1] = model.intercept + model.coefficients @ known.center
-    return weights

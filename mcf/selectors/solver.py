@@ -12,6 +12,7 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.selectors.design import (
     Design,
     build_design,
+    column_products,
     combine_columns,
     project_on_columns,
     row_products,
@@ -19,6 +20,7 @@ from mcf.selectors.design import (
 )
 from mcf.selectors.kernels import add_multiple, dot, inner, kernel
 from mcf.selectors.scaling import Scaling
+from mcf.selectors.symmetric import times
 
 IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500
@@ -34,13 +36,29 @@ def solve(
     loss: str,
     start: Floats,
     tolerance: float = TOLERANCE,
+    gram: Floats | None = None,
 ) -> Floats:
-    """The weights of `columns`, of which the last must be the intercept's."""
+    """The weights of `columns`, of which the last must be the intercept's. The design's `gram` only saves time."""
     weights = start.copy()
     if design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000):
         return _solve_wide(design, columns, y, costs, loss, tolerance)
-    _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], weights, tolerance)
+    guide = np.empty((0, 0))
+    if gram is not None:
+        # The inverse Hessian, if every patient's loss had the typical curve.
+        curve = costs.mean() * y.var() * (8 if IS_HINGE[loss] else 1)
+        guide = np.linalg.inv(curve * gram[np.ix_(columns, columns)] + np.eye(len(columns)))
+        # The sharper the optimum, the nearer a gradient of a given length is to it.
+        tolerance /= min(1.0, np.abs(guide).sum(axis=1).max())
+    _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], guide, weights, tolerance)
     return weights
+
+
+def gram_if_worthwhile(design: Design) -> Floats | None:
+    """ZᵀZ of a long, dense table, where knowing the correlations saves most passes over it."""
+    size = len(design.slot)
+    if 2 * len(design.full) < size or size > 2_500 or design.n_rows < max(1_000, 4 * size):
+        return None
+    return column_products(design, np.arange(size), np.ones(design.n_rows, bool))
 
 
 def _solve_wide(design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float) -> Floats:
@@ -63,6 +81,7 @@ def _newton(
     signs: Floats,
     costs: Floats,
     hinge: bool,
+    guide: Floats,
     weights: Floats,
     tolerance: float,
 ) -> None:
@@ -85,7 +104,7 @@ def _newton(
         first = max(first, length)
         # Early steps need not be exact.
         goal = max(length * min(0.1, math.sqrt(length / first)), 0.5 * tolerance)
-        _conjugate_gradients(design, columns, curves, penalty, gradient, goal, step, moves)
+        _conjugate_gradients(design, columns, curves, penalty, guide, gradient, goal, step, moves)
         descent = dot(gradient, step)
         if not descent < 0:
             return
@@ -112,15 +131,19 @@ def _conjugate_gradients(
     columns: Ints,
     curves: Floats,
     penalty: Floats,
+    guide: Floats,
     gradient: Floats,
     goal: float,
     step: Floats,
     moves: Floats,
 ) -> None:
-    """Solve Hessian·step = −gradient to a residual of `goal`. `moves` gets the step's effect on the scores."""
+    """Solve Hessian·step = −gradient to a residual of `goal`. `moves` gets the step's effect on the scores.
+
+    The preconditioner is `guide` or, if that is empty, the Hessian's diagonal.
+    """
     n, size = len(curves), len(columns)
     residual, direction, weighted = np.empty(size), np.empty(size), np.empty(n)
-    diagonal = weighted_squares(design, columns, curves)
+    diagonal = np.empty(size) if len(guide) else weighted_squares(design, columns, curves)
     for k in range(size):
         diagonal[k] += penalty[k]
         residual[k], direction[k], step[k] = -gradient[k], 0.0, 0.0
@@ -128,11 +151,10 @@ def _conjugate_gradients(
         moves[i] = 0.0
     previous = 1.0
     for _ in range(4 * size + 20):
-        energy = 0.0
+        guided = times(guide, residual) if len(guide) else _divided(residual, diagonal)
+        energy = dot(residual, guided)
         for k in range(size):
-            energy += residual[k] * residual[k] / diagonal[k]
-        for k in range(size):
-            direction[k] = residual[k] / diagonal[k] + energy / previous * direction[k]
+            direction[k] = guided[k] + energy / previous * direction[k]
         along = combine_columns(design, columns, direction)
         for i in range(n):
             weighted[i] = curves[i] * along[i]
@@ -145,6 +167,14 @@ def _conjugate_gradients(
         add_multiple(residual, -distance, bent)
         if dot(residual, residual) <= goal * goal:
             return
+
+
+@inner
+def _divided(values: Floats, divisors: Floats) -> Floats:
+    out = np.empty(len(values))
+    for k in range(len(values)):
+        out[k] = values[k] / divisors[k]
+    return out
 
 
 @inner

@@ -12,7 +12,7 @@ from mcf.arrays import Floats, Ints, Matrix, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.models.classifiers import CLASSIFIERS, LINEAR, linear_C
-from mcf.models.linear import score_sizes
+from mcf.models.linear import LinearFits
 from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.models.training import Training
@@ -108,6 +108,7 @@ class _Fitter:
         self.fold, self.test, self.X_test = fold, split.test, fold.rows(split.test)
         self.split, self.seed = split, seed
         self.screened: dict[VipScreen, Ints] = {}
+        self.linear: LinearFits | None = None
 
     def fit(self, run: list[Candidate]) -> tuple[Floats, Floats, Floats]:
         """Scores, class weights and seconds. Choosing the features is not timed, since candidates share it."""
@@ -130,9 +131,9 @@ class _Fitter:
 
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier
-        sizes = [min(candidate.size or len(order), len(order)) for candidate in run]
         C = linear_C(loss, fold.selection.preset, run[0].settings)
-        return score_sizes(fold.X, fold.y, fold.ranker.scaling, order, sizes, loss, C, self.X_test)
+        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling)
+        return self.linear.scores(loss, order, [(candidate.size or len(order), C) for candidate in run], self.X_test)
 
     def _fit_one(self, candidate: Candidate, kept: Ints) -> tuple[Floats, tuple[float, float]]:
         fold, classifier = self.fold, CLASSIFIERS[candidate.classifier]

@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from mcf.models.linear import fit_linear, score_sizes
+from mcf.models.linear import LinearFits, fit_linear
 from mcf.selectors import SelectorSettings, fit_scaling
 
 either_loss = pytest.mark.parametrize("loss", ["logistic", "svm"])
@@ -30,7 +30,7 @@ def reference(Z, y, loss, C, weights):
 @either_loss
 @either_storage
 @pytest.mark.parametrize(("preset", "C"), [("recommended", 0.01), ("published", 1.0)])
-@pytest.mark.parametrize("shape", [(200, 12), (300, 12, 0.01), (40, 80), (20, 2200)])
+@pytest.mark.parametrize("shape", [(200, 12), (300, 12, 0.01), (40, 80), (20, 2200), (1500, 12)])
 def test_agrees_with_scikit_learn(loss, store, preset, C, shape):
     X, y, weights = draw(*shape)
     scaling = fit_scaling(X, SelectorSettings(preset))
@@ -42,8 +42,8 @@ def test_agrees_with_scikit_learn(loss, store, preset, C, shape):
 def test_a_start_changes_no_result(loss):
     X, y, _ = draw(100, 10)
     scaling = fit_scaling(X, SelectorSettings())
-    misleading = fit_linear(X[:, :4], ~y, scaling.subset(np.arange(4)), loss, 100.0)
-    warm, cold = (fit_linear(X, y, scaling, loss, 1.0, start=start) for start in (misleading, None))
+    _, warm = LinearFits(X, y, scaling).path(loss, np.arange(11), [(4, 100.0), (11, 1.0)])
+    cold = fit_linear(X, y, scaling, loss, 1.0)
     np.testing.assert_allclose(warm.decision(X), cold.decision(X), atol=1e-5)
 
 
@@ -60,7 +60,7 @@ def test_each_size_scores_as_its_own_fit_would(loss, store):
     X, y, _ = draw(150, 20)
     train, y, test = X[:100], y[:100], X[100:]
     scaling, order, sizes = fit_scaling(train, SelectorSettings()), np.arange(21)[::-1], [1, 2, 7, 21, 50]
-    scores = score_sizes(store(train), y, scaling, order, sizes, loss, 0.5, store(test))
+    scores = LinearFits(store(train), y, scaling).scores(loss, order, [(size, 0.5) for size in sizes], store(test))
     for row, size in zip(scores, sizes, strict=True):
         top = order[:size]
         model = fit_linear(train[:, top], y, scaling.subset(top), loss, 0.5)

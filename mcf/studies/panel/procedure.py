@@ -8,8 +8,8 @@ from mcf.arrays import Flags, Floats, Ints, Matrix, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
-from mcf.models.linear import LinearModel, fit_linear, score_sizes
-from mcf.selectors import PRESETS, Scaling
+from mcf.models.linear import LinearFits, LinearModel, fit_linear
+from mcf.selectors import PRESETS
 from mcf.stats.roc import aucs
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
@@ -43,9 +43,7 @@ class FittedPanel:
 class _Trial:
     """One inner fold, cut down to the features that some panel uses. `orders` has each selector's top features."""
 
-    X: Matrix
-    y: Flags
-    scaling: Scaling
+    fits: LinearFits
     orders: list[Ints]
     X_test: Matrix
     y_test: Flags
@@ -96,8 +94,8 @@ def _trial(cohort: Cohort, train: Ints, test: Ints, forced: Flags, settings: Pan
     tops = [_forced_first(fold, selector, forced)[: settings.sizes[-1]] for selector in settings.selectors]
     used = np.unique(tops)
     orders = [used.searchsorted(top) for top in tops]
-    scaling = fold.ranker.scaling.subset(used)
-    return _Trial(fold.X[:, used], fold.y, scaling, orders, fold.rows(test)[:, used], cohort.y[test])
+    fits = LinearFits(fold.X[:, used], fold.y, fold.ranker.scaling.subset(used))
+    return _Trial(fits, orders, fold.rows(test)[:, used], cohort.y[test])
 
 
 def _candidate_aucs(trial: _Trial, settings: PanelSettings) -> Floats:
@@ -107,8 +105,7 @@ def _candidate_aucs(trial: _Trial, settings: PanelSettings) -> Floats:
     known: dict[frozenset[int], float] = {}
     for order, own in zip(trial.orders, panels, strict=True):
         if new := [panel for panel in own if panel not in known]:
-            sizes = [len(panel) for panel in new]
-            scores = score_sizes(trial.X, trial.y, trial.scaling, order, sizes, "logistic", C, trial.X_test)
+            scores = trial.fits.scores("logistic", order, [(len(panel), C) for panel in new], trial.X_test)
             known.update(zip(new, aucs(trial.y_test, scores), strict=True))
     return np.array([[known[panel] for panel in own] for own in panels])
 
@@ -119,15 +116,7 @@ def _tune(trials: list[_Trial], selector: int, size: int) -> tuple[float, float]
     AUC would not do here: it is blind to risks that are too timid or too bold.
     """
     y = np.concatenate([trial.y_test for trial in trials])
-    log_odds = np.hstack([_penalty_path(trial, trial.orders[selector][:size]) for trial in trials])
+    steps = [(size, C) for C in PENALTIES]
+    log_odds = np.hstack([own.fits.scores("logistic", own.orders[selector], steps, own.X_test) for own in trials])
     best = int(np.logaddexp(0, np.where(y, -log_odds, log_odds)).sum(axis=1).argmin())
     return PENALTIES[best], float(youden_threshold(y, log_odds[best]))
-
-
-def _penalty_path(trial: _Trial, panel: Ints) -> Floats:
-    X, scaling, X_test = trial.X[:, panel], trial.scaling.subset(panel), trial.X_test[:, panel]
-    model, log_odds = None, []
-    for C in PENALTIES:
-        model = fit_linear(X, trial.y, scaling, "logistic", C, start=model)
-        log_odds.append(model.decision(X_test))
-    return np.array(log_odds)

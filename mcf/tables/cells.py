@@ -230,8 +230,6 @@ def _read_spellings(cells: Cells) -> None:
     at, text = _unread(cells)
     for kind, pattern in _SPELLINGS.items():
         cells.kinds[at[matches(text, pattern)]] = kind
-    # A value borrowed from the column would depend on other patients, so <LOD is 0 and >ULOQ has none.
-    cells.values[at[cells.kinds[at] == Kind.LOW]] = 0
     infinite = np.isinf(cells.values)
     cells.kinds[infinite], cells.values[infinite] = Kind.NO_VALUE, np.nan
 

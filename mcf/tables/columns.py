@@ -1,6 +1,7 @@
 """A finished column seen as numbers, labels or dates, by the same rules as a file's cells."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -12,7 +13,7 @@ from mcf.tables import dates
 from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
-from mcf.tables.numbers import without_unit
+from mcf.tables.numbers import number_block, without_unit
 from mcf.tables.wording import listed, quoted
 
 
@@ -29,7 +30,8 @@ def as_numbers(column: pd.Series) -> pd.Series:
     if found := without_unit(cells):
         cells, _ = found
     truths = [matches(cells.words.text, "true"), matches(cells.words.text, "false")]
-    return pd.Series(np.select(truths, [1.0, 0.0], cells.values)[positions], column.index, name=column.name)
+    cells = replace(cells, values=np.select(truths, [1.0, 0.0], cells.values))
+    return pd.Series(number_block(positions[:, None], cells)[0], column.index, name=column.name)
 
 
 def as_labels(column: pd.Series) -> pd.Series:

@@ -33,7 +33,7 @@ def column_kinds(codes: Codes, kinds: Kinds) -> Kinds:
 
 
 def number_types(held: Kinds, cells_in_table: int) -> NDArray[np.str_]:
-    needs_float = held & (Kind.ABSENT | Kind.FRACTION | Kind.HIGH | Kind.TEXT | Kind.DATE) > 0
+    needs_float = held & (Kind.ABSENT | Kind.FRACTION | Kind.LOW | Kind.HIGH | Kind.TEXT | Kind.DATE) > 0
     needs_int64 = (held & Kind.OVER_INT32 > 0) | (cells_in_table < SMALL_INTEGERS_FROM_CELLS)
     needs = [needs_float, needs_int64, held & Kind.OVER_INT16 > 0, held & Kind.OVER_INT8 > 0]
     return np.select(needs, ["float64", "int64", "int32", "int16"], "int8")
@@ -47,7 +47,16 @@ def number_block(codes: Codes, cells: Cells, columns: Ints | None = None, dtype:
     block = np.empty((len(columns), len(codes)), dtype)
     for rows in slabs(codes):
         block[:, rows] = values.take(pick(codes[rows], columns, axis=1)).T
+    if block.dtype.kind == "f" and (cells.kinds & (Kind.LOW | Kind.HIGH)).any():
+        _place_bare_limits(block, pick(codes, columns, axis=1).T, cells.kinds)
     return block
+
+
+def _place_bare_limits(block: Floats, codes: Codes, kinds: Kinds) -> None:
+    """<LOD is 0, or the smallest value if that is negative. >ULOQ is the largest value."""
+    lowest, highest = np.fmin.reduce(block, axis=1, initial=0.0), np.fmax.reduce(block, axis=1)
+    np.copyto(block, lowest[:, None], where=(kinds & Kind.LOW > 0)[codes])
+    np.copyto(block, highest[:, None], where=(kinds & Kind.HIGH > 0)[codes])
 
 
 def without_unit(cells: Cells) -> tuple[Cells, str] | None:
@@ -90,9 +99,7 @@ class NumberColumns:
             unclear = [] if decimal.strict else [j for j in unclear if self._is_out_of_scale(j)]
         said = (
             ("typos", self._holding(Kind.TEXT | Kind.DATE), self._typos),
-            ("detection-limits", self._holding(Kind.LIMIT | Kind.LOW), self._limits),
-            ("limit-among-negatives", [j for j in self._holding(Kind.LOW) if self._has_negatives(j)], self._not_low),
-            ("unstated-limit", self._holding(Kind.HIGH), self._unstated),
+            ("detection-limits", self._holding(Kind.CENSORED), self._limits),
             ("words-as-gaps", self._holding(Kind.NO_VALUE), self._words),
             ("rounded-ids", [j for j in self._holding(Kind.OVER_INT32) if self._is_rounded_id(j)], self._rounded),
             ("possible-dates", self._like_day_numbers(), self._days),
@@ -139,9 +146,6 @@ class NumberColumns:
     def _days(self, column: int) -> str:
         return "may be dates that a spreadsheet wrote as day numbers. If so, leave it out or rename it as a date."
 
-    def _has_negatives(self, column: int) -> bool:
-        return bool((self.cells.values[self.codes[:, column]] < 0).any())
-
     def _is_rounded_id(self, column: int) -> bool:
         if not names_an_id(self.names[column]):
             return False
@@ -162,17 +166,10 @@ class NumberColumns:
 
     def _limits(self, column: int) -> str:
         return (
-            f"has {self._cited(column, Kind.LIMIT | Kind.LOW)} beyond a limit, kept as low or high values: "
-            "<x is half of x, >x is one unit of its last digit above x, and <LOD is 0."
+            f"has {self._cited(column, Kind.CENSORED)} beyond a limit, kept as low or high values: <x is half of x, "
+            ">x is one unit of its last digit above x, <LOD is 0 (or the smallest value, if that is negative) "
+            "and >ULOQ is the largest value."
         )
-
-    def _not_low(self, column: int) -> str:
-        cells = self._cited(column, Kind.LOW)
-        return f"has negative values, so 0 is not low for its {cells}. Write the limit itself, as in <-3.2."
-
-    def _unstated(self, column: int) -> str:
-        cells = self._cited(column, Kind.HIGH)
-        return f"has {cells} above an unstated limit, read as missing. Write the limit, as in >500, to keep them high."
 
     def _words(self, column: int) -> str:
         cells = self._cited(column, Kind.NO_VALUE)

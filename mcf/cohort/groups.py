@@ -6,14 +6,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from mcf.arrays import Floats, Ints, Matrix, binary_columns, count_where, dense_blocks
-from mcf.cohort.names import PATIENT, sounds_like, sounds_like_code
 from mcf.findings import Finding
 from mcf.tables import as_labels
+from mcf.tables.names import PATIENT, names_an_id, sounds_like
 
 
 def evident_patient_column(table: pd.DataFrame, rows: Ints, labels: list[Finding]) -> str | None:
     """An ID column whose values repeat, preferring one that is named after the person."""
-    names = [f.column for f in labels if f.code == "identifier" and f.column and sounds_like_code(f.column)]
+    names = [f.column for f in labels if f.code == "identifier" and f.column and names_an_id(f.column)]
     repeating = [name for name in names if table[name].iloc[rows].dropna().duplicated().any()]
     return min(repeating, key=lambda name: (not sounds_like(PATIENT, name), table[name].nunique()), default=None)
 

@@ -1,5 +1,6 @@
 """Columns that give the outcome away, by their values or by their gaps."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,14 +8,19 @@ import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, compact, count_where, dense_blocks
 from mcf.cohort.encoding import Encoded
-from mcf.cohort.names import FOLLOW_UP, sounds_like
 from mcf.findings import Finding
+from mcf.tables.names import sounds_like
 
 TOO_GOOD_AUC = 0.9
 MAX_COPY_LEVELS = 12
 # Past this many, strong columns are the nature of the table, and a longer list would bury the worst.
 MAX_QUERIED = 10
 QUERY = "Leave it out if it was measured after the outcome or helped to define it."
+FOLLOW_UP = re.compile(
+    r"(\w*followup|fu|(overall)?survival|surv|os|pfs|dfs|rfs|d|event|censor(ing)?)(time|days|weeks|months|years)\w*"
+    r"|\w*followup|(time|days|weeks|months|years)(to(event|death|relapse|recurrence|lastcontact)\w*)"
+    r"|time(days|months|years)?|(随访|生存)时间"
+)
 
 
 def outcome_copies(encoded: Encoded, y: Flags, own_aucs: Floats) -> list[Finding]:

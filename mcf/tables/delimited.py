@@ -26,14 +26,21 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 _CHUNK_BYTES = 1 << 20
 _SAMPLE_BYTES = 1 << 21
 _SAMPLE_LINES = 200
-_ENCODING_SAMPLE_BYTES = 10_000_000
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\t\n\r,;]*")
 
 
 def guess_encoding(content: bytes) -> str:
-    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=_ENCODING_SAMPLE_BYTES, compat_names=False)
+    found = chardet.detect(_telling_part(content), include_encodings=ENCODINGS, compat_names=False)
     if not found["encoding"]:
         raise InputError("The file is not a table in a known format or text encoding. Save it as CSV in UTF-8.")
     return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
+
+
+def _telling_part(content: bytes) -> bytes:
+    """The words outside ASCII, which a table's digits would drown. UTF-16 shows in any part of a file."""
+    if content.isascii() or b"\0" in content[:_SAMPLE_BYTES]:
+        return content[:_SAMPLE_BYTES]
+    return b" ".join(dict.fromkeys(word[0] for word in islice(_BEYOND_ASCII.finditer(content), 5_000)))
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:

@@ -86,7 +86,6 @@ def assert_reads_back(content, table):
 def test_delimited_text(seed, monkeypatch):
     random = np.random.default_rng(seed)
     monkeypatch.setattr("mcf.tables.delimited._CHUNK_BYTES", int(random.choice([300, 1 << 19])))
-    monkeypatch.setattr("mcf.tables.delimited._ENCODING_SAMPLE_BYTES", int(random.choice([600, 10**8])))
     legacy = random.choice(list(WORDS))
     table, text = random_table(random, WORDS[legacy]), io.StringIO()
     csv.writer(

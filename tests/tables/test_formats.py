@@ -46,6 +46,12 @@ def test_one_word_outside_ascii(read, name, encoding, shown):
     assert f"({shown})" in reading.description
 
 
+@pytest.mark.parametrize(("word", "encoding"), [("白细胞", "gbk"), ("Größe", "cp1252"), ("β2", "utf-8")])
+def test_one_word_among_many_numbers(read, word, encoding):
+    rows = [f"{n * 0.37:.2f},{n % 2},{word if n == 4_990 else 'x'}" for n in range(5_000)]
+    assert read("\n".join(["dose,ill,note", *rows]).encode(encoding)).table["note"][4_990] == word
+
+
 def test_an_encoding_can_be_named(read):
     content = CSV.decode().replace("M1", "возраст").encode("cp1251")
     assert read(content, encoding="cp1251").table.columns[1] == "возраст"

@@ -74,7 +74,8 @@ def _label_code(column: pd.Series) -> str | None:
     values, name = column.dropna(), str(column.name)
     distinct = values.nunique()
     if distinct < MIN_ROWS_TO_JUDGE:
-        return None
+        # With two values, "patient" is more likely to tell patients from controls.
+        return "identifier" if distinct > 2 and sounds_like(PATIENT, name) else None
     if is_numeric_dtype(values) and distinct == len(values) and _counts_rows(values):
         return "row-number"
     if sounds_like(PATIENT, name) or (names_an_id(name) and distinct > 0.2 * len(values)):

@@ -170,3 +170,10 @@ def test_simulated_examples_have_the_papers_shapes_and_know_their_truth(key, sha
     cohort = EXAMPLES[key].cohort()
     assert (cohort.X.shape, cohort.positives) == (shape, positives)
     assert set() < set(true_features(key)) < set(cohort.columns)
+
+
+def test_many_rows_of_a_few_patients_are_grouped():
+    who = np.arange(120) % 8
+    table = pd.DataFrame({"patient_id": who + 1, "ill": who % 2, "x": np.random.default_rng(0).normal(size=120)})
+    cohort = build_cohort(table, Question("ill"))
+    assert (cohort.columns, list(cohort.groups)) == (["x"], list(who))

@@ -5,7 +5,7 @@ from mcf.ui.data.opening import offer_tables
 from mcf.ui.data.question import ask_question, expert_settings
 from mcf.ui.data.reading import show_reading
 from mcf.ui.navigation import open_screen
-from mcf.ui.runs import START_ON_ARRIVAL
+from mcf.ui.runs import offer_selectors
 from mcf.ui.text import refusals
 from mcf.ui.widgets import fold_out
 
@@ -15,19 +15,18 @@ if workspace.dataset is None:
     offer_tables(workspace)
     st.stop()
 
-show_reading(workspace, workspace.dataset)
-# A new key for each table folds this away once another has been opened.
-with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", type="compact") as box:
-    if box.open:
-        offer_tables(workspace)
+with st.container(gap="xsmall"):
+    show_reading(workspace, workspace.dataset)
+    # A new key for each table folds this away once another has been opened.
+    with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", type="compact") as box:
+        if box.open:
+            offer_tables(workspace)
 
 st.subheader("What do you want to predict?", anchor=False)
 with refusals():
     ask_question(workspace, workspace.dataset)
     with st.container(horizontal=True):
-        if st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:"):
-            st.session_state[START_ON_ARRIVAL] = "select"
-            st.switch_page("pages/selectors.py")
+        offer_selectors()
         if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
             st.switch_page("pages/imbalance.py")
 expert_settings(workspace, workspace.dataset)

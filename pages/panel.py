@@ -7,7 +7,7 @@ from mcf.studies.panel.study import plan_panel
 from mcf.ui.navigation import open_screen, require_table
 from mcf.ui.panel.checks import with_finished_checks
 from mcf.ui.panel.results import current_study, show_result, show_verdict, take_panel_away
-from mcf.ui.panel.scoring import ask_saved_model, use_model, validation
+from mcf.ui.panel.scoring import ask_saved_model, show_statement, use_model, validation
 from mcf.ui.panel.settings import ask_prevalence, ask_settings
 from mcf.ui.runs import run_controls
 from mcf.ui.text import say
@@ -36,13 +36,13 @@ if saved:
     with controls:
         model = saved.at_prevalence(ask_prevalence(f"prevalence {hash(saved)}", saved.prevalence))
     with results:
-        say(model.performance.statement, "warning" if model.performance.auc is None else "verdict")
+        show_statement(model)
         use_model(workspace, model, job.result.cohort if job and job.finished else None)
 elif job and job.finished:
     with controls:
         study = current_study(workspace, job, ask_prevalence("panel prevalence", job.result.cohort.y.mean()))
     with results:
-        if task == "use" and job.key[1] != workspace.table_key:
+        if task == "use" and not workspace.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")
         show_verdict(study)
         if task == "make":

@@ -9,10 +9,14 @@ from mcf.studies.imbalance.settings import METHOD_LABELS
 POINTS = {"mode": "lines+markers", "hovertemplate": "Predicted %{x:.1%}, observed %{y:.1%}"}
 
 
-def calibration_plot(curve: pd.DataFrame) -> go.Figure:
+def risk_line(curve: pd.DataFrame, name: str, colour: str) -> Trace:
     """One model's bands of risk."""
-    line = {"type": "scatter", "name": "", "x": curve["predicted"], "y": curve["observed"], "line": {"color": BLUE}}
-    return _against_ideal([line | POINTS | {"showlegend": False}], curve, 340)
+    line = {"color": colour, "width": 2.5}
+    return {"type": "scatter", "name": name, "x": curve["predicted"], "y": curve["observed"], "line": line, **POINTS}
+
+
+def calibration_plot(curve: pd.DataFrame) -> go.Figure:
+    return against_ideal([risk_line(curve, "", BLUE) | {"showlegend": False}], curve, 340)
 
 
 def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
@@ -21,10 +25,10 @@ def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
         method_line(str(key), METHOD_LABELS[str(key)], own["predicted"], own["observed"], **POINTS, showlegend=True)
         for key, own in curves.groupby("method", sort=False)
     ]
-    return _against_ideal(lines, extent, 420)
+    return against_ideal(lines, extent, 420)
 
 
-def _against_ideal(lines: list[Trace], extent: pd.DataFrame, height: int) -> go.Figure:
+def against_ideal(lines: list[Trace], extent: pd.DataFrame, height: int) -> go.Figure:
     top = min(1.0, 1.1 * max(extent["predicted"].max(), extent["observed"].max()))
     shares = {"range": [-0.02 * top, 1.02 * top], "tickformat": ".0%" if top > 0.05 else ".1%"}
     x, y = axis("Predicted risk", **shares), axis("Share who had the outcome", **shares)

@@ -5,33 +5,19 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.cohort.cohort import Cohort
-from mcf.figures.style import NEGATIVE, POSITIVE, axis, figure, label_axis, literal
+from mcf.figures.style import NEGATIVE, POSITIVE, axis, bars_across, figure, label_axis, literal
 
 
 def class_balance(cohort: Cohort) -> go.Figure:
     counts = [cohort.positives, cohort.negatives]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": counts,
-        "y": [0, 1],
-        "text": [f"{count:,} ({count / sum(counts):.0%})" for count in counts],
-        "hoverinfo": "skip",
-        "marker": {"color": [POSITIVE, NEGATIVE]},
-    }
+    labels = [f"{count:,} ({count / sum(counts):.0%})" for count in counts]
+    bars = bars_across(counts, [0, 1], [POSITIVE, NEGATIVE], text=labels, hoverinfo="skip")
     return figure([bars], axis("Rows"), label_axis([cohort.positive, cohort.negative]), 200)
 
 
 def gaps_by_class(shares: pd.DataFrame, cohort: Cohort) -> go.Figure:
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": literal(name, 24),
-            "x": shares[role],
-            "y": np.arange(len(shares)),
-            "marker": {"color": colour},
-        }
+        bars_across(shares[role], np.arange(len(shares)), colour, name=literal(name, 24))
         for role, name, colour in (("positive", cohort.positive, POSITIVE), ("negative", cohort.negative, NEGATIVE))
     ]
     x = axis("Share with no value", tickformat=".0%", rangemode="tozero")

@@ -4,7 +4,20 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, COLOURS, GREY, NEGATIVE, POSITIVE, axis, figure, label_axis, literal, roc_figure
+from mcf.figures.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    axis,
+    bars_across,
+    figure,
+    from_origin,
+    label_axis,
+    literal,
+    roc_figure,
+)
 from mcf.studies.selectors import SELECTOR_LABELS
 
 
@@ -17,14 +30,7 @@ def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
         "unclear": ("No clear direction", GREY),
     }
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": words,
-            "x": ranked["chosen"][own],
-            "y": places[own],
-            "marker": {"color": colour},
-        }
+        bars_across(ranked["chosen"][own], places[own], colour, name=words)
         for direction, (words, colour) in directions.items()
         if (own := (ranked["direction"] == direction).to_numpy()).any()
     ]
@@ -42,7 +48,7 @@ def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str)
 
 
 def own_roc(curve: pd.DataFrame, name: str) -> go.Figure:
-    x, y = np.append(0, curve["false_positive_rate"]), np.append(0, curve["sensitivity"])
+    x, y = from_origin(curve)
     line = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": {"color": BLUE, "width": 2.5}}
     return roc_figure([line | {"showlegend": True}], 340)
 
@@ -64,14 +70,7 @@ def overlap(shared: pd.DataFrame) -> go.Figure:
 
 
 def stability(table: pd.DataFrame) -> go.Figure:
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": table["stability"],
-        "y": np.arange(len(table)),
-        "texttemplate": "%{x:.2f}",
-        "hoverinfo": "skip",
-        "marker": {"color": [COLOURS[key] for key in table["method"]]},
-    }
-    x = axis("Stability (0 is chance, 1 is the same list every time)", range=[min(0, table["stability"].min()), 1])
+    colours = [COLOURS[key] for key in table["method"]]
+    bars = bars_across(table["stability"], np.arange(len(table)), colours, texttemplate="%{x:.2f}", hoverinfo="skip")
+    x = axis("Nogueira's index", range=[min(0, table["stability"].min()), 1])
     return figure([bars], x, label_axis(table["method"].map(SELECTOR_LABELS)), 300)

@@ -15,6 +15,7 @@ from mcf.figures.style import (
     Trace,
     axis,
     figure,
+    from_origin,
     guide,
     label_axis,
     method_line,
@@ -29,13 +30,7 @@ MOST_DOTS = 400
 def method_roc(curves: pd.DataFrame, standings: pd.DataFrame) -> go.Figure:
     aucs = standings.set_index("method")["auc"]
     return roc_figure(
-        method_line(
-            str(key),
-            f"{METHOD_LABELS[str(key)]}  {aucs[key]:.3f}",
-            np.append(0, own["false_positive_rate"]),
-            np.append(0, own["sensitivity"]),
-            showlegend=True,
-        )
+        method_line(str(key), f"{METHOD_LABELS[str(key)]}  {aucs[key]:.3f}", *from_origin(own), showlegend=True)
         for key, own in curves.groupby("method", sort=False)
     )
 

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, figure, guide, label_axis
+from mcf.figures.calibration import against_ideal, risk_line
+from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, bars_across, figure, guide, label_axis
 from mcf.studies.lessons.voting import VOTER_LABELS
 
-LARGE = {"size": 18}
+LARGE = {"size": 16}
 PANEL_GAP = 0.025
 WAYS = {
     "wrong": ("<b>The wrong way</b><br>choose first", VERMILION),
@@ -33,7 +34,7 @@ def ballot_figure(ballots: pd.DataFrame) -> go.Figure:
     traces.append(_bars(sums, voting["borda"], "<b>{:g}</b>", [GREY] * leaving + [VERMILION]))
     names = [f"{name} ★" if real else name for name, real in zip(ballots["feature"], ballots["real"], strict=True)]
     titles = [*(f"{label} votes" for label in VOTER_LABELS.values()), "<b>Borda sum</b>"]
-    drawn = _panels(traces, titles, [1.25 * total] * (sums - 1) + [3.6 * total], label_axis(names), 38 * total + 50)
+    drawn = _panels(traces, titles, [1.25 * total] * (sums - 1) + [3.6 * total], label_axis(names), 275)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": leaving - 0.5, "y1": leaving + 0.5}
     earlier = ballots["dropped_in"].iloc[leaving + 1 :]
     return drawn.update_layout(
@@ -63,35 +64,30 @@ def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
         axis("Cross-validated AUC (0.5 is a coin toss, 1 is perfect)", range=[0, 1.03], dtick=0.1, hoverformat=".2f")
     )
     y = _large(label_axis(WAYS) | {"ticktext": [label for label, _ in WAYS.values()], "range": [1.4, -0.75]})
-    return figure(traces, x, y, 360, showlegend=False, annotations=notes)
+    return figure(traces, x, y, 315, showlegend=False, annotations=notes)
 
 
 def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
     colours = [APPROACH_COLOURS[key] for key in approaches.index]
     traces = [_bars(at, approaches[name], form, colours) for at, (name, (_, form)) in enumerate(MEASURES.items(), 1)]
     y = label_axis(labels[key] for key in approaches.index)
-    return _panels(traces, [title for title, _ in MEASURES.values()], [1.65] * len(MEASURES), y, 215)
+    return _panels(traces, [title for title, _ in MEASURES.values()], [1.5] * len(MEASURES), y, 285)
 
 
 def risk_figure(calibration: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
     """Calibration of the plain model, then of the treated one."""
     curves = [own for _, own in calibration.groupby("treatment", sort=False)]
-    traces = [
-        {"mode": "lines+markers", "name": labels[key], "x": own["predicted"], "y": own["observed"]}
-        | {"line": {"color": APPROACH_COLOURS[key], "width": 4}, "marker": {"size": 9}, "cliponaxis": False}
+    lines = [
+        risk_line(own, labels[key], APPROACH_COLOURS[key])
         for key, own in zip(("plain", "treated"), curves, strict=True)
     ]
-    top = 1.05 * calibration[["predicted", "observed"]].to_numpy().max()
-    line = {"color": GREY, "width": 2, "dash": "dot"}
-    honest = guide([0, top], [0, top]) | {"name": "Risks that come true", "showlegend": True, "line": line}
-    x, y = (_large(axis(title, range=[-0.01, top], tickformat=".0%")) for title in ("Predicted risk", "Really ill"))
-    return figure([*traces, honest], x, y, 280).update_layout(legend_font=LARGE, yaxis_title_standoff=14)
+    return against_ideal(lines, calibration, 265).update_layout(legend_font=LARGE, yaxis_title_text="Really ill")
 
 
 def _bars(panel: int, values: pd.Series, form: str, colour: str | list[str]) -> Trace:
-    marks = {"x": values, "y": np.arange(len(values)), "text": values.map(form.format), "marker": {"color": colour}}
     look = {"textposition": "outside", "textfont": LARGE, "constraintext": "none", "cliponaxis": False, "width": 0.7}
-    return {"type": "bar", "orientation": "h", "xaxis": f"x{panel}", "hoverinfo": "skip", **marks, **look}
+    more = {"text": values.map(form.format), "xaxis": f"x{panel}", "hoverinfo": "skip"}
+    return bars_across(values, np.arange(len(values)), colour, **look, **more)
 
 
 def _panels(

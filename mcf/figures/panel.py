@@ -6,11 +6,13 @@ import plotly.graph_objects as go
 
 from mcf.figures.style import (
     BLUE,
+    COLOURS,
     GREY,
     NEGATIVE,
     POSITIVE,
     Trace,
     axis,
+    bars_across,
     figure,
     guide,
     label_axis,
@@ -23,6 +25,8 @@ HEIGHT = 340
 
 def size_choice(candidates: pd.DataFrame, selector: str, size: int) -> go.Figure:
     """The inner folds' AUCs, with a ring on the candidate that was chosen."""
+    if candidates["n_features"].nunique() == 1:
+        return _selector_choice(candidates, selector)
     lines = [
         method_line(str(key), SELECTOR_LABELS[str(key)], own["n_features"], own["inner_auc"], mode="lines+markers")
         for key, own in candidates.groupby("method", sort=False)
@@ -33,6 +37,14 @@ def size_choice(candidates: pd.DataFrame, selector: str, size: int) -> go.Figure
     x = axis("Number of features", type="log", tickvals=candidates["n_features"].unique())
     y = axis("AUC in the inner folds", hoverformat=".3f")
     return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner_auc"]}], x, y, hovermode="x unified")
+
+
+def _selector_choice(candidates: pd.DataFrame, selector: str) -> go.Figure:
+    keys = candidates["method"]
+    look = {"texttemplate": "%{x:.3f}", "hoverinfo": "skip"}
+    bars = bars_across(candidates["inner_auc"], np.arange(len(keys)), [COLOURS[key] for key in keys], **look)
+    y = label_axis(SELECTOR_LABELS[key] + " (chosen)" * (key == selector) for key in keys)
+    return figure([bars], axis("AUC in the inner folds", range=[0, 1]), y, 100 + 32 * len(keys))
 
 
 def decision_curve(curve: pd.DataFrame) -> go.Figure:
@@ -56,15 +68,7 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
     labels, values = labels.iloc[order], values.iloc[order]
     places, raises = np.arange(len(order)), values.to_numpy() > 0
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
-            "x": values[own],
-            "y": places[own],
-            "marker": {"color": colour},
-        }
-        | {"width": 0.8, "hovertemplate": "%{x:.3f}<extra></extra>"}
+        bars_across(values[own], places[own], colour, name=name, width=0.8, hovertemplate="%{x:.3f}<extra></extra>")
         for name, own, colour in (("Raises the risk", raises, POSITIVE), ("Lowers the risk", ~raises, NEGATIVE))
     ]
     return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, GREY, Trace, axis, figure, guide, method_line, roc_figure
+from mcf.figures.style import BLUE, GREY, Trace, axis, figure, from_origin, guide, method_line, roc_figure
 from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS
 
 MOST_POINTS = 400
@@ -17,10 +17,10 @@ def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFr
     """Mean ROC curves, with those of an earlier setting dotted behind them."""
     aucs = summary.set_index("method")["auc"]
     lines = [
-        method_line(key, f"{SELECTOR_LABELS[key]}  {aucs[key]:.3f}", *_from_origin(own))
+        method_line(key, f"{SELECTOR_LABELS[key]}  {aucs[key]:.3f}", *from_origin(own))
         for key, own in _by_method(curves)
     ]
-    behind = [] if earlier is None else [_earlier(key, *_from_origin(own)) for key, own in _by_method(earlier)]
+    behind = [] if earlier is None else [_earlier(key, *from_origin(own)) for key, own in _by_method(earlier)]
     return roc_figure([*behind, *lines])
 
 
@@ -41,16 +41,12 @@ def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None =
     top = min(1.0, summary["auc"].max() + 0.02)
     traces.append(guide([size, size], [min(summary["auc"].min(), top - 0.15), top]))
     ticks = [n for n, after in pairwise([*sizes, np.inf]) if after >= 1.6 * n or n in (20, 100)]
-    x = axis("Number of features", type="log", tickvals=ticks)
+    x = axis("Number of features", type="log", tickvals=ticks, tickangle=0)
     return figure(traces, x, axis("Mean AUC", hoverformat=".3f"), hovermode="x unified")
 
 
 def _by_method(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     return ((str(key), own) for key, own in table.groupby("method", sort=False))
-
-
-def _from_origin(curve: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    return np.append(0, curve["false_positive_rate"]), np.append(0, curve["sensitivity"])
 
 
 def _earlier(key: str, x: object, y: object) -> Trace:
@@ -75,5 +71,12 @@ def chi_square_scores(scores: pd.DataFrame, kept: int) -> go.Figure:
             }
         )
     traces.append(guide([kept, kept], [0, scores["evidence"].max()]))
-    x = axis("Features, strongest first", type="log", dtick=1)
-    return figure(traces, x, axis("Evidence (−log₁₀ p)"), height=230)
+    x = axis("Strongest first", type="log", dtick=1)
+    return figure(
+        traces,
+        x,
+        axis("Evidence (−log₁₀ p)"),
+        height=190,
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+    )

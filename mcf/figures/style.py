@@ -4,7 +4,11 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
+
+from mcf.arrays import Floats
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and dark backgrounds alike.
 VERMILION, BLUE, GREEN, ORANGE, PURPLE, SKY = "#D55E00", "#1C7FBF", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -46,6 +50,15 @@ def method_line(method: str, name: str, x: Any, y: Any, dash: str | None = None,
     return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line, **more}
 
 
+def from_origin(curve: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The x and y of a ROC curve."""
+    return np.append(0, curve["false_positive_rate"]), np.append(0, curve["sensitivity"])
+
+
+def bars_across(x: Any, y: Any, colour: Any, **more: Any) -> Trace:
+    return {"type": "bar", "orientation": "h", "x": x, "y": y, "marker": {"color": colour}, **more}
+
+
 def guide(x: Any, y: Any) -> Trace:
     """A thin line to read the others against, such as chance."""
     line = {"color": GREY, "width": 1, "dash": "dot"}
@@ -67,7 +80,7 @@ def label_axis(labels: Iterable[object], most: int = 48) -> dict[str, Any]:
 
 
 def figure(
-    traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 400, **layout: Any
+    traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any
 ) -> go.Figure:
     shared = {
         "xaxis": x,
@@ -82,7 +95,7 @@ def figure(
     return go.Figure(list(traces), shared | layout)
 
 
-def roc_figure(lines: Iterable[Trace], height: int = 400) -> go.Figure:
+def roc_figure(lines: Iterable[Trace], height: int = 380) -> go.Figure:
     legend = {"x": 0.99, "y": 0.02, "xanchor": "right", "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
     x, y = share_axis("False alarms (1 − specificity)"), share_axis("Cases found (sensitivity)")
     return figure([guide([0, 1], [0, 1]), *lines], x, y, height, legend=legend)

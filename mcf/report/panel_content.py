@@ -1,5 +1,6 @@
 """A panel's results as titled charts and readable tables, for the screen and the report alike."""
 
+import numpy as np
 import pandas as pd
 
 from mcf.figures.calibration import calibration_plot
@@ -36,16 +37,16 @@ HEADINGS = {
     "mean_risk": "Mean risk",
     "method": "Selector",
     "n_features": "Features",
+    "C": "Penalty (C)",
     "auc": "AUC",
     "optimistic_auc": "AUC" + OPTIMISTIC,
 }
 FORMATS = {
     **dict.fromkeys(["chosen", "observed", "mean_risk"], "{:.0%}"),
-    **dict.fromkeys(["auc", "optimistic_auc", "odds_ratio_per_sd"], "{:.3f}"),
-    **dict.fromkeys(["coefficient", "C", "n_features"], "{:.4g}"),
-    "blank_counts_as": "{:,.7g}",
-    # One unit of an intensity moves the odds very little.
-    "odds_ratio": "{:.7g}",
+    **dict.fromkeys(["auc", "optimistic_auc"], "{:.3f}"),
+    **dict.fromkeys(["odds_ratio", "odds_ratio_per_sd"], "{:,.2f}"),
+    **dict.fromkeys(["coefficient", "C", "n_features"], "{:.3g}"),
+    "blank_counts_as": "{:,.12g}",
 }
 COEFFICIENT_NOTE = (
     "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
@@ -61,11 +62,28 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     """A result table with headings in words, rounded numbers, and the AUC beside its interval."""
     if "auc_low" in table:
         table = table.assign(auc=with_interval(table, "auc")).drop(columns=["auc_low", "auc_high"])
+    if "odds_ratio" in table:
+        table = _in_round_steps(table)
+    if "note" in table and not table["note"].any():
+        table = table.drop(columns="note")
     if "method" in table:
         table = table.assign(method=table["method"].map(SELECTOR_LABELS))
     formats = {name: own for name, own in FORMATS.items() if name in table and table[name].dtype.kind == "f"}
     table = table.assign(**{name: table[name].map(own.format, na_action="ignore") for name, own in formats.items()})
     return table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize()))
+
+
+def _in_round_steps(table: pd.DataFrame) -> pd.DataFrame:
+    """Odds ratios for the power of ten nearest a feature's SD, since one unit of an intensity hardly moves the odds."""
+    with np.errstate(all="ignore"):
+        sds = np.log(table["odds_ratio_per_sd"]) / table["coefficient"]
+        steps = (10 ** np.log10(sds).round()).where((table["per"] == "unit") & np.isfinite(sds) & (sds > 0), 1.0)
+    return table.drop(columns="coefficient").assign(
+        odds_ratio=np.exp(table["coefficient"] * steps),
+        per=table["per"].where(steps == 1, steps.map("{:,.12g} units".format)),
+        blank_counts_as=table["blank_counts_as"].map(lambda fill: float(f"{fill:.4g}")),
+        coefficient=table["coefficient"],
+    )
 
 
 def measure_table(summary: pd.DataFrame) -> pd.DataFrame:
@@ -129,7 +147,8 @@ def weight_chart(model: PanelModel) -> Chart:
 
 def choice_chart(study: PanelStudy) -> Chart:
     lines = size_choice(study.candidates, study.final.selector, study.final.size)
-    return Chart("panel-size", "How the size and selector were chosen", lines, study.candidates, CHOICE_NOTE)
+    chosen = "size and selector were" if len(study.settings.sizes) > 1 else "selector was"
+    return Chart("panel-size", f"How the {chosen} chosen", lines, study.candidates, CHOICE_NOTE)
 
 
 def nested_charts(study: PanelStudy) -> list[Chart]:

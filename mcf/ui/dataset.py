@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from threading import Lock
 
+import pandas as pd
+
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.examples import EXAMPLES
-from mcf.cohort.question import Question
+from mcf.cohort.question import Question, class_counts
 from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
 from mcf.memory import MB, size_of
 from mcf.report.studies import Provenance
 from mcf.tables import Reading, read_bytes
+from mcf.tables.columns import require_columns
 
 # Reading takes several times a file's size for a moment, so large files take turns.
 _LARGE_READ, LARGE_BYTES = Lock(), 10 * MB
@@ -49,6 +52,17 @@ class Dataset:
     @cached_property
     def size(self) -> int:
         return 0 if self.is_public else size_of(self.reading.table) + sum(map(len, self.files.values()))
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return self.reading.table.columns.tolist()
+
+    def cells(self, column: str) -> pd.Series:
+        require_columns(self.reading.table, [column])
+        return self.reading.table[column]
+
+    def classes(self, column: str) -> pd.Series:
+        return class_counts(self.cells(column))
 
     def ask(self, question: Question) -> Provenance:
         usual = self.is_public and question == EXAMPLES[str(self.source.example)].question

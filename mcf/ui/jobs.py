@@ -3,9 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from threading import Event, Lock, Thread
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcf.errors import InputError
 from mcf.memory import size_of
@@ -52,19 +52,29 @@ class Computation:
             return self._latest[1] if parts else None
 
 
+class JobKey(NamedTuple):
+    """Jobs with equal keys have equal results. `table` is the data set's key and the question, or None."""
+
+    study: str
+    table: Any
+    settings: Any
+
+
 @dataclass(eq=False)
 class Job:
-    """One visitor's view of a computation. `memo` keeps what pages derive from its result."""
+    """One visitor's view of a computation."""
 
-    key: tuple
-    settings: Any
+    key: JobKey
     provenance: Provenance | None
     computation: Computation
     stopped_at: dict[int, Any] | None = None
-    memo: dict[Any, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.computation.watchers.add(id(self))
+
+    @property
+    def settings(self) -> Any:
+        return self.key.settings
 
     @property
     def parts(self) -> dict[int, Any]:

@@ -2,13 +2,15 @@
 
 import re
 import secrets
+from importlib.resources import files
 from urllib.parse import urlsplit
 
 import streamlit as st
+from plotly.offline import get_plotlyjs_version
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import FileResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -68,12 +70,17 @@ def _refusal(request: HTTPConnection) -> ASGIApp | None:
     return None
 
 
-def _base() -> str:
-    return "/" + st.get_option("server.baseUrlPath").strip("/")
+def base_path() -> str:
+    """Such as "/mcf", and empty at the root."""
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def plotly_address() -> str:
+    return f"{base_path()}/plotly-{get_plotlyjs_version()}.js"
 
 
 def _is_download(request: HTTPConnection) -> bool:
-    return request.scope["path"].startswith(f"{_base().rstrip('/')}/media/")
+    return request.scope["path"].startswith(f"{base_path()}/media/")
 
 
 def _owns(request: HTTPConnection, headers: MutableHeaders) -> bool:
@@ -90,8 +97,21 @@ def _add_headers(request: HTTPConnection, headers: MutableHeaders) -> None:
         if not valid_cookie(request.cookies.get(COOKIE)):
             secure = "; Secure" if request.headers.get("x-forwarded-proto", request.url.scheme) == "https" else ""
             # Lax, so that a link to a lesson from another site still finds the visitor's workspace.
-            attributes = f"Path={_base()}; HttpOnly; SameSite=Lax{secure}"
+            attributes = f"Path={base_path() or '/'}; HttpOnly; SameSite=Lax{secure}"
             headers.append("set-cookie", f"{COOKIE}={secrets.token_urlsafe(32)}; {attributes}")
 
 
-MIDDLEWARE = [Middleware(Visitors)]
+def serve_plotly(app: ASGIApp) -> ASGIApp:
+    """The copy of plotly.js that reports embed. Its address names its version, so a browser may keep it."""
+    library = str(files("plotly") / "package_data" / "plotly.min.js")
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] != plotly_address():
+            return await app(scope, receive, send)
+        headers = {"cache-control": "max-age=31536000, immutable"}
+        return await FileResponse(library, headers=headers, media_type="text/javascript")(scope, receive, send)
+
+    return serve
+
+
+MIDDLEWARE = [Middleware(Visitors), Middleware(serve_plotly)]

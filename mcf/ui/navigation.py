@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from contextvars import ContextVar
+from importlib.resources import files
 from threading import Lock
 
 import streamlit as st
@@ -10,9 +11,10 @@ import streamlit as st
 from mcf.cohort.cohort import QUERIED_CODES, Cohort
 from mcf.errors import InputError
 from mcf.tables.wording import counted, listed
+from mcf.ui.charts import preload_charts
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
-from mcf.ui.text import STYLE, refusals, say
+from mcf.ui.text import refusals, say
 from mcf.ui.workspace import Workspace
 
 SCREENS = {
@@ -23,6 +25,7 @@ SCREENS = {
     "panel": "medical_information",
     "learn": "school",
 }
+STYLE = f"<style>{files('mcf.ui').joinpath('style.css').read_text('utf-8')}</style>"
 ERASURE_CHECK_SECONDS = 30
 TURN_SECONDS = 0.25
 _turn = Lock()
@@ -41,7 +44,7 @@ def navigate() -> None:
 
 
 def _draw() -> None:
-    st.set_page_config(page_title="mcf", page_icon="📈", layout="wide", initial_sidebar_state=220)
+    st.set_page_config(page_title="mcf", page_icon="📈", layout="wide", initial_sidebar_state=200)
     pages = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:") for name, icon in SCREENS.items()
     ]
@@ -51,6 +54,7 @@ def _draw() -> None:
     with st.sidebar:
         _privacy(workspace)
         _notice_erasure(workspace.tag)
+        preload_charts()
     token = _navigating.set(True)
     try:
         with refusals():
@@ -67,10 +71,11 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
         st.stop()
     workspace = current_workspace()
     with st.container(gap=None):
-        st.title(title, anchor=False)
-        say(question)
+        with st.container(horizontal=True, key="title"):
+            st.title(title, anchor=False, width="content")
+            say(question)
         with suppress(InputError):
-            _show_table(workspace, workspace.cohort)
+            _describe_table(workspace, workspace.cohort, title)
     if needs_table:
         require_table(workspace)
     return workspace
@@ -86,7 +91,7 @@ def require_table(workspace: Workspace) -> Cohort:
         st.stop()
 
 
-def _show_table(workspace: Workspace, cohort: Cohort) -> None:
+def _describe_table(workspace: Workspace, cohort: Cohort, screen: str) -> None:
     assert workspace.dataset is not None
     events = f"{counted(cohort.positives, 'event')} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
@@ -94,7 +99,8 @@ def _show_table(workspace: Workspace, cohort: Cohort) -> None:
     size = f"{len(cohort.y):,} {'rows, some of the same patient' if repeated else 'patients'}"
     say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
-        say(f"May give the outcome away: {listed(queried, 3)}. The Data screen says why.", "caution")
+        where = "See why below, before you go on." if screen == "Data" else "The Data screen says why."
+        say(f"May give the outcome away: {listed(queried, 3)}. {where}", "caution")
 
 
 def _privacy(workspace: Workspace) -> None:

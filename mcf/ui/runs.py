@@ -2,10 +2,11 @@
 
 import io
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pandas as pd
 import streamlit as st
 
 from mcf.report.studies import STUDIES, Run, tried_by_hand
@@ -32,13 +33,16 @@ def run_controls(
     uses_table: bool = True,
     growth: Callable[[Any, Any], float] = lambda old, new: 1.0,
     whole: bool = False,
+    by_itself: bool = False,
 ) -> Job | None:
     """The button, progress and Stop. Returns the job to show, which may be running, stopped or out of date.
 
     `growth` guesses how many times longer new settings take than old ones. A `whole` study shows no partial result.
+    One that runs `by_itself` needs no press for new settings, however long it takes.
     """
     key, job = workspace.key(study, settings, uses_table), workspace.job(study)
     start = st.session_state.pop(START_ON_ARRIVAL, None) == study
+    start |= by_itself and (job is None or job.key != key)
     if job and job.key != key and not workspace.recall(study, key):
         start |= _is_quick(workspace, study, settings, growth)
         job.stop()
@@ -53,6 +57,17 @@ def run_controls(
     return job
 
 
+def offer_selectors() -> None:
+    """A button that goes to the Selectors screen and starts its comparison."""
+
+    def go() -> None:
+        st.session_state[START_ON_ARRIVAL] = "select"
+        st.switch_page("pages/selectors.py")
+
+    # A callback, so that the screen being left is not drawn again first.
+    st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:", on_click=go)
+
+
 def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[[Any, Any], float]) -> bool:
     timed = [job for job in workspace.history[study] if job.expected_seconds is not None]
     if not timed:
@@ -62,31 +77,36 @@ def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[
 
 def _status(job: Job | None, key: tuple, study: str, label: str, whole: bool) -> None:
     if job and job.running:
-        watch(study, job)
+        watch(study, job, live=not whole)
         return
     current = job is not None and job.key == key
     if job and current and job.finished:
         return
     st.button(label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
-    if job and current and job.error:
-        say(job.error, "error")
-    elif job and not current and (job.finished if whole else job.parts):
-        say("Out of date: the result below is from earlier settings. Run again to bring it up to date.", "warning")
-    if job and job.parts and not job.finished and not whole:
-        say(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.", "warning")
+    if job is None:
+        return
+    shown = job.finished if whole else bool(job.parts)
+    failure = job.error if current else None
+    sentences = [failure] if failure else []
+    if shown and not current:
+        sentences.append("Out of date: the result below is from earlier settings. Run again to bring it up to date.")
+    if shown and not job.finished:
+        sentences.append(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.")
+    if sentences:
+        say(" ".join(sentences), "error" if failure else "warning")
 
 
-def watch(study: str, job: Job) -> None:
-    """Progress and Stop. The page is drawn again as tasks end: less often, the more runs the server has going."""
+def watch(study: str, job: Job, live: bool = False) -> None:
+    """Progress and Stop. A `live` page is drawn again as tasks end: less often, the more runs the server has going."""
     crowd = max(1.0, current_workspace().server.runs_going / 2)
     poll = st.fragment(_progress, run_every=min(POLL_SECONDS * crowd, LONGEST_POLL_SECONDS))
-    poll(study, len(job.parts), time.monotonic() + REDRAW_SECONDS * crowd)
+    poll(study, len(job.parts) if live else None, time.monotonic() + REDRAW_SECONDS * crowd)
 
 
-def _progress(study: str, drawn: int, redraw_at: float) -> None:
+def _progress(study: str, drawn: int | None, redraw_at: float) -> None:
     job = current_workspace().job(study)
     due = time.monotonic() > redraw_at or (drawn == 0 and current_workspace().server.runs_going <= 2)
-    if job is None or not job.running or (len(job.parts) != drawn and due):
+    if job is None or not job.running or (drawn not in (None, len(job.parts)) and due):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(len(job.parts) / job.total, _progress_text(job))
@@ -107,6 +127,12 @@ def _progress_text(job: Job) -> str:
     if left is None:
         return f"{done}. Working on the first…"
     return f"{done}. About {f'{max(1, left):.0f} s' if left < 90 else f'{left / 60:.0f} min'} left."
+
+
+def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str]) -> str:
+    """In place of a verdict during a run. That would change its mind and its length, and so move the charts."""
+    best = rows.sort_values("auc", ascending=False).iloc[0]
+    return f"{labels[best['method']]} is ahead, with AUC {best['auc']:.3f}."
 
 
 def as_run(workspace: Workspace, study: str, job: Job) -> Run:

@@ -1,24 +1,16 @@
-"""Controls whose values live in the workspace, and charts, tables, downloads and uploads."""
+"""Controls whose values live in the workspace, and downloads and uploads."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from mcf.report.content import Chart
-from mcf.report.files import csv_bytes
-from mcf.report.html import CHART_CONFIG
 from mcf.ui.session import current_workspace
-from mcf.ui.text import say
 
-MOST_ROWS_SHOWN = 2000
 MOST_OPTIONS = 2500
 MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "json": "application/json", "zip": "application/zip"}
-Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def bound(
@@ -61,7 +53,7 @@ def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, *
 def choice(label: str, key: str, options: Mapping[Any, str], default: Any = None, **more: Any) -> Any:
     """One of a few buttons in a row, by default the first. Their labels are Markdown, so never a user's text."""
     default = next(iter(options)) if default is None else default
-    return remembered(st.segmented_control, label, key, default, options=options, required=True, **more)
+    return remembered(st.segmented_control, label, key, default, options=options, required=True, wrap=True, **more)
 
 
 def column_options(names: Sequence[str], chosen: Sequence[str | None] = ()) -> dict[str, Any]:
@@ -85,55 +77,6 @@ def download(label: str, name: str, make: Callable[[], bytes], key: str | None =
     mime = f"{MEDIA_TYPES[name.rpartition('.')[2]]}; owner={workspace.tag}"
     icon = ":material/download:"
     st.download_button(label, lambda: workspace.downloads[key](), name, mime, key, on_click="ignore", icon=icon, **more)
-
-
-def grid(table: pd.DataFrame, **more: Any) -> Any:
-    return st.dataframe(table.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="–", **more)
-
-
-def table_with_download(shown: pd.DataFrame, name: str, full: Table | None = None, **more: Any) -> None:
-    """`full` is what downloads, where that is more than what is shown."""
-    # A grid keeps its first column widths, so it gets a new key when its cells grow, as when intervals arrive.
-    grid(shown, key=f"grid {name} {len(str(shown.head(1).to_numpy().tolist())) // 12}", **more)
-    download(
-        "Download as CSV", f"{name}.csv", lambda: csv_bytes(_made(shown if full is None else full)), type="tertiary"
-    )
-
-
-def chart(figure: go.Figure, table: Table, name: str) -> None:
-    """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
-    image = {"format": current_workspace().choices.get("image format", "png"), "filename": name, "scale": 2}
-    st.plotly_chart(figure, key=f"chart {name}", config=CHART_CONFIG | {"toImageButtonOptions": image})
-    with fold_out("Table and downloads", f"table {name}", type="compact") as box:
-        if box.open:
-            table_with_download(_made(table), name, height=250)
-            formats = {"png": "PNG", "svg": "SVG"}
-            choices = current_workspace().choices
-            bound(
-                st.segmented_control,
-                "The camera at the chart's top right saves it as",
-                f"format {name}",
-                image["format"],
-                lambda new: choices.update({"image format": new}),
-                options=formats,
-                required=True,
-            )
-
-
-def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
-    for row in (charts[at : at + across] for at in range(0, len(charts), across)):
-        # The words have a row of their own, so that the charts line up.
-        for words, place, own in zip(st.columns(len(row)), st.columns(len(row)), row, strict=True):
-            with words:
-                st.markdown(f"**{own.caption}**")
-                if own.note:
-                    say(own.note, "quiet")
-            with place:
-                chart(own.figure, own.table, own.name)
-
-
-def _made(table: Table) -> pd.DataFrame:
-    return table() if callable(table) else table
 
 
 def upload(label: str, key: str, **more: Any) -> tuple[str, bytes] | None:

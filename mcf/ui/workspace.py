@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
@@ -15,13 +15,12 @@ from mcf.memory import size_of
 from mcf.report.studies import Provenance
 from mcf.studies.runner import Plan
 from mcf.ui.dataset import Dataset
-from mcf.ui.jobs import Job
+from mcf.ui.jobs import Job, JobKey
 
 if TYPE_CHECKING:
     from mcf.ui.server import Server
 
 HISTORY = 6
-Value = TypeVar("Value")
 Planner = Callable[[Any, Any], Plan]
 
 
@@ -43,7 +42,7 @@ class Workspace:
         self.held: dict[str, Any] = {}
         self._suggested: Question | None = None
         self._sizes: dict[Hashable, int] = {}
-        self._derived: dict[str, tuple[Hashable, Any]] = {}
+        self._answer: tuple[tuple, Provenance | None] = ((), None)
         self._tried: dict[str, set[Hashable]] = {}
         self._columns_when_ranked: frozenset[str] | None = None
 
@@ -54,7 +53,7 @@ class Workspace:
         if old is None or _origin(old) != _origin(dataset):
             self.stop()
             self.history, self.choices, self._tried, self._columns_when_ranked = {}, {}, {}, None
-            self.question, self.preparation, self._derived, self.downloads = None, Preparation(), {}, {}
+            self.question, self.preparation, self._answer, self.downloads = None, Preparation(), ((), None), {}
         table, self.dataset = dataset.reading.table, dataset
         # A question that the user has touched stays, if its columns have. A suggestion gives way to a better one.
         touched = self.question if self.question is not self._suggested else None
@@ -71,22 +70,21 @@ class Workspace:
         assert self.question is not None
         self.question = replace(self.question, **changes)
 
-    def derive(self, name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """A value that is computed again only when the table, the question or `key` changes."""
-        key = (self.table_key, key)
-        entry = self._derived.get(name)
-        if entry is None or entry[0] != key:
-            entry = self._derived[name] = (key, compute())
-        return entry[1]
-
     @property
     def table_key(self) -> tuple:
         return (self.dataset and self.dataset.key, self.question)
 
+    def is_current(self, job: Job) -> bool:
+        """Whether a job is on the table and the question as they now stand."""
+        return job.key.table == self.table_key
+
     @property
     def provenance(self) -> Provenance:
         """Raises InputError while the question cannot be answered."""
-        return self.derive("provenance", None, self._ask)
+        key, (answered, provenance) = self.table_key, self._answer
+        if provenance is None or answered != key:
+            self._answer = key, (provenance := self._ask())
+        return provenance
 
     def _ask(self) -> Provenance:
         if self.dataset is None:
@@ -101,12 +99,15 @@ class Workspace:
     def cohort(self) -> Cohort:
         return self.provenance.cohort
 
-    def key(self, study: str, settings: Hashable, uses_table: bool = True) -> tuple:
-        return (study, self.table_key if uses_table else None, settings)
+    def key(self, study: str, settings: Hashable, uses_table: bool = True) -> JobKey:
+        return JobKey(study, self.table_key if uses_table else None, settings)
 
     def job(self, study: str) -> Job | None:
         jobs = self.history.get(study)
         return jobs[-1] if jobs else None
+
+    def last_finished(self, study: str) -> Job | None:
+        return next((job for job in reversed(self.history.get(study, [])) if job.finished), None)
 
     def recall(self, study: str, key: tuple) -> Job | None:
         """Put a finished job with this key back on screen, if there is one."""
@@ -124,7 +125,7 @@ class Workspace:
         public = not uses_table or (self.dataset is not None and self.dataset.is_public)
         computation = self.server.compute(self, plan, provenance.size if provenance else 0, key if public else None)
         self._tried.setdefault(study, set()).add(key)
-        self._show(study, job := Job(key, settings, provenance, computation))
+        self._show(study, job := Job(key, provenance, computation))
         return job
 
     def _show(self, study: str, job: Job) -> None:
@@ -155,7 +156,7 @@ class Workspace:
 
     @property
     def size(self) -> int:
-        asked = {job.provenance for job in self.jobs} | {self._derived.get("provenance", (None, None))[1]}
+        asked = {job.provenance for job in self.jobs} | {self._answer[1]}
         results = sum(job.computation.bytes for job in self.jobs)
         table = self.dataset.size if self.dataset else 0
         return table + results + sum(own.size for own in asked if own) + sum(self._sizes.values())

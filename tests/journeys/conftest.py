@@ -1,13 +1,12 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.journeys.visitor import Visitor
+from tests.journeys.visitor import PATIENCE_SECONDS, Visitor
 from tests.servers import dashboard
-
-PATIENCE_MS = 90_000
 
 
 def program(*names):
@@ -21,7 +20,7 @@ def program(*names):
 @pytest.fixture(scope="session")
 def browser():
     path = program("chromium", "chromium-browser", "google-chrome")
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
@@ -32,26 +31,41 @@ def server(browser, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def other_server(browser, tmp_path_factory):
+    """A second process, under the sub-path /mcf."""
+    with dashboard(tmp_path_factory.mktemp("other"), "--base-path", "mcf", "--jobs", "1") as running:
+        yield running
+
+
+def new_profile(browser, **options):
+    size = {"width": 1366, "height": 768}
+    context = browser.new_context(viewport=size, ignore_https_errors=True, reduced_motion="reduce", **options)
+    context.set_default_timeout(1000 * PATIENCE_SECONDS)
+    return context
+
+
 @pytest.fixture
 def visit(browser):
     """Opens an address in a new browser profile."""
-    contexts = []
+    with ExitStack() as profiles:
+        yield lambda url, **options: Visitor(profiles.enter_context(new_profile(browser, **options)).new_page(), url)
 
-    def open_address(url, **options):
-        contexts.append(
-            browser.new_context(
-                viewport={"width": 1440, "height": 1000}, ignore_https_errors=True, reduced_motion="reduce", **options
-            )
-        )
-        contexts[-1].set_default_timeout(PATIENCE_MS)
-        return Visitor(contexts[-1].new_page(), url)
 
-    yield open_address
-    for context in contexts:
-        context.close()
+@pytest.fixture(scope="session")
+def regular(browser, server):
+    with new_profile(browser) as profile:
+        yield Visitor(profile.new_page(), server.url)
 
 
 @pytest.fixture
-def visitor(visit, server):
-    yield visit(server.url)
-    assert "its text is withheld" not in server.log.read_text(), server.log.read_text()
+def visitor(regular, server):
+    """On the Data screen, with an empty workspace. Journeys share a tab, since loading one takes seconds."""
+    before = server.log.read_text()
+    yield regular
+    regular.press("Forget my data")
+    # Leaving a screen also clears what the browser holds of its controls.
+    regular.go("Features")
+    regular.go("Data")
+    log = server.log.read_text().removeprefix(before)
+    assert "its text is withheld" not in log, log

@@ -18,8 +18,7 @@ FIVE = ["MCF-RFE", "SVM-RFE", "AW-SVM", "AW-LR", "AW-DT"]
 
 
 def compare(visitor):
-    visitor.press("Compare the five selectors")
-    visitor.sees("Download the feature list")
+    visitor.compare()
     assert [name.split()[0] for name in visitor.curves("selector-roc")] == [*FIVE, "All"]
 
 
@@ -43,9 +42,9 @@ def test_an_example_gives_five_curves_and_a_feature_list_in_three_clicks(visitor
         assert json.loads(archive.read("run.json"))["input"]["source"]["table"] == "example:breast-cancer"
 
 
-def test_every_screen_opens_from_a_link_with_no_table(visit, server):
+def test_every_screen_opens_from_a_link_with_no_table(visitor, server):
     for screen in ("Selectors", "Imbalance", "Features", "Panel", "Learn"):
-        visitor = visit(f"{server.url}/{screen.lower()}")
+        visitor.open(f"{server.url}/{screen.lower()}")
         expect(visitor.page.get_by_role("heading", level=1)).to_have_text(screen)
         assert visitor.page.get_by_test_id("stException").count() == 0
 
@@ -74,9 +73,9 @@ def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, 
     (tmp_path / "empty.csv").touch()
     visitor.unfold("Open another table")
     visitor.upload(tmp_path / "empty.csv")
-    expect(visitor.page.locator(".mcf-error")).to_contain_text("empty")
+    expect(visitor.page.locator(".mcf-error")).to_contain_text("empty.csv was not opened")
     visitor.go("Selectors")
-    visitor.page.reload()
+    visitor.reload()
     visitor.sees("Held-out performance with 10 features")
     assert verdict(visitor) == before
     assert re.fullmatch(r"http://[\d.:]+/selectors", visitor.page.url)
@@ -102,12 +101,18 @@ def test_a_long_run_shows_curves_as_it_goes_survives_a_reload_and_stops(visitor)
     visitor.press("Medical records")
     visitor.go("Selectors")
     visitor.unfold("Preset, folds")
-    visitor.page.get_by_label("Repeats").fill("20")
-    visitor.page.keyboard.press("Enter")
+    visitor.enter("Repeats", 20)
+    visitor.press("Compare the selectors")
+    visitor.curves("selector-roc")
+    drawing, first = (
+        visitor.page.locator(".st-key-chart-selector-roc .main-svg").first.element_handle(),
+        verdict(visitor),
+    )
+    assert re.match(r"After \d+ of 200 folds", first)
+    expect(visitor.page.locator(".mcf-verdict")).not_to_have_text(first)
     visitor.settle()
-    visitor.page.get_by_role("button", name="Compare the selectors").click()
-    visitor.sees(re.compile(r"After \d+ of 200 folds"))
-    visitor.page.reload()
+    assert drawing.is_visible(), "the chart was replaced, and so went blank, where it should have been updated"
+    visitor.reload()
     visitor.sees(re.compile(r"About .* left"))
     visitor.press("Stop")
     visitor.sees("Stopped after")
@@ -152,6 +157,8 @@ def test_a_file_s_text_stays_text(visitor, server, tmp_path):
     compare(visitor)
     visitor.go("Features")
     expect(visitor.page.locator(".st-key-chart-top-features .ytick").first).to_have_text(name)
+    visitor.choose("Feature, best first", "guard")
+    expect(visitor.page.locator(".mcf-table")).to_contain_text(name)
     assert visitor.page.locator("a[href$='/y'], a[*|href$='/y'], a[href$='/w']").count() == 0
     assert not [url for url in visitor.requests if url.endswith(("/x.png", "/z.png"))]
 
@@ -174,8 +181,7 @@ def test_a_figure_downloads_as_png_and_as_svg(visitor):
     visitor.press("Breast cancer")
     assert saved().startswith(b"\x89PNG")
     visitor.unfold("Table and downloads")
-    visitor.page.get_by_text("SVG", exact=True).click()
-    visitor.settle()
+    visitor.pick("SVG")
     assert b"malignant</text>" in saved()
 
 

@@ -22,8 +22,7 @@ def test_a_comparison_runs_to_its_downloads_and_answers_in_patients(visitor):
         assert [name.split("  ")[0] for name in visitor.curves(chart)] == SEVEN
     assert "SVM" not in visitor.curves("calibration-all-none")
 
-    visitor.page.get_by_role("spinbutton", name="Share with the outcome").fill("2")
-    visitor.page.keyboard.press("Enter")
+    visitor.enter("Share with the outcome", 2)
     visitor.sees("Of 1,000 patients, 20 have the outcome")
     at_youden = thousand(visitor)
     visitor.slide("Flag a patient above", "Home")
@@ -41,6 +40,7 @@ def test_a_comparison_runs_to_its_downloads_and_answers_in_patients(visitor):
 
 def test_the_lab_follows_its_sliders_and_the_grid_can_be_stopped(visitor):
     visitor.go("Learn")
+    visitor.pick("Simulation lab")
     visitor.slide("Repeats", "Home")
     visitor.slide("Imbalance", "End")
     expect(visitor.page.get_by_role("slider", name="Training patients with the outcome")).to_have_value("200")
@@ -51,5 +51,5 @@ def test_the_lab_follows_its_sliders_and_the_grid_can_be_stopped(visitor):
     visitor.pick("The paper's grid")
     visitor.press("Run the paper's whole grid")
     visitor.sees("of 1,600 draws")
-    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.press("Stop")
     visitor.sees("so the result below is incomplete")

@@ -5,10 +5,9 @@ import pytest
 
 import mcf
 from tests.samples import patients
-from tests.servers import dashboard
 
 
-def test_from_a_table_to_a_model_that_scores_new_patients_after_a_restart(visitor, visit, tmp_path):
+def test_from_a_table_to_a_model_that_scores_new_patients_on_another_server(visitor, visit, other_server, tmp_path):
     patients().to_csv(tmp_path / "cohort.csv", index=False)
     new = patients(60, seed=1)
     new.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
@@ -18,11 +17,16 @@ def test_from_a_table_to_a_model_that_scores_new_patients_after_a_restart(visito
     visitor.choose("Always include", "age")
     visitor.press("Make the panel")
     visitor.sees("expect this panel of 3 features to reach an AUC")
+    visitor.sees("10 units")
+    visitor.pick("Subgroups")
+    visitor.choose("Subgroups by", "smoker")
+    visitor.sees("Within subgroups")
     visitor.pick("Sites")
     visitor.choose("Site column", "ward")
     visitor.press("Leave each site out in turn")
     visitor.sees("At a site left out of training")
-    assert "At a site left out of training" in visitor.download("Report").path().read_text(encoding="utf-8")
+    report = visitor.download("Report").path().read_text(encoding="utf-8")
+    assert "At a site left out of training" in report and "Within subgroups" in report
     visitor.download("Save the model").save_as(tmp_path / "model.json")
     model = mcf.load_model(tmp_path / "model.json")
     assert {term.column for term in model.terms} == {"age", "marker", "guard"} and model.performance.auc > 0.7
@@ -33,20 +37,16 @@ def test_from_a_table_to_a_model_that_scores_new_patients_after_a_restart(visito
     if "Out of date" in visitor.text():
         visitor.press("Make the panel")
     visitor.sees("has no honest AUC")
-    visitor.settle()
     edited = json.loads(visitor.download("Save the model").path().read_text())["performance"]
     assert (edited["auc"], edited["settings_tried"]) == (None, 2)
 
-    with dashboard(tmp_path) as restarted:
-        later = visit(f"{restarted.url}/panel")
-        later.upload(tmp_path / "model.json", "A saved model")
-        later.upload(tmp_path / "new.csv", "New patients")
-        later.sees("In 60 other patients")
-        risks = pd.read_csv(later.download("Download as CSV").path())["risk"]
-        assert risks.to_numpy() == pytest.approx(model.predict(new)["risk"].to_numpy(), abs=1e-9)
-        later.pick("One patient")
-        field = later.page.get_by_role("spinbutton", name="Value").first
-        field.fill("61")
-        field.press("Enter")
-        one = pd.DataFrame([dict.fromkeys(["marker", "guard"]) | {"age": 61}])
-        later.sees(f"risk of 'case' is {model.predict(one)['risk'].iloc[0]:.1%}")
+    later = visit(f"{other_server.url}/mcf/panel")
+    later.upload(tmp_path / "model.json", "A saved model")
+    later.upload(tmp_path / "new.csv", "New patients")
+    later.sees("In 60 other patients")
+    risks = pd.read_csv(later.download("Download as CSV").path())["risk"]
+    assert risks.to_numpy() == pytest.approx(model.predict(new)["risk"].to_numpy(), abs=1e-9)
+    later.pick("One patient")
+    later.enter("Value", 61)
+    one = pd.DataFrame([dict.fromkeys(["marker", "guard"]) | {"age": 61}])
+    later.sees(f"risk of 'case' is {model.predict(one)['risk'].iloc[0]:.1%}")

@@ -14,6 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mcf.ui.middleware import COOKIE
+from mcf.ui.navigation import ERASURE_CHECK_SECONDS
 from tests.journeys.conftest import program
 from tests.samples import patients
 from tests.servers import dashboard, free_port, started, wait_until
@@ -32,9 +33,11 @@ def marked(tmp_path):
     return tmp_path / "marked.csv"
 
 
-def run_comparison(visitor):
-    visitor.press("Compare the five selectors")
-    visitor.sees("Download the feature list")
+def mapped_files(process):
+    """Those that are shared or unnamed. The rest are thousands of pieces of libraries."""
+    lines = map(str.split, Path(f"/proc/{process.pid}/maps").read_text().splitlines())
+    spans = [span for span, mode, *rest in lines if mode.endswith("s") or rest[-1] == "(deleted)"]
+    return [Path(f"/proc/{process.pid}/map_files", span) for span in spans]
 
 
 def files_with_mark(processes, folders, since):
@@ -42,7 +45,7 @@ def files_with_mark(processes, folders, since):
     paths = [path for folder in folders for path in Path(folder).rglob("*")]
     for process in processes:
         with suppress(OSError):
-            paths += [*Path(f"/proc/{process.pid}/fd").iterdir(), *Path(f"/proc/{process.pid}/map_files").iterdir()]
+            paths += [*Path(f"/proc/{process.pid}/fd").iterdir(), *mapped_files(process)]
     found = set()
     for path in paths:
         with suppress(OSError):
@@ -66,7 +69,7 @@ def test_an_upload_reaches_no_file_no_log_and_no_other_host(visit, marked, tmp_p
     home = tmp_path / "home"
     home.mkdir()
     since, found, done = time.time(), set(), Event()
-    with dashboard(home, env=os.environ | {"HOME": str(home), "TMPDIR": str(home)}) as server:
+    with dashboard(home, "--jobs", "1", env=os.environ | {"HOME": str(home), "TMPDIR": str(home)}) as server:
         visitor, folders = visit(server.url), [home, "/dev/shm"]
 
         def watch():
@@ -80,7 +83,7 @@ def test_an_upload_reaches_no_file_no_log_and_no_other_host(visit, marked, tmp_p
         (watcher := Thread(target=watch)).start()
         try:
             visitor.upload(marked)
-            run_comparison(visitor)
+            visitor.compare()
             assert MARK in visitor.download("Download the feature list").path().read_text()
             peers = {own.raddr.ip for process in server.family() for own in process.net_connections() if own.raddr}
         finally:
@@ -93,7 +96,7 @@ def test_an_upload_reaches_no_file_no_log_and_no_other_host(visit, marked, tmp_p
 
 def test_a_visitor_reaches_only_their_own_and_can_erase_it(visit, visitor, server, marked):
     visitor.upload(marked)
-    run_comparison(visitor)
+    visitor.compare()
     address, stranger = visitor.download("Download the feature list").url, visit(visitor.page.url)
     [cookie] = [own for own in visitor.page.context.cookies() if own["name"] == COOKIE]
     assert cookie["httpOnly"]
@@ -106,22 +109,37 @@ def test_a_visitor_reaches_only_their_own_and_can_erase_it(visit, visitor, serve
     assert visitor.page.request.get(address).status == 404
 
 
-def test_a_page_from_another_origin_is_refused(visitor, server):
-    assert visitor.page.request.get(server.url, headers={"Origin": "http://127.0.0.1:1"}).status == 403
+def test_a_page_from_another_origin_is_refused(regular, server):
+    assert regular.page.request.get(server.url, headers={"Origin": "http://127.0.0.1:1"}).status == 403
 
 
 def test_a_demo_server_takes_no_uploads_forgets_the_idle_and_leaves_no_worker(visit, tmp_path):
-    with dashboard(tmp_path, "--examples-only", "--idle-minutes", "0.03") as server:
+    with dashboard(tmp_path, "--examples-only", "--idle-minutes", "0.05", "--jobs", "1") as server:
         visitor = visit(server.url)
         visitor.sees("Uploads are turned off")
         assert visitor.page.locator("input[type=file]").count() == 0
         assert "Uploads are off" in visitor.page.request.put(f"{server.url}/_stcore/upload_file/a/b", data="x").text()
-        visitor.press("Metabolomics")
-        visitor.sees("644 patients")
-        time.sleep(5)
-        visitor.page.reload()
-        expect(visitor.page.get_by_role("button", name="Metabolomics")).to_be_visible()
-        assert "644 patients" not in visitor.text()
+
+        def has_table():
+            return "569 patients" in visitor.text()
+
+        def opens_table():
+            visitor.reload()
+            if not has_table():
+                visitor.press("Breast cancer")
+            return has_table()
+
+        def has_lost_table():
+            visitor.page.clock.fast_forward(1000 * ERASURE_CHECK_SECONDS)
+            return not has_table()
+
+        visitor.page.clock.install()
+        # On a slow machine, the idle time can pass before the table has been drawn.
+        visitor.wait_until(opens_table)
+        visitor.wait_until(has_lost_table)
+        visitor.reload()
+        expect(visitor.page.get_by_role("button", name="Breast cancer")).to_be_visible()
+        assert not has_table()
         own, *workers = server.family()
         assert workers
         own.kill()
@@ -134,30 +152,31 @@ def is_alive(process):
     return False
 
 
-def test_the_documented_proxy_serves_it_with_tls_and_a_login_under_a_sub_path(browser, visit, marked, tmp_path):
+def test_the_documented_proxy_serves_it_with_tls_and_a_login_under_a_sub_path(
+    browser, visit, other_server, marked, tmp_path
+):
     nginx, openssl, port = program("nginx", "/usr/sbin/nginx"), program("openssl"), free_port()
     key = ["-keyout", "mcf.key", "-out", "mcf.crt", "-subj", "/CN=localhost"]
     subprocess.run([openssl, "req", "-x509", "-newkey", "rsa:2048", "-nodes", *key], cwd=tmp_path, check=True)
     (tmp_path / "mcf.htpasswd").write_text("clinician:{PLAIN}secret\n")
-    with dashboard(tmp_path, "--base-path", "mcf") as server:
-        recipe = re.search(r"```nginx\n(.*?)```", (PROJECT / "docs/server.md").read_text("utf-8"), re.S)[1]
-        recipe = recipe.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":8501", f":{server.port}")
-        spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        (tmp_path / "nginx.conf").write_text(
-            "daemon off; master_process off; pid nginx.pid; events {}\n"
-            f"http {{ access_log off; {spools}\n{recipe.replace('/etc/nginx', str(tmp_path))}}}"
-        )
-        with started([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], port, tmp_path / "nginx.log"):
-            # With nowhere to spool, the journey passes only if the proxy writes no request to disk.
-            for kind in ("client_body", "proxy"):
-                (tmp_path / kind).rmdir()
-            url = f"https://127.0.0.1:{port}/mcf/"
-            with browser.new_context(ignore_https_errors=True) as anonymous:
-                assert anonymous.request.get(url).status == 401
-            visitor = visit(url, http_credentials={"username": "clinician", "password": "secret"})
-            visitor.upload(marked)
-            run_comparison(visitor)
-            visitor.page.reload()
-            assert MARK in visitor.download("Report").path().read_text("utf-8")
-            [cookie] = [own for own in visitor.page.context.cookies() if own["name"] == COOKIE]
-            assert (cookie["secure"], cookie["path"]) == (True, "/mcf")
+    recipe = re.search(r"```nginx\n(.*?)```", (PROJECT / "docs/server.md").read_text("utf-8"), re.S)[1]
+    recipe = recipe.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":8501", f":{other_server.port}")
+    spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (tmp_path / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}\n"
+        f"http {{ access_log off; {spools}\n{recipe.replace('/etc/nginx', str(tmp_path))}}}"
+    )
+    with started([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], port, tmp_path / "nginx.log"):
+        # With nowhere to spool, the journey passes only if the proxy writes no request to disk.
+        for kind in ("client_body", "proxy"):
+            (tmp_path / kind).rmdir()
+        url = f"https://127.0.0.1:{port}/mcf/"
+        with browser.new_context(ignore_https_errors=True) as anonymous:
+            assert anonymous.request.get(url).status == 401
+        visitor = visit(url, http_credentials={"username": "clinician", "password": "secret"})
+        visitor.upload(marked)
+        visitor.compare()
+        visitor.reload()
+        assert MARK in visitor.download("Report").path().read_text("utf-8")
+        [cookie] = [own for own in visitor.page.context.cookies() if own["name"] == COOKIE]
+        assert (cookie["secure"], cookie["path"]) == (True, "/mcf")

@@ -77,8 +77,8 @@ def test_a_run_whose_results_cannot_fit_is_refused_at_its_first_fold(server):
 
 
 def test_an_idle_workspace_is_erased_but_not_while_its_job_runs(server):
-    job, idle = start(server, "busy", upload(), SelectorStudySettings(sizes=(2,), repeats=3)), server.workspace("idle")
-    idle.load(upload())
+    (idle := server.workspace("idle")).load(upload())
+    job = start(server, "busy", upload(), SelectorStudySettings(sizes=(2,), repeats=3))
     idle.last_seen = server.workspace("busy").last_seen = time.monotonic() - 121 * 60
     server.sweep()
     assert list(server.workspaces) == ["busy"]
@@ -103,7 +103,9 @@ def test_an_error_s_text_stays_out_of_the_log(caplog):
     try:
         float(value)
     except ValueError as error:
-        logging.getLogger("any").exception("Failed on %s", error)
+        wrapped = RuntimeError(error)
+        wrapped.__cause__ = error
+        logging.getLogger("any").error("Failed on %s", error, exc_info=wrapped)
     finally:
         logging.setLogRecordFactory(factory)
     assert "ValueError" in caplog.text

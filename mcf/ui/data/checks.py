@@ -11,10 +11,12 @@ from mcf.cohort.description import BASELINE_ROWS, baseline_table, full_baseline,
 from mcf.errors import InputError
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding
+from mcf.ui.charts import chart, chart_row
 from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
+from mcf.ui.tables import show_grid
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, fold_out, table_with_download
+from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace
 
 # Past this many of a kind, findings go into a table.
@@ -63,7 +65,7 @@ def _show_kind(workspace: Workspace, code: str, alike: Sequence[Finding]) -> Non
                 for number, finding in enumerate(rest, len(shown)):
                     _show(workspace, finding, f"{code} {number}")
             elif box.open:
-                table_with_download(pd.DataFrame({"Finding": [own.message for own in rest]}), f"findings-{code}")
+                show_grid(pd.DataFrame({"Finding": [own.message for own in rest]}), f"findings-{code}")
     if code in QUERIED_CODES and len(alike) > 1 and workspace.question:
         drop = (*workspace.question.drop, *(finding.column for finding in alike))
         st.button(f"Leave out all {len(alike)}", f"fix all {code}", on_click=workspace.revise, kwargs={"drop": drop})
@@ -96,19 +98,19 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     except InputError:
         return
     st.subheader("Who is in the table?", anchor=False)
-    left, right = st.columns(2)
-    with left:
-        st.markdown("**Class balance**")
+    left, right = chart_row("overview", 2)
+    with left, st.container(gap=None):
+        say("Class balance", "caption")
         chart(once(class_balance, cohort), lambda: patient_flow(cohort), "class-balance")
-    with right:
-        st.markdown("**Columns with the most gaps**")
+    with right, st.container(gap=None):
+        say("Columns with the most gaps", "caption")
         figure, gaps = once(_gaps, cohort, dataset)
         if len(gaps):
             chart(figure, gaps, "gaps")
         else:
             say("The columns in use have no gaps.")
-    st.markdown("**Baseline table**")
+    say("Baseline table", "caption")
     some = f" These are the first {BASELINE_ROWS} by name; the download has all." * (cohort.X.shape[1] > BASELINE_ROWS)
     say(f"Median (quartiles) of each number, and count (share) of each level.{some}", "quiet")
     shown = once(baseline_table, cohort)
-    table_with_download(shown, "baseline", lambda: full_baseline(cohort), height=300)
+    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300)

@@ -15,8 +15,9 @@ from mcf.tables import EventLog, EventSettings, Reading, build_patient_table, re
 from mcf.tables.event_log import log_name, suggest_log_columns
 from mcf.tables.example_log import EXAMPLE_SETTINGS
 from mcf.ui.dataset import BUILT_TABLE, Dataset
+from mcf.ui.tables import show_grid
 from mcf.ui.text import say
-from mcf.ui.widgets import column_options, grid, remembered, upload
+from mcf.ui.widgets import column_options, remembered, upload
 from mcf.ui.workspace import Workspace
 
 SUMMARIES = {"presence": "Whether it happened", "count": "How many times", "last": "Its last value"}
@@ -87,7 +88,7 @@ def _describe(reading: Reading) -> None:
     say(f"{reading.name}: {reading.description}")
     for finding in reading.findings:
         say(finding.message, "quiet")
-    grid(reading.table.iloc[:3, :30])
+    show_grid(reading.table.iloc[:3, :30])
 
 
 def _ask_log(number: int, reading: Reading) -> dict[str, Any]:

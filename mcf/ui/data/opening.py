@@ -12,8 +12,8 @@ from mcf.ui.workspace import Workspace
 
 
 def offer_tables(workspace: Workspace) -> None:
-    with refusals():
-        if file := upload("Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS", "table"):
+    if file := upload("Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS", "table"):
+        with refusals(f"{file[0]} was not opened. "):
             with st.spinner("Reading the file…"):
                 workspace.load(Dataset.read(Source(file[0]), dict([file])))
             st.rerun()

@@ -10,10 +10,10 @@ import streamlit as st
 from mcf.cohort.cohort import require_features
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.preparation import IMPUTATIONS
-from mcf.cohort.question import Question, class_counts
+from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.tables.columns import require_columns
 from mcf.ui.dataset import Dataset
+from mcf.ui.memo import once
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out
 from mcf.ui.workspace import Workspace
@@ -21,16 +21,14 @@ from mcf.ui.workspace import Workspace
 
 def ask_question(workspace: Workspace, dataset: Dataset) -> None:
     """Raises InputError, below the controls, while the question cannot be answered."""
-    question, table = workspace.question, dataset.reading.table
-    names = workspace.derive("column names", None, lambda: table.columns.tolist())
+    question, names = workspace.question, dataset.column_names
     outcome, places = question.outcome if question else None, list(st.columns(3))
     save = partial(_set_outcome, workspace, dataset)
     about = "The column that says who had the outcome. This is a suggestion until you have checked it."
     bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **column_options(names, [outcome]))
     if question is None:
         raise InputError("Choose the column that says who had the outcome. If it is in another file, join that above.")
-    require_columns(table, [question.outcome])
-    counts = workspace.derive("class counts", None, lambda: class_counts(table[question.outcome]))
+    counts = once(Dataset.classes, dataset, question.outcome)
     _classes(workspace, question, {label: f"{label} ({count:,})" for label, count in counts.items()}, places)
     left, right = st.columns([2, 1])
     about = "Leave out whatever would not be known when the prediction is made."
@@ -88,14 +86,14 @@ def _patient_column(workspace: Workspace, question: Question, names: list[str], 
 def _columns(workspace: Workspace, widget: Callable, label: str, role: str, names: list[str], **more: Any) -> None:
     chosen = list(getattr(workspace.question, role))
     save = lambda new: workspace.revise(**{role: tuple(new)})  # noqa: E731
-    bound(widget, label, role, chosen, save, **column_options(names, chosen), **more)
+    bound(widget, label, role, chosen, save, **column_options(names, chosen), wrap=True, **more)
 
 
 def expert_settings(workspace: Workspace, dataset: Dataset) -> None:
     with fold_out("Column kinds and preparation (logs, scaling, gaps)", "preparation", type="compact") as box:
         if not box.open or workspace.question is None:
             return
-        names, (left, right) = dataset.reading.table.columns.tolist(), st.columns(2)
+        names, (left, right) = dataset.column_names, st.columns(2)
         hint = "Choose columns, or type to match many"
         _columns(workspace, left.multiselect, "Treat as numbers", "numbers", names, placeholder=hint)
         _columns(workspace, right.multiselect, "Treat as categories", "categories", names, placeholder=hint)

@@ -10,8 +10,9 @@ import streamlit as st
 from mcf.report.files import csv_bytes
 from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.memo import once
+from mcf.ui.tables import show_grid
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import column_options, download, fold_out, grid, upload
+from mcf.ui.widgets import column_options, download, fold_out, upload
 from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
@@ -28,7 +29,7 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     table = dataset.reading.table
     some = f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5." * (table.shape[1] > PREVIEW_COLUMNS)
     say(dataset.reading.description + some)
-    grid(once(_preview, dataset), height=143)
+    show_grid(once(_preview, dataset), height=143)
     if dataset.build:
         download("Download this table", BUILT_TABLE, lambda: csv_bytes(table))
     if dataset.source.table not in dataset.files:
@@ -74,7 +75,7 @@ def _override(workspace: Workspace, dataset: Dataset) -> None:
             changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
         gaps = places.pop(0).text_input("More spellings of a gap", " ".join(given.gaps), placeholder="Such as 999 -1")
         changes["gaps"] = tuple(gaps.split())
-        columns = column_options(list(reading.table.columns), given.text_columns)
+        columns = column_options(dataset.column_names, given.text_columns)
         default = [name for name in given.text_columns if name in columns["options"]]
         changes["text_columns"] = tuple(st.multiselect("Keep as text, exactly as written", default=default, **columns))
         if st.form_submit_button("Read again"):
@@ -91,7 +92,7 @@ def _join(workspace: Workspace, dataset: Dataset) -> None:
     second = workspace.held.get("second file")
     with st.form("join keys", border=False):
         left, middle, right = st.columns(3)
-        columns = column_options(list(dataset.reading.table.columns))
+        columns = column_options(dataset.column_names)
         on = left.selectbox("ID column", index=None, placeholder="Guess", **columns)
         join_on = middle.text_input("Its name in the second file", placeholder="The same") or None
         sheet = right.text_input("Sheet of the second file", placeholder="Guess") or None

@@ -5,9 +5,9 @@ import streamlit as st
 from mcf.figures.imbalance import shap_swarm
 from mcf.studies.imbalance.shap import ShapSettings, ShapSummary, plan_shap
 from mcf.tables.wording import listed
+from mcf.ui.charts import chart
 from mcf.ui.runs import run_controls
 from mcf.ui.text import say
-from mcf.ui.widgets import chart
 from mcf.ui.workspace import Workspace
 
 
@@ -29,9 +29,8 @@ def show_shap(workspace: Workspace) -> None:
     top = summary.importance.head(3)
     share = top["mean_absolute_shap"].sum() / summary.importance["mean_absolute_shap"].sum()
     say(f"XGBoost relies most on {listed(list(top['label']))}: {share:.0%} of all that moves its scores.", "verdict")
-    chart(shap_swarm(summary.points), summary.importance, "shap")
-    say(
+    note = (
         "Each dot is a patient, placed by how far that feature moved their score. The model was fitted to all "
-        "patients, so this shows what it uses: not how well it predicts, and not what causes the outcome.",
-        "quiet",
+        "patients, so this shows what it uses: not how well it predicts, and not what causes the outcome."
     )
+    chart(shap_swarm(summary.points), summary.importance, "shap", note)

@@ -10,10 +10,12 @@ from mcf.report.selectors import RANKING_NOTE, feature_table
 from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
+from mcf.ui.charts import chart_row, show_chart, show_charts
 from mcf.ui.memo import once
 from mcf.ui.selectors.results import ask_size
+from mcf.ui.tables import show_grid, show_table
 from mcf.ui.text import say
-from mcf.ui.widgets import MOST_OPTIONS, choice, remembered, show_charts, table_with_download
+from mcf.ui.widgets import MOST_OPTIONS, choice, remembered
 from mcf.ui.workspace import Workspace
 
 MOST_BARS = 20
@@ -45,10 +47,8 @@ def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
     sentence, bars, shown = once(_ranking, study, selector, size, known)
     with opening:
         say(sentence, "verdict")
-    show_charts([bars])
-    table_with_download(
-        shown, "feature-ranking", lambda: _with_ranks(study, study.ranked(selector, size)), column_config=FORMATS
-    )
+    show_chart(bars)
+    show_grid(shown, "feature-ranking", lambda: _with_ranks(study, study.ranked(selector, size)), column_config=FORMATS)
     say(f"The last columns give each selector's rank; AW-SVM, AW-LR and AW-DT are the voters. {RANKING_NOTE}", "quiet")
     return selector, size
 
@@ -59,7 +59,11 @@ def _ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, .
     if known:
         shown.insert(2, "Truly matters", top["feature"].isin(known))
     bars = figures.top_features(top.head(MOST_BARS), study.cohort.positive)
-    return _sentence(top, SELECTOR_LABELS[selector], known), Chart("top-features", "Best first", bars, top), shown
+    return (
+        _sentence(top, SELECTOR_LABELS[selector], known),
+        Chart("top-features", "The top features, best first", bars, top),
+        shown,
+    )
 
 
 def _with_ranks(study: SelectorStudy, table: pd.DataFrame) -> pd.DataFrame:
@@ -69,9 +73,10 @@ def _with_ranks(study: SelectorStudy, table: pd.DataFrame) -> pd.DataFrame:
 def _sentence(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
     reliable, columns = int((top["chosen"] >= RELIABLE).sum()), top["column"].nunique()
     truth = f" In this simulation, {top['feature'].isin(known).sum()} of them truly matter." if known else ""
+    origin = f", from {columns} of your columns" * (columns < len(top))
     return (
-        f"{selector} puts {listed(list(top['label'].head(1)))} first. Of its top {len(top)}, from {columns} of your "
-        f"columns, {reliable} came up in at least {RELIABLE:.0%} of the folds.{truth}"
+        f"{selector} puts {listed(list(top['label'].head(1)))} first. Of its top {len(top)}{origin}, {reliable} came "
+        f"up in at least {RELIABLE:.0%} of the folds.{truth}"
     )
 
 
@@ -80,12 +85,13 @@ def show_feature(study: SelectorStudy, selector: str) -> None:
     positions = once(_positions, study, selector)
     label = remembered(st.selectbox, "Feature, best first", "feature", next(iter(positions)), options=list(positions))
     charts, closest = once(_one_feature, study, positions[label])
-    left, right = st.columns([2, 1])
-    with left:
-        show_charts(charts)
-    with right:
-        st.markdown("**Closest stand-ins**")
-        table_with_download(closest.round(2), "stand-ins", closest)
+    *places, last = chart_row("feature", len(charts) + 1)
+    for place, own in zip(places, charts, strict=True):
+        with place:
+            show_chart(own)
+    with last, st.container(gap="xsmall"):
+        say("Closest stand-ins", "caption")
+        show_table(closest.assign(Correlation=closest["Correlation"].map("{:.2f}".format)), "stand-ins", closest)
         say("A selector often keeps just one of several features that say the same.", "quiet")
 
 
@@ -119,7 +125,10 @@ def show_agreement(study: SelectorStudy, size: int) -> None:
 
 def _agreement(study: SelectorStudy, size: int) -> list[Chart]:
     shared, stable = study.overlap(size), study.stability(size)
-    caution = "Nogueira's index. Folds share most of their patients, so a new cohort would agree less."
+    caution = (
+        "0 is chance, and 1 the same list every time. Folds share most of their patients, so a new cohort "
+        "would agree less."
+    )
     return [
         Chart(
             "overlap",

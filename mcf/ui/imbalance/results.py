@@ -7,13 +7,17 @@ import streamlit as st
 from mcf.report import imbalance as content
 from mcf.report import imbalance_text as text
 from mcf.report.content import Chart
+from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
+from mcf.ui.charts import show_charts
 from mcf.ui.imbalance.threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
+from mcf.ui.runs import ahead_so_far
 from mcf.ui.session import current_workspace
+from mcf.ui.tables import show_table
 from mcf.ui.text import say
-from mcf.ui.widgets import fold_out, show_charts, table_with_download
+from mcf.ui.widgets import fold_out
 
 HELP = {
     "AUC": "The chance that a patient with the outcome scores above one without, with its 95% interval.",
@@ -31,7 +35,7 @@ HELP = {
 def show_result(job: Job) -> dict[str, Any]:
     """Curves while it runs, and then the rest. Returns what is being shown, for the report."""
     study: ImbalanceStudy = job.result
-    _opening(study)
+    _opening(study, job.running)
     show_charts(once(content.curve_charts, study))
     show_charts([once(content.spread_chart, study)])
     if job.running:
@@ -46,11 +50,14 @@ def show_result(job: Job) -> dict[str, Any]:
     return {"prevalence": prevalence}
 
 
-def _opening(study: ImbalanceStudy) -> None:
+def _opening(study: ImbalanceStudy, running: bool) -> None:
     view = study.views[0]
     least, most = study.standings["splits"].agg(["min", "max"])
     done = most if least == most else f"{least} to {most}"
     so_far = f"After {done} of {study.n_splits} splits: " if least < study.n_splits else ""
+    if running:
+        say(so_far + ahead_so_far(in_view(study.standings, view), METHOD_LABELS), "verdict")
+        return
     say(so_far + study.verdict(view), "verdict")
     say(f"{text.reference_text(study, view)} {text.split_text(study) * (not so_far)}", "quiet")
     for caution in text.cautions(study):
@@ -58,14 +65,13 @@ def _opening(study: ImbalanceStudy) -> None:
 
 
 def _tables(study: ImbalanceStudy, prevalence: float) -> None:
-    formats = {name: st.column_config.TextColumn(help=about) for name, about in HELP.items()}
     for view in study.views:
         if len(study.views) > 1:
-            st.markdown(f"**{study.settings.view_label(view)}**")
+            say(study.settings.view_label(view), "caption")
             say(study.verdict(view))
         full = in_view(study.summary.join(study.timing["seconds"]), view)
         name = "-".join(["imbalance-summary", *view * (len(study.views) > 1)])
-        table_with_download(content.performance_table(study, view, prevalence), name, full, column_config=formats)
+        show_table(content.performance_table(study, view, prevalence), name, full, HELP)
     say(text.measure_text(study, prevalence), "quiet")
 
 
@@ -75,14 +81,14 @@ def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> None:
     say(" ".join(sentences[1:]))
     with fold_out("Each method's change" + ", and the features kept" * (change == "screen"), f"change {change}") as box:
         if box.open:
-            table_with_download(content.change_table(study, change), f"{change}-changes", study.changes)
+            show_table(content.change_table(study, change), f"{change}-changes", study.changes)
             if change == "screen" and len(study.features):
                 current_workspace().note_ranking_seen()
-                table_with_download(content.kept_table(study), "screened-features", study.features)
+                show_table(content.kept_table(study), "screened-features", study.features)
 
 
 def _calibration(study: ImbalanceStudy, charts: list[Chart]) -> None:
-    st.subheader("Can I trust the risks?", anchor=False)
+    st.subheader("Can you trust the risks?", anchor=False)
     say(text.risk_text(study, study.views[0]), "verdict")
     for view in study.views[1:]:
         say(f"{study.settings.view_label(view)}: {text.risk_text(study, view)}")

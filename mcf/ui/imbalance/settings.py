@@ -27,12 +27,11 @@ from mcf.ui.workspace import Workspace
 
 DEFAULT = ImbalanceSettings()
 REPEATS = (2, 5, 10, 20, 50, PAPER_REPEATS)
-REPEATS_KEY = "imbalance halves"
 FDRS = {value: f"{value:g}" for value in (0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5)} | {1.0: "any"}
 
 
 def ask_settings(workspace: Workspace) -> ImbalanceSettings:
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([5, 4], gap="medium")
     with left:
         features = _ask_features(workspace)
     with right:
@@ -68,13 +67,15 @@ def _ask_features(workspace: Workspace) -> dict[str, Any]:
 
 def _ask_splits(workspace: Workspace) -> dict[str, Any]:
     about = "The paper trains on a random half and scores the other, many times. Folds train on more of the patients."
-    left, right = st.columns([2, 3])
+    left, right = st.columns(2)
     with left:
         design = choice("Splits", "imbalance design", {"halves": "Halves", "folds": "Folds"}, help=about)
     if design == "halves":
         patients, features = workspace.cohort.X.shape
         start = 5 if patients > MANY_PATIENTS or features > WIDE_FEATURES else 20
-        return {"repeats": remembered(right.select_slider, "Repeats", REPEATS_KEY, start, options=REPEATS)}
+        about = f"More repeats give steadier figures. The paper has {PAPER_REPEATS}."
+        repeats = remembered(right.select_slider, "Repeats", "imbalance halves", start, options=REPEATS, help=about)
+        return {"repeats": repeats}
     limits = {"min_value": 1, "max_value": 20}
     folds = remembered(right.number_input, "Folds", "imbalance folds", 5, **limits | {"min_value": 2})
     return {"folds": folds, "repeats": remembered(right.number_input, "Repeats", "imbalance rounds", 1, **limits)}

@@ -44,6 +44,7 @@ class Lesson:
     """`settings` is a dataclass with a dial for each field. Any other dial only changes what `show` draws.
 
     `show` draws a result and returns its point. It also draws the control for each of `own_dials`.
+    `footnote` draws what comes after the point.
     """
 
     key: str
@@ -55,6 +56,7 @@ class Lesson:
     planner: Planner
     show: Callable[["Lesson", Any], str]
     own_dials: tuple[Dial, ...] = ()
+    footnote: Callable[[Any], None] = lambda result: None
 
     def read(self, link: Mapping[str, str]) -> dict[str, Any]:
         return {dial.name: dial.read(link.get(dial.name, "")) for dial in (*self.dials, *self.own_dials)}

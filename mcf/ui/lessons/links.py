@@ -5,14 +5,14 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from mcf.ui.lessons.lesson import Lesson
+from mcf.ui.middleware import base_path
 
 FOLLOWED = "followed link"
 
 
 def link_to(lesson: Lesson) -> str:
     # The browser's address gives only the origin: just after a change of screen, its path is the old screen's.
-    path = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return urljoin(st.context.url or "", f"{path}/learn?{urlencode({'lesson': lesson.key, **lesson.values})}")
+    return urljoin(st.context.url or "", f"{base_path()}/learn?{urlencode({'lesson': lesson.key, **lesson.values})}")
 
 
 def link_is_new() -> bool:

@@ -2,9 +2,9 @@
 
 from mcf.figures.lessons import peeking_figure
 from mcf.studies.lessons.peeking import Peeking, PeekingSettings, plan_peeking
+from mcf.ui.charts import chart
 from mcf.ui.lessons.lesson import SEED, Dial, Lesson
 from mcf.ui.text import say
-from mcf.ui.widgets import chart
 
 DIALS = (
     Dial("patients", "Patients", (30, 40, 60, 80, 100, 150, 200), PeekingSettings.patients, "Half are called ill."),
@@ -23,8 +23,11 @@ DIALS = (
 
 def show(_: Lesson, peeking: Peeking) -> str:
     chart(peeking_figure(peeking.aucs, peeking.summary), peeking.aucs, "peeking")
-    say("The wrong way exists in this lesson alone. All other cross-validation in mcf is done the right way.", "quiet")
     return peeking.point
+
+
+def footnote(_: Peeking) -> None:
+    say("The wrong way exists in this lesson alone. All other cross-validation in mcf is done the right way.", "quiet")
 
 
 LESSON = Lesson(
@@ -37,4 +40,5 @@ LESSON = Lesson(
     settings=PeekingSettings,
     planner=plan_peeking,
     show=show,
+    footnote=footnote,
 )

@@ -3,9 +3,8 @@
 from mcf.figures.lessons import approaches_figure, risk_figure
 from mcf.models.treatments import TREATMENTS
 from mcf.studies.lessons.rare_outcome import PATIENTS, USUAL_THRESHOLD, RareOutcome, RareSettings, plan_rare_outcome
+from mcf.ui.charts import chart, chart_row
 from mcf.ui.lessons.lesson import SEED, Dial, Lesson
-from mcf.ui.text import say
-from mcf.ui.widgets import chart
 
 PERCENT = "{:.0%}".format
 DIALS = (
@@ -55,10 +54,14 @@ def show(lesson: Lesson, rare: RareOutcome) -> str:
         "treated": f"{rare.treatment_label}, threshold {usual}",
         "moved": f"Plain, threshold moved to {PERCENT(threshold)}",
     }
-    chart(approaches_figure(approaches, labels), approaches.rename(labels).reset_index(names="approach"), "approaches")
-    say("Calibration: each dot is a tenth of the patients. Below the dotted line, their risks are too high.")
-    curves = {"plain": "Plain, at any threshold", "treated": rare.treatment_label}
-    chart(risk_figure(rare.calibration, curves), rare.calibration, "risks")
+    left, right = chart_row("rare outcome", [2, 1])
+    with left:
+        table = approaches.rename(labels).reset_index(names="approach")
+        chart(approaches_figure(approaches, labels), table, "approaches")
+    with right:
+        curves = {"plain": "Plain", "treated": rare.treatment_label}
+        note = "Below the dotted line, risks are too high."
+        chart(risk_figure(rare.calibration, curves), rare.calibration, "risks", note)
     return rare.point(threshold)
 
 

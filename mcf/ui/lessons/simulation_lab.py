@@ -4,11 +4,14 @@ import streamlit as st
 
 from mcf.report import simulation as content
 from mcf.report.studies import STUDIES, Run
+from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation, ratio_label
+from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job
-from mcf.ui.runs import START_ON_ARRIVAL, run_controls, take_away
+from mcf.ui.runs import ahead_so_far, run_controls, take_away
+from mcf.ui.tables import show_table
 from mcf.ui.text import say
-from mcf.ui.widgets import bound, remembered, show_charts, table_with_download
+from mcf.ui.widgets import bound, remembered
 from mcf.ui.workspace import Workspace
 
 RATIOS = ((1, 19), (1, 9), (1, 4), (1, 3), (2, 3), (1, 1))
@@ -27,14 +30,11 @@ def show_lab(workspace: Workspace) -> None:
     controls, results = st.columns([1, 2.6], gap="large")
     with controls:
         settings = _ask_condition(workspace)
-    job = workspace.job("lab")
-    if job is None or job.settings != settings:
-        st.session_state[START_ON_ARRIVAL] = "lab"
     with results:
-        _show(run_controls(workspace, "lab", plan_simulation, settings, "Run again", uses_table=False))
+        _show(run_controls(workspace, "lab", plan_simulation, settings, "Run again", uses_table=False, by_itself=True))
 
 
-def show_grid(workspace: Workspace) -> None:
+def show_papers_grid(workspace: Workspace) -> None:
     st.markdown(
         "The paper's 16 conditions, each drawn 100 times: θ of 0.85 or 0.95, 0 or 500 noise features, and four "
         "ratios from 1:19 to 2:3. This takes minutes. The table fills in as it goes, and you can leave the page."
@@ -84,11 +84,15 @@ def _show(job: Job | None) -> None:
         return
     simulation: Simulation = job.result
     so_far = "" if job.finished else f"After {len(simulation.draws):,} of {job.total:,} draws: "
-    say(so_far + content.simulation_verdict(simulation), "verdict")
-    say(f"{content.paper_text(simulation)} {content.shortfall_text(simulation)}")
+    if job.running:
+        means = simulation.summary.groupby("method", as_index=False)[["auc"]].mean()
+        say(so_far + ahead_so_far(means, METHOD_LABELS), "verdict")
+    else:
+        say(so_far + content.simulation_verdict(simulation), "verdict")
     show_charts(content.simulation_charts(simulation), across=1)
+    say(f"{content.paper_text(simulation)} {content.shortfall_text(simulation)}")
     say(content.CEILING_NOTE, "quiet")
-    st.markdown("**Mean AUC**")
-    table_with_download(content.grid_table(simulation), "simulation-summary", simulation.summary, height="content")
+    say("Mean AUC", "caption")
+    show_table(content.grid_table(simulation), "simulation-summary", simulation.summary)
     if job.finished:
         take_away(Run(STUDIES["simulate"], job.settings, simulation, None))

@@ -4,9 +4,11 @@ import streamlit as st
 
 from mcf.figures.lessons import ballot_figure
 from mcf.studies.lessons.voting import NOISE, REAL, Voting, VotingSettings, plan_voting
+from mcf.ui.charts import chart
 from mcf.ui.lessons.lesson import SEED, Dial, Lesson
+from mcf.ui.tables import show_grid
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, fold_out, table_with_download
+from mcf.ui.widgets import fold_out
 
 ROUND = Dial("round", "Round", range(1, len(REAL) + len(NOISE)), 1)
 DIALS = (
@@ -28,16 +30,19 @@ def show(lesson: Lesson, voting: Voting) -> str:
     now = min(lesson.values["round"], rounds[-1])
     with st.container(horizontal=True, vertical_alignment="center"):
         more = {"options": rounds, "required": True, "label_visibility": "collapsed"}
-        st.markdown("**Round**", width="content")
         lesson.control(st.segmented_control, ROUND, now, **more)
         st.button("Next round", on_click=lesson.turn, args=[{"round": now + 1}], disabled=now == rounds[-1])
+        with st.container():
+            say(voting.story(now))
     ballots = voting.ballots(now)
-    say(voting.story(now))
     chart(ballot_figure(ballots), ballots, "ballots")
+    return voting.point
+
+
+def footnote(voting: Voting) -> None:
     with fold_out("The patients", "lesson patients", type="compact") as box:
         if box.open:
-            table_with_download(voting.ill.to_frame().join(voting.table), "patients", height=250)
-    return voting.point
+            show_grid(voting.ill.to_frame().join(voting.table), "patients", height=250)
 
 
 LESSON = Lesson(
@@ -51,5 +56,6 @@ LESSON = Lesson(
     settings=VotingSettings,
     planner=plan_voting,
     show=show,
+    footnote=footnote,
     own_dials=(ROUND,),
 )

@@ -17,11 +17,14 @@ from mcf.studies.panel.shuffles import plan_shuffles
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.panel.subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.studies.runner import Plan
-from mcf.tables.columns import require_columns
+from mcf.ui.charts import chart
+from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job
+from mcf.ui.memo import once
 from mcf.ui.runs import run_controls
+from mcf.ui.tables import show_table
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import chart, column_options, grid, remembered
+from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace
 
 SHUFFLES = (20, 50, 100, 200, 1000)
@@ -31,11 +34,10 @@ def with_finished_checks(workspace: Workspace, job: Job, study: PanelStudy) -> P
     """The study with each check that has been run on this very panel, so that the report has them all."""
     site, sites = _finished(workspace, "sites", job)
     shuffles, test = _finished(workspace, "shuffles", job)
-    if job.key[1] == workspace.table_key:
-        job.memo["subgroup"] = None, None
+    subgroup, subgroups = None, None
+    if workspace.is_current(job):
         with suppress(InputError):
-            job.memo["subgroup"] = _subgroups(workspace, job)
-    subgroup, subgroups = job.memo.get("subgroup", (None, None))
+            subgroup, subgroups = _subgroups(workspace, job)
     settings = replace(study.settings, subgroup=subgroup, site=site, shuffles=shuffles or 0)
     return replace(study, settings=settings, subgroups=subgroups, sites=sites, shuffle_test=test)
 
@@ -47,11 +49,12 @@ def _finished(workspace: Workspace, check: str, panel: Job) -> tuple[Any, Any]:
 
 
 def _subgroups(workspace: Workspace, job: Job) -> tuple[str | None, pd.DataFrame | None]:
-    def compute() -> pd.DataFrame:
-        return by_subgroup(job.result, find_subgroups(job.result.cohort, _cells(workspace, name)))
-
     name = workspace.choices.get("panel subgroup", "")
-    return (name, workspace.derive("subgroups", (job.key, name), compute)) if name else (None, None)
+    return (name, once(_by_subgroup, job.result, workspace.dataset, name)) if name else (None, None)
+
+
+def _by_subgroup(study: PanelStudy, dataset: Dataset, column: str) -> pd.DataFrame:
+    return by_subgroup(study, find_subgroups(study.cohort, dataset.cells(column)))
 
 
 def show_subgroups(workspace: Workspace, job: Job, study: PanelStudy) -> None:
@@ -65,7 +68,8 @@ def show_subgroups(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def show_sites(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     def plan(cohort: Cohort, _: object) -> Plan:
-        return plan_sites(job.result, find_sites(cohort, _cells(workspace, name)))
+        assert workspace.dataset is not None
+        return plan_sites(job.result, find_sites(cohort, workspace.dataset.cells(name)))
 
     name = _ask_column(workspace, "Site column", "panel site", "The hospital, laboratory or batch of each patient.")
     if not name:
@@ -98,19 +102,14 @@ def _run(workspace: Workspace, check: str, planner: Any, asked: tuple, label: st
 
 def _ask_column(workspace: Workspace, label: str, key: str, about: str) -> str:
     assert workspace.dataset is not None
-    names = workspace.dataset.reading.table.columns.drop(workspace.cohort.question.outcome).tolist()
+    outcome = workspace.cohort.question.outcome
+    names = [name for name in workspace.dataset.column_names if name != outcome]
     options = column_options(["", *names], [workspace.choices.get(key)]) | {"format_func": lambda name: name or "None"}
     return remembered(st.selectbox, label, key, "", help=about, width=420, **options)
 
 
-def _cells(workspace: Workspace, name: str) -> pd.Series:
-    assert workspace.dataset is not None
-    require_columns(workspace.dataset.reading.table, [name])
-    return workspace.dataset.reading.table[name]
-
-
 def _show_groups(sentence: str, table: pd.DataFrame, note: str, name: str) -> None:
     say(sentence, "verdict" if "auc" in table else "warning")
-    grid(readable(table))
+    show_table(readable(table))
     say(note, "quiet")
     chart(auc_by_group(table), table, name)

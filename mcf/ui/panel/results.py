@@ -9,11 +9,13 @@ from mcf.report import panel_content as content
 from mcf.report.studies import STUDIES, Run
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.study import PanelStudy
+from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away
+from mcf.ui.tables import show_table
 from mcf.ui.text import say
-from mcf.ui.widgets import choice, download, show_charts, table_with_download
+from mcf.ui.widgets import choice, download
 from mcf.ui.workspace import Workspace
 
 VIEWS = {
@@ -45,7 +47,7 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     view = choice("Show", "panel view", VIEWS, label_visibility="collapsed")
     if view not in CHECKS:
         {"model": _model, "performance": _performance, "choice": _choice}[view](study)
-    elif job.key[1] == workspace.table_key:
+    elif workspace.is_current(job):
         CHECKS[view](workspace, job, study)
     else:
         say("The table or the question has changed. Make the panel again to check it.", "info")
@@ -53,24 +55,24 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def _model(study: PanelStudy) -> None:
     say(content.model_text(study.model))
-    table_with_download(content.readable(study.features), "panel-coefficients", study.features)
+    show_table(content.readable(study.features), "panel-coefficients", study.features)
     say(content.COEFFICIENT_NOTE, "quiet")
     show_charts([content.weight_chart(study.model)])
-    st.markdown("**The formula**")
+    say("The formula", "caption")
     st.code(study.model.formula, None, wrap_lines=True)
 
 
 def _performance(study: PanelStudy) -> None:
     say(content.thousand_text(study))
-    table_with_download(content.measure_table(study.summary), "panel-summary", study.summary)
+    show_table(content.measure_table(study.summary), "panel-summary", study.summary)
     show_charts(content.nested_charts(study))
 
 
 def _choice(study: PanelStudy) -> None:
     say(content.choice_text(study))
     show_charts([content.choice_chart(study)])
-    st.markdown("**What each outer fold chose**")
-    table_with_download(content.readable(study.choices), "panel-choices", study.choices)
+    say("What each outer fold chose", "caption")
+    show_table(content.readable(study.choices), "panel-choices", study.choices)
 
 
 def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None = None) -> None:

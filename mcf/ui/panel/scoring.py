@@ -7,9 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.question import Question, class_counts
+from mcf.cohort.question import Question
 from mcf.cohort.source import Source
 from mcf.figures.panel import signed_bars
+from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import PanelColumn, reading_options
 from mcf.models.panel_file import parse_model
@@ -17,24 +18,37 @@ from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
 from mcf.studies.panel.external import Validation, model_question, validate_panel
 from mcf.tables import ReadOptions
-from mcf.tables.columns import require_columns
+from mcf.ui.charts import chart, show_charts
 from mcf.ui.dataset import Dataset
+from mcf.ui.memo import once
+from mcf.ui.tables import show_grid, show_table
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import bound, chart, choice, column_options, remembered, show_charts, table_with_download, upload
+from mcf.ui.widgets import bound, choice, column_options, remembered, upload
 from mcf.ui.workspace import Workspace
 
 MODEL, PATIENTS = "saved model", "new patients"
+RISK_COLUMNS = {
+    "risk": st.column_config.NumberColumn(format="percent", step=0.001),
+    "notes": st.column_config.Column(width="large"),
+}
 
 
 def ask_saved_model(workspace: Workspace) -> PanelModel | None:
-    with refusals():
-        if file := upload("A saved model (JSON)", MODEL):
+    if file := upload("A saved model (JSON)", MODEL):
+        with refusals(f"{file[0]} was not opened. "):
             workspace.hold(MODEL, (file[0], parse_model(file[1])))
     if not (held := workspace.held.get(MODEL)):
         return None
     say(f"Using {held[0]}.", "quiet")
     st.button("Put this model away", on_click=workspace.hold, args=(MODEL, None))
     return held[1]
+
+
+def show_statement(model: PanelModel) -> None:
+    """What a saved model says of itself: a sentence, and then its caveats."""
+    first, stop, caveats = model.performance.statement.partition(". ")
+    say(first + stop, "warning" if model.performance.auc is None else "verdict")
+    say(caveats, "quiet")
 
 
 def use_model(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
@@ -48,7 +62,7 @@ def use_model(workspace: Workspace, model: PanelModel, trained_on: Cohort | None
             _score_one(model)
         else:
             st.code(model.formula, None, wrap_lines=True)
-            table_with_download(content.readable(model.coefficients), "panel-coefficients", model.coefficients)
+            show_table(content.readable(model.coefficients), "panel-coefficients", model.coefficients)
 
 
 def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
@@ -63,18 +77,21 @@ def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | No
         return
     say(f"{dataset.reading.name}: {dataset.reading.description}", "quiet")
     _ask_sheet(workspace, dataset)
-    table = dataset.reading.table
-    patients = workspace.derive("new values", (model, dataset.key), lambda: model.read(table))
-    risks = risk_table(model, table, patients)
+    risks, findings = once(_risks, dataset, model)
     say(f"{risks['flagged'].sum():,} of {len(risks):,} patients are above the threshold.", "verdict")
-    for finding in (*dataset.reading.findings, *patients.findings):
-        say(finding.message, "warning")
-    shown = {"risk": st.column_config.NumberColumn(format="percent"), "notes": st.column_config.Column(width="large")}
-    table_with_download(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=shown)
+    with st.container(gap=None):
+        for finding in findings:
+            say(finding.message, "caution")
+    show_grid(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=RISK_COLUMNS)
     st.subheader("External validation", anchor=False)
     _ask_outcome(workspace, model, dataset)
     if found := validation(workspace, model, trained_on):
         _show_validation(found)
+
+
+def _risks(dataset: Dataset, model: PanelModel) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+    patients = model.read(dataset.reading.table)
+    return risk_table(model, dataset.reading.table, patients), (*dataset.reading.findings, *patients.findings)
 
 
 def _ask_sheet(workspace: Workspace, dataset: Dataset) -> None:
@@ -102,16 +119,15 @@ def _ask_outcome(workspace: Workspace, model: PanelModel, dataset: Dataset) -> N
     def save(question: Question | None) -> None:
         workspace.choices[_said(model, dataset)] = question
 
-    asked, table, places = _question(workspace, model, dataset), dataset.reading.table, st.columns(3)
+    asked, places = _question(workspace, model, dataset), st.columns(3)
     outcome = asked.outcome if asked else None
-    options = column_options(table.columns.tolist(), [outcome]) | {"index": None, "placeholder": "This file has none"}
+    options = column_options(dataset.column_names, [outcome]) | {"index": None, "placeholder": "This file has none"}
     choose = lambda new: save(new and Question(new, model.training.positive))  # noqa: E731
     bound(places[0].selectbox, "Outcome column", "external outcome", outcome, choose, **options)
     if asked is None:
         say("With outcomes, the file also shows how well the panel does in patients that it has never seen.", "quiet")
         return
-    require_columns(table, [asked.outcome])
-    classes = class_counts(table[asked.outcome]).index.tolist()
+    classes = once(Dataset.classes, dataset, asked.outcome).index.tolist()
     for place, label, role, empty in (
         (places[1], "Positive class", "positive", "Choose"),
         (places[2], "Compared with", "negative", "All the others"),
@@ -126,17 +142,18 @@ def validation(workspace: Workspace, model: PanelModel, trained_on: Cohort | Non
     dataset = workspace.held.get(PATIENTS)
     if dataset is None or (question := _question(workspace, model, dataset)) is None:
         return None
-    key = (model, dataset.key, question)
-    return workspace.derive(
-        "validation", key, lambda: validate_panel(model, dataset.reading.table, question, trained_on)
-    )
+    return once(_validate, dataset, model, question, trained_on)
+
+
+def _validate(dataset: Dataset, model: PanelModel, question: Question, trained_on: Cohort | None) -> Validation:
+    return validate_panel(model, dataset.reading.table, question, trained_on)
 
 
 def _show_validation(found: Validation) -> None:
     say(found.verdict(), "verdict")
     for finding in found.left_out:
         say(finding.message, "info")
-    table_with_download(content.measure_table(found.summary), "external-summary", found.summary)
+    show_table(content.measure_table(found.summary), "external-summary", found.summary)
     show_charts(content.validation_charts(found))
 
 

@@ -42,7 +42,9 @@ def ask_settings(workspace: Workspace) -> PanelSettings:
 
 def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
     options = column_options(workspace.cohort.columns, workspace.choices.get(key, ()))
-    return tuple(sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, **options)))
+    return tuple(
+        sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
+    )
 
 
 def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, ...]) -> bool | None:

@@ -11,12 +11,15 @@ from mcf.report.files import csv_bytes
 from mcf.report.options import changed_options
 from mcf.report.selectors import paper_table, threshold_note
 from mcf.selectors import SELECTORS
-from mcf.studies.selectors import LINEAR_CLASSIFIERS, SelectorStudy
+from mcf.studies.selectors import ALL_FEATURES, LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
+from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
+from mcf.ui.runs import ahead_so_far
 from mcf.ui.selectors.settings import STEPS, restore
-from mcf.ui.text import say
-from mcf.ui.widgets import choice, download, remembered, show_charts, table_with_download
+from mcf.ui.tables import show_table
+from mcf.ui.text import explain, say
+from mcf.ui.widgets import choice, download, remembered
 from mcf.ui.workspace import Workspace
 
 
@@ -30,7 +33,7 @@ def ask_size(study: SelectorStudy) -> int:
 def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     """Returns what is being shown, for the report."""
     study: SelectorStudy = job.result
-    opening, (left, right) = st.container(), st.columns([3, 2], gap="medium")
+    opening, (left, right) = st.container(), st.columns(2, gap="medium")
     with left:
         size = ask_size(study)
     with right:
@@ -38,10 +41,14 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     with opening:
         folds = study.settings.folds * study.settings.repeats
         so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
-        say(so_far + once(SelectorStudy.verdict, study, classifier, size), "verdict")
+        if job.running:
+            rows = study.at(classifier, size)
+            say(so_far + ahead_so_far(rows[rows["method"] != ALL_FEATURES], SELECTOR_LABELS), "verdict")
+        else:
+            say(so_far + once(SelectorStudy.verdict, study, classifier, size), "verdict")
     charts = st.container()
-    st.markdown(f"**Held-out performance with {size} features**, and 95% intervals")
-    table_with_download(once(_table, study, classifier, size), "selector-summary", lambda: study.summary)
+    say(f"Held-out performance with {size} features, and 95% intervals", "caption")
+    show_table(once(_table, study, classifier, size), "selector-summary", lambda: study.summary)
     say(f"{threshold_note(study)} The best size, picked from these curves, looks better than it is.", "quiet")
     if job.finished:
         _next_steps(workspace, study, size)
@@ -49,9 +56,7 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     with charts:
         show_charts(_charts(study, classifier, size, earlier) if earlier else once(_charts, study, classifier, size))
     with st.expander("What the selectors do"):
-        st.markdown(
-            "\n".join(f"- **{SELECTORS[key].label}**: {SELECTORS[key].description}" for key in study.settings.selectors)
-        )
+        explain(SELECTORS[key] for key in study.settings.selectors)
     return {"classifier": classifier, "size": size}
 
 
@@ -89,7 +94,7 @@ def _history(workspace: Workspace, current: Job, classifier: str, size: int) -> 
     earlier = [job for job in reversed(workspace.history["select"]) if job is not current]
     if not earlier:
         return None
-    st.markdown("**Earlier settings**")
+    say("Earlier settings", "caption")
     overlaid = workspace.choices.get("overlay")
     for job in earlier:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -104,7 +109,7 @@ def _history(workspace: Workspace, current: Job, classifier: str, size: int) -> 
 
 
 def _return_to(workspace: Workspace, job: Job) -> None:
-    _, (_, workspace.question), _ = job.key
+    _, workspace.question = job.key.table
     restore(workspace, job.settings)
 
 
@@ -119,6 +124,6 @@ def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
     parts += ["with rivals"] * (
         job.settings.selectors != current.settings.selectors and len(job.settings.selectors) > 5
     )
-    parts += ["other columns or outcome"] * (job.key[1] != current.key[1])
+    parts += ["other columns or outcome"] * (job.key.table != current.key.table)
     score = f": MCF-RFE {study.at(classifier, size)['auc'].iloc[0]:.3f}" if size in study.sizes else ""
     return ", ".join(parts) + score

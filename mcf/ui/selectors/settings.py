@@ -13,9 +13,10 @@ from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, 
 from mcf.studies.features import filter_scores
 from mcf.studies.selectors import SelectorStudySettings
 from mcf.studies.splits import most_folds
+from mcf.ui.charts import chart
 from mcf.ui.memo import once
 from mcf.ui.text import say
-from mcf.ui.widgets import chart, choice, remembered
+from mcf.ui.widgets import choice, remembered
 from mcf.ui.workspace import Workspace
 
 DEFAULT = SelectorStudySettings()
@@ -36,8 +37,8 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
         workspace.note_ranking_seen()
         return table.assign(kept=table["rank"] <= kept)
 
-    say(f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients.", "quiet")
-    chart(once(_cutoff_figure, workspace.cohort, workspace.preparation, kept), named, "chi-square")
+    note = f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients."
+    chart(once(_cutoff_figure, workspace.cohort, workspace.preparation, kept), named, "chi-square", note)
     about = (
         "How many of the weakest features SVM-RFE and MCF-RFE drop before refitting. A share is of those that remain."
     )
@@ -71,13 +72,11 @@ def _ask_cutoff(features: int) -> float:
 
 
 def _ask_design(workspace: Workspace, cutoff: float, step: float) -> SelectorStudySettings:
-    cohort = workspace.cohort
     presets = {key: preset.label for key, preset in PRESETS.items()}
     about = "The paper gives no settings, so its preset is our reading of it. The recommended one adds penalties."
     preset = remembered(st.selectbox, "Preset", "preset", DEFAULT.selection.preset, options=presets, help=about)
-    possible = workspace.derive("most folds", None, lambda: most_folds(cohort.y, cohort.groups))
     about = "The patients are split into this many parts, and each part is held out in turn."
-    folds = max(2, min(DEFAULT.folds, possible))
+    folds = max(2, min(DEFAULT.folds, once(_most_folds, workspace.cohort)))
     folds = remembered(st.number_input, "Folds", "folds", folds, min_value=2, max_value=20, help=about)
     repeats = remembered(st.number_input, "Repeats", "repeats", DEFAULT.repeats, min_value=1, max_value=20)
     seed = remembered(st.number_input, "Seed", "seed", DEFAULT.seed, min_value=0, max_value=999_999)
@@ -93,6 +92,10 @@ def _ask_design(workspace: Workspace, cutoff: float, step: float) -> SelectorStu
         selection=SelectorSettings(preset=preset, chi2_keep=cutoff, step=step),
         preparation=workspace.preparation,
     )
+
+
+def _most_folds(cohort: Cohort) -> int:
+    return most_folds(cohort.y, cohort.groups)
 
 
 def restore(workspace: Workspace, settings: SelectorStudySettings) -> None:

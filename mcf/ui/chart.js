@@ -1,0 +1,71 @@
+// Draws a Plotly figure in the page's theme. Streamlit calls this again whenever the figure or the theme changes.
+
+const GRID = "rgba(128, 128, 128, 0.18)";
+let loading;
+
+function loadPlotly(address) {
+  loading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: address, onload: resolve });
+    script.onerror = () => {
+      loading = undefined;
+      reject(new Error(`Cannot load ${address}`));
+    };
+    document.head.append(script);
+  });
+  return loading;
+}
+
+function template(element) {
+  const style = getComputedStyle(element);
+  const [color, background] = ["text", "background"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+  const axis = { gridcolor: GRID, tickfont: { size: 12 }, title: { standoff: 10, font: { size: 14 } } };
+  return {
+    layout: {
+      font: { color, family: style.fontFamily },
+      paper_bgcolor: background,
+      plot_bgcolor: background,
+      xaxis: { ...axis, showgrid: false },
+      yaxis: { ...axis, ticklabelstandoff: 4 },
+      legend: { font: { size: 13 } },
+      hoverlabel: { bgcolor: background, bordercolor: GRID, font: { color } },
+    },
+  };
+}
+
+function addPlot(parent) {
+  const plot = parent.appendChild(document.createElement("div"));
+  plot.className = "mcf-plot";
+  plot.resizing = new ResizeObserver(() => {
+    if (plot.layout && plot.clientWidth && plot.clientWidth !== plot.layout.width) {
+      Plotly.relayout(plot, { width: plot.clientWidth });
+    }
+  });
+  plot.resizing.observe(plot);
+  return plot;
+}
+
+function draw(plot, { figure, config }) {
+  const theme = template(plot);
+  const wanted = JSON.stringify([figure, config, theme]);
+  if (plot.isConnected && wanted !== plot.drawn) {
+    const { data, layout } = JSON.parse(figure);
+    plot.drawn = wanted;
+    Plotly.react(plot, data, { ...layout, template: theme, width: plot.clientWidth }, config);
+  }
+  plot.ariaBusy = "false";
+}
+
+export default function ({ data, parentElement }) {
+  const loaded = loadPlotly(data.library);
+  if (!data.figure) return undefined;
+  const plot = parentElement.querySelector(".mcf-plot") ?? addPlot(parentElement);
+  // A task for each chart keeps the page responsive, and a busy browser skips to the latest figure.
+  plot.latest = data;
+  plot.ariaBusy = "true";
+  loaded.then(() => setTimeout(() => draw(plot, plot.latest)));
+  return () => {
+    if (plot.isConnected) return;
+    plot.resizing.disconnect();
+    window.Plotly?.purge(plot);
+  };
+}

@@ -1,0 +1,68 @@
+"""Charts on a page. `st.plotly_chart` blanks a chart whenever its figure changes, so chart.js draws them instead."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mcf.report.content import Chart
+from mcf.report.html import CHART_CONFIG
+from mcf.ui.middleware import plotly_address
+from mcf.ui.session import current_workspace
+from mcf.ui.tables import Table, made, show_grid
+from mcf.ui.text import say
+from mcf.ui.widgets import bound, fold_out
+
+IMAGE_FORMAT = "image format"
+_plot = st.components.v2.component(
+    "chart", js=files("mcf.ui").joinpath("chart.js").read_text("utf-8"), isolate_styles=False
+)
+
+
+def preload_charts() -> None:
+    """Have the browser load Plotly now, before the first chart needs it."""
+    _plot(key="preload", data={"library": plotly_address()})
+
+
+def chart(figure: go.Figure, table: Table, name: str, note: str = "") -> None:
+    """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
+    choices = current_workspace().choices
+    image = {"format": choices.get(IMAGE_FORMAT, "png"), "filename": name, "scale": 2}
+    config = CHART_CONFIG | {"toImageButtonOptions": image}
+    data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": config}
+    with st.container(gap=None):
+        _plot(key=f"chart {name}", data=data, height=figure.layout.height)
+        if note:
+            say(note, "quiet")
+        with fold_out("Table and downloads", f"table {name}", type="compact") as box:
+            if box.open:
+                show_grid(made(table), name, height=250)
+                bound(
+                    st.segmented_control,
+                    "The camera at the chart's top right saves it as",
+                    f"format {name}",
+                    image["format"],
+                    lambda new: choices.update({IMAGE_FORMAT: new}),
+                    options={"png": "PNG", "svg": "SVG"},
+                    required=True,
+                )
+
+
+def chart_row(name: str, widths: int | Sequence[float]) -> Sequence[DeltaGenerator]:
+    """Columns that go below each other on a narrow screen."""
+    return st.container(key=f"row {name}").columns(widths)
+
+
+def show_chart(own: Chart) -> None:
+    with st.container(gap=None):
+        say(own.caption, "caption")
+        chart(own.figure, own.table, own.name, own.note)
+
+
+def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
+    for row in (charts[at : at + across] for at in range(0, len(charts), across)):
+        for place, own in zip(chart_row(row[0].name, len(row)), row, strict=True):
+            with place:
+                show_chart(own)

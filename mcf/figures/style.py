@@ -56,7 +56,8 @@ def from_origin(curve: pd.DataFrame) -> tuple[Floats, Floats]:
 
 
 def bars_across(x: Any, y: Any, colour: Any, **more: Any) -> Trace:
-    return {"type": "bar", "orientation": "h", "x": x, "y": y, "marker": {"color": colour}, **more}
+    look = {"marker": {"color": colour}, "insidetextfont": {"color": "black"}}
+    return {"type": "bar", "orientation": "h", "x": x, "y": y, **look, **more}
 
 
 def guide(x: Any, y: Any) -> Trace:

@@ -2,6 +2,7 @@
 
 const GRID = "rgba(128, 128, 128, 0.18)";
 let loading;
+let queue = Promise.resolve();
 
 function loadPlotly(address) {
   loading ??= new Promise((resolve, reject) => {
@@ -11,8 +12,18 @@ function loadPlotly(address) {
       reject(new Error(`Cannot load ${address}`));
     };
     document.head.append(script);
-  });
+  }).then(rehearse);
   return loading;
+}
+
+// Plotly's first drawing is by far its slowest, so it is one that nobody waits for.
+function rehearse() {
+  const plot = document.createElement("div");
+  Plotly.newPlot(plot, ["scatter", "bar"].map((type) => ({ type, y: [0, 1] }))).then(Plotly.purge);
+}
+
+function painted() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 function template(element) {
@@ -59,10 +70,10 @@ export default function ({ data, parentElement }) {
   const loaded = loadPlotly(data.library);
   if (!data.figure) return undefined;
   const plot = parentElement.querySelector(".mcf-plot") ?? addPlot(parentElement);
-  // A task for each chart keeps the page responsive, and a busy browser skips to the latest figure.
+  // Each chart is painted before the next is drawn, and a busy browser skips to the latest figure.
   plot.latest = data;
   plot.ariaBusy = "true";
-  loaded.then(() => setTimeout(() => draw(plot, plot.latest)));
+  queue = queue.then(() => loaded).then(painted).then(() => draw(plot, plot.latest)).catch(console.error);
   return () => {
     if (plot.isConnected) return;
     plot.resizing.disconnect();

@@ -75,7 +75,9 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
             st.title(title, anchor=False, width="content")
             say(question)
         with suppress(InputError):
-            _describe_table(workspace, workspace.cohort, title)
+            _describe_table(workspace, workspace.cohort)
+            if title != "Learn":
+                _caution(workspace.cohort, title)
     if needs_table:
         require_table(workspace)
     return workspace
@@ -91,13 +93,18 @@ def require_table(workspace: Workspace) -> Cohort:
         st.stop()
 
 
-def _describe_table(workspace: Workspace, cohort: Cohort, screen: str) -> None:
+def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
     assert workspace.dataset is not None
     events = f"{counted(cohort.positives, 'event')} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
     repeated = any(finding.code == "repeated-patients" for finding in cohort.findings)
     size = f"{len(cohort.y):,} {'rows, some of the same patient' if repeated else 'patients'}"
     say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
+
+
+def _caution(cohort: Cohort, screen: str) -> None:
+    if any(finding.code == "few-events" for finding in cohort.findings):
+        say("The rarer class has few patients, so every figure will be rough.", "caution")
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
         where = "See why below, before you go on." if screen == "Data" else "The Data screen says why."
         say(f"May give the outcome away: {listed(queried, 3)}. {where}", "caution")

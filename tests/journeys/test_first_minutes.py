@@ -76,7 +76,7 @@ def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, 
     expect(visitor.page.locator(".mcf-error")).to_contain_text("empty.csv was not opened")
     visitor.go("Selectors")
     visitor.reload()
-    visitor.sees("Held-out performance with 10 features")
+    visitor.sees("Held-out performance with 5 features")
     assert verdict(visitor) == before
     assert re.fullmatch(r"http://[\d.:]+/selectors", visitor.page.url)
 

@@ -113,4 +113,5 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     some = f" These are the first {BASELINE_ROWS} by name; the download has all." * (cohort.X.shape[1] > BASELINE_ROWS)
     say(f"Median (quartiles) of each number, and count (share) of each level.{some}", "quiet")
     shown = once(baseline_table, cohort)
-    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300)
+    # A grid keeps its column widths for as long as its key.
+    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300, key=f"baseline {hash(dataset.key)}")

@@ -9,7 +9,7 @@ from mcf.report import imbalance_text as text
 from mcf.report.content import Chart
 from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
-from mcf.ui.charts import show_charts
+from mcf.ui.charts import show_chart, show_charts
 from mcf.ui.imbalance.threshold import ask_prevalence, show_threshold
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
@@ -37,7 +37,7 @@ def show_result(job: Job) -> dict[str, Any]:
     study: ImbalanceStudy = job.result
     _opening(study, job.running)
     show_charts(once(content.curve_charts, study))
-    show_charts([once(content.spread_chart, study)])
+    show_chart(once(content.spread_chart, study))
     if job.running:
         return {}
     st.subheader("How good is each method?", anchor=False)

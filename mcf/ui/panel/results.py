@@ -9,7 +9,7 @@ from mcf.report import panel_content as content
 from mcf.report.studies import STUDIES, Run
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.study import PanelStudy
-from mcf.ui.charts import show_charts
+from mcf.ui.charts import show_chart, show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away
@@ -57,7 +57,7 @@ def _model(study: PanelStudy) -> None:
     say(content.model_text(study.model))
     show_table(content.readable(study.features), "panel-coefficients", study.features)
     say(content.COEFFICIENT_NOTE, "quiet")
-    show_charts([content.weight_chart(study.model)])
+    show_chart(content.weight_chart(study.model))
     say("The formula", "caption")
     st.code(study.model.formula, None, wrap_lines=True)
 
@@ -70,7 +70,8 @@ def _performance(study: PanelStudy) -> None:
 
 def _choice(study: PanelStudy) -> None:
     say(content.choice_text(study))
-    show_charts([content.choice_chart(study)])
+    if len(study.candidates) > 1:
+        show_chart(content.choice_chart(study))
     say("What each outer fold chose", "caption")
     show_table(content.readable(study.choices), "panel-choices", study.choices)
 

@@ -28,7 +28,7 @@ from mcf.ui.workspace import Workspace
 
 MODEL, PATIENTS = "saved model", "new patients"
 RISK_COLUMNS = {
-    "risk": st.column_config.NumberColumn(format="percent", step=0.001),
+    "risk": st.column_config.NumberColumn(format="percent"),
     "notes": st.column_config.Column(width="large"),
 }
 
@@ -82,7 +82,9 @@ def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | No
     with st.container(gap=None):
         for finding in findings:
             say(finding.message, "caution")
-    show_grid(risks, "risks", height=min(280, 38 + 35 * len(risks)), column_config=RISK_COLUMNS)
+    show_grid(
+        risks.round({"risk": 3}), "risks", risks, height=min(280, 38 + 35 * len(risks)), column_config=RISK_COLUMNS
+    )
     st.subheader("External validation", anchor=False)
     _ask_outcome(workspace, model, dataset)
     if found := validation(workspace, model, trained_on):

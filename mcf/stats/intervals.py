@@ -22,7 +22,7 @@ class Estimate:
 
     def short_of_perfect(self, low: Floats | float) -> "Estimate":
         """Splits that all score 1 have no spread, yet prove no perfection. There the interval starts at `low`."""
-        return Estimate(self.value, np.where(self.low == 1, low, self.low), self.high)
+        return Estimate(self.value, np.where(self.low == 1, low, self.low)[()], self.high)
 
 
 def corrected_mean(values: Floats, test_to_train: float, bounds: tuple[float, float] = (0, 1)) -> Estimate:

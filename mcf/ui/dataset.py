@@ -13,7 +13,7 @@ from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.question import Question, class_counts
 from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
 from mcf.memory import MB, size_of
-from mcf.report.studies import Provenance
+from mcf.report.provenance import Provenance
 from mcf.tables import Reading, read_bytes
 from mcf.tables.columns import require_columns
 

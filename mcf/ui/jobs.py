@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mcf.errors import InputError
 from mcf.memory import size_of
-from mcf.report.studies import Provenance
+from mcf.report.provenance import Provenance
 from mcf.studies.runner import Executor, Plan, run
 
 UNEXPECTED = "Something went wrong in this computation. Your table and earlier results are safe. Try other settings."

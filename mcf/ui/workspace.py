@@ -12,7 +12,7 @@ from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
 from mcf.errors import InputError
 from mcf.memory import size_of
-from mcf.report.studies import Provenance
+from mcf.report.provenance import Provenance
 from mcf.studies.runner import Plan
 from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job, JobKey

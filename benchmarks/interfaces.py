@@ -1,16 +1,19 @@
 """Seconds for each feature through Python, the command and a real browser: `python -m benchmarks.interfaces`.
 
 The tables are random, and nothing was tuned on them. The imbalance study runs two halves, and the panel has ten
-features from MCF-RFE with a step of 20%. Everything else is at its default.
+features from MCF-RFE, with a step of 20% outside the browser. Everything else is at its default.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,54 +75,102 @@ def through_command(file: Path, cutoff: int) -> Timings:
         yield line.split()[0], seconds(subprocess.run, command, cwd=file.parent, check=True, capture_output=True)
 
 
-def through_browser(file: Path, _: int) -> Timings:
-    """At the default cutoff. A redraw is the page drawn again by a click that computes nothing."""
-    with dashboard(file.parent) as server, sync_playwright() as playwright:
+@contextmanager
+def browsing(folder: Path) -> Iterator[Visitor]:
+    with sync_playwright() as playwright, dashboard(folder) as server:
         expect.set_options(timeout=600_000)
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
         page.set_default_timeout(600_000)
         visitor = Visitor(page, server.url)
+        # A user takes a moment to find a file, and the workers warm up meanwhile.
+        page.wait_for_timeout(8_000)
+        yield visitor
 
-        def appears(text: str) -> None:
-            page.wait_for_function("text => document.body.textContent.includes(text)", arg=text, polling=50)
 
-        def until(click: Callable[[], Any], text: str) -> float:
-            return seconds(lambda: (click(), appears(text)))
+def until(visitor: Visitor, action: Callable[[], Any], selector: str, text: str = "") -> float:
+    started, shown = time.perf_counter(), "([own, text]) => document.querySelector(own)?.textContent.includes(text)"
+    action()
+    visitor.page.wait_for_function(shown, arg=[selector, text], polling=50)
+    return time.perf_counter() - started
 
-        def download(label: str) -> None:
-            with page.expect_download():
-                page.get_by_role("button", name=label).first.click()
 
-        def redraw() -> float:
-            visitor.settle()
-            return until(page.locator("summary", has_text="Table and downloads").last.click, "The camera at")
+def study(visitor: Visitor, name: str, button: str, chart: str = "") -> Timings:
+    """From the press to the first curve, if the study draws any as it goes, and to its end."""
+    press = visitor.page.get_by_role("button", name=button).click
+    first = until(visitor, press, f".st-key-chart-{chart} .legendtext" if chart else "body")
+    if chart:
+        yield f"{name}: first curve", first
+    yield name, first + until(visitor, bool, "body", "Take it away")
+    yield redraw(visitor)
+    yield "report", seconds(visitor.download, "Report")
+    yield "zip", seconds(visitor.download, "All tables")
 
-        yield "upload", until(lambda: page.locator("input[type=file]").set_input_files(file), "Predicting")
-        yield "redraw Data", redraw()
-        first = until(page.get_by_role("button", name="Compare the five").click, "All features")
-        yield "first curve", first
-        yield "selectors", first + seconds(appears, "Download the feature list")
-        yield "redraw Selectors", redraw()
-        for label in ("Download the feature list", "Report", "All tables"):
-            visitor.settle()
-            yield label.lower(), seconds(download, label)
-        visitor.go("Features")
-        yield "redraw Features", redraw()
+
+def redraw(visitor: Visitor) -> tuple[str, float]:
+    """The page drawn again by a click that computes nothing."""
+    visitor.settle()
+    unfold = visitor.page.locator("summary", has_text="Table and downloads").last
+    unfold.scroll_into_view_if_needed()
+    return "redraw", until(visitor, lambda: unfold.dispatch_event("click"), "body", "The camera at")
+
+
+def through_browser(file: Path, _: int) -> Timings:
+    """At the default cutoff and step."""
+    with browsing(file.parent) as visitor:
+        upload = partial(visitor.page.locator("input[type=file]").set_input_files, file)
+        yield "upload", until(visitor, upload, "body", "Predicting")
+        yield redraw(visitor)
+        yield from study(visitor, "selectors", "Compare the five", "selector-roc")
+        yield "features", seconds(visitor.go, "Features")
+        yield redraw(visitor)
+        visitor.go("Imbalance")
+        visitor.slide("Repeats", "Home")
+        yield from study(visitor, "imbalance", "Compare the methods", "roc")
+        visitor.go("Panel")
+        visitor.choose("Panel size", "10 features")
+        visitor.choose("Selector", "MCF-RFE")
+        yield from study(visitor, "panel", "Make the panel")
+
+
+def without_a_file(folder: Path) -> Timings:
+    """Start-up, the examples and the lessons."""
+    run = partial(seconds, subprocess.run, cwd=folder, check=True, capture_output=True)
+    select = "-m mcf select example:metabolomics --outcome diagnosis --positive IBD --out out"
+    uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(folder / "compiled")}
+    yield "import", run([sys.executable, "-c", "import mcf"])
+    yield "help", run([sys.executable, "-m", "mcf", "--help"])
+    yield "first select", run([sys.executable, *select.split()], env=uncompiled)
+    yield "next select", run([sys.executable, *select.split()], env=uncompiled)
+    started = time.perf_counter()
+    with dashboard(folder):
+        yield "server listens", time.perf_counter() - started
+    with browsing(folder) as visitor:
+        yield "open records", seconds(visitor.press, "Medical records")
+        yield from study(visitor, "selectors", "Compare the five", "selector-roc")
+        visitor.go("Imbalance")
+        yield from study(visitor, "imbalance", "Compare the methods", "roc")
+        yield "lesson", until(visitor, partial(visitor.go, "Learn"), ".st-key-chart-ballots .bartext")
+
+
+def show(title: str, timings: Timings) -> None:
+    print(f"{title}: {', '.join(f'{step} {taken:.2f}' for step, taken in timings)}", flush=True)
 
 
 def main() -> None:
     interfaces = {"python": through_python, "command": through_command, "browser": through_browser}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--shapes", nargs="+", choices=["start", *SHAPES], default=["start", *SHAPES])
     parser.add_argument("--interfaces", nargs="+", choices=interfaces, default=list(interfaces))
     options = parser.parse_args()
     for shape in options.shapes:
-        *size, cutoff = SHAPES[shape]
         with tempfile.TemporaryDirectory() as folder:
+            if shape == "start":
+                show(shape, without_a_file(Path(folder)))
+                continue
+            *size, cutoff = SHAPES[shape]
             (file := Path(folder, "table.csv")).write_bytes(csv_bytes(random_table(*size)))
             for name in options.interfaces:
-                timings = (f"{step} {taken:.2f}" for step, taken in interfaces[name](file, cutoff))
-                print(f"{shape}, {name}: {', '.join(timings)}", flush=True)
+                show(f"{shape}, {name}", interfaces[name](file, cutoff))
 
 
 if __name__ == "__main__":

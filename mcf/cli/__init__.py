@@ -12,9 +12,12 @@ from mcf.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    _prepare_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
+        if options["command"] != "serve":
+            _collect_seldom()
         resolve_name(f"mcf.cli.{options['action']}")(options)
     except InputError as error:
         return _refuse(str(error))
@@ -27,12 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _prepare_process() -> None:
-    # Collections walk through all that was imported, at start-up and at exit: a third of a small study's time.
+def _collect_seldom() -> None:
+    """Garbage collections walk through all that was imported, which would take a third of a small study's time."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _refuse(message: str) -> int:

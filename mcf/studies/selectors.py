@@ -94,7 +94,9 @@ class SelectorStudy:
 
     @property
     def headline_size(self) -> int:
-        return max((size for size in self.sizes if size <= HEADLINE_SIZE), default=self.sizes[0])
+        """Short of all the features, with which every selector would draw the same curve."""
+        most = min(HEADLINE_SIZE, self.cohort.n_features - 1)
+        return max((size for size in self.sizes if size <= most), default=self.sizes[0])
 
     @cached_property
     def summary(self) -> pd.DataFrame:

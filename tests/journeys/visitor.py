@@ -12,6 +12,12 @@ DRAWN = """() => document.querySelector("[data-testid=stApp]").dataset.testScrip
     && !document.querySelector("[data-testid=stSkeleton], .mcf-plot[aria-busy=true]")"""
 
 
+def click(element):
+    """Once a mouse could. A real mouse would miss, were the page to shift between its press and its release."""
+    element.click(trial=True)
+    element.dispatch_event("click")
+
+
 class Visitor:
     def __init__(self, page, url):
         self.page, self.requests, self.redraws = page, [], Redraws(page)
@@ -60,20 +66,20 @@ class Visitor:
         # Streamlit's header has a Stop of its own while a page is slow to draw.
         own = self.page.locator("[data-testid=stMain], [data-testid=stSidebar]")
         with self.redrawing():
-            own.get_by_role("button", name=name).first.click()
+            click(own.get_by_role("button", name=name).first)
 
     def pick(self, name):
         """One of a few buttons in a row."""
         with self.redrawing():
-            self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+            click(self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True))
 
     def unfold(self, label):
-        self.page.locator("summary", has_text=label).first.click()
+        click(self.page.locator("summary", has_text=label).first)
         self.settle()
 
     def go(self, screen):
         with self.redrawing():
-            self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen).click()
+            click(self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen))
         expect(self.page.get_by_role("heading", level=1)).to_have_text(screen)
 
     def upload(self, path, label=""):
@@ -89,7 +95,7 @@ class Visitor:
         field.click()
         field.fill(option)
         with nullcontext() if in_form else self.redrawing():
-            self.page.get_by_role("option").filter(has_text=option).filter(has_not_text="matches").first.click()
+            click(self.page.get_by_role("option").filter(has_text=option).filter(has_not_text="matches").first)
             self.page.keyboard.press("Escape")
 
     def compare(self):
@@ -110,7 +116,7 @@ class Visitor:
         """Returns Playwright's download, with `path()` and `url`."""
         self.settle()
         with self.page.expect_download() as started:
-            self.page.get_by_role("button", name=name).first.click()
+            click(self.page.get_by_role("button", name=name).first)
         return started.value
 
     def curves(self, chart):

@@ -25,6 +25,8 @@ MOST_WITH_BUTTONS = 20
 NEED_A_LOOK = QUERIED_CODES | {
     "few-events",
     "ambiguous-number",
+    "ambiguous-date",
+    "possible-dates",
     "mixed-decimals",
     "possible-gap-code",
     "typos",

@@ -27,9 +27,7 @@ def ask_size(study: SelectorStudy) -> int:
     """The number of features shown, which the Selectors and Features screens share."""
     if len(study.sizes) == 1:
         return study.sizes[0]
-    # With every feature in, all the selectors would draw the same curve.
-    start = study.sizes[-2] if study.headline_size == study.cohort.n_features else study.headline_size
-    return remembered(st.select_slider, "Number of features", "size", start, options=study.sizes)
+    return remembered(st.select_slider, "Number of features", "size", study.headline_size, options=study.sizes)
 
 
 def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:

@@ -6,18 +6,16 @@ Each draw has 400 patients, 20 events and 100 features, and is split into halves
 """
 
 import argparse
-from functools import partial
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from mcf.cohort.cohort import Cohort
-from mcf.models.classifiers import load_libraries
 from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.treatments import TREATMENTS
 from mcf.studies.fitting import Candidate, fit_split
 from mcf.studies.imbalance.settings import SCREENS, ImbalanceSettings
-from mcf.studies.runner import Plan, Threads, finish
 from mcf.studies.splits import halves
 
 PATIENTS, EVENTS, FEATURES = 400, 20, 100
@@ -51,10 +49,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int)
     options, candidates = parser.parse_args(), all_candidates()
-    load_libraries()
-    tasks = [partial(one_draw, seed=options.seed, draw=draw) for draw in range(options.draws)]
-    plan = Plan(list(candidates.values()), tasks, lambda parts: np.mean(list(parts.values()), axis=0))
-    means = pd.Series(finish(plan, Threads(options.jobs)), pd.MultiIndex.from_tuples(list(candidates)))
+    draws = (delayed(one_draw)(list(candidates.values()), options.seed, draw) for draw in range(options.draws))
+    means = pd.Series(np.mean(Parallel(options.jobs or -1)(draws), axis=0), pd.MultiIndex.from_tuples(list(candidates)))
     print(means.unstack(sort=False).round(3).to_string())
     print(f"{len(means)} means, from {means.min():.3f} to {means.max():.3f} (target: 0.45 to 0.55)")
 

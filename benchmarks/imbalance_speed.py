@@ -6,6 +6,7 @@ mcf also fits its two reference models, and makes its summary. The plain script 
 """
 
 import argparse
+import os
 import time
 from functools import partial
 
@@ -15,9 +16,10 @@ from loky import cpu_count, get_reusable_executor
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
+from mcf.studies.executors.local import Local
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
-from mcf.studies.runner import Threads, finish, run
+from mcf.studies.runner import finish, run
 from mcf.studies.splits import Split, halves
 
 # The plain script takes minutes for one half of the records.
@@ -44,7 +46,7 @@ def arrivals(cohort: Cohort, jobs: int) -> pd.DataFrame:
     plan, parts = plan_imbalance(cohort, ImbalanceSettings(repeats=4)), {}
     seen: dict[tuple[str, int], float] = {}
     started = time.perf_counter()
-    for position, part in run(plan, Threads(jobs)):
+    for position, part in run(plan, Local(jobs)):
         parts[position] = part
         for arm, own in plan.collect(parts).arms.items():
             seen.setdefault((arm.method, len(own.fits)), time.perf_counter() - started)
@@ -58,11 +60,11 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=cpu_count())
     options = parser.parse_args()
     cohort, repeats = EXAMPLES[options.example].cohort(), options.repeats or REPEATS[options.example]
-    finish(plan_imbalance(EXAMPLES["breast-cancer"].cohort(), ImbalanceSettings(repeats=1)), Threads(1))
-    wall, processor = time.perf_counter(), time.process_time()
-    study = finish(plan_imbalance(cohort, ImbalanceSettings(repeats=repeats)), Threads(options.jobs))
+    finish(plan_imbalance(EXAMPLES["breast-cancer"].cohort(), ImbalanceSettings(repeats=1)), Local(1))
+    wall, processor = time.perf_counter(), sum(os.times()[:4])
+    study = finish(plan_imbalance(cohort, ImbalanceSettings(repeats=repeats)), Local(options.jobs))
     own = study.summary.merge(study.timing).set_index("method")[["auc", "seconds"]]
-    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    wall, processor = time.perf_counter() - wall, sum(os.times()[:4]) - processor
     waits = arrivals(cohort, options.jobs)
     plain, plain_wall = run_plain(cohort, repeats, options.jobs)
     means = plain.groupby("method").mean().add_suffix(" plain")

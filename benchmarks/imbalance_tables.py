@@ -15,9 +15,10 @@ from joblib import Memory, Parallel, delayed
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
+from mcf.studies.executors.local import Local
 from mcf.studies.imbalance.settings import PAPER_METHODS, ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 from mcf.studies.splits import halves
 
 TOLERANCE = 0.005
@@ -35,7 +36,7 @@ def plain_means(path: Path, repeats: int, seed: int) -> dict[str, float]:
 
 
 def own_means(path: Path, repeats: int, seed: int, jobs: int | None) -> pd.Series:
-    study = finish(plan_imbalance(read_cohort(path), ImbalanceSettings(repeats=repeats, seed=seed)), Threads(jobs))
+    study = finish(plan_imbalance(read_cohort(path), ImbalanceSettings(repeats=repeats, seed=seed)), Local(jobs))
     return study.standings.set_index("method")["auc"]
 
 

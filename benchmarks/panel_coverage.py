@@ -13,10 +13,11 @@ from scipy.special import ndtr, ndtri
 from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
 from mcf.stats.intervals import corrected_mean
+from mcf.studies.executors.local import Local
 from mcf.studies.fitting import Candidate, fit_split
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 from mcf.studies.splits import held_out_ratio
 
 FIXED_SETTING = Candidate("logistic", "mcf-rfe", 5)
@@ -65,7 +66,7 @@ SCENARIOS = (
 
 
 def one_draw(scenario: Scenario, rng: np.random.Generator) -> dict[str, float]:
-    study = finish(plan_panel(scenario.draw(rng), PanelSettings()), Threads(1))
+    study = finish(plan_panel(scenario.draw(rng), PanelSettings()), Local(1))
     splits, own = [fit.split for fit in study.fits], study.settings
     fixed = [fit_split(study.cohort, split, [FIXED_SETTING], own.preparation, own.selection).auc[0] for split in splits]
     plain, rival = (corrected_mean(np.array(aucs), held_out_ratio(splits)) for aucs in (study.choices["auc"], fixed))

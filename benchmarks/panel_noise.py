@@ -10,15 +10,16 @@ import pandas as pd
 
 from benchmarks.panel_coverage import Scenario
 from mcf.selectors import SELECTORS
+from mcf.studies.executors.local import Local
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import plan_panel
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 
 NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)
 
 
 def one_draw(rng: np.random.Generator) -> dict[str, float]:
-    study = finish(plan_panel(NOISE.draw(rng), PanelSettings(selectors=tuple(SELECTORS))), Threads(1))
+    study = finish(plan_panel(NOISE.draw(rng), PanelSettings(selectors=tuple(SELECTORS))), Local(1))
     headline = study.summary.iloc[0]
     return {
         "headline": headline["auc"],

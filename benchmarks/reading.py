@@ -58,12 +58,12 @@ def write_mixed(path: Path) -> None:
     random_table(100_000, 50, 0.1).to_csv(path, index=False)
 
 
-def peak_bytes() -> int:
+def peak_bytes(whose: str = "RUSAGE_SELF") -> int:
     if sys.platform == "win32":
         return psutil.Process().memory_info().peak_wset
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return resource.getrusage(getattr(resource, whose)).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def measure(reader: str, path: Path) -> tuple[float, int]:

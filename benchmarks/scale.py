@@ -14,7 +14,7 @@ from mcf.report.files import csv_bytes
 
 
 def measure(patients: int) -> tuple[float, float]:
-    """Seconds, and peak memory in GB, from the file to the written results."""
+    """Seconds, and peak memory in GB with any workers, from the file to the written results."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "table.csv").write_bytes(csv_bytes(medical_records(patients).table))
         command = [sys.executable, "-m", "mcf", "select", "table.csv", "--outcome", "nephritis", "--out", "out"]
@@ -22,7 +22,7 @@ def measure(patients: int) -> tuple[float, float]:
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
+                peak = max(peak, sum(own.memory_info().rss for own in [process, *process.children()]))
             time.sleep(0.02)
         assert process.returncode == 0
         return time.perf_counter() - started, peak / 1e9

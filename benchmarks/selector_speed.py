@@ -48,12 +48,12 @@ def time_ranking(key: str, example: str, clock: Clock) -> tuple[float, float]:
 
 
 def time_experiment(jobs: int, clock: Clock) -> tuple[float, int]:
-    """From the table to the finished study, and the peak memory of the process that does nothing else."""
+    """The time from the table on, and the peak memory of a process that does nothing else, with its workers."""
     example = EXAMPLES["records"]
     table, question = example.table(), example.question
     study = partial(mcf.compare_selectors, table, question.outcome, question.positive, sizes=SIZES, folds=FOLDS)
     warm_up()
-    return seconds(lambda: study(jobs=jobs), clock), peak_bytes()
+    return seconds(lambda: study(jobs=jobs), clock), peak_bytes() + (jobs - 1) * peak_bytes("RUSAGE_CHILDREN")
 
 
 def time_baseline_fold(fold: int, clock: Clock) -> float:

@@ -17,12 +17,13 @@ from mcf.errors import InputError
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.selectors import SelectorSettings
+from mcf.studies.executors.local import Local
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
 from mcf.studies.panel.further import further_checks
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation
 from mcf.tables import Reading, join
@@ -62,7 +63,7 @@ def compare_selectors(
     settings = SelectorStudySettings(
         _names(selectors), _names(classifiers), tuple(sizes), folds, repeats, seed, selection, preparation
     )
-    return finish(plan_selectors(_cohort(table, outcome, positive, **question), settings), Threads(jobs))
+    return finish(plan_selectors(_cohort(table, outcome, positive, **question), settings), Local(jobs))
 
 
 def compare_imbalance(
@@ -109,7 +110,7 @@ def compare_imbalance(
         selection=SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step),
         preparation=preparation,
     )
-    return finish(plan_imbalance(_cohort(table, outcome, positive, **more), settings), Threads(jobs))
+    return finish(plan_imbalance(_cohort(table, outcome, positive, **more), settings), Local(jobs))
 
 
 def simulate(
@@ -131,7 +132,7 @@ def simulate(
     """
     theta, noise, minority, majority = (tuple(np.ravel(own).tolist()) for own in (theta, noise, minority, majority))
     settings = SimulationSettings(_names(methods), repeats, theta, noise, minority, majority, correlation, preset, seed)
-    return finish(plan_simulation(None, settings), Threads(jobs))
+    return finish(plan_simulation(None, settings), Local(jobs))
 
 
 def fit_panel(
@@ -182,7 +183,7 @@ def fit_panel(
         site=site,
         shuffles=shuffles,
     )
-    cohort, run = _cohort(table, outcome, positive, **question), partial(finish, executor=Threads(jobs))
+    cohort, run = _cohort(table, outcome, positive, **question), partial(finish, executor=Local(jobs))
     checked = further_checks(cohort, settings, lambda: table, run)
     return checked(run(plan_panel(cohort, settings)))
 

@@ -1,17 +1,12 @@
 """The one runner: a plan's tasks go to an executor, and come back as each one ends."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
-
-from loky import cpu_count
-from threadpoolctl import threadpool_limits
-
-from mcf.errors import InputError
 
 Result = TypeVar("Result")
 Task: TypeAlias = Callable[[Any], Any]
@@ -34,27 +29,6 @@ class Plan(Generic[Result]):
 class Executor(Protocol):
     def open(self, shared: Any) -> AbstractContextManager[Submit]:
         """A way to submit tasks on `shared`. Leaving the context abandons those that have not ended."""
-
-
-@dataclass(frozen=True)
-class Threads:
-    """Local workers. The heavy code releases the GIL, so threads need no start-up and no copy of the table."""
-
-    jobs: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise InputError(f"The number of jobs must be at least 1, not {self.jobs}.")
-
-    @contextmanager
-    def open(self, shared: Any) -> Iterator[Submit]:
-        pool = ThreadPoolExecutor(self.jobs or cpu_count())
-        # With one thread for each task, sums run in the same order on any number of workers.
-        with threadpool_limits(1):
-            try:
-                yield lambda task: pool.submit(task, shared)
-            finally:
-                pool.shutdown(cancel_futures=True)
 
 
 def run(plan: Plan, executor: Executor, stop: Event | None = None) -> Iterator[tuple[int, Any]]:

@@ -6,7 +6,8 @@ import pytest
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question, suggest_question
 from mcf.cohort.source import Source, read_source
-from mcf.studies.runner import Threads, finish
+from mcf.studies.executors.local import Local
+from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 
 AD = "_primary biochemical AD classification"
@@ -40,7 +41,7 @@ def test_file_reaches_a_curve(public_data, name, question, counts, expected):
     assert (cohort.positives, cohort.negatives) == counts
     assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}
     settings = SelectorStudySettings(("aw-lr",), ("logistic",), (10,), folds=2)
-    assert finish(plan_selectors(cohort, settings), Threads()).summary["auc"].max() > 0.55
+    assert finish(plan_selectors(cohort, settings), Local()).summary["auc"].max() > 0.55
 
 
 @pytest.mark.parametrize(("name", "question"), [own[:2] for own in FILES[:-1]], ids=[own[0] for own in FILES[:-1]])

@@ -1,13 +1,14 @@
 from playwright.sync_api import expect
 
+from mcf.studies.executors.local import Local
 from mcf.studies.lessons.peeking import PeekingSettings, plan_peeking
 from mcf.studies.lessons.rare_outcome import RareSettings, plan_rare_outcome
 from mcf.studies.lessons.voting import VotingSettings, plan_voting
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 
 
 def answer(planner, settings):
-    return finish(planner(None, settings), Threads(1))
+    return finish(planner(None, settings), Local(1))
 
 
 def test_a_class_steps_through_the_vote_and_takes_its_link_home(visit, other_server):

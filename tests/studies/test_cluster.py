@@ -10,7 +10,8 @@ from mcf.cli import main
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.studies.executors.cluster import Cluster
-from mcf.studies.runner import Threads, finish
+from mcf.studies.executors.local import Local
+from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.ui.config import ServerSettings
 from mcf.ui.server import Server
@@ -50,7 +51,7 @@ def test_the_table_goes_once_to_each_worker_and_the_numbers_are_the_local_ones(c
 
     remote = finish(plan, Cluster(address), lambda: held or note_copies())
     assert len(held) == 2 and len(set(held)) == 1
-    assert_frame_equal(remote.predictions, finish(plan, Threads()).predictions, check_exact=True)
+    assert_frame_equal(remote.predictions, finish(plan, Local()).predictions, check_exact=True)
 
 
 def test_the_command_takes_a_scheduler(cluster, tmp_path):
@@ -64,16 +65,14 @@ def test_the_server_takes_a_scheduler(cluster, plan):
     computation = server.compute(server.workspace("a"), plan, 0, None)
     assert computation.ended.wait(120)
     assert server.pool is None
-    assert_frame_equal(
-        computation.collect(computation.parts).summary, finish(plan, Threads()).summary, check_exact=True
-    )
+    assert_frame_equal(computation.collect(computation.parts).summary, finish(plan, Local()).summary, check_exact=True)
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster, plan):
     address, _, workers = cluster
     remote = finish(plan, Cluster(address), workers[0].kill)
     assert workers[0].wait() != 0
-    assert_frame_equal(remote.predictions, finish(plan, Threads()).predictions, check_exact=True)
+    assert_frame_equal(remote.predictions, finish(plan, Local()).predictions, check_exact=True)
 
 
 def test_an_unreachable_scheduler_gets_one_clear_line(tmp_path, capsys, monkeypatch):

@@ -11,16 +11,17 @@ from sklearn.metrics import accuracy_score, recall_score
 
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import Ranker, SelectorSettings
+from mcf.studies.executors.local import Local
 from mcf.studies.lessons.peeking import FOLDS, PeekingSettings, noise_table, plan_peeking
 from mcf.studies.lessons.rare_outcome import RareSettings, plan_rare_outcome
 from mcf.studies.lessons.voting import REAL, VOTER_LABELS, VotingSettings, plan_voting, small_table
-from mcf.studies.runner import Threads, finish
+from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.ui.lessons import LESSONS
 
 
 def answer(planner, settings, jobs=1):
-    return finish(planner(None, settings), Threads(jobs))
+    return finish(planner(None, settings), Local(jobs))
 
 
 def corners(key, *names):
@@ -83,7 +84,7 @@ def test_the_wrong_way_flatters_at_the_ends_of_every_slider(settings):
 def test_the_right_way_is_what_the_selectors_screen_does():
     settings = PeekingSettings(features=200, draws=3, seed=4)
     same = SelectorStudySettings(("chi2",), ("logistic",), (settings.kept,), FOLDS, seed=4)
-    study = finish(plan_selectors(noise_table(settings, 2), same), Threads(1))
+    study = finish(plan_selectors(noise_table(settings, 2), same), Local(1))
     assert answer(plan_peeking, settings, jobs=2).aucs["right"][2] == pytest.approx(study.summary["auc"][0])
 
 

@@ -14,7 +14,8 @@ import mcf
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.studies.comparison import behind_leader, verdict
-from mcf.studies.runner import Threads, finish
+from mcf.studies.executors.local import Local
+from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from tests.samples import noise, patients
 
@@ -104,7 +105,7 @@ def test_pure_noise_scores_as_chance():
 
 def test_folds_that_have_ended_already_give_curves():
     plan = plan_selectors(build_cohort(patients(), Question("status", "case")), SelectorStudySettings(sizes=(2,)))
-    early, whole = plan.collect({3: plan.tasks[3](plan.shared)}), finish(plan, Threads())
+    early, whole = plan.collect({3: plan.tasks[3](plan.shared)}), finish(plan, Local())
     assert early.roc("svm", 2)["method"].nunique() == 6
     assert list(early.summary["auc"]) == list(whole.fits[3].auc)
     assert "too few" in early.verdict()

@@ -1,1 +1,1 @@
-"""Where tasks run, beyond the caller's own threads: the server's pool of processes, or a Dask cluster."""
+"""Where tasks run: on the caller's cores, in the server's pool, or on a Dask cluster."""

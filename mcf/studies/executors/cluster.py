@@ -8,7 +8,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
-from mcf.studies.runner import Executor, Submit, Task, Threads
+from mcf.studies.executors.local import Local
+from mcf.studies.runner import Executor, Submit, Task
 
 CONNECT_SECONDS = 5
 
@@ -58,4 +59,4 @@ def _run(task: Task, shared: Any) -> Any:
 
 
 def choose_executor(jobs: int | None, scheduler: str | None) -> Executor:
-    return Cluster(scheduler) if scheduler else Threads(jobs)
+    return Cluster(scheduler) if scheduler else Local(jobs)

@@ -1,4 +1,4 @@
-"""One process of the server's pool, from both ends of its pipe. Data reaches it by that pipe alone, never by disk."""
+"""One worker process, from both ends of its pipe. Data reaches it by that pipe alone, never by disk."""
 
 import os
 import signal

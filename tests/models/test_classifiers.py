@@ -74,10 +74,13 @@ def test_trees_learn_from_a_very_wide_table(key):
 
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
 def test_the_forest_on_a_long_table_is_as_good_as_scikit_learns(stored):
-    (known, y), (new, y_new) = ((np.maximum(own - 0.5, 0), y) for own, y in (patients(s, 1_200, 220) for s in (4, 5)))
-    plain = RandomForestClassifier(200, random_state=0).fit(known, y).predict_proba(new)[:, 1]
-    scores = CLASSIFIERS["forest"].score(training(stored(known), y, ModelSettings(rf_trees=200)), stored(new))
-    assert auc(y_new, scores) > auc(y_new, plain) - 0.02
+    # Many weak markers: with a single one, any forest's AUC swings by 0.02 with its seed.
+    y = np.arange(1_200) % 5 == 0
+    levels = np.random.default_rng(0).normal(size=(2, 1_200, 220)) + 0.6 * np.outer(y, np.arange(220) % 11 == 0)
+    known, new = np.maximum(levels - 0.5, 0)
+    plain = RandomForestClassifier(100, random_state=0).fit(known, y).predict_proba(new)[:, 1]
+    scores = CLASSIFIERS["forest"].score(training(stored(known), y, ModelSettings(rf_trees=100)), stored(new))
+    assert auc(y, scores) > auc(y, plain) - 0.02
     assert expit(scores).mean() == pytest.approx(y.mean(), abs=0.03)
 
 

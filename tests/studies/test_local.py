@@ -1,39 +1,40 @@
 import os
 from functools import partial
 
+import numpy as np
 import psutil
 import pytest
-from pandas.testing import assert_frame_equal
 
-import mcf
+from mcf.cohort.cohort import build_cohort
+from mcf.cohort.question import Question
 from mcf.studies.executors import local
-from mcf.studies.runner import Plan, finish
+from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from tests.samples import patients
 
+COHORT = build_cohort(patients(), Question("status", "case"))
+FOLD = plan_selectors(COHORT, SelectorStudySettings()).tasks[0]
+# A worker cannot import a test module, so the task is an expression.
+PID_AND_FIT = partial(eval, "__import__('os').getpid(), fold(cohort)", {"fold": FOLD})
 
-@pytest.fixture
+
+@pytest.fixture(autouse=True)
 def every_run_is_long(monkeypatch):
     monkeypatch.setattr(local, "WORTH_A_PROCESS_SECONDS", 0)
 
 
-def processes_used():
-    # A worker cannot import a test module.
-    task = partial(eval, "__import__('time').sleep(0.05) or __import__('os').getpid()", {})
-    return finish(Plan({}, [task] * 20, lambda parts: set(parts.values())), local.Local(2))
+def test_a_long_run_gains_a_process_that_gives_the_same_numbers_and_ends_with_it():
+    with local.Local(2).open({"cohort": COHORT}) as submit:
+        futures = [submit(PID_AND_FIT) for _ in range(5_000)]
+        pid, fit = next(own for future in futures if (own := future.result())[0] != os.getpid())
+    assert futures[0].result()[0] == os.getpid()
+    np.testing.assert_array_equal(fit.scores, futures[0].result()[1].scores)
+    assert not psutil.pid_exists(pid)
 
 
-def test_a_long_run_gains_a_process_which_ends_with_it(every_run_is_long):
-    used = processes_used()
-    [other] = used - {os.getpid()}
-    assert os.getpid() in used
-    assert not psutil.pid_exists(other)
-
-
-def test_a_large_table_is_not_copied(every_run_is_long, monkeypatch):
+def test_a_large_table_is_not_copied(monkeypatch):
     monkeypatch.setattr(local, "MOST_COPIED", 0)
-    assert processes_used() == {os.getpid()}
-
-
-def test_processes_change_no_number(every_run_is_long):
-    alone, spread = (mcf.compare_selectors(patients(), "status", "case", repeats=3, jobs=jobs) for jobs in (1, 3))
-    assert_frame_equal(alone.predictions, spread.predictions, check_exact=True)
+    before = set(psutil.Process().children())
+    with local.Local(2).open({"cohort": COHORT}) as submit:
+        for future in [submit(PID_AND_FIT) for _ in range(20)]:
+            future.result()
+        assert set(psutil.Process().children()) <= before

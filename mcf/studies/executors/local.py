@@ -1,5 +1,6 @@
 """The executor of the command and of Python: threads at first, and processes once a run proves long."""
 
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
 from mcf.memory import MB, size_of
+from mcf.studies.executors.warm_up import load_learners, warm_up
 from mcf.studies.executors.worker import Worker, hold, run_on_held
 from mcf.studies.runner import Submit, Task
 
@@ -46,14 +48,14 @@ class Local:
 
 
 class _Lanes:
-    """A thread for each job. All but one may hand their tasks to a process, so the run never waits for those."""
+    """A thread for each job. All but one may hand their tasks to a process, once that has warmed up."""
 
     def __init__(self, shared: Any, jobs: int) -> None:
         self._shared, self._jobs, self._closed = shared, jobs, False
-        self._threads = ThreadPoolExecutor(jobs)
+        self._threads, self._starters = ThreadPoolExecutor(jobs), ThreadPoolExecutor(jobs)
         self._submitted = 0
         self._seconds: dict[int, float] = {}
-        self._workers: dict[int, Worker] = {}
+        self._workers: dict[int, Future[Worker]] = {}
 
     def submit(self, task: Task) -> Future:
         self._submitted += 1
@@ -62,19 +64,31 @@ class _Lanes:
     def close(self) -> None:
         self._closed = True
         self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers.values():
-            worker.kill()
+        self._starters.shutdown()
+        for lane in self._workers:
+            if worker := self._ready(lane):
+                worker.kill()
 
     def _perform(self, task: Task, position: int) -> Any:
         lane, started = get_ident(), time.monotonic()
         if lane not in self._workers and self._wants_process(lane, self._submitted - position):
-            self._workers[lane] = Worker()
-            self._workers[lane].call(hold, 0, self._shared, give_up=lambda: self._closed)
-        if lane in self._workers:
-            return self._workers[lane].call(run_on_held, 0, task, give_up=lambda: self._closed)
+            self._workers[lane] = self._starters.submit(self._start_worker)
+        if worker := self._ready(lane):
+            return worker.call(run_on_held, 0, task, give_up=lambda: self._closed)
         output = task(self._shared)
         self._seconds[lane] = time.monotonic() - started
         return output
+
+    def _start_worker(self) -> Worker:
+        worker = Worker()
+        worker.call(load_learners if "xgboost" in sys.modules else bool, give_up=lambda: self._closed)
+        worker.call(warm_up, give_up=lambda: self._closed)
+        worker.call(hold, 0, self._shared, give_up=lambda: self._closed)
+        return worker
+
+    def _ready(self, lane: int) -> Worker | None:
+        starting = self._workers.get(lane)
+        return starting.result() if starting and starting.done() and not starting.exception() else None
 
     def _wants_process(self, lane: int, tasks_left: int) -> bool:
         is_long = self._seconds.get(lane, 0) * tasks_left / self._jobs > WORTH_A_PROCESS_SECONDS

@@ -79,10 +79,10 @@ def _exact_votes(training: Training, X: Matrix) -> Floats:
 
 
 def _binned_votes(training: Training, X: Matrix) -> Floats:
-    """XGBoost counts every column at every node, drawn or not. So on a long table, groups of trees get their draw."""
+    """XGBoost counts every column at every node, drawn or not. So on a large table, groups of trees get their draw."""
     features, trees = training.X.shape[1], training.settings.rf_trees
     share, tried = _column_share(training, at_least=100), features**0.5
-    if share == 1 or len(training.y) <= LONG_PATIENTS:
+    if share > 1 / 3 or len(training.y) <= LONG_PATIENTS:
         return _votes(training, X, trees, share, tried)
     rng, groups = np.random.default_rng(training.seed), min(trees, FOREST_GROUPS)
     hands = (hand for _ in count() for hand in np.array_split(rng.permutation(features), round(1 / share)))

@@ -76,7 +76,7 @@ def test_trees_learn_from_a_very_wide_table(key):
 def test_the_forest_on_a_long_table_is_as_good_as_scikit_learns(stored):
     # Many weak markers: with a single one, any forest's AUC swings by 0.02 with its seed.
     y = np.arange(1_200) % 5 == 0
-    levels = np.random.default_rng(0).normal(size=(2, 1_200, 220)) + 0.6 * np.outer(y, np.arange(220) % 11 == 0)
+    levels = np.random.default_rng(0).normal(size=(2, 1_200, 330)) + 0.6 * np.outer(y, np.arange(330) % 11 == 0)
     known, new = np.maximum(levels - 0.5, 0)
     plain = RandomForestClassifier(100, random_state=0).fit(known, y).predict_proba(new)[:, 1]
     scores = CLASSIFIERS["forest"].score(training(stored(known), y, ModelSettings(rf_trees=100)), stored(new))

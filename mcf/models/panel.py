@@ -138,7 +138,9 @@ class PanelModel:
 
     def _unit(self, term: Term) -> str:
         if term.level is None:
-            return "doubling" if term.log_floor else "unit"
+            # Only a column of zeros and ones has this variance at its mean.
+            is_flag = 0 < term.mean < 1 and np.isclose(term.sd**2, term.mean * (1 - term.mean), rtol=1e-9, atol=0)
+            return "doubling" if term.log_floor else "1 against 0" if is_flag else "unit"
         levels = next(column.levels for column in self.columns if column.name == term.column)
         return f"against {_other(levels, term.level)}" if len(levels) == 2 else "against the rest"
 

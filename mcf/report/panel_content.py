@@ -77,7 +77,9 @@ def _in_round_steps(table: pd.DataFrame) -> pd.DataFrame:
     """Odds ratios for the power of ten nearest a feature's SD, since one unit of an intensity hardly moves the odds."""
     with np.errstate(all="ignore"):
         sds = np.log(table["odds_ratio_per_sd"]) / table["coefficient"]
-        steps = (10 ** np.log10(sds).round()).where((table["per"] == "unit") & np.isfinite(sds) & (sds > 0), 1.0)
+        # A rare count has a small SD too, and no tenths.
+        needs_step = (table["per"] == "unit") & np.isfinite(sds) & (sds > 0) & ~sds.between(0.1, 1)
+        steps = (10 ** np.log10(sds).round()).where(needs_step, 1.0)
     return table.drop(columns="coefficient").assign(
         odds_ratio=np.exp(table["coefficient"] * steps),
         per=table["per"].where(steps == 1, steps.map("{:,.12g} units".format)),

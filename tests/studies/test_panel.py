@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
+from mcf.report.panel_content import readable
 from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.shuffles import shuffled_outcome
@@ -192,3 +193,12 @@ def test_bad_settings_are_refused_by_name(options, message):
 def test_too_few_events_are_refused():
     with pytest.raises(mcf.InputError, match="at least 5"):
         mcf.fit_panel(patients().assign(ill=np.arange(160) < 4), "ill")
+
+
+def test_a_rare_flag_s_odds_ratio_is_for_having_it():
+    rng = np.random.default_rng(0)
+    flag = np.arange(600) < 5
+    table = pd.DataFrame({"flag": flag.astype(int), "ill": flag | (rng.random(600) < 0.2), "x": rng.normal(size=600)})
+    features = mcf.fit_panel(table, "ill", n_features=2, selectors=["aw-lr"], folds=3).features.set_index("feature")
+    shown = readable(features).loc["flag"]
+    assert (shown["Per"], shown["Odds ratio"]) == ("1 against 0", f"{features.loc['flag', 'odds_ratio']:,.2f}")

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.cohort.cohort import QUERIED_CODES, Cohort, build_cohort
+from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.cohort.source import read_example
 from mcf.errors import InputError
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
+from mcf.parsing import texts
 from mcf.selectors import SelectorSettings
 from mcf.studies.executors.local import Local
 from mcf.studies.imbalance.settings import ImbalanceSettings
@@ -61,7 +63,7 @@ def compare_selectors(
     """
     selection = SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step)
     settings = SelectorStudySettings(
-        _names(selectors), _names(classifiers), tuple(sizes), folds, repeats, seed, selection, preparation
+        texts(selectors), texts(classifiers), tuple(sizes), folds, repeats, seed, selection, preparation
     )
     return finish(plan_selectors(_cohort(table, outcome, positive, **question), settings), Local(jobs))
 
@@ -97,7 +99,7 @@ def compare_imbalance(
     """
     models = ModelSettings(**{own.name: more.pop(own.name) for own in fields(ModelSettings) if own.name in more})
     settings = ImbalanceSettings(
-        methods=_names(methods),
+        methods=texts(methods),
         repeats=repeats,
         folds=folds,
         screen=screen,
@@ -131,7 +133,7 @@ def simulate(
     The result has `summary`, with a row for each condition and method, and `aucs`, with one for each repeat too.
     """
     theta, noise, minority, majority = (tuple(np.ravel(own).tolist()) for own in (theta, noise, minority, majority))
-    settings = SimulationSettings(_names(methods), repeats, theta, noise, minority, majority, correlation, preset, seed)
+    settings = SimulationSettings(texts(methods), repeats, theta, noise, minority, majority, correlation, preset, seed)
     return finish(plan_simulation(None, settings), Local(jobs))
 
 
@@ -169,9 +171,9 @@ def fit_panel(
     settings = PanelSettings(
         n_features=n_features,
         sizes=tuple(sizes),
-        selectors=_names(selectors),
-        force=_names(force),
-        bar=_names(bar),
+        selectors=texts(selectors),
+        force=texts(force),
+        bar=texts(bar),
         folds=folds,
         seed=seed,
         selection=SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step),
@@ -201,23 +203,10 @@ def join_tables(
     return table_with_warnings(joined)
 
 
-def _cohort(
-    table: pd.DataFrame,
-    outcome: str,
-    positive: object,
-    negative: object = None,
-    group: object = None,
-    **columns: object,
-) -> Cohort:
+def _cohort(table: pd.DataFrame, outcome: str, positive: Any, group: object = None, **lists: Any) -> Cohort:
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The table must be a DataFrame, not {type(table).__name__}. For a file, use mcf.read_table.")
-    text = [None if value is None else str(value) for value in (positive, negative, group)]
-    named = {role: _names(names) for role, names in columns.items() if names is not None}
-    cohort = build_cohort(table, Question(str(outcome), text[0], text[1], group=text[2], **named))
+    cohort = build_cohort(table, Question(str(outcome), positive, group=None if group is None else str(group), **lists))
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
         warnings.warn(f"May give the outcome away: {listed(queried)}. See `cohort.findings`.", stacklevel=3)
     return cohort
-
-
-def _names(names: object) -> tuple[str, ...]:
-    return tuple(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else (str(names),)

@@ -108,11 +108,18 @@ def _reading(parser: Parser) -> None:
 
 
 def _question(parser: Parser, required: bool = True) -> None:
-    add = parser.add_argument_group("the question (options that name columns may be repeated)").add_argument
+    add = parser.add_argument_group("the question (classes and lists of columns may be repeated)").add_argument
     add("--outcome", required=required, metavar="COLUMN", help="what to predict")
-    add("--positive", metavar="VALUE", help="the class to detect; needed unless 0/1, yes/no or true/false")
-    add("--negative", metavar="VALUE", help="the class to compare with (default: all others)")
+    add(
+        "--positive",
+        action="append",
+        metavar="VALUE",
+        help="the class to detect, unless it is 1, yes or true",
+    )
+    add("--negative", action="append", metavar="VALUE", help="the class to compare with (default: all others)")
     add("--drop", action="append", metavar="COLUMN", help="leave this column out")
+    add("--only", action="extend", nargs="+", metavar="COLUMN", help="use these columns and no others")
+    add("--known", action="extend", nargs="+", metavar="COLUMN", help="queried, but known at prediction time")
     add("--keep", action="append", metavar="COLUMN", help="use this column although the checks leave it out")
     add("--group", metavar="COLUMN", help="the patient column (default: an evident one; '' for none)")
     add("--numbers", action="append", metavar="COLUMN", help="treat this column as a number")
@@ -219,8 +226,8 @@ def _predict(parser: Parser) -> None:
         "external validation, if the table has outcomes (default: as in training)"
     ).add_argument
     add("--outcome", metavar="COLUMN", help="the column with the outcome")
-    add("--positive", metavar="VALUE", help="the class that the model detects")
-    add("--negative", metavar="VALUE", help="the class to compare with")
+    add("--positive", action="append", metavar="VALUE", help="the class that the model detects")
+    add("--negative", action="append", metavar="VALUE", help="the class to compare with")
 
 
 def _events(parser: Parser) -> None:

@@ -10,29 +10,31 @@ import pandas as pd
 
 from mcf.arrays import Flags, Ints, Matrix, count_where
 from mcf.cohort.encoding import Encoded, encode
-from mcf.cohort.groups import evident_patient_column, group_rows
-from mcf.cohort.kinds import sort_columns
-from mcf.cohort.leaks import follow_up_times, outcome_copies, strong_columns, telling_gaps
-from mcf.cohort.preparation import MAX_LEVELS
+from mcf.cohort.groups import find_patients
+from mcf.cohort.kinds import LABEL_CODES, sort_columns
+from mcf.cohort.leaks import LEAK_CODES, find_leaks
+from mcf.cohort.order import canonical_order
+from mcf.cohort.preparation import MAX_LEVELS, within_limits
 from mcf.cohort.question import Outcome, Question, resolve_outcome
+from mcf.cohort.roles import with_roles
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.stats.roc import column_aucs
+from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
-from mcf.tables.wording import listed
+from mcf.tables.wording import counted, listed
 
 FEW_EVENTS = 20
-QUERIED_CODES = frozenset({"too-good", "telling-gaps", "follow-up-time"})
-LEFT_OUT_CODES = frozenset({"date", "row-number", "identifier", "free-text", "constant", "outcome-copy"})
+LEFT_OUT_CODES = frozenset({"constant", *LABEL_CODES, *LEAK_CODES})
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
     """The rows and features to analyse.
 
-    `X` has gaps as NaN, and its columns are in the order of their names. `features` describes them: `feature`,
-    `label` (the name to show), source `column`, `level` and `versus`. `rows` gives each patient's position in the
-    table. Rows that share a number in `groups` never straddle a split. `question` has its guesses filled in.
+    `X` has gaps as NaN, values beyond an unstated limit as ∓inf, and its columns in the order of their names.
+    `features` describes them: `feature`, `label` (the name to show), source `column`, `level` and `versus`. `rows`
+    gives each row's position in the table. Rows that share a number in `patients` are one patient's, and those that
+    share one in `groups` never straddle a split. `question` has its guesses filled in.
     """
 
     X: Matrix
@@ -40,18 +42,31 @@ class Cohort:
     features: pd.DataFrame
     rows: Ints
     groups: Ints
+    patients: Ints
     question: Question
     positive: str
     negative: str
     rows_left_out: Mapping[str, int] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    # Every column of the table, with its role.
+    described: Mapping[str, Column] = field(default_factory=dict)
 
     @classmethod
     def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
         """A cohort of simulated patients, which needs no checks."""
         names = [f"x{number:0{len(str(X.shape[1]))}}" for number in range(1, X.shape[1] + 1)]
         features = pd.DataFrame({"column": names, "level": None, "versus": None, "feature": names, "label": names})
-        return cls(X, y, features, np.arange(len(y)), np.arange(len(y)), Question("outcome", "1"), "1", "0")
+        rows = np.arange(len(y))
+        return cls(X, y, features, rows, rows, rows, Question("outcome", ("1",)), "1", "0")
+
+    @cached_property
+    def n_patients(self) -> int:
+        return int(self.patients.max()) + 1
+
+    @cached_property
+    def measured(self) -> Matrix:
+        """`X` with values beyond a limit filled from all rows: to describe the cohort, never to fit a model."""
+        return within_limits(self.X)
 
     @property
     def positives(self) -> int:
@@ -82,30 +97,39 @@ def build_cohort(table: pd.DataFrame, question: Question, display_names: Mapping
     require_columns(table, question.named_columns())
     if question.group == question.outcome:
         raise InputError(f"'{question.outcome}' cannot be both the outcome and the patient column. Change one.")
-    outcome, kinds, dropped = (
-        resolve_outcome(table, question),
-        sort_columns(table, question),
-        set(question.drop),
+    outcome, kinds = resolve_outcome(table, question), sort_columns(table, question)
+    numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
+    encoded = encode(table, outcome.rows, numbers, categories)
+    patients = find_patients(table, outcome, encoded, kinds, question)
+    constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
+    encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
+    leaks = find_leaks(table, outcome, encoded, patients.groups, question)
+    encoded = encoded.without([finding.column for finding in leaks if finding.code in LEFT_OUT_CODES])
+    labels = [found for found in kinds.labels if question.offers(str(found.column)) and found.column != patients.column]
+    order = canonical_order(encoded.X, outcome.y, patients.groups)
+    asked = replace(question, positive=outcome.positives, group=question.group or patients.column or question.group)
+    findings = (
+        *leaks,
+        *outcome.findings,
+        *_crowded_categories(encoded),
+        *constants,
+        *_few_events(outcome, patients.numbers, question),
+        *patients.findings,
+        *labels,
     )
-    numbers = [name for name in kinds.numbers if name not in dropped]
-    categories = [name for name in kinds.categories if name not in dropped]
-    encoded, findings = _checked(encode(table, outcome.rows, numbers, categories), table, outcome, question)
-    group = question.group
-    if group is None:
-        group = evident_patient_column(table, outcome.rows, kinds.labels)
-    groups, grouping = group_rows(encoded.X, table[group].iloc[outcome.rows] if group else None)
-    labels = [finding for finding in kinds.labels if finding.column not in {*dropped, group}]
     return Cohort(
-        X=encoded.X,
-        y=outcome.y,
+        X=encoded.X[order],
+        y=outcome.y[order],
         features=_labelled(encoded.features, display_names or {}),
-        rows=outcome.rows,
-        groups=groups,
-        question=replace(question, positive=outcome.positive, group=group),
+        rows=outcome.rows[order],
+        groups=pd.factorize(patients.groups[order])[0],
+        patients=pd.factorize(patients.numbers[order])[0],
+        question=asked,
         positive=outcome.positive,
         negative=outcome.negative,
         rows_left_out=outcome.rows_left_out,
-        findings=(*findings, *follow_up_times(numbers), *_few_events(outcome, question), *grouping, *labels),
+        findings=findings,
+        described=with_roles(columns_of(table), encoded.features, asked, findings),
     )
 
 
@@ -122,21 +146,6 @@ def _with_text_names(table: pd.DataFrame) -> pd.DataFrame:
     if repeated := list(table.columns[table.columns.duplicated()].unique()):
         raise InputError(f"Several columns are named {listed(repeated)}. Give each column a name of its own.")
     return table.infer_objects()
-
-
-def _checked(
-    encoded: Encoded, table: pd.DataFrame, outcome: Outcome, question: Question
-) -> tuple[Encoded, list[Finding]]:
-    """The features that pass the checks on their values, and what the checks found."""
-    columns, y, own_aucs = encoded.features["column"], outcome.y, column_aucs(encoded.X, outcome.y)
-    candidates = list(columns.unique())
-    found = [*outcome_copies(encoded, y, own_aucs), *telling_gaps(table, outcome.rows, candidates, y)]
-    found = [finding for finding in [*found, *_constants(encoded)] if finding.column not in question.keep]
-    left_out = {finding.column: finding for finding in reversed(found) if finding.code in LEFT_OUT_CODES}
-    kept = ~columns.isin(left_out).to_numpy()
-    used = encoded.only(kept) if left_out else encoded
-    queried = [*strong_columns(used, y, own_aucs[kept]), *(f for f in found if f.column not in left_out)]
-    return used, [*queried, *_crowded_categories(used), *reversed(left_out.values())]
 
 
 def _constants(encoded: Encoded) -> list[Finding]:
@@ -160,11 +169,12 @@ def _crowded_categories(encoded: Encoded) -> list[Finding]:
     ]
 
 
-def _few_events(outcome: Outcome, question: Question) -> list[Finding]:
-    count, label = min((int(outcome.y.sum()), outcome.positive), (int((~outcome.y).sum()), outcome.negative))
+def _few_events(outcome: Outcome, patients: Ints, question: Question) -> list[Finding]:
+    classes = ((outcome.y, outcome.positive), (~outcome.y, outcome.negative))
+    count, label = min((len(np.unique(patients[members])), label) for members, label in classes)
     message = (
-        f"The class '{label}' has only {count} of the rows. Expect wide intervals and lists of features that change "
-        "from fold to fold. Keep panels small, and use no more folds than that."
+        f"The class '{label}' has only {counted(count, 'patient')}. Expect wide intervals and lists of features that "
+        "change from fold to fold. Keep panels small, and use no more folds than that."
     )
     return [Finding("few-events", question.outcome, message)] if count < FEW_EVENTS else []
 

@@ -8,9 +8,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 
-from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, count_where, dense
+from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
 from mcf.cohort.question import NEGATIVE_LABEL
-from mcf.errors import InputError
 from mcf.tables import as_labels, as_numbers
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
@@ -30,6 +29,9 @@ class Encoded:
     def only(self, kept: Flags | Ints) -> "Encoded":
         return Encoded(compact(self.X[:, kept]), self.features.iloc[kept].reset_index(drop=True))
 
+    def without(self, columns: Sequence[str | None]) -> "Encoded":
+        return self.only(~self.features["column"].isin(columns).to_numpy()) if columns else self
+
 
 def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list[str]) -> Encoded:
     """Features in the order of their names, so that the order of the table's columns can change nothing."""
@@ -41,8 +43,6 @@ def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list
     names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]
     features = pd.DataFrame(sources, columns=["column", "level", "versus"], dtype="str").assign(feature=names)
     X = _side_by_side([matrix for _, matrix in blocks], len(rows))
-    if (infinite := count_where(X, np.isinf)).any():
-        raise InputError(f"'{names[infinite.argmax()]}' holds an infinite value. Replace it, or drop the column.")
     return Encoded(X, features).only(np.array(sorted(range(len(names)), key=names.__getitem__), dtype=int))
 
 

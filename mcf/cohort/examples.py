@@ -37,19 +37,19 @@ EXAMPLES = {
     "breast-cancer": Example(
         "Breast cancer",
         "Real. 569 breast masses and 30 measures of their cell nuclei, from Wolberg, Street and Mangasarian.",
-        Question("diagnosis", "malignant"),
+        Question("diagnosis", ("malignant",)),
         _breast_cancer,
     ),
     "records": Example(
         "Medical records (simulated)",
         "Simulated. 10,627 lupus patients and 2,204 yes/no codes, most of them rare. Who develops nephritis?",
-        Question("nephritis", "yes"),
+        Question("nephritis", ("yes",)),
         medical_records,
     ),
     "metabolomics": Example(
         "Metabolomics (simulated)",
         "Simulated. 644 plasma samples and 662 metabolites, with a rare outcome: 73 have bowel inflammation.",
-        Question("diagnosis", "IBD"),
+        Question("diagnosis", ("IBD",)),
         metabolomics,
     ),
 }

@@ -1,14 +1,43 @@
 """Rows that must stay on one side of every split: one patient's rows, and duplicates."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from mcf.arrays import Floats, Ints, Matrix, binary_columns, count_where, dense_blocks
+from mcf.cohort.encoding import Encoded
+from mcf.cohort.kinds import Kinds
+from mcf.cohort.question import Outcome, Question
 from mcf.findings import Finding
 from mcf.tables import as_labels
 from mcf.tables.names import PATIENT, names_an_id, sounds_like
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """For each of the outcome's rows, the patient's number and the group that it is split with.
+
+    `column` is the one that names the patient, and `keys` are encoded columns that turned out to be no features.
+    """
+
+    numbers: Ints
+    groups: Ints
+    column: str | None
+    keys: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+
+def find_patients(
+    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: Kinds, question: Question
+) -> Patients:
+    name = evident_patient_column(table, outcome.rows, kinds.labels) if question.group is None else question.group
+    cells = table[name].iloc[outcome.rows] if name else None
+    groups, findings = group_rows(encoded.X, cells)
+    numbers = np.arange(len(groups)) if cells is None else _first_rows(pd.factorize(as_labels(cells))[0])
+    return Patients(numbers, groups, name or None, (), tuple(findings))
 
 
 def evident_patient_column(table: pd.DataFrame, rows: Ints, labels: list[Finding]) -> str | None:

@@ -18,6 +18,7 @@ REASONS = {
     "identifier": "is an ID. It says nothing about a new patient",
     "free-text": "is free text, different for nearly every patient",
 }
+LABEL_CODES = frozenset(REASONS)
 
 
 @dataclass(frozen=True)

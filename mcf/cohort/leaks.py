@@ -8,9 +8,14 @@ import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, compact, count_where, dense_blocks
 from mcf.cohort.encoding import Encoded
+from mcf.cohort.question import Outcome, Question
 from mcf.findings import Finding
+from mcf.stats.roc import column_aucs
 from mcf.tables.names import sounds_like
 
+# Columns with these findings are left out, and those with the next are used but queried.
+LEAK_CODES = frozenset({"outcome-copy"})
+QUERIED_CODES = frozenset({"too-good", "telling-gaps", "follow-up-time"})
 TOO_GOOD_AUC = 0.9
 MAX_COPY_LEVELS = 12
 # Past this many, strong columns are the nature of the table, and a longer list would bury the worst.
@@ -21,6 +26,19 @@ FOLLOW_UP = re.compile(
     r"|\w*followup|(time|days|weeks|months|years)(to(event|death|relapse|recurrence|lastcontact)\w*)"
     r"|time(days|months|years)?|(随访|生存)时间"
 )
+
+
+def find_leaks(
+    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, groups: Ints, question: Question
+) -> list[Finding]:
+    columns, y, aucs = encoded.features["column"], outcome.y, column_aucs(encoded.X, outcome.y)
+    found = [*outcome_copies(encoded, y, aucs), *telling_gaps(table, outcome.rows, list(columns.unique()), y)]
+    found = [finding for finding in found if finding.column not in question.keep]
+    left_out = {finding.column: finding for finding in reversed(found) if finding.code in LEAK_CODES}
+    used = encoded.without(list(left_out))
+    queried = [*strong_columns(used, y, aucs[~columns.isin(left_out)]), *(f for f in found if f.column not in left_out)]
+    numbers = list(used.features["column"][used.features["level"].isna()])
+    return [*queried, *follow_up_times(numbers), *reversed(left_out.values())]
 
 
 def outcome_copies(encoded: Encoded, y: Flags, own_aucs: Floats) -> list[Finding]:

@@ -8,12 +8,15 @@ import pandas as pd
 
 from mcf.arrays import Flags, Ints
 from mcf.errors import InputError
+from mcf.findings import Finding
+from mcf.parsing import texts
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
 from mcf.tables.names import words
 from mcf.tables.wording import listed
 
 MAX_CLASSES = 50
+COLUMN_LISTS = ("drop", "keep", "numbers", "categories", "only", "known")
 UNMISTAKABLE = {("0", "1"): "1", ("no", "yes"): "yes", ("false", "true"): "true"}
 # The words for death also end compounds, as in "hospdead".
 EVENT_WORD = re.compile(r"\w*(death|dead|mortality)|died|mort|relapse|recurrence|readmitted")
@@ -35,23 +38,34 @@ NEGATIVE_LABEL = re.compile(
 class Question:
     """The outcome to predict, and which columns may predict it.
 
-    With `negative` unset, every other class is negative. `keep` brings back columns that the checks leave out.
+    With no `negative`, every other class is negative. With `only`, no other column is a feature. `keep` brings back
+    columns that the checks leave out, and `known` are queried ones that the user says are known at prediction time.
     `group` names the patient column: None looks for an evident one, and "" says that there is none.
     `numbers` and `categories` override the kinds of columns.
     """
 
     outcome: str
-    positive: str | None = None
-    negative: str | None = None
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     group: str | None = None
     numbers: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    known: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("positive", "negative", *COLUMN_LISTS):
+            object.__setattr__(self, name, texts(getattr(self, name)))
+
+    def offers(self, column: str) -> bool:
+        """Whether the user lets this column be a feature."""
+        return column not in self.drop and (not self.only or column in self.only)
 
     def named_columns(self) -> list[str]:
         group = [self.group] if self.group else []
-        return [self.outcome, *group, *self.drop, *self.keep, *self.numbers, *self.categories]
+        return [self.outcome, *group, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
     def with_suggested_positive(self, table: pd.DataFrame) -> "Question":
         """The only class that does not sound like a control group, or else the rarer of two, or else none."""
@@ -59,11 +73,11 @@ class Question:
             require_columns(table, [self.outcome])
             counts = class_counts(table[self.outcome])
         except InputError:
-            return replace(self, positive=None)
+            return replace(self, positive=())
         cases = [label for label in counts.index if not NEGATIVE_LABEL.match(label)]
         if len(cases) == 1:
-            return replace(self, positive=cases[0])
-        return replace(self, positive=counts.idxmin() if len(counts) == 2 else None)
+            return replace(self, positive=(cases[0],))
+        return replace(self, positive=(counts.idxmin(),) if len(counts) == 2 else ())
 
 
 @dataclass(frozen=True)
@@ -75,6 +89,10 @@ class Outcome:
     positive: str
     negative: str
     rows_left_out: dict[str, int]
+    # The column's values in each class. `positive` and `negative` are the classes' names.
+    positives: tuple[str, ...]
+    negatives: tuple[str, ...]
+    findings: tuple[Finding, ...] = ()
 
 
 def class_counts(column: pd.Series) -> pd.Series:
@@ -96,8 +114,8 @@ def resolve_outcome(table: pd.DataFrame, question: Question) -> Outcome:
     classes = list(class_counts(column).index)
     positive = _positive_class(question, classes)
     negatives = [label for label in classes if label != positive]
-    if question.negative is not None:
-        negatives = [_find_class(question.negative, classes, question.outcome)]
+    if question.negative:
+        negatives = [_find_class(wanted, classes, question.outcome) for wanted in question.negative]
     if positive in negatives:
         raise InputError(f"'{positive}' cannot be both the positive and the negative class. Change one.")
     labels = as_labels(column)
@@ -109,11 +127,13 @@ def resolve_outcome(table: pd.DataFrame, question: Question) -> Outcome:
         positive=positive,
         negative=negatives[0] if len(negatives) == 1 else f"not {positive}",
         rows_left_out={reason: count for reason, count in reasons.items() if count},
+        positives=(positive,),
+        negatives=tuple(negatives),
     )
 
 
 def _positive_class(question: Question, classes: list[str]) -> str:
-    wanted = question.positive
+    wanted = next(iter(question.positive), None)
     if wanted is None:
         wanted = UNMISTAKABLE.get(tuple(sorted(label.casefold() for label in classes)))  # type: ignore[arg-type]
     if wanted is None:

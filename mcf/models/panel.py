@@ -131,7 +131,15 @@ class PanelModel:
         Path(path).write_text(model_json(self), encoding="utf-8")
 
     def _prepared(self, X: Floats) -> Floats:
-        return dense(Prepared(np.arange(len(self.terms)), self._each("fill"), self._each("log_floor")).apply(X))
+        return dense(
+            Prepared(
+                np.arange(len(self.terms)),
+                self._each("fill"),
+                self._each("log_floor"),
+                self._each("fill"),
+                self._each("fill"),
+            ).apply(X)
+        )
 
     def _each(self, name: str) -> Floats:
         return np.array([getattr(term, name) for term in self.terms], dtype=float)

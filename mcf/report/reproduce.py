@@ -3,12 +3,13 @@
 import shlex
 from typing import Any
 
+from mcf.cohort import question
 from mcf.cohort.preparation import Preparation
 from mcf.report.options import changed_options
 from mcf.report.record import Input
 
 # These options name columns, whose names may hold commas, so the flag is repeated instead.
-COLUMN_LISTS = {"drop", "keep", "numbers", "categories", "text_columns", "gaps", "force", "bar"}
+COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar"}
 
 
 def command_line(command: str, settings: Any, used: Input | None, out: str = "results") -> str:

@@ -8,7 +8,8 @@ from threading import Lock
 
 import streamlit as st
 
-from mcf.cohort.cohort import QUERIED_CODES, Cohort
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.tables.wording import counted, listed
 from mcf.ui.charts import preload_charts

@@ -48,7 +48,6 @@ def test_unmistakable_labels_need_no_positive_class(labels):
         (TABLE, {"drop": ("nothing",)}, "no column 'nothing'"),
         (TABLE, {"outcome": "marker"}, "no two-class outcome"),
         (TABLE.assign(status="case"), {}, "only 'case'"),
-        (TABLE.assign(marker=np.inf), {}, "'marker' holds an infinite"),
         (TABLE.rename(columns={"guard": "marker"}), {}, "Several columns"),
     ],
 )

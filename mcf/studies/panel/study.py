@@ -10,7 +10,8 @@ import pandas as pd
 from scipy.special import expit
 
 from mcf.arrays import Flags, Floats, Ints, compact, count_where
-from mcf.cohort.cohort import QUERIED_CODES, Cohort, require_features
+from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Performance

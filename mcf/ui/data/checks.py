@@ -6,8 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mcf.cohort.cohort import LEFT_OUT_CODES, QUERIED_CODES, Cohort
+from mcf.cohort.cohort import LEFT_OUT_CODES, Cohort
 from mcf.cohort.description import BASELINE_ROWS, baseline_table, full_baseline, missingness, patient_flow
+from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding

@@ -19,7 +19,7 @@ from mcf.tables.wording import listed
 def inspect(options: Mapping[str, Any]) -> None:
     reading = read_source(from_options(Source, options))
     question = from_options(Question, {"outcome": "", **options})
-    cohort = build_cohort(reading.table, question, reading.display_names) if question.outcome else None
+    cohort = build_cohort(reading.table, question) if question.outcome else None
     facts = _with_outcome(cohort) if cohort else _without_outcome(reading, question)
     findings = [*reading.findings, *facts.pop("findings")]
     if options.get("json"):

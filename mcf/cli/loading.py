@@ -11,7 +11,7 @@ from mcf.report.provenance import Provenance
 
 def load(source: Source, question: Question) -> Provenance:
     reading = read_source(source)
-    cohort = build_cohort(reading.table, question, reading.display_names)
+    cohort = build_cohort(reading.table, question)
     files = [name for name in (None if source.example else source.table, source.join) if name]
     return Provenance(cohort, source, {name: _digest(name) for name in files}, reading.description, reading.findings)
 

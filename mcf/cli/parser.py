@@ -104,6 +104,7 @@ def _reading(parser: Parser) -> None:
     add("--names-sheet", metavar="NAME", help="the sheet with display names; '' for none")
     add("--day-first", action=BooleanOptionalAction, help="01/02/2024 is the first of February")
     add("--gaps", action="append", metavar="TEXT", help="another spelling of a gap, such as 999; may be repeated")
+    add("--guess-gaps", action=BooleanOptionalAction, help="read evident codes, such as -99, as gaps (default: yes)")
     add("--text-columns", action="append", metavar="COLUMN", help="keep this column as written; may be repeated")
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,14 @@ from mcf.cohort.kinds import LABEL_CODES, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS, within_limits
-from mcf.cohort.question import Outcome, Question, resolve_outcome
+from mcf.cohort.question import COLUMN_LISTS, Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
-from mcf.tables.wording import counted, listed
+from mcf.tables.data_frames import read_frame
+from mcf.tables.wording import counted
 
 FEW_EVENTS = 20
 LEFT_OUT_CODES = frozenset({"constant", *LABEL_CODES, *LEAK_CODES})
@@ -48,6 +50,8 @@ class Cohort:
     negative: str
     rows_left_out: Mapping[str, int] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    # The outcome's values in the positive class, and in the negative.
+    classes: tuple[tuple[str, ...], tuple[str, ...]] = (("1",), ("0",))
     # Every column of the table, with its role.
     described: Mapping[str, Column] = field(default_factory=dict)
 
@@ -92,8 +96,10 @@ class Cohort:
         return int(np.minimum(np.bincount(self.sources), MAX_LEVELS).sum())
 
 
-def build_cohort(table: pd.DataFrame, question: Question, display_names: Mapping[str, str] | None = None) -> Cohort:
-    table = _with_text_names(table)
+def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
+    table, read = read_frame(table)
+    columns = columns_of(table)
+    question = _with_parts(question, columns)
     require_columns(table, question.named_columns())
     if question.group == question.outcome:
         raise InputError(f"'{question.outcome}' cannot be both the outcome and the patient column. Change one.")
@@ -116,11 +122,12 @@ def build_cohort(table: pd.DataFrame, question: Question, display_names: Mapping
         *_few_events(outcome, patients.numbers, question),
         *patients.findings,
         *labels,
+        *read,
     )
     return Cohort(
         X=encoded.X[order],
         y=outcome.y[order],
-        features=_labelled(encoded.features, display_names or {}),
+        features=_labelled(encoded.features, columns),
         rows=outcome.rows[order],
         groups=pd.factorize(patients.groups[order])[0],
         patients=pd.factorize(patients.numbers[order])[0],
@@ -129,7 +136,8 @@ def build_cohort(table: pd.DataFrame, question: Question, display_names: Mapping
         negative=outcome.negative,
         rows_left_out=outcome.rows_left_out,
         findings=findings,
-        described=with_roles(columns_of(table), encoded.features, asked, findings),
+        classes=(outcome.positives, outcome.negatives),
+        described=with_roles(columns, encoded.features, asked, findings),
     )
 
 
@@ -141,11 +149,16 @@ def require_features(cohort: Cohort) -> None:
         )
 
 
-def _with_text_names(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.set_axis(table.columns.map(str), axis="columns")
-    if repeated := list(table.columns[table.columns.duplicated()].unique()):
-        raise InputError(f"Several columns are named {listed(repeated)}. Give each column a name of its own.")
-    return table.infer_objects()
+def _with_parts(question: Question, columns: Mapping[str, Column]) -> Question:
+    """A column of the file that became two stands for both."""
+    parts: dict[str, list[str]] = {}
+    for column in columns.values():
+        if column.part_of:
+            parts.setdefault(column.part_of, []).append(column.name)
+    lists: dict[str, Any] = {
+        role: [part for name in getattr(question, role) for part in parts.get(name, [name])] for role in COLUMN_LISTS
+    }
+    return replace(question, **lists)
 
 
 def _constants(encoded: Encoded) -> list[Finding]:
@@ -179,8 +192,8 @@ def _few_events(outcome: Outcome, patients: Ints, question: Question) -> list[Fi
     return [Finding("few-events", question.outcome, message)] if count < FEW_EVENTS else []
 
 
-def _labelled(features: pd.DataFrame, display_names: Mapping[str, str]) -> pd.DataFrame:
+def _labelled(features: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
     """Display names stand in for column names, with the column's own name added where two would be alike."""
-    shown = features["column"].map(dict(display_names)).astype("str").fillna(features["column"])
+    shown = pd.Series([columns[name].shown for name in features["column"].tolist()], dtype="str")
     label = shown + (" = " + features["level"]).fillna("")
     return features.assign(label=label.mask(label.duplicated(keep=False), label + " (" + features["column"] + ")"))

@@ -11,6 +11,7 @@ from scipy import sparse
 from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
 from mcf.cohort.question import NEGATIVE_LABEL
 from mcf.tables import as_labels, as_numbers
+from mcf.tables.gap_codes import as_written
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
 GAP, UNSEEN = -1, -2
@@ -37,7 +38,7 @@ def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list
     """Features in the order of their names, so that the order of the table's columns can change nothing."""
     blocks = [
         *_number_blocks(table, rows, numbers),
-        *(_levels(table[name].iloc[rows]) for name in categories),
+        *(_levels(as_written(table[name]).iloc[rows]) for name in categories),
     ]
     sources = [source for own, _ in blocks for source in own]
     names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]

@@ -1,12 +1,13 @@
 """Where a table comes from, in enough detail to read it again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mcf.cohort.examples import EXAMPLES, shared_sample
 from mcf.errors import InputError
 from mcf.tables import Reading, ReadOptions, join, read_path
+from mcf.tables.column import Column
 
 EXAMPLE_PREFIX = "example:"
 
@@ -27,9 +28,11 @@ class Source:
         return self.table.removeprefix(EXAMPLE_PREFIX) if self.table.startswith(EXAMPLE_PREFIX) else None
 
 
-def read_source(source: Source, read: Callable[[str, ReadOptions], Reading] | None = None) -> Reading:
+def read_source(
+    source: Source, read: Callable[[str, ReadOptions], Reading] | None = None, known: Sequence[Column] = ()
+) -> Reading:
     """`read` gets a file by its name: from disk, unless another way is given."""
-    read = read or (lambda name, options: read_path(Path(name), options))
+    read = read or (lambda name, options: read_path(Path(name), options, known))
     reading = read(source.table, source.options) if source.example is None else read_example(source.example)
     if source.join is None:
         return reading

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mcf.arrays import Flags, Floats
 from mcf.tables.dates import DATE_PATTERN
-from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Words, flags, matches, spread, text_words
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Codes, Words, flags, matches, spread, text_words
 
 Kinds: TypeAlias = NDArray[np.uint32]
 
@@ -36,11 +36,16 @@ class Kind:
     LONG = 1 << 12  # more digits than a float holds
     OTHER_MARK = 1 << 13  # 1,5 in a file of decimal points
     AMBIGUOUS = 1 << 14  # 1,234 or 1.234, unless the file shows it to be a decimal
-    NINES = 1 << 15  # -999, which may stand for a gap
+    ANNOTATED = 1 << 15  # 18.1 H, 70 kg, 1.5×10³
     OVER_INT8 = 1 << 16
     OVER_INT16 = 1 << 17
     OVER_INT32 = 1 << 18
     NO_RECENT_DAY = 1 << 19  # not a spreadsheet's number for a day from 2000 to 2039
+    TITRE = 1 << 20
+    GRADE = 1 << 21  # 3+, "negative": a number only in a measurement
+    # What else is known of text:
+    CODE_LIKE = 1 << 22  # V57, 3a
+    PAIR = 1 << 23  # 120/80
 
     ABSENT = GAP | DASH | NO_VALUE
     CENSORED = LIMIT | LOW | HIGH
@@ -69,16 +74,25 @@ _DRESSED_NUMBER = (
     rf"(?P<digits>[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?)(?P<exponent>(?:[eE][-+]?\d{{1,3}})?)"
     rf"[{_SPACERS}]*(?P<unit>[%％$€£¥]?)$"
 )
+_ANNOTATION = r"(\d) ?[^\d.,\s][^\d.,]{0,10}$"
 _VOTERS = 20_000
 
 
 @dataclass(frozen=True)
 class Cells:
-    """For each word, its kind and the number that it stands for (NaN if none)."""
+    """For each word, its kind and the number that it stands for (NaN if none, and ∓inf beyond an unstated limit).
+
+    `notes` has what follows each number, such as its unit, once annotations have been read.
+    """
 
     words: Words
     kinds: Kinds
     values: Floats
+    notes: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+
+    def take(self, codes: Codes) -> "Cells":
+        notes = self.notes[codes] if len(self.notes) else self.notes
+        return Cells(self.words.take(codes), self.kinds[codes], self.values[codes], notes)
 
 
 @dataclass(frozen=True)
@@ -92,7 +106,8 @@ class DecimalMark:
 
 def guess_decimal(text: pa.Array, separator: str | None = None) -> DecimalMark:
     """Let the numbers that make sense with only one of the marks vote."""
-    digits = pc.extract_regex(_voters(text), _DRESSED_NUMBER).drop_null().field("digits")
+    digits = pc.extract_regex(pc.replace_substring_regex(_voters(text), _ANNOTATION, r"\1"), _DRESSED_NUMBER)
+    digits = digits.drop_null().field("digits")
     as_point, as_comma = _fits(digits, "."), _fits(digits, ",")
     points, commas = int((as_point & ~as_comma).sum()), int((as_comma & ~as_point).sum())
     has_comma = flags(pc.match_substring(digits, ","))
@@ -232,6 +247,7 @@ def _read_spellings(cells: Cells) -> None:
         cells.kinds[at[matches(text, pattern)]] = kind
     infinite = np.isinf(cells.values)
     cells.kinds[infinite], cells.values[infinite] = Kind.NO_VALUE, np.nan
+    cells.values[at[cells.kinds[at] == Kind.LOW]], cells.values[at[cells.kinds[at] == Kind.HIGH]] = -np.inf, np.inf
 
 
 def _apply_gaps(cells: Cells, gaps: Sequence[str]) -> None:
@@ -247,7 +263,6 @@ def _describe_numbers(kinds: Kinds, values: Floats) -> None:
     size = np.abs(values)
     for kind, holds in (
         (Kind.FRACTION, (size > np.floor(size)) | (size >= LARGEST_EXACT_INTEGER)),
-        (Kind.NINES, (size == 999) | (size == 9999)),
         (Kind.OVER_INT8, size >= 2**7),
         (Kind.OVER_INT16, size >= 2**15),
         (Kind.OVER_INT32, size >= 2**31),

@@ -26,7 +26,7 @@ class Column:
     decimal: str = "."
     # Codes and words that stand for no value, beyond those that always do.
     gaps: tuple[str, ...] = ()
-    # Other ways to write a level or a number, each before the one that it stands for.
+    # The file's codes, each with its label: two ways to write one level or number.
     spellings: tuple[tuple[str, str], ...] = ()
     # For one of the two numbers in cells such as 120/80: the file's column, and 0 or 1.
     part_of: str = ""
@@ -54,6 +54,10 @@ def described(table: pd.DataFrame, columns: Iterable[Column]) -> pd.DataFrame:
     table = table.copy(deep=False)
     table.attrs[_ATTRIBUTE] = json.dumps(list(map(_changed_fields, columns)))
     return table
+
+
+def is_described(table: pd.DataFrame) -> bool:
+    return _ATTRIBUTE in table.attrs
 
 
 def descriptions(table: pd.DataFrame) -> dict[str, Column]:

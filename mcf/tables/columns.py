@@ -1,42 +1,72 @@
 """A finished column seen as numbers, labels or dates, by the same rules as a file's cells."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from mcf.arrays import Floats
 from mcf.errors import InputError
 from mcf.tables import dates
+from mcf.tables.annotations import PAIR, is_unit, unit_key, with_annotations
 from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
-from mcf.tables.numbers import number_block, without_unit
 from mcf.tables.wording import listed, quoted
+from mcf.tables.written import Written, units_of
+
+LIMIT_NAMES = {-np.inf: "<LOD", np.inf: ">ULOQ"}
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
-    """The column in float64, with NaN for what is no finite number. Dates count days from 1970."""
+    """The column in float64. Dates count days from 1970. What is no number, or is in a rarer unit, is NaN."""
     if column.dtype.kind == "M":
         column = as_dates(column) - pd.Timestamp(0).as_unit("s")
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
     if column.dtype.kind in "biuf":
-        values = column.to_numpy(np.float64, na_value=np.nan)
-        return pd.Series(np.where(np.isfinite(values), values, np.nan), column.index, name=column.name)
+        return pd.Series(column.to_numpy(np.float64, na_value=np.nan), column.index, name=column.name)
+    written = _annotated(column)
+    values, units = _values(written.cells), units_of(written)
+    if not written.is_measured:
+        values[written.has(Kind.GRADE) & written.has(Kind.LOW)] = np.nan
+    if len(units) > 1:
+        values[np.array([unit_key(note) != unit_key(units[0]) for note in written.cells.notes])] = np.nan
+    return pd.Series(values[written.positions], column.index, name=column.name)
+
+
+def as_quantities(column: pd.Series) -> pd.DataFrame:
+    """Each cell on its own: its `value`, and its `unit` ("" if none is written)."""
+    if column.dtype.kind != "O":
+        return pd.DataFrame({"value": as_numbers(column), "unit": ""})
+    written = _annotated(column)
+    units = np.array([note if is_unit(note) else "" for note in written.cells.notes], object)
+    # "Negative" and 3+ are results of their own, unless the test is a measurement.
+    values = np.where(written.has(Kind.GRADE), np.nan, _values(written.cells))
+    return pd.DataFrame({"value": values[written.positions], "unit": units[written.positions]}, column.index)
+
+
+def pair_part(column: pd.Series, part: int) -> pd.Series:
+    """The first or second number of cells such as 120/80."""
+    numbers = column.astype("str").str.extract(rf"(?i)^\s*{PAIR}\s*$")[part]
+    return numbers.str.replace(",", ".").astype(float).rename(column.name)
+
+
+def _annotated(column: pd.Series) -> Written:
     positions, cells = _cells(column)
-    if found := without_unit(cells):
-        cells, _ = found
-    truths = [matches(cells.words.text, "true"), matches(cells.words.text, "false")]
-    cells = replace(cells, values=np.select(truths, [1.0, 0.0], cells.values))
-    return pd.Series(number_block(positions[:, None], cells)[0], column.index, name=column.name)
+    return Written(str(column.name), positions, with_annotations(cells, guess_decimal(cells.words.text)))
+
+
+def _values(cells: Cells) -> Floats:
+    return np.select([matches(cells.words.text, "true"), matches(cells.words.text, "false")], [1.0, 0.0], cells.values)
 
 
 def as_labels(column: pd.Series) -> pd.Series:
     """The column as trimmed text, with NaN for gaps: 1.0 is "1", and "yes " joins a commoner "Yes"."""
-    positions, text = _distinct(column)
+    positions, text = distinct_texts(column)
     if column.dtype.kind not in "biuf":
         text = text_words(text).text
         text = blanked(text, label_gaps(text, gap_kinds(text)))
@@ -75,17 +105,17 @@ def require_columns(table: pd.DataFrame, names: Iterable[str | None], owner: str
 
 
 def _cells(column: pd.Series) -> tuple[Codes, Cells]:
-    positions, text = _distinct(column)
+    positions, text = distinct_texts(column)
     words = text_words(text)
     return positions, classify(words, guess_decimal(words.text))
 
 
-def _distinct(column: pd.Series) -> tuple[Codes, pa.Array]:
+def distinct_texts(column: pd.Series) -> tuple[Codes, pa.Array]:
     """Each cell's position in a list of texts, which ends with the gap."""
     positions, distinct = pd.factorize(column)
     values = pd.Index(np.asarray(distinct)) if isinstance(distinct.dtype, pd.CategoricalDtype) else distinct
     if values.dtype.kind == "f":
-        text = number_text(values.to_numpy(np.float64))
+        text = _with_limits(values.to_numpy(np.float64))
     elif values.dtype == object:
         text = pa.array([_written(value) for value in values], TEXT)
     else:
@@ -94,4 +124,13 @@ def _distinct(column: pd.Series) -> tuple[Codes, pa.Array]:
 
 
 def _written(value: object) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    if isinstance(value, float):
+        return LIMIT_NAMES.get(value) or str(int(value) if value.is_integer() else value)
+    return str(value)
+
+
+def _with_limits(numbers: Floats) -> pa.Array:
+    text = number_text(numbers)
+    for limit, name in LIMIT_NAMES.items():
+        text = pc.if_else(numbers == limit, pa.scalar(name, TEXT), text)
+    return text

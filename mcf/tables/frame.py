@@ -1,99 +1,55 @@
-"""Decide what each column is, and build the typed table."""
+"""Decide what each column is, and build the typed table with its columns' descriptions."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.api.internals import create_dataframe_from_blocks
 
 from mcf.arrays import Flags, Ints
 from mcf.findings import Finding
 from mcf.tables import dates, labels
+from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
-from mcf.tables.grid import Codes, matches
-from mcf.tables.names import names_a_code, names_a_date
-from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread, without_unit
+from mcf.tables.column import Column
+from mcf.tables.columns import pair_part
+from mcf.tables.gap_codes import marked_gaps, remember
+from mcf.tables.grid import Codes, matches, number_text, pick
+from mcf.tables.names import names_a_code, names_a_date, names_an_id, unique_names
+from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread
 from mcf.tables.wording import column_findings, counted, listed, quoted
+from mcf.tables.written import STRAY, Written, holds_codes, holds_numbers, holds_pairs, settled, units_of
 
-MAX_TYPO_SHARE = 0.1
-# More cells than this that look like V57, 3a or X make a column one of codes.
-MAX_CODE_LIKE_TYPOS = 3
-_CODE_LIKE = r"[a-z]{1,5}[-_ ]?\d[\w.-]*|\d+[a-z]\d?|[a-z]|\d+ ?(\+|[-–/] ?\d+)"
+# A phrase in this many cells is the column's own word for a gap. A rarer one may be about a patient.
+MIN_GAP_WORDS = 3
 
 
 @dataclass(frozen=True)
 class TypedTable:
+    """`columns` describes those that are more than plain numbers."""
+
     table: pd.DataFrame
+    columns: dict[str, Column]
     findings: tuple[Finding, ...]
-    day_first: bool | None
-    mixes_marks: bool
-
-
-@dataclass(frozen=True)
-class _Column:
-    """A column that needs a look of its own: its distinct words, and each cell's position among them."""
-
-    name: str
-    positions: Codes
-    cells: Cells
-
-    @classmethod
-    def of(cls, name: str, codes: Codes, cells: Cells) -> "_Column":
-        positions, used = pd.factorize(codes)
-        return cls(name, positions, Cells(cells.words.take(used), cells.kinds[used], cells.values[used]))
-
-    @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.positions)
-
-    @cached_property
-    def text(self) -> pa.Array:
-        return self.cells.words.written()
-
-    def count(self, kind: int) -> int:
-        return int(self.counts[self.cells.kinds & kind > 0].sum())
-
-    def words(self, kind: int) -> pa.Array:
-        return self.text.filter(self.cells.kinds & kind > 0)
-
-    def is_mostly(self, kind: int, strays: int) -> bool:
-        fitting, odd = self.count(kind), self.count(strays)
-        return fitting > 0 and odd <= max(MAX_TYPO_SHARE * (fitting + odd), min(2, fitting // 3))
-
-    def holds_numbers(self) -> bool:
-        return self.is_mostly(Kind.NUMERIC, Kind.TEXT | Kind.DATE) and not self.holds_codes()
-
-    def holds_codes(self) -> bool:
-        if self.count(Kind.TEXT):
-            code_like = self.counts[matches(self.text, _CODE_LIKE) & (self.cells.kinds == Kind.TEXT)].sum()
-            if code_like > MAX_CODE_LIKE_TYPOS or names_a_code(self.name):
-                return True
-        if not self.count(Kind.PADDED | Kind.LONG):
-            return False
-        if names_a_code(self.name):
-            return True
-        numbers = self.words(Kind.NUMBER)
-        if not matches(numbers, r"\d+").all():
-            return False
-        widths = pc.binary_length(numbers).to_numpy()
-        is_padded_throughout = widths.min() == widths.max() > 2
-        many_padded = self.count(Kind.PADDED) > MAX_TYPO_SHARE * self.count(Kind.NUMBER)
-        return bool(self.count(Kind.LONG) or is_padded_throughout or many_padded)
+    day_first: bool | None = None
+    mixes_marks: bool = False
 
 
 @dataclass
 class _Builder:
     names: Sequence[str]
+    decimal: DecimalMark
     blocks: list[tuple[Any, Ints]] = field(default_factory=list)
+    columns: dict[str, Column] = field(default_factory=dict)
     remarks: dict[str, dict[int, str]] = field(default_factory=dict)
+    set_aside: dict[str, list[str]] = field(default_factory=dict)
+    pairs: list[int] = field(default_factory=list)
 
-    def add(self, position: int, values: Any) -> None:
+    def add(self, position: int, values: Any, **facts: Any) -> None:
         self.blocks.append((values, np.array([position])))
+        self.columns[self.names[position]] = Column(self.names[position], **facts)
 
     def remark(self, code: str, position: int, message: str) -> None:
         self.remarks.setdefault(code, {})[position] = message
@@ -108,117 +64,191 @@ def type_table(
     codes: Codes,
     cells: Cells,
     decimal: DecimalMark,
-    day_first: bool | None,
-    text_columns: Collection[str],
+    day_first: bool | None = None,
+    text_columns: Collection[str] = (),
+    known: Collection[str] = (),
 ) -> TypedTable:
-    held = column_kinds(codes, cells.kinds)
-    builder = _Builder(names)
-    is_number = _is_plainly_numbers(held) & np.array(
-        [name not in text_columns and not names_a_date(name) for name in names]
-    )
+    """`text_columns` stay as written, and so do `known` ones but for their gaps, since their model reads them."""
+    held, builder = column_kinds(codes, cells.kinds), _Builder(names, decimal)
+    is_plain = _is_plainly_numbers(names, held) & ~pd.Index(names).isin([*text_columns, *known])
+    is_plain[is_plain] = ~_may_be_compact_dates(codes, cells, np.flatnonzero(is_plain))
     date_columns = {}
-    for j in np.flatnonzero(~is_number).tolist():
-        column = _Column.of(names[j], codes[:, j], cells)
-        if column.name in text_columns:
-            builder.add(j, labels.text_column(labels.blanked(column.text, _is_blank(column)), column.positions))
+    for j, column in _written(names, codes, cells, np.flatnonzero(~is_plain), decimal).items():
+        if column.name in text_columns or column.name in known:
+            is_gap = column.has(Kind.GAP) if column.name in known else matches(column.text, "")
+            builder.add(j, labels.text_column(labels.blanked(column.text, is_gap), column.positions), kind="category")
         elif held[j] & Kind.DATE and column.is_mostly(Kind.DATE, Kind.TEXT | Kind.NUMERIC):
             date_columns[j] = column
-        elif names_a_date(column.name) and _add_serial_dates(builder, j, column):
-            continue
-        elif held[j] & Kind.NUMBER and column.holds_numbers():
-            is_number[j] = not (held[j] & Kind.OTHER_MARK and _add_by_own_mark(builder, j, column, decimal))
-        elif not _add_without_unit(builder, j, column):
-            _add_labels(builder, j, column)
-    numbers = NumberColumns(names, codes, cells, held, np.flatnonzero(is_number))
-    _add_numbers(builder, numbers)
+        elif not _add_numbered_dates(builder, j, column):
+            _add_by_values(builder, j, column)
+    numbers = NumberColumns(names, codes, cells, held, np.flatnonzero(is_plain))
+    _add_plain_numbers(builder, numbers)
     day_first = _add_dates(builder, date_columns, day_first)
     table = create_dataframe_from_blocks(builder.blocks, pd.RangeIndex(len(codes)), pd.Index(names, dtype="str"))
+    _split_pairs(builder, table)
+    remember(table, builder.set_aside)
     findings = (*numbers.findings(decimal), *builder.findings())
-    return TypedTable(table, findings, day_first, bool((held & Kind.OTHER_MARK).any()))
+    return TypedTable(table, builder.columns, findings, day_first, bool((held & Kind.OTHER_MARK).any()))
 
 
-def _is_plainly_numbers(held: Kinds) -> Flags:
+def _is_plainly_numbers(names: Sequence[str], held: Kinds) -> Flags:
     """Which columns need no look of their own. An empty one counts as numbers."""
-    has_numbers = (held & Kind.NUMBER > 0) | (held & ~np.uint32(Kind.GAP | Kind.DASH) == 0)
+    has_numbers = (held & Kind.NUMBER > 0) | (held == Kind.GAP)
     has_two_marks = (held & Kind.OTHER_MARK > 0) & (held & Kind.AMBIGUOUS > 0)
-    return has_numbers & ~has_two_marks & (held & (Kind.TEXT | Kind.DATE | Kind.PADDED | Kind.LONG) == 0)
+    is_dressed = held & (STRAY | Kind.PADDED | Kind.LONG | Kind.PERCENT) > 0
+    has_fractions = (held & Kind.FRACTION > 0).tolist()
+    is_named = [
+        names_a_date(name) or (fine and names_a_code(name)) for name, fine in zip(names, has_fractions, strict=True)
+    ]
+    return has_numbers & ~has_two_marks & ~is_dressed & ~np.array(is_named, bool)
 
 
-def _is_blank(column: _Column) -> Flags:
-    return matches(column.text, "")
+def _may_be_compact_dates(codes: Codes, cells: Cells, columns: Ints) -> Flags:
+    head = cells.values[pick(codes[:20], columns, axis=1)]
+    return (np.fmin.reduce(head) >= 19_000_101) & (np.fmax.reduce(head) <= 21_001_231)
 
 
-def _add_numbers(builder: _Builder, numbers: NumberColumns) -> None:
+def _written(
+    names: Sequence[str], codes: Codes, cells: Cells, columns: Ints, decimal: DecimalMark
+) -> dict[int, Written]:
+    """The columns that need a look of their own. Their words are read together, which is far quicker."""
+    if not len(columns):
+        return {}
+    positions, used = pd.factorize(pick(codes, columns, axis=1).ravel("F"))
+    words = with_annotations(cells.take(used), decimal)
+    each = positions.reshape(len(columns), -1)
+    return {j: Written.of(names[j], part, words) for j, part in zip(columns.tolist(), each, strict=True)}
+
+
+def _add_plain_numbers(builder: _Builder, numbers: NumberColumns) -> None:
     types = number_types(numbers.held[numbers.positions], numbers.codes.size)
     for dtype in np.unique(types):
         columns = numbers.positions[types == dtype]
         builder.blocks.append((number_block(numbers.codes, numbers.cells, columns, str(dtype)), columns))
 
 
-def _add_reread(builder: _Builder, position: int, column: _Column, cells: Cells, decimal: DecimalMark) -> None:
-    codes = column.positions[:, None]
-    held = column_kinds(codes, cells.kinds)
-    builder.add(position, number_block(codes, cells, dtype=str(number_types(held, 0)[0])))
+def _add_by_values(builder: _Builder, position: int, column: Written) -> None:
+    if column.count(Kind.PAIR) and holds_pairs(column):
+        builder.pairs.append(position)
+        _add_labels(builder, position, column)
+    elif column.count(Kind.DASH) and not column.count(Kind.NUMERIC | STRAY | Kind.NO_VALUE):
+        _add_numbers(builder, position, column, "")
+    elif not column.count(Kind.NUMBER | Kind.ANNOTATED):
+        _add_labels(builder, position, column)
+    elif not holds_numbers(column := settled(column)):
+        _add_mixed(builder, position, column)
+    elif len(units := units_of(column)) > 1:
+        _add_two_units(builder, position, column, units)
+    else:
+        _add_numbers(builder, position, column, units[0] if units else "")
+
+
+def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -> None:
+    decimal = builder.decimal
+    if column.count(Kind.OTHER_MARK) and column.count(Kind.AMBIGUOUS):
+        column, decimal = _by_own_mark(builder, position, column)
+    codes, cells, is_lost = column.positions[:, None], column.cells, column.has(STRAY | Kind.DASH)
+    held, values = column_kinds(codes, cells.kinds), cells.values.copy()
+    if is_lost.any():
+        values[is_lost], builder.set_aside[column.name] = marked_gaps(np.arange(is_lost.sum())), column.words(is_lost)
+    is_text = column.has(Kind.TEXT)
+    phrases = pd.Series(column.counts[is_text]).groupby(column.words(is_text)).sum() if is_text.any() else pd.Series()
+    block = values.astype(str(number_types(held, 0)[0]))[None, column.positions]
+    builder.add(position, block, unit=unit, decimal=decimal.mark, gaps=tuple(phrases.index[phrases >= MIN_GAP_WORDS]))
     for finding in NumberColumns([column.name], codes, cells, held, np.array([0])).findings(decimal):
         builder.remark(finding.code, position, finding.message.removeprefix(f"{quoted(column.name)} "))
+    if unit and unit != "%":
+        builder.remark("units", position, f"was read as numbers, without the unit {quoted(unit)}.")
 
 
-def _add_by_own_mark(builder: _Builder, position: int, column: _Column, decimal: DecimalMark) -> bool:
+def _by_own_mark(builder: _Builder, position: int, column: Written) -> tuple[Written, DecimalMark]:
     """Where a column's decimal mark is not the file's, it also decides what that column's 1,234 means."""
-    own = guess_decimal(column.cells.words.text)
-    if own.mark == decimal.mark or not column.count(Kind.AMBIGUOUS):
-        return False
-    _add_reread(builder, position, column, reread(column.cells, own), own)
-    builder.remark(
-        "mixed-decimals", position, f"was read with {quoted(own.mark)} as its decimal mark, unlike the rest."
-    )
-    return True
+    decimal = guess_decimal(column.cells.words.text)
+    if decimal.mark == builder.decimal.mark:
+        return column, builder.decimal
+    message = f"was read with {quoted(decimal.mark)} as its decimal mark, unlike the rest."
+    builder.remark("mixed-decimals", position, message)
+    return settled(replace(column, cells=with_annotations(reread(column.cells, decimal), decimal))), decimal
 
 
-def _add_serial_dates(builder: _Builder, position: int, column: _Column) -> bool:
-    found = None if column.count(Kind.TEXT | Kind.DATE) else dates.from_serials(column.cells.values)
-    if found is not None:
-        builder.add(position, found[None, column.positions])
-        builder.remark("serial-dates", position, "holds a spreadsheet's day numbers, which were read as dates.")
-    return found is not None
+def _add_two_units(builder: _Builder, position: int, column: Written, units: list[str]) -> None:
+    """A few values, such as 5 mg and 2 g, are labels. A measurement must be put in one unit first."""
+    facts = {"kind": "text", "unit": units[0], "reason": "two-units"} if column.is_measured else {}
+    _add_labels(builder, position, column, **facts)
+    named = " and ".join(quoted(unit) if unit else "one that is not stated" for unit in units[:4])
+    message = f"is in more than one unit, {named}, so it was not read as numbers. Convert it to one unit."
+    builder.remark("two-units", position, message)
 
 
-def _add_without_unit(builder: _Builder, position: int, column: _Column) -> bool:
-    found = without_unit(column.cells)
-    if found:
-        _add_reread(builder, position, column, found[0], guess_decimal(found[0].words.text))
-        builder.remark("units", position, f"was read as numbers, without the unit {quoted(found[1])}.")
-    return bool(found)
-
-
-def _add_labels(builder: _Builder, position: int, column: _Column) -> None:
-    text = labels.blanked(column.text, labels.label_gaps(column.text, column.cells.kinds))
-    text, changes = labels.merge_spellings(text, column.counts, column.name)
-    builder.add(position, labels.text_column(text, column.positions))
-    if changes:
-        pairs = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in list(changes.items())[:5])
-        builder.remark("merged-labels", position, f"spells a label in several ways: read {pairs}.")
-    if column.count(Kind.NUMBER) > column.count(Kind.TEXT | Kind.DATE) > 0 and not column.holds_codes():
-        odd = listed(column.words(Kind.TEXT | Kind.DATE).to_pylist())
-        cells = f"{counted(column.count(Kind.TEXT | Kind.DATE), 'cell')} ({odd})"
-        message = f"is mostly numbers, but {cells} keep it text. Make it a number column to count those as missing."
+def _add_mixed(builder: _Builder, position: int, column: Written) -> None:
+    """Numbers with too much else among them."""
+    if holds_codes(column) or not column.count(STRAY):
+        _add_labels(builder, position, column)
+        return
+    is_spoilt = column.is_measured and column.count(Kind.NUMBER) > column.count(STRAY) / 4
+    _add_labels(builder, position, column, **({"kind": "text", "reason": "unreadable"} if is_spoilt else {}))
+    if is_spoilt or column.count(Kind.NUMBER) > column.count(STRAY):
+        cells = f"{counted(column.count(STRAY), 'cell')} ({listed(column.words(column.has(STRAY)))})"
+        message = f"has numbers, but {cells} keep it text. Make it a number column to count those as missing."
         builder.remark("mixed-column", position, message)
 
 
-def _add_dates(builder: _Builder, columns: dict[int, _Column], day_first: bool | None) -> bool | None:
+def _add_labels(builder: _Builder, position: int, column: Written, **facts: Any) -> None:
+    text = labels.blanked(column.text, labels.label_gaps(column.text, column.cells.kinds))
+    text, changes = labels.merge_spellings(text, column.counts, column.name)
+    builder.add(position, labels.text_column(text, column.positions), **{"kind": "category", **facts})
+    if changes:
+        pairs = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in list(changes.items())[:5])
+        builder.remark("merged-labels", position, f"spells a label in several ways: read {pairs}.")
+
+
+def _split_pairs(builder: _Builder, table: pd.DataFrame) -> None:
+    for position in reversed(builder.pairs):
+        name = builder.names[position]
+        cells, parts = table.pop(name), unique_names([*table.columns, f"{name} (first)", f"{name} (second)"])[-2:]
+        del builder.columns[name]
+        for part, part_name in enumerate(parts):
+            table.insert(position + part, part_name, pair_part(cells, part))
+            builder.columns[part_name] = Column(part_name, part_of=name, part=part)
+        message = f"has two numbers a cell, which became {listed(parts)}."
+        if lost := int(cells.count() - table[parts[0]].count()):
+            message += f" {counted(lost, 'other cell')} became gaps."
+        builder.remark("two-numbers", position, message)
+
+
+def _add_numbered_dates(builder: _Builder, position: int, column: Written) -> bool:
+    """20240325 is a date under any name. A spreadsheet's day number, such as 45376, needs the name of one."""
+    values, is_number = column.cells.values, column.has(Kind.NUMBER)
+    if column.count(STRAY | Kind.ANNOTATED) or not is_number.any():
+        return False
+    found = dates.from_serials(values) if names_a_date(column.name) else None
+    if found is None and not names_an_id(column.name) and column.numbers[0] >= 19_000_101:
+        text = number_text(values).to_pandas().where(is_number)
+        compact = pd.to_datetime(text, format="%Y%m%d", errors="coerce")
+        is_dates = (
+            column.counts[compact.notna()].sum() >= 0.95 * column.count(Kind.NUMBER) and compact.max().year <= 2100
+        )
+        found = compact.to_numpy("M8[us]") if is_dates else None
+    if found is not None:
+        builder.add(position, found[None, column.positions], kind="date")
+        builder.remark("serial-dates", position, "holds dates written as plain numbers, which were read as dates.")
+    return found is not None
+
+
+def _add_dates(builder: _Builder, columns: dict[int, Written], day_first: bool | None) -> bool | None:
     """Returns the order of day and month, if one order holds for the whole file."""
-    written = {j: column.words(Kind.DATE) for j, column in columns.items()}
+    written = {j: column.text.filter(column.has(Kind.DATE)) for j, column in columns.items()}
     own = {j: dates.day_comes_first(text) if day_first is None else day_first for j, text in written.items()}
     orders = set(own.values()) - {None}
     shared = orders.pop() if len(orders) == 1 else None
     for j, column in columns.items():
         order = shared if own[j] is None else own[j]
-        parsed = dates.parse_dates(column.text, column.cells.kinds == Kind.DATE, order is not False)
-        builder.add(j, parsed.to_numpy()[None, column.positions])
+        parsed = dates.parse_dates(column.text, column.has(Kind.DATE), order is not False)
+        builder.add(j, parsed.to_numpy()[None, column.positions], kind="date")
         if order is None and dates.order_matters(written[j]):
             message = f"is ambiguous: {quoted(written[j][0])} was read with the day first. Set the order if it is not."
             builder.remark("ambiguous-date", j, message)
-        if (lost := parsed.isna() & (column.cells.kinds & Kind.ABSENT == 0)).any():
-            cells = f"{counted(column.counts[lost].sum(), 'cell')} ({listed(column.text.filter(lost).to_pylist())})"
+        if (lost := parsed.isna() & ~column.has(Kind.ABSENT)).any():
+            cells = f"{counted(column.counts[lost].sum(), 'cell')} ({listed(column.words(lost))})"
             builder.remark("typos", j, f"is dates but for {cells}, read as missing.")
     return shared

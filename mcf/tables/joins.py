@@ -44,13 +44,11 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
         Finding("join", on, f"Joined on {quoted(on)}: {tally}.{_unmatched(ids[rows < 0], unused)}"),
         *_remarks(on, loose, len(right.table) - len(other), renamed),
     )
-    shown = {renamed.get(name, name): label for name, label in right.display_names.items()}
     return replace(
         left,
         table=pd.concat([kept, added], axis=1),
         name=f"{left.name} + {right.name}",
         description=f"{left.description} Joined on {quoted(on)}: {tally}.",
-        display_names={**shown, **left.display_names},
         findings=findings,
     )
 

@@ -33,13 +33,13 @@ def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Arra
         totals[label] += count
     usual: dict[str, str] = {}
     ranked = sorted(filter(None, totals), key=lambda label: (-totals[label], label))
-    changes = {label: best for label in ranked if (best := usual.setdefault(_key(label), label)) != label}
+    changes = {label: best for label in ranked if (best := usual.setdefault(label_key(label), label)) != label}
     if not changes or names_an_id(name):
         return text, {}
     return pa.array([changes.get(label, label) for label in labels], TEXT), changes
 
 
-def _key(label: str) -> str:
+def label_key(label: str) -> str:
     is_genotype = re.fullmatch(r"([a-z])[/|]?\1", label, re.IGNORECASE)
     return label if is_genotype else " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 

@@ -1,14 +1,18 @@
 """Whether a table has its samples in columns, as omics tools save them."""
 
 import re
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from mcf.arrays import Flags
+from mcf.tables.annotations import UNIT_PATTERN
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.grid import Codes, matches
+from mcf.tables.grid import Codes, Grid, matches
+from mcf.tables.labels import label_key
 from mcf.tables.names import is_in_series, names_an_id, shapes
-from mcf.tables.numbers import UNIT_PATTERN
+from mcf.tables.reading import ReadOptions
 
 _OUTCOME = r"(class|label|group|outcome|status|diagnosis|phenotype|condition|disease|response|target|sex|gender)s?|分组"
 _FEATURES = re.compile(
@@ -19,7 +23,28 @@ _FEATURES = re.compile(
 _SAMPLE = re.compile(r"(sample|patient|subject|gsm|srr|tcga)[\W_]?\w*\d.*|tcga-.*", re.IGNORECASE)
 _UNIT = re.compile(rf"[(\[].*[)\]]|%|.*\w/[mdµμ]?l|{UNIT_PATTERN}", re.IGNORECASE)
 _LOOK = 150
+_TITLE_ROWS = 20
 _MIN_SAMPLES = 4
+
+
+def around_names(grid: Grid, wanted: Collection[str], options: ReadOptions) -> ReadOptions:
+    """The header's row, or that the table is turned, from where the wanted names stand. The user's word holds."""
+
+    def hits(line: Codes) -> int:
+        return len({key for key in map(label_key, grid.words.at(line)) if key in wanted})
+
+    rows = list(map(hits, grid.codes[:_TITLE_ROWS]))
+    across = max(rows, default=0)
+    sides = [] if across > 1 else [*grid.codes.T[:2], grid.codes.T[-1]]
+    down = max(map(hits, sides), default=0)
+    if options.samples_in_columns is not None or not max(across, down):
+        return options
+    if down > across:
+        return replace(options, samples_in_columns=True)
+    if down == across and rows.index(across) > 0:
+        return options
+    header_row = rows.index(across) + 1 if options.header_row is None else options.header_row
+    return replace(options, samples_in_columns=False, header_row=header_row)
 
 
 def with_names_first(block: Codes, cells: Cells) -> Codes:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,10 +14,15 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
+from mcf.tables.coded import without_gap_codes
+from mcf.tables.column import Column, described, descriptions
 from mcf.tables.formats import Source, open_source
-from mcf.tables.frame import type_table
+from mcf.tables.frame import TypedTable, type_table
+from mcf.tables.known import aliases
+from mcf.tables.labels import label_key
 from mcf.tables.layout import find_layout
 from mcf.tables.names import look_up_names, unique_names
+from mcf.tables.orientation import around_names
 from mcf.tables.reading import Reading, ReadOptions
 from mcf.tables.wording import counted, listed, quoted
 
@@ -29,17 +34,17 @@ class ReadingWarning(UserWarning):
     """`read_table` changed a value, left something out, or met something ambiguous."""
 
 
-def read_table(source: str | os.PathLike[str] | BinaryIO, **options: Any) -> pd.DataFrame:
+def read_table(source: str | os.PathLike[str] | BinaryIO, known: Sequence[Column] = (), **options: Any) -> pd.DataFrame:
     """Read a CSV, Excel, Parquet, SPSS, Stata or SAS file as a typed table, one row per sample.
 
     `source` is a path or a file opened in binary mode. `options` are the fields of `ReadOptions`, each of
     which overrides a guess. Whatever was changed or is ambiguous is issued as a `ReadingWarning`, and a file
-    that cannot be read raises `InputError`.
+    that cannot be read raises `InputError`. For new patients, `known` takes a model's `columns`.
     """
     if isinstance(source, str | os.PathLike):
-        reading = read_path(source, ReadOptions(**options))
+        reading = read_path(source, ReadOptions(**options), known)
     elif isinstance(content := source.read(limits.MAX_BYTES + 1), bytes):
-        reading = read_bytes(content, "table", ReadOptions(**options))
+        reading = read_bytes(content, "table", ReadOptions(**options), known)
     else:
         raise InputError("The file was opened as text. Open it in binary mode, or give its path.")
     return table_with_warnings(reading)
@@ -51,7 +56,7 @@ def table_with_warnings(reading: Reading) -> pd.DataFrame:
     return reading.table
 
 
-def read_path(path: str | os.PathLike[str], options: ReadOptions = _GUESS) -> Reading:
+def read_path(path: str | os.PathLike[str], options: ReadOptions = _GUESS, known: Sequence[Column] = ()) -> Reading:
     file = Path(path).expanduser()
     try:
         size = file.stat().st_size
@@ -61,26 +66,32 @@ def read_path(path: str | os.PathLike[str], options: ReadOptions = _GUESS) -> Re
             content = stream.read(size or limits.MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot open {file}: {error.strerror}. Check the path.") from None
-    return read_bytes(content, file.name, options)
+    return read_bytes(content, file.name, options, known)
 
 
-def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS) -> Reading:
-    """Read a file held in memory. Its format is told from the content; `name` is only for show."""
+def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS, known: Sequence[Column] = ()) -> Reading:
+    """Read a file held in memory. Its format is told from the content; `name` is only for show.
+
+    `known` columns, which a model will read, show where the names are, and are kept as written.
+    """
     limits.check_bytes(len(content))
     source = open_source(content, options)
-    reading = _read_source(source, name)
+    reading = _read_source(source, name, known)
     names_sheet, looked_up = _display_names(source, list(reading.table.columns))
     settled = replace(reading.options, names_sheet=names_sheet)
+    columns = descriptions(reading.table)
+    for column, label in {**source.display_names, **looked_up}.items():
+        columns[column] = replace(columns.get(column, Column(column)), label=label)
     return replace(
         reading,
+        table=described(reading.table, columns.values()),
         description=_describe(source, settled, reading.table),
         options=settled,
-        display_names={**source.display_names, **looked_up},
         findings=(*reading.findings, *(_rival_sheets(source, names_sheet) if options.sheet is None else ())),
     )
 
 
-def _read_source(source: Source, name: str) -> Reading:
+def _read_source(source: Source, name: str, known: Sequence[Column] = ()) -> Reading:
     options, words = source.options, source.grid.words
     decimal = (
         DecimalMark(options.decimal, settled=True, strict=True)
@@ -88,16 +99,28 @@ def _read_source(source: Source, name: str) -> Reading:
         else guess_decimal(words.text, options.separator)
     )
     cells = classify(words, decimal, options.gaps)
-    layout = find_layout(source.grid, cells, options)
+    wanted = {label_key(alias) for column in known for alias in aliases(column)}
+    layout = find_layout(source.grid, cells, around_names(source.grid, wanted, options) if wanted else options)
     limits.check_shape(*layout.codes.shape)
     names = unique_names(layout.names)
     if unknown := set(options.text_columns).difference(names):
         raise InputError(f"There is no column {listed(sorted(unknown))} to keep as text. Check the spelling.")
     text_columns = {*options.text_columns, *source.labelled_columns}
-    typed = type_table(names, layout.codes, cells, decimal, options.day_first, text_columns)
+    kept = [name for name in names if label_key(name) in wanted] if wanted else []
+    typed = type_table(names, layout.codes, cells, decimal, options.day_first, text_columns, kept)
+    typed = without_gap_codes(typed) if options.guess_gaps else typed
+    table = described(typed.table, _with_conventions(typed, decimal.mark, options.gaps, kept))
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*layout.findings, *_repeated_names(layout.names), *typed.findings)
-    return Reading(typed.table, name, "", settled, source.sheets, findings=findings)
+    return Reading(table, name, "", settled, source.sheets, findings=findings)
+
+
+def _with_conventions(typed: TypedTable, mark: str, gaps: tuple[str, ...], known: Sequence[str]) -> Iterator[Column]:
+    """What holds for the whole file holds for each column, wherever that goes."""
+    for name in typed.table.columns.tolist() if gaps or mark != "." else typed.columns:
+        column = typed.columns.get(name)
+        column = replace(column or Column(name), decimal=mark) if column is None or name in known else column
+        yield replace(column, gaps=(*column.gaps, *gaps))
 
 
 def _repeated_names(written: Sequence[str]) -> list[Finding]:

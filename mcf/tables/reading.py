@@ -1,7 +1,6 @@
 """What goes into the reader, and what comes out."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -37,6 +36,9 @@ class ReadOptions:
     # Columns to keep as text, exactly as written but for spaces around it.
     text_columns: tuple[str, ...] = ()
 
+    # Whether evident codes, such as -99 among positive values, are gaps.
+    guess_gaps: bool = True
+
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"{self.decimal!r} is not a decimal mark. Choose a point or a comma.")
@@ -58,5 +60,4 @@ class Reading:
     description: str
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
-    display_names: Mapping[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()

@@ -75,7 +75,7 @@ class Dataset:
 
     def _answer(self, question: Question) -> Provenance:
         reading = self.reading
-        cohort = build_cohort(reading.table, question, reading.display_names)
+        cohort = build_cohort(reading.table, question)
         return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)
 
 

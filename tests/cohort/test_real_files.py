@@ -37,7 +37,7 @@ def test_file_reaches_a_curve(public_data, name, question, counts, expected):
     folder = public_data / "as-saved"
     second = str(folder / "ssi_outcome.csv") if name.startswith("ssi") else None
     reading = read_source(Source(str(folder / name), join=second))
-    cohort = build_cohort(reading.table, question, reading.display_names)
+    cohort = build_cohort(reading.table, question)
     assert (cohort.positives, cohort.negatives) == counts
     assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}
     settings = SelectorStudySettings(("aw-lr",), ("logistic",), (10,), folds=2)

@@ -6,7 +6,7 @@ import pytest
 
 from mcf.tables import ReadingWarning, as_labels, as_numbers, read_table
 
-nan = np.nan
+nan, inf = np.nan, np.inf
 
 
 @pytest.fixture
@@ -27,8 +27,7 @@ def column(read):
         (["1.5", "NA", "n/a", "?", ".", "-", "#N/A", "null", "NaN", ""], [1.5] + [nan] * 9, None),
         (["1", "None", "unknown", "ND", "inf", "1e999"], [1] + [nan] * 5, "words-as-gaps"),
         (["2", "<0.5", "> 89", ">0.25", "≤4", ">=7", "<0"], [2, 0.25, 90, 0.26, 2, 7, -1], "detection-limits"),
-        (["3", "8", "<LOD", "BLQ", "not detected", ">ULOQ"], [3, 8, 0, 0, 0, 8], "detection-limits"),
-        (["-3", "8", "< LOQ"], [-3, 8, -3], "detection-limits"),
+        (["3", "8", "<LOD", "BLQ", "not detected", ">ULOQ"], [3, 8, -inf, -inf, -inf, inf], "detection-limits"),
         (["1,22,333", "0,5", "1,25"], [122333, 0.5, 1.25], "mixed-decimals"),
         (["12%", "7.5 %"], [12, 7.5], "percentages"),
         (["1,234.5", "1,234,567", "2,500", "12 500", "1'000"], [1234.5, 1234567, 2500, 12500, 1000], None),
@@ -124,8 +123,8 @@ def test_a_column_may_have_its_own_decimal_mark(read):
     assert reading.table.b.tolist() == [1.25, 1.234]
 
 
-def test_a_gap_code_is_queried_and_can_be_declared(column):
-    assert "possible-gap-code" in column(["61", "-999", "45"])[1]
+def test_a_gap_code_is_reported_and_can_be_declared(column):
+    assert "gap-codes" in column(["61", "-999", "45"])[1]
     np.testing.assert_array_equal(column(["61", "-999.0", "x"], gaps=["-999", "X"])[0], [61, nan, nan])
 
 
@@ -221,4 +220,4 @@ def test_any_column_as_labels(values, expected):
 
 def test_a_limit_does_not_depend_on_other_patients():
     assert as_numbers(pd.Series(["<0.5"]))[0] == as_numbers(pd.Series(["<0.5", "100", "0.6"]))[0]
-    assert as_numbers(pd.Series(["<LOD"]))[0] == 0
+    assert as_numbers(pd.Series(["<LOD"]))[0] == as_numbers(pd.Series(["<LOD", "-3"]))[0]

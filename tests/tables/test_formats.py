@@ -11,6 +11,7 @@ import pytest
 
 from mcf.errors import InputError
 from mcf.tables import limits, read_path
+from mcf.tables.column import columns_of
 
 CSV = b"id,M1,M2\n" + b"".join(b"p%d,%d,%d.5\n" % (i, i * 7, i) for i in range(50))
 ROWS = [["id", "M1", "M2"], ["a", 1, 2.5], ["b", 3, 4.5], ["c", 5, 6.5]]
@@ -59,12 +60,16 @@ def test_an_encoding_can_be_named(read):
         read(content, encoding="utf-8")
 
 
+def labels(reading):
+    return {name: column.label for name, column in columns_of(reading.table).items() if column.label}
+
+
 def test_sheets_and_display_names(read, xlsx):
     content = xlsx(Key=[["Name", "Label"], ["M1", "Alanine"], ["M2", "β-Alanine"]], Results=ROWS, Blank=[])
     reading = read(content)
     assert (reading.sheets, reading.findings) == (("Results", "Key"), ())
-    assert reading.display_names == {"M1": "Alanine", "M2": "β-Alanine"}
-    assert read(content, names_sheet="").display_names == {}
+    assert labels(reading) == {"M1": "Alanine", "M2": "β-Alanine"}
+    assert labels(read(content, names_sheet="")) == {}
     assert list(read(content, sheet="Key").table) == ["Name", "Label"]
     with pytest.raises(InputError, match="Results"):
         read(content, sheet="Nope")
@@ -94,7 +99,7 @@ def test_value_labels_and_variable_labels(write, tmp_path):
     write(table, tmp_path / "data.txt", column_labels={"died": "Died in hospital"}, variable_value_labels=labels)
     reading = read_path(tmp_path / "data.txt")
     assert reading.table.fillna("").to_dict("list") == table.assign(died=["None", "<30", "None"]).to_dict("list")
-    assert reading.display_names == {"died": "Died in hospital"}
+    assert labels(reading) == {"died": "Died in hospital"}
 
 
 def test_user_missing_codes_are_gaps(tmp_path):
@@ -173,6 +178,7 @@ def test_a_false_declared_range_is_ignored(read, xlsx):
 
 REFUSE_UNDER_CAP = """
 import resource, sys, psutil
+from mcf.tables.column import columns_of
 from mcf.errors import InputError
 from mcf.tables import read_path
 cap = psutil.Process().memory_info().vms + 400_000_000

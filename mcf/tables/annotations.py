@@ -1,0 +1,103 @@
+"""Numbers as laboratories write them: with a flag, a unit or a power of ten, or as a titre."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mcf.tables.cells import Cells, DecimalMark, Kind, classify
+from mcf.tables.grid import TEXT, flags, matches, text_words
+
+_YEARS = r"y|yrs?|years?|yo|y/o|岁"
+# A bare age is in years, so one of these among bare numbers is a second unit.
+SHORT_TIMES = (
+    r"d|w|wks?|mos?|mths?|days?|weeks?|months?|tagen?|wochen?|monaten?|jours?|semaines?|mois|d[ií]as?|semanas?"
+    r"|mes(es|i|e)?|дн\w*|нед\w*|мес\w*|天|周|个?月"
+)
+UNIT_PATTERN = (
+    r"[mµμunpkdc]?(g|l|m|mol|iu|u|eq)(/[\w.²^ ]+)+|[mµμnpkdc]?g|[mµμdf]l|[mck]m[23²³]?|mm ?hg|kpa|bpm|lbs?|°[cf]"
+    rf"|ms|s|secs?|mins?|minutes?|h|hrs?|hours?|{_YEARS}|{SHORT_TIMES}"
+)
+_SIGNS = r"[*!#†‡↑↓⬆⬇▲▼△▽⇑⇓↗↘\x{fe0f}]+"
+_FLAG = re.compile(
+    r"[\s*!#†‡↑↓⬆⬇▲▼△▽⇑⇓↗↘\ufe0f]*"
+    r"([(\[（]? ?((?<![\w/])([HL]{1,2}|(?i:high|low|abnormal|critical))|偏?[高低]|[↑↓*!]+) ?[)\]）]?)?[\s*!]*$"
+)
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
+_POWER = r"10 ?(?:(?:\^|\*\*|[eE]) ?\(?[-+−]?\d\d?\)?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})"
+_ANNOTATED = (
+    rf"^(?P<before>{_SIGNS}|[HL] |\([HL]\)|[~≈]|ca\.)?\s*(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<titre>1 ?[:：] ?)?"
+    rf"(?:(?P<bare_power>{_POWER})|(?P<core>[-+−]?[.,]?\d(?:[\d.,]*\d)?)(?: ?[×xX*·] ?(?P<power>{_POWER}))?)"
+    r"(?P<after>\s*(?:[^\d\s.,:：/+\-–~_'’×xX].{0,24}|/ ?\pL.{0,12}|\+|))$"
+)
+_CODE_LIKE = r"[a-z]{1,5}[-_ ]?\d[\w.-]*|\d+[a-z]\d?|[a-z]|\d+ ?(\+|[-–_/] ?\d+)"
+_PART = r"[1-9]\d?\d?(?:[.,]\d+)?|0(?:[.,]\d+)?"
+PAIR = rf"({_PART}) ?(?:[/x×+'’]|ft|w) ?({_PART}) ?(?:mm ?hg|[cm]m|[\"”]|''|in|d)?"
+
+
+def with_annotations(cells: Cells, decimal: DecimalMark) -> Cells:
+    """The same words, with annotated numbers read. Only their column can say whether they are labels after all."""
+    at = np.flatnonzero(cells.kinds == Kind.TEXT)
+    text = cells.words.text.take(at)
+    notes = np.full(len(cells.kinds), "", object)
+    notes[cells.kinds & Kind.PERCENT > 0] = "%"
+    read = replace(cells, kinds=cells.kinds.copy(), values=cells.values.copy(), notes=notes)
+    found = pc.extract_regex(text, _ANNOTATED)
+    _read_numbers(read, at[flags(found.is_valid())], found.drop_null(), decimal)
+    negative = at[matches(text, r"neg(ativ[eoa]?|\.)?|négatif|non-?reactive|traces?|阴性")]
+    read.kinds[negative], read.values[negative] = Kind.LOW | Kind.GRADE, -np.inf
+    read.kinds[at[matches(text, _CODE_LIKE)]] |= Kind.CODE_LIKE
+    read.kinds[at[matches(text, PAIR)]] |= Kind.PAIR
+    return read
+
+
+def _read_numbers(cells: Cells, at: np.ndarray, parts: pa.StructArray, decimal: DecimalMark) -> None:
+    if not len(at):
+        return
+    core = pc.if_else(pc.equal(parts.field("core"), ""), pa.scalar("1", TEXT), parts.field("core"))
+    power = pc.binary_join_element_wise(parts.field("power"), parts.field("bare_power"), pa.scalar("", TEXT))
+    exponents = pa.array(_each(power, _exponent), TEXT)
+    plain = pc.binary_join_element_wise(parts.field("bound"), core, exponents, pa.scalar("", TEXT))
+    numbers, notes = classify(text_words(plain), decimal), _each(parts.field("after"), _note)
+    is_titre = flags(pc.not_equal(parts.field("titre"), ""))
+    kinds = numbers.kinds | Kind.ANNOTATED | Kind.TITRE * is_titre | Kind.GRADE * matches(parts.field("after"), r" ?\+")
+    # 1:05 is a time of day.
+    fits = (numbers.kinds & Kind.NUMERIC > 0) & pd.notna(notes) & ~(is_titre & (numbers.kinds & Kind.PADDED > 0))
+    cells.kinds[at[fits]], cells.values[at[fits]] = kinds[fits], numbers.values[fits]
+    cells.notes[at[fits]] = notes[fits]
+
+
+def _each(text: pa.Array, read: Callable[[str], str | None]) -> np.ndarray:
+    encoded = text.dictionary_encode()
+    return np.array(list(map(read, encoded.dictionary.to_pylist())), object)[encoded.indices.to_numpy()]
+
+
+def _exponent(power: str) -> str:
+    return power and "e" + re.sub(r"[^-\d]", "", power[2:].translate(_RAISED))
+
+
+def _note(after: str) -> str | None:
+    """What follows a number, less any flag. None where it makes a code of the number, as in 3a or 12B7."""
+    note = _FLAG.sub("", after, count=1).strip().removeprefix("+").replace("％", "%")
+    is_attached = not after[:1].isspace() and re.fullmatch(r"[A-Za-z]{1,2}|[A-Za-z]+[-_]?\d+\w*", note)
+    return None if is_attached and not (is_unit(note) and note[-1] not in "DSW") else note
+
+
+def is_unit(note: str) -> bool:
+    return "/" in note or note == "%" or re.fullmatch(UNIT_PATTERN, note, re.IGNORECASE) is not None
+
+
+def unit_key(unit: str) -> str:
+    """One spelling for µmol/L and umol/l, or for yr and years."""
+    plain = re.sub(r"[\s().\[\]]", "", unicodedata.normalize("NFKC", unit).casefold()).replace("μ", "u")
+    return "y" if re.fullmatch(_YEARS, plain) else re.sub(r"(?<=\w\w)s$", "", plain)
+
+
+def suits_bare_numbers(unit: str, column_name: str) -> bool:
+    """Whether numbers with no unit could be in this one."""
+    return not re.fullmatch(SHORT_TIMES, unit, re.IGNORECASE) or unit_key(unit)[:3] in column_name.casefold()

@@ -1,0 +1,184 @@
+"""A column as it is written, and what its values say that it is. Its name only breaks ties."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mcf.arrays import Flags, Floats, Ints
+from mcf.tables.annotations import is_unit, suits_bare_numbers, unit_key
+from mcf.tables.cells import Cells, Kind
+from mcf.tables.grid import Codes
+from mcf.tables.names import names_a_code
+from mcf.tables.vocabulary import says_unknown
+
+MAX_TYPO_SHARE = 0.1
+# More cells than this that look like V57, 3a or X make a column one of codes.
+MAX_CODE_LIKE_TYPOS = 3
+# Fewer whole numbers than this may be grades or codes.
+MIN_MEASURED_VALUES = 7
+MAX_REMARKS = 4
+STRAY = Kind.TEXT | Kind.DATE
+
+
+@dataclass(frozen=True)
+class Written:
+    """A column's distinct words, read with their annotations, and each cell's position among them."""
+
+    name: str
+    positions: Codes
+    cells: Cells
+
+    @classmethod
+    def of(cls, name: str, codes: Codes, cells: Cells) -> "Written":
+        positions, used = pd.factorize(codes)
+        return cls(name, positions, cells.take(used))
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.positions, minlength=len(self.cells.kinds))
+
+    @cached_property
+    def text(self) -> pa.Array:
+        return self.cells.words.written()
+
+    def has(self, kind: int) -> Flags:
+        return self.cells.kinds & kind > 0
+
+    def count(self, kind: int) -> int:
+        return int(self.counts[self.has(kind)].sum())
+
+    def words(self, which: Flags) -> list[str]:
+        return self.text.filter(which).to_pylist()
+
+    def is_mostly(self, kind: int, strays: int) -> bool:
+        fitting, odd = self.count(kind), self.count(strays)
+        return fitting > 0 and odd <= max(MAX_TYPO_SHARE * (fitting + odd), min(2, fitting // 3))
+
+    def with_kind(self, which: Flags, kind: int) -> "Written":
+        """The column with those words as something other than numbers."""
+        cells = self.cells
+        kinds = np.where(which, cells.kinds & Kind.CODE_LIKE | kind, cells.kinds)
+        values, notes = np.where(which, np.nan, cells.values), np.where(which, "", cells.notes)
+        return replace(self, cells=Cells(cells.words, kinds, values, notes))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return np.unique(self.cells.values[self.has(Kind.NUMBER)])
+
+    @cached_property
+    def is_measured(self) -> bool:
+        """Whether its numbers are too many or too fine to be grades."""
+        least = 3 if self.count(Kind.FRACTION) else 2 if self.count(Kind.TITRE) else MIN_MEASURED_VALUES
+        return len(self.numbers) >= least
+
+    @cached_property
+    def notes(self) -> Counter[str]:
+        """How many cells have each text after their number."""
+        found: Counter[str] = Counter()
+        noted = self.cells.notes != ""
+        for note, count in zip(self.cells.notes[noted], self.counts[noted].tolist(), strict=True):
+            found[note] += count
+        return found
+
+
+def settled(column: Written) -> Written:
+    """Decide the words that only their column can explain: 3+ is a grade, and 90+ an age."""
+    unsure = {note for note in column.notes if not is_unit(note)}
+    are_labels = not column.is_measured or len({*map(unit_key, unsure)}) > MAX_REMARKS
+    is_label = (
+        pd.Index(column.cells.notes).isin(unsure) if unsure and are_labels else np.zeros_like(column.counts, bool)
+    )
+    if not column.is_measured:
+        is_label = is_label | column.has(Kind.GRADE)
+    if names_a_code(column.name):
+        is_label = is_label | (column.has(Kind.ANNOTATED) & column.has(Kind.CODE_LIKE))
+    column = column.with_kind(is_label, Kind.TEXT)
+    is_unknown = column.has(Kind.TEXT)
+    is_unknown[is_unknown] = list(map(says_unknown, column.words(is_unknown)))
+    return column.with_kind(is_unknown, Kind.NO_VALUE)
+
+
+def holds_numbers(column: Written) -> bool:
+    """Numbers with a few slips, or a measurement with a few phrases in place of it, however often."""
+    if not column.count(Kind.NUMBER | Kind.TITRE) or holds_codes(column):
+        return False
+    if column.is_mostly(Kind.NUMERIC, STRAY):
+        return True
+    phrases = {word.casefold() for word in column.words(column.has(STRAY))}
+    are_words = not any(phrase[:1].isdigit() for phrase in phrases)
+    return column.is_measured and are_words and len(phrases) <= max(3, len(column.numbers) / 3)
+
+
+def holds_codes(column: Written) -> bool:
+    is_named = names_a_code(column.name)
+    if column.count(Kind.TEXT):
+        is_code = column.has(Kind.CODE_LIKE) & column.has(Kind.TEXT)
+        # One letter among decimals is a mark for "not done".
+        is_mark = column.count(Kind.FRACTION) > column.count(Kind.NUMBER) / 2 and len({*column.words(is_code)}) == 1
+        if is_named or (column.counts[is_code].sum() > MAX_CODE_LIKE_TYPOS and not is_mark):
+            return True
+    if is_named:
+        return bool(column.count(Kind.PADDED | Kind.LONG)) or _spells_a_number_twice(column)
+    return bool(column.count(Kind.PADDED | Kind.LONG)) and _are_padded_codes(column)
+
+
+def _spells_a_number_twice(column: Written) -> bool:
+    """As 250.1 and 250.10 are two diagnoses. An ID that is also written as 7.0 is still 7."""
+    return bool(column.count(Kind.FRACTION)) and len({*column.words(column.has(Kind.NUMBER))}) > len(column.numbers)
+
+
+def _are_padded_codes(column: Written) -> bool:
+    words = column.words(column.has(Kind.NUMBER))
+    if not all(map(str.isdigit, words)):
+        return False
+    if column.count(Kind.LONG):
+        return True
+    is_padded_throughout = len({*map(len, words)}) == 1 and len(words[0]) > 2
+    is_padded = is_padded_throughout or column.count(Kind.PADDED) > MAX_TYPO_SHARE * column.count(Kind.NUMBER)
+    return is_padded and not _is_spread_like_a_measurement(column)
+
+
+def _is_spread_like_a_measurement(column: Written) -> bool:
+    """Values that lie close together, repeat unevenly, and do not count the rows."""
+    values = column.cells.values[column.positions]
+    values, distinct = values[np.isfinite(values)], column.numbers
+    if not column.is_measured or len(distinct) < 0.1 * (distinct[-1] - distinct[0]) or (np.diff(values) >= 0).all():
+        return False
+    repeats = np.unique(values, return_counts=True)[1]
+    return bool(repeats.min() < repeats.max())
+
+
+def holds_pairs(column: Written) -> bool:
+    """Two measurements a cell, as in 120/80. A few such values, as in Gleason's 3+4, are labels."""
+    is_pair, others = column.has(Kind.PAIR), column.has(Kind.NUMERIC | STRAY) & ~column.has(Kind.PAIR)
+    pairs = {*column.words(is_pair)}
+    is_many = len(pairs) > 12 or len(pairs) > max(3, column.count(Kind.PAIR) / 2)
+    return is_many and len({*column.words(others)}) <= max(1, len(pairs) / 5) and not names_a_code(column.name)
+
+
+def units_of(column: Written) -> list[str]:
+    """The units of its numbers, commonest first. "" stands for bare numbers that cannot be in the written unit."""
+    is_bare = column.has(Kind.NUMBER) & (column.cells.notes == "")
+    spelled = {unit_key(note): note for note, _ in reversed(column.notes.most_common())}
+    # Beside bare numbers, a word that is no unit is a remark, such as "haemolysed".
+    units = [note for note in reversed(spelled.values()) if is_unit(note) or not is_bare.any()]
+    if len(units) != 1 or not is_bare.any():
+        return units
+    is_rarer = column.notes.total() < column.counts[is_bare].sum()
+    if _on_other_scales(column, is_bare) or (is_rarer and not suits_bare_numbers(units[0], column.name)):
+        return ["", *units] if is_rarer else [*units, ""]
+    return units
+
+
+def _on_other_scales(column: Written, is_bare: Flags) -> bool:
+    parts = (is_bare, column.has(Kind.NUMBER) & ~is_bare)
+    sizes = [np.abs(column.cells.values[part]).repeat(column.counts[part]) for part in parts]
+    if not all(size.any() for size in sizes):
+        return False
+    small, large = sorted((size[size > 0] for size in sizes), key=np.median)
+    are_apart = large.min() > 3 * small.max()
+    return bool(are_apart or (min(len(small), len(large)) >= 5 and np.median(large) > 8 * np.median(small)))

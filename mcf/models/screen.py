@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, dense_blocks
+from mcf.arrays import Flags, Floats, Ints, Matrix
 from mcf.errors import InputError
-from mcf.selectors import shown_p_values
+from mcf.stats.association import own_p_values
 from mcf.stats.effects import moments
 from mcf.stats.multiplicity import fdr_adjusted
 
@@ -31,9 +31,10 @@ class VipScreen:
         if self.components not in range(1, MOST_COMPONENTS + 1):
             raise InputError(f"PLS-DA cannot have {self.components} components. Give 1 to {MOST_COMPONENTS}.")
 
-    def kept(self, X: Matrix, y: Flags, pareto: bool = False) -> Ints:
+    def kept(self, X: Matrix, recorded: Matrix, y: Flags, pareto: bool = False) -> Ints:
+        """`X` is `recorded` with its gaps filled, which only the PLS-DA needs."""
         important = vip_scores(X, y, int(self.components), pareto) > self.vip
-        return np.flatnonzero(important & (fdr_adjusted(own_p_values(X, y)) <= self.fdr))
+        return np.flatnonzero(important & (fdr_adjusted(own_p_values(recorded, y)) <= self.fdr))
 
 
 def vip_scores(X: Matrix, y: Flags, components: int, pareto: bool = False) -> Floats:
@@ -56,15 +57,3 @@ def vip_scores(X: Matrix, y: Flags, components: int, pareto: bool = False) -> Fl
         importance += explained**2 * weights**2 / (weights @ weights)
         residual, earlier = residual - explained * latent, np.vstack([earlier, latent])
     return np.sqrt(varies.sum() * importance / (importance.sum() or 1))
-
-
-def own_p_values(X: Matrix, y: Flags) -> Floats:
-    """Mann and Whitney's test for a number. A 0/1 feature gets Pearson's, or Fisher's where it is rare."""
-    from scipy.stats import mannwhitneyu
-
-    p_values, binary = np.ones(X.shape[1]), binary_columns(X)
-    if binary.any():
-        p_values[binary] = shown_p_values(X[:, np.flatnonzero(binary)], y)
-    for at, block in dense_blocks(X, np.flatnonzero(~binary)):
-        p_values[at] = mannwhitneyu(block[y], block[~y], method="asymptotic").pvalue
-    return np.nan_to_num(p_values, nan=1)

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 from mcf.arrays import Floats, Matrix
 from mcf.models.training import Training
 from mcf.stats.calibration import log_odds
+from mcf.stats.roc import settled
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -111,7 +112,7 @@ def _votes(training: Training, X: Matrix, trees: int, share: float, tried: float
         gamma=1e-6,
     )
     # Single precision leaves a unanimous vote a little off 0 or 1.
-    return _margins(booster, X).round(5)
+    return settled(_margins(booster, X), 5)
 
 
 def _xgboost(training: Training, objective: str) -> "Booster":

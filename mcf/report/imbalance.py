@@ -47,7 +47,7 @@ def spread_chart(study: ImbalanceStudy) -> Chart:
 
 def _chart(study: ImbalanceStudy, view: View, name: str, caption: str, figure: go.Figure, table: pd.DataFrame) -> Chart:
     if len(study.views) > 1:
-        name, caption = "-".join([name, *view]), f"{study.settings.view_label(view)}: {caption}"
+        name, caption = "-".join([name, *view]), f"{study.view_label(view)}: {caption}"
     return Chart(name, caption, figure, table)
 
 
@@ -131,7 +131,7 @@ def _performance(study: ImbalanceStudy, view: View, prevalence: float) -> Sectio
         counts = text.thousand_text(leader["sensitivity"], leader["specificity"], prevalence)
         sentences.append(f"{METHOD_LABELS[leader['method']]} at that threshold: {counts}")
     tables = {"Held-out performance, with 95% intervals": performance_table(study, view, prevalence)}
-    return Section(f"Performance: {study.settings.view_label(view)}", "23a", tuple(filter(None, sentences)), {}, tables)
+    return Section(f"Performance: {study.view_label(view)}", "23a", tuple(filter(None, sentences)), {}, tables)
 
 
 def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> Section:
@@ -142,6 +142,6 @@ def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> Section
 
 
 def _calibration(study: ImbalanceStudy) -> Section:
-    sentences = [f"{study.settings.view_label(view)}: {text.risk_text(study, view)}" for view in study.views]
+    sentences = [f"{study.view_label(view)}: {text.risk_text(study, view)}" for view in study.views]
     sentences.append(text.no_risk_text(study))
     return Section("Calibration", "23a", tuple(filter(None, sentences)), captioned(calibration_charts(study)))

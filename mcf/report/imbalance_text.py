@@ -10,9 +10,10 @@ from mcf.models.screen import VIP_FDR
 from mcf.models.treatments import TREATMENTS
 from mcf.report.content import selection_text
 from mcf.stats.thresholds import of_thousand
-from mcf.studies.comparison import in_words
+from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.imbalance.settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
+from mcf.studies.splits import class_sizes
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5
@@ -58,7 +59,7 @@ def _names(rows: pd.DataFrame) -> str:
 
 def kept_text(study: ImbalanceStudy) -> str:
     sizes = np.array([len(own) for own in study.kept])
-    spread = f"{sizes.min():,}" if sizes.min() == sizes.max() else f"{sizes.min():,} to {sizes.max():,}"
+    spread = study.kept_range
     text = f"The screen was redone on each training part, and kept {spread} of {study.cohort.n_features:,} features."
     if empty := int((sizes == 0).sum()):
         text += (
@@ -73,7 +74,7 @@ def class_text(study: ImbalanceStudy) -> list[str]:
         return f"{row[f'positives_{when}']:,.0f} positive and {row[f'negatives_{when}']:,.0f} negative"
 
     return [
-        f"{TREATMENTS[row['treatment']].label}: {sizes(row, 'before')} training patients before, and "
+        f"{TREATMENTS[row['treatment']].label}: {sizes(row, 'before')} training {row_noun(study.cohort)}s before, and "
         f"{'the weight of ' * (row['treatment'] == 'class-weights')}{sizes(row, 'after')} after."
         for _, row in study.class_counts.iterrows()
     ]
@@ -115,11 +116,13 @@ def measure_text(study: ImbalanceStudy, prevalence: float) -> str:
 
 def cautions(study: ImbalanceStudy) -> list[str]:
     cohort, found = study.cohort, []
-    if (rare := min(cohort.positives, cohort.negatives)) < FEW_EVENTS:
+    if (rare := min(class_sizes(cohort))) < FEW_EVENTS:
         found.append(f"The rarer class has only {rare} patients. Every figure is rough, and so are the intervals.")
     svms = [own for arm, own in study.arms.items() if study.settings.candidate(arm).classifier == "rbf-svm"]
     if any((own.each("classes").sum(axis=1) > MOST_PATIENTS).any() for own in svms):
-        found.append(f"The SVM learnt from a random {MOST_PATIENTS:,} training patients, which is its limit.")
+        found.append(
+            f"The SVM learnt from a random {MOST_PATIENTS:,} training {row_noun(cohort)}s, which is its limit."
+        )
     return found
 
 
@@ -138,9 +141,10 @@ def screen_text(settings: ImbalanceSettings) -> str:
     if settings.screen == VIP_FDR:
         return (
             f"The screen kept features with a PLS-DA VIP above {screen.vip:g} ({screen.components} components) and an "
-            f"FDR-adjusted p of at most {screen.fdr:g} (Mann–Whitney; Pearson or Fisher for yes/no features)."
+            f"FDR-adjusted p of at most {screen.fdr:g} (Mann–Whitney; Pearson or Fisher for yes/no features), "
+            "from the recorded values."
         )
-    top = f"The screen kept the top {settings.n_features} features of {SCREENS[str(settings.screen)]}."
+    top = f"The screen kept up to {settings.n_features} features: the best that {SCREENS[str(settings.screen)]} ranked."
     return f"{top} {selection_text(settings.selection)}"
 
 
@@ -149,7 +153,7 @@ def model_text(settings: ImbalanceSettings) -> str:
     details = {
         "xgboost": f"{own.xgboost_trees} trees of depth {own.xgboost_depth} at rate {own.xgboost_rate:g}, with "
         f"{'squared-error' if published else 'logistic'} loss and gaps left unfilled",
-        "rf": f"{own.rf_trees} trees, with at least {own.rf_leaf} patients a leaf",
+        "rf": f"{own.rf_trees} trees, with at least {own.rf_leaf} rows a leaf",
         "svm": f"radial kernel, C = {own.svm_cost:g}, γ = {own.svm_gamma:g} over the total variance",
         "rus": f"to 1:1, then {METHOD_LABELS[settings.rus_classifier]}",
         "sgbt": f"{own.sgbt_trees} trees of depth {own.sgbt_depth} at rate {own.sgbt_rate:g}, each on half the rows",

@@ -6,27 +6,42 @@ from mcf.figures.features import top_features
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.report.content import INTERVALS, Report, Section, preparation_text, selection_text, with_interval
 from mcf.selectors import PRESETS
-from mcf.studies.comparison import in_words
+from mcf.studies.comparison import in_words, row_noun, size_range
 from mcf.studies.selectors import LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
 
 MEASURES = {"auc": "AUC", "precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
 MOST_LISTED = 40
-THRESHOLD_NOTE = (
-    "Precision, recall, F1 and accuracy count a patient as positive above a risk of 0.5 (for the SVM, a decision value "
-    "of 0). Precision is undefined when nobody is flagged. All but recall depend on this table's share of positives"
-)
 RANKING_NOTE = (
     "This list comes from all patients, so it cannot be scored on them: the AUCs describe the procedure that chose it."
 )
+RECORDED_NOTE = (
+    "Effect size, own AUC and p use the recorded values alone: p is from the Mann–Whitney test for a number, and from "
+    "Pearson's or Fisher's for a yes/no feature."
+)
+
+
+def recorded_note(study: SelectorStudy) -> str:
+    cohort = study.cohort
+    if row_noun(cohort) == "patient":
+        return RECORDED_NOTE
+    return (
+        f"{RECORDED_NOTE} They count {len(cohort.y):,} rows from {cohort.n_patients:,} patients, so p overstates the "
+        "evidence."
+    )
 
 
 def paper_table(rows: pd.DataFrame) -> pd.DataFrame:
     measures = {label: with_interval(rows, name, 3 if name == "auc" else 2) for name, label in MEASURES.items()}
-    return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), "Features": rows["n_features"], **measures})
+    sizes = list(map(size_range, rows["fewest_features"], rows["n_features"]))
+    return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), "Features": sizes, **measures})
 
 
 def threshold_note(study: SelectorStudy) -> str:
-    return f"{THRESHOLD_NOTE}, {study.cohort.y.mean():.1%}."
+    return (
+        f"Precision, recall, F1 and accuracy count a {row_noun(study.cohort)} as positive above a risk of 0.5 (for the "
+        "SVM, a decision value of 0). Precision is undefined when nobody is flagged. All but recall depend on this "
+        f"table's share of positives, {study.cohort.y.mean():.1%}."
+    )
 
 
 def feature_table(ranked: pd.DataFrame) -> pd.DataFrame:
@@ -34,6 +49,7 @@ def feature_table(ranked: pd.DataFrame) -> pd.DataFrame:
         "rank": "Rank",
         "label": "Feature",
         "chosen": "Chosen by folds",
+        "recorded": "Recorded",
         "direction": "In positives",
         "effect_size": "Effect size",
         "own_auc": "Own AUC",
@@ -50,10 +66,10 @@ def selector_tables(study: SelectorStudy) -> dict[str, pd.DataFrame]:
 def selector_report(study: SelectorStudy, classifier: str | None = None, size: int | None = None) -> Report:
     settings, size = study.settings, size or study.headline_size
     classifier, selector = classifier or settings.classifiers[0], settings.selectors[0]
-    top = study.ranked(selector, size).head(min(size, MOST_LISTED))
+    top = study.top(selector, size).head(MOST_LISTED)
     return Report(
         title="Comparison of feature selectors",
-        verdict=f"At {size} features ({LINEAR_CLASSIFIERS[classifier]}): {study.verdict(classifier, size)}",
+        verdict=f"At {study.size_text(size)} ({LINEAR_CLASSIFIERS[classifier]}): {study.verdict(classifier, size)}",
         methods=(preparation_text(study.cohort, settings.preparation), _design_text(study), INTERVALS),
         results=(*(_performance(study, key, size) for key in settings.classifiers), _features(study, top, size)),
         described=top.index.to_numpy(),
@@ -69,6 +85,7 @@ def _design_text(study: SelectorStudy) -> str:
         f"{settings.repeats} × stratified {settings.folds}-fold cross-validation, with seed {settings.seed}. "
         f"{selection_text(settings.selection)} {in_words(classifiers)} scored the held-out patients from the top "
         f"{in_words(list(map(str, study.sizes)))} features, and from all features. "
+        "A fold whose filter kept fewer than a size used just those. "
         "Picking the best of these sizes and selectors afterwards would make its AUC optimistic."
     )
 
@@ -76,7 +93,7 @@ def _design_text(study: SelectorStudy) -> str:
 def _performance(study: SelectorStudy, classifier: str, size: int) -> Section:
     rows = study.at(classifier, size)
     figures = {
-        f"ROC curves with {size} features": selector_roc(study.roc(classifier, size), rows),
+        f"ROC curves with {study.size_text(size)}": selector_roc(study.roc(classifier, size), rows),
         "AUC against the number of features": auc_by_size(study.under(classifier), size),
     }
     text = (study.verdict(classifier, size), threshold_note(study))
@@ -90,4 +107,4 @@ def _features(study: SelectorStudy, top: pd.DataFrame, size: int) -> Section:
     stable = pd.DataFrame({"Selector": stable["method"].map(SELECTOR_LABELS), "Nogueira's index": stable["stability"]})
     figures = {f"The top features of {name}": top_features(top, study.cohort.positive)}
     tables = {f"Ranking by {name}": feature_table(top), f"Stability of the top {size} across folds": stable}
-    return Section("Features", "9a", (RANKING_NOTE,), figures, tables)
+    return Section("Features", "9a", (RANKING_NOTE, recorded_note(study)), figures, tables)

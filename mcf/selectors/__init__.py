@@ -1,6 +1,6 @@
 """The chi-square filter, the three voters, and the selectors built from them."""
 
-from mcf.selectors.contingency import ChiSquareScores, chi_square, shown_p_values
+from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round
 from mcf.selectors.ranker import PAPER_SELECTORS, SELECTORS, Ranker, Selector, warm_up
 from mcf.selectors.scaling import Scaling, fit_scaling
@@ -20,6 +20,5 @@ __all__ = [
     "chi_square",
     "count_rounds",
     "fit_scaling",
-    "shown_p_values",
     "warm_up",
 ]

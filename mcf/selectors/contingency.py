@@ -31,31 +31,6 @@ def chi_square(X: Matrix, y: Flags) -> ChiSquareScores:
     return ChiSquareScores(statistic, log_p, np.lexsort((freedom == 0, log_p)))
 
 
-def shown_p_values(X: Matrix, y: Flags) -> Floats:
-    """Pearson's p-values, but Fisher's for a 2×2 table with an expected count under 5."""
-    patients, events = _count_bins(X, y)
-    statistic, freedom = _pearson(patients, events)
-    p_values = np.exp(_log_tail(statistic, freedom))
-    n, n_events = len(y), int(y.sum())
-    smallest = np.where(patients > 0, patients, n + 1).argmin(axis=1), np.arange(len(patients))
-    carriers, hits = patients.T[smallest], events.T[smallest]
-    rare = (freedom == 1) & (carriers * min(n_events, n - n_events) < 5 * n)
-    for size in np.unique(carriers[rare]):
-        alike = rare & (carriers == size)
-        p_values[alike] = _fisher(n, n_events, size, hits[alike])
-    return p_values
-
-
-def _fisher(n: int, n_events: int, carriers: int, hits: Ints) -> Floats:
-    """Two-sided: the chance of all tables with these margins that are no likelier than the one seen."""
-    possible = np.arange(max(0, carriers + n_events - n), min(carriers, n_events) + 1)
-    cells = [possible, carriers - possible, n_events - possible, n - n_events - carriers + possible]
-    chance = special.softmax(-special.gammaln(np.array(cells) + 1).sum(axis=0))
-    ascending = np.sort(chance)
-    no_likelier = np.searchsorted(ascending, chance[hits - possible[0]] * (1 + 1e-7), side="right")
-    return np.minimum(ascending.cumsum()[no_likelier - 1], 1.0)
-
-
 def _pearson(patients: Ints, events: Ints) -> tuple[Floats, Ints]:
     n, n_events = patients[0].sum(), events[0].sum()
     # Whole numbers, then a sorted sum: tables that mirror each other tie exactly.

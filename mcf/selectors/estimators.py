@@ -28,22 +28,23 @@ class _RankingSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Rank the unscaled features of X by a two-class y.
 
-        Sets `ranking_` (1 for the best, with no ties) and `support_`. The order of the columns has no effect.
+        Sets `ranking_` (1 for the best, with no ties) and `support_`, which holds no feature that the filter cut.
+        The order of the columns has no effect.
         """
         parameters = self.get_params()
         count = parameters.pop("n_features_to_select")
         if not isinstance(count, Integral) or int(count) < 1:
             raise InputError(f"n_features_to_select cannot be {count!r}. Give a whole number from 1 up.")
-        settings = SelectorSettings(**parameters)
+        settings = SelectorSettings(**{"chi2_keep": count} | parameters)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         if sparse.issparse(X):
             X = sparse.csr_array(X, copy=True)
             X.sum_duplicates()
             X.eliminate_zeros()
         columns = np.argsort(self.feature_names_in_) if hasattr(self, "feature_names_in_") else _by_content(X)
-        order = columns[Ranker(X[:, columns], _two_classes(y), settings).order(self._key)]
-        self.ranking_ = np.argsort(order) + 1
-        self.support_ = self.ranking_ <= int(count)
+        ranker = Ranker(X[:, columns], _two_classes(y), settings)
+        self.ranking_ = np.argsort(columns[ranker.order(self._key)]) + 1
+        self.support_ = self.ranking_ <= min(int(count), len(ranker.kept))
         return self
 
     def _get_support_mask(self) -> Flags:

@@ -45,10 +45,13 @@ class Ranker:
         """The columns that pass the filter, best first."""
         return self.chi_square.order[: self.chi_square.kept(self.settings.chi2_keep)]
 
+    def ranked(self, key: str) -> Ints:
+        """The columns that pass the filter, in the selector's order. It is never scored with any other."""
+        return self.kept[self._once(key, lambda: SELECTORS[key].rank(self))]
+
     def order(self, key: str) -> Ints:
         """All columns, best first. Those that the filter cut come last, in chi-square order."""
-        ranked = self._once(key, lambda: SELECTORS[key].rank(self))
-        return np.append(self.kept[ranked], self.chi_square.order[len(ranked) :])
+        return np.append(self.ranked(key), self.chi_square.order[len(self.kept) :])
 
     def rounds(self) -> Iterator[Round]:
         """MCF-RFE's rounds, with `survivors` and `dropped` as columns of X."""

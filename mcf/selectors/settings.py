@@ -61,6 +61,10 @@ class SelectorSettings:
         if self.alpha is not None and not (_is_number(self.alpha) and self.alpha >= 0):
             raise InputError(f"The ridge penalty alpha cannot be {self.alpha!r}. Give 0 or more.")
 
+    def most_kept(self, features: int) -> int:
+        """The most of so many features that the filter can keep."""
+        return min(int(self.chi2_keep), features) if self.chi2_keep >= 1 else features
+
     def voter_C(self, patients: int) -> float:
         return PRESETS[self.preset].voter_C(patients) if self.C is None else float(self.C)
 

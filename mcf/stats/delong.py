@@ -6,7 +6,7 @@ from scipy.special import ndtri
 from mcf.arrays import Flags, Floats
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import auc
-from mcf.stats.score_intervals import auc_score_interval
+from mcf.stats.score_intervals import unseen_pairs
 
 
 def delong_variance(y: Flags, scores: Floats) -> float:
@@ -17,13 +17,11 @@ def delong_variance(y: Flags, scores: Floats) -> float:
 def delong_interval(y: Flags, scores: Floats) -> Estimate:
     """The AUC with its 95% interval, which is NaN with fewer than two patients of a class.
 
-    Scores that separate the classes, or never vary, have no DeLong variance. They get the score interval instead.
+    DeLong's variance vanishes as the classes part, so the margin is at least that of the pairs that may go unseen.
     """
     value, positives, negatives = np.float64(auc(y, scores)), y.sum(), (~y).sum()
     variance = delong_variance(y, scores) if min(positives, negatives) > 1 else np.nan
-    if variance == 0:
-        return auc_score_interval(value, positives, negatives)
-    margin = ndtri(0.975) * np.sqrt(variance)
+    margin = np.maximum(ndtri(0.975) * np.sqrt(variance), unseen_pairs(positives, negatives))
     return Estimate(np.array(value), np.clip(value - margin, 0, 1), np.clip(value + margin, 0, 1))
 
 

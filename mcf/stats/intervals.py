@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from mcf.arrays import Floats
 from mcf.stats.roc import ratio
@@ -20,9 +20,9 @@ class Estimate:
     def columns(self, name: str) -> dict[str, Floats]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
-    def short_of_perfect(self, low: Floats | float) -> "Estimate":
-        """Splits that all score 1 have no spread, yet prove no perfection. There the interval starts at `low`."""
-        return Estimate(self.value, np.where(self.low == 1, low, self.low)[()], self.high)
+    def holding(self, least: "Estimate") -> "Estimate":
+        """Widened where needed to hold another interval. Where there is no interval, there stays none."""
+        return Estimate(self.value, np.minimum(self.low, least.low), np.maximum(self.high, least.high))
 
 
 def corrected_mean(values: Floats, test_to_train: float, bounds: tuple[float, float] = (0, 1)) -> Estimate:
@@ -46,7 +46,4 @@ def corrected_ratio(numerators: Floats, denominators: Floats, test_to_train: flo
     """
     typical = denominators.mean(axis=0)
     overall = ratio(numerators.mean(axis=0), typical)
-    estimate = corrected_mean(overall + ratio(numerators - overall * denominators, typical), test_to_train)
-    # Wilson's bound, with each patient counted once.
-    patients = typical * (1 + 1 / test_to_train)
-    return estimate.short_of_perfect(patients / (patients + ndtri(0.975) ** 2))
+    return corrected_mean(overall + ratio(numerators - overall * denominators, typical), test_to_train)

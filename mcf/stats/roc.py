@@ -6,6 +6,12 @@ from mcf.arrays import Flags, Floats, Matrix, binary_columns, count_where, dense
 
 # Curves from different splits are averaged vertically, at these false-positive rates.
 RATE_GRID: Floats = np.arange(201) / 200
+SCORE_DECIMALS = 9
+
+
+def settled(scores: Floats, decimals: int = SCORE_DECIMALS) -> Floats:
+    """A model's scores without the digits that mean nothing, so that those which differ by rounding alone tie."""
+    return scores.round(decimals) + 0.0
 
 
 def auc(y: Flags, scores: Floats) -> float:

@@ -10,39 +10,50 @@ import numpy as np
 from scipy.special import ndtri
 
 from mcf.arrays import Floats
-from mcf.stats.intervals import Estimate, corrected_mean
+from mcf.stats.intervals import Estimate
+from mcf.stats.roc import ratio
 
-_GRID = np.linspace(0, 1, 10_001)
+HALVINGS = 45
 
 
-def share_score_interval(share: float, patients: int) -> Estimate:
+def share_score_interval(share: Floats | float, patients: Floats | float) -> Estimate:
     """Wilson's 95% interval."""
-    return _score_interval(share, lambda true: true * (1 - true) / patients)
+    return _score_interval(share, lambda true: ratio(true * (1 - true), np.asarray(patients)))
 
 
-def auc_score_interval(auc: float, positives: int, negatives: int) -> Estimate:
+def auc_score_interval(auc: Floats | float, positives: int, negatives: int) -> Estimate:
     """The 95% interval on Hanley and McNeil's variance, with the mean class size for both, as Newcombe proposed."""
-    others, pairs = (positives + negatives) / 2 - 1, int(positives) * int(negatives)
+    others, pairs = (positives + negatives) / 2 - 1, np.asarray(float(positives) * float(negatives))
     return _score_interval(
-        auc, lambda true: true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true))) / pairs
+        auc, lambda true: ratio(true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true))), pairs)
     )
 
 
-def cross_validated_auc(fold_aucs: Floats, test_to_train: float, positives: int, negatives: int) -> Estimate:
-    """The mean over folds with the corrected interval, widened where needed to hold the score interval.
+def unseen_pairs(positives: int, negatives: int) -> float:
+    """The largest share of all pairs of patients that could well have no example among these patients."""
+    return float(auc_score_interval(0, positives, negatives).high)
 
-    A few folds can agree by luck, most of all near an AUC of 1. Cross-validation cannot know more than one fixed
-    model tested on all of the patients would.
+
+def difference_score_interval(difference: Floats, positives: int, negatives: int) -> Estimate:
+    """For a paired difference in AUC, whose size is a share of pairs too: those that only the better method gets right.
+
+    Either method may also win pairs of a kind that these patients do not show.
     """
-    corrected = corrected_mean(fold_aucs, test_to_train)
-    return widened(corrected, auc_score_interval(float(corrected.value), positives, negatives))
+    size, unseen = np.abs(difference), unseen_pairs(positives, negatives)
+    won = auc_score_interval(size, positives, negatives)
+    near, far = np.minimum(won.low, size - unseen), np.clip(size + unseen, won.high, 1)
+    return Estimate(difference, np.where(difference < 0, -far, near), np.where(difference < 0, -near, far))
 
 
-def widened(estimate: Estimate, least: Estimate) -> Estimate:
-    return Estimate(estimate.value, np.fmin(estimate.low, least.low), np.fmax(estimate.high, least.high))
+def _score_interval(value: Floats | float, variance: Callable[[Floats], Floats]) -> Estimate:
+    seen = np.asarray(value, dtype=float)
 
+    def limit(end: float) -> Floats:
+        inside, outside = seen, np.full_like(seen, end)
+        for _ in range(HALVINGS):
+            true = (inside + outside) / 2
+            plausible = (true - seen) ** 2 <= ndtri(0.975) ** 2 * variance(true)
+            inside, outside = np.where(plausible, true, inside), np.where(plausible, outside, true)
+        return inside[()]
 
-def _score_interval(seen: float, variance: Callable[[Floats], Floats]) -> Estimate:
-    true = np.append(_GRID, seen)
-    plausible = true[(true - seen) ** 2 <= ndtri(0.975) ** 2 * variance(true)]
-    return Estimate(np.array(seen), plausible.min(), plausible.max())
+    return Estimate(seen, limit(0), limit(1))

@@ -8,8 +8,7 @@ import pandas as pd
 from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
-from mcf.stats.intervals import corrected_mean
-from mcf.stats.score_intervals import auc_score_interval
+from mcf.stats.evidence import Evidence
 from mcf.studies.splits import Split
 
 MOST_REPEATS = 1_000
@@ -44,35 +43,37 @@ def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:
 def prediction_table(
     cohort: Cohort, keys: pd.DataFrame, splits: Sequence[Split], scores: Sequence[Floats]
 ) -> pd.DataFrame:
-    """Every held-out score. `row` counts the table's data rows from 1."""
-    patients = np.concatenate([split.test for split in splits])
+    """Every held-out score, each split's in the table's order. `row` counts the table's data rows from 1."""
+    scored = np.concatenate([split.test for split in splits])
     sizes = [len(split.test) for split in splits]
+    order = np.lexsort((cohort.rows[scored], np.repeat(np.arange(len(splits)), sizes)))
     return curve_table(
         keys.astype(dict.fromkeys(keys.select_dtypes(exclude="number"), "category")),
         repeat=np.repeat([split.repeat + 1 for split in splits], sizes).astype(np.int16),
         fold=np.repeat([split.fold + 1 for split in splits], sizes).astype(np.int16),
-        row=(cohort.rows[patients] + 1).astype(np.int32),
-        outcome=cohort.y[patients].astype(np.int8),
-        score=np.hstack(scores),
+        row=(cohort.rows[scored[order]] + 1).astype(np.int32),
+        outcome=cohort.y[scored[order]].astype(np.int8),
+        score=np.hstack(scores)[:, order],
     )
 
 
-def lowest_if_perfect(cohort: Cohort) -> float:
-    """The lowest true AUC under which these patients could well be separated without a fault."""
-    return float(auc_score_interval(1, cohort.positives, cohort.negatives).low)
+def row_noun(cohort: Cohort) -> str:
+    """What a sentence calls one of the cohort's rows."""
+    return "patient" if cohort.n_patients == len(cohort.y) else "row"
 
 
-def behind_leader(split_aucs: pd.DataFrame, test_to_train: float, if_perfect: float = 1) -> pd.DataFrame:
+def size_range(fewest: int, most: int) -> str:
+    return f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+
+
+def behind_leader(split_aucs: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
     """Each method's mean AUC and its paired difference from the best, best first. The input has a column a method."""
     values = split_aucs.to_numpy()
-    leader = values[:, [values.mean(axis=0).argmax()]]
-    table = pd.DataFrame(
-        {
-            "method": split_aucs.columns,
-            **corrected_mean(values, test_to_train).short_of_perfect(if_perfect).columns("auc"),
-            **corrected_mean(values - leader, test_to_train, bounds=(-1, 1)).columns("difference"),
-        }
-    )
+    leader = values.mean(axis=0).argmax()
+    differences = pd.DataFrame(evidence.auc_difference(values - values[:, [leader]]).columns("difference"))
+    # Nothing is uncertain about the leader's difference from itself.
+    differences.iloc[leader] = 0
+    table = pd.DataFrame({"method": split_aucs.columns, **evidence.auc(values).columns("auc")}).join(differences)
     return table.sort_values("auc", ascending=False, kind="stable", ignore_index=True)
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Floats, Ints, dense
+from mcf.arrays import Floats, Ints, count_where, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
-from mcf.selectors import ChiSquareScores, SelectorSettings, shown_p_values
+from mcf.selectors import ChiSquareScores, SelectorSettings
+from mcf.stats.association import own_p_values
 from mcf.stats.effects import correlations, standardised_differences
 from mcf.stats.multiplicity import fdr_adjusted
 from mcf.stats.roc import RATE_GRID, column_aucs, ratio, roc_on_grid
@@ -20,10 +21,14 @@ BANDS = 20
 
 @dataclass(frozen=True, eq=False)
 class FeatureRanking:
-    """`effects` is indexed by the cohort's feature positions, which `orders` lists best first."""
+    """`effects` is indexed by the cohort's feature positions, which `orders` lists best first.
+
+    The selectors ranked the first `kept`. The rest follow in the order of the filter that cut them.
+    """
 
     effects: pd.DataFrame
     orders: Mapping[str, Ints]
+    kept: int
 
 
 def whole_cohort(cohort: Cohort, preparation: Preparation, selection: SelectorSettings) -> Fold:
@@ -34,17 +39,19 @@ def rank_features(
     cohort: Cohort, selectors: Sequence[str], preparation: Preparation, selection: SelectorSettings
 ) -> FeatureRanking:
     fold = whole_cohort(cohort, preparation, selection)
-    return FeatureRanking(_effects(fold), {selector: fold.ranking(selector) for selector in selectors})
+    orders = {selector: fold.prepared.columns[fold.ranker.order(selector)] for selector in selectors}
+    return FeatureRanking(_effects(fold), orders, len(fold.ranker.kept))
 
 
 def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
-    recorded = fold.rows(fold.train, keep_gaps=True)
-    own_auc, p_values = column_aucs(recorded, fold.y), shown_p_values(fold.X, fold.y)
+    recorded = fold.recorded
+    own_auc, p_values = column_aucs(recorded, fold.y), own_p_values(recorded, fold.y)
     effect = standardised_differences(recorded, fold.y)
     # An outlier can pull the mean one way while most patients go the other.
     higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)
     return cohort.features.iloc[columns][["feature", "label", "column"]].assign(
+        recorded=len(fold.y) - count_where(recorded, np.isnan),
         direction=np.select([higher, lower], ["higher", "lower"], "unclear"),
         effect_size=effect,
         own_auc=own_auc,
@@ -54,12 +61,14 @@ def _effects(fold: Fold) -> pd.DataFrame:
 
 
 def feature_values(cohort: Cohort, position: int) -> Floats:
-    return dense(cohort.X[:, [position]]).ravel()
+    return dense(cohort.measured[:, [position]]).ravel()
 
 
 def stand_ins(cohort: Cohort, position: int, most: int = 5) -> pd.DataFrame:
     """The features of other columns that correlate most with this one."""
-    table = cohort.features[["label"]].assign(correlation=correlations(cohort.X, feature_values(cohort, position)))
+    table = cohort.features[["label"]].assign(
+        correlation=correlations(cohort.measured, feature_values(cohort, position))
+    )
     others = table[cohort.sources != cohort.sources[position]].dropna()
     return others.loc[others["correlation"].abs().nlargest(most).index]
 

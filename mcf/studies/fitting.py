@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from time import thread_time
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,7 @@ from mcf.models.settings import ModelSettings
 from mcf.models.training import Training
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SelectorSettings
-from mcf.stats.roc import aucs, roc_on_grid
+from mcf.stats.roc import aucs, roc_on_grid, settled
 from mcf.studies.fold import Fold
 from mcf.studies.splits import Split
 
@@ -27,7 +28,7 @@ from mcf.studies.splits import Split
 class Candidate:
     """Preparation, a choice of features, a treatment of the imbalance, then a classifier.
 
-    The features are the top `size` of `selector`, or those that pass `screen`, or else all.
+    The features are the top `size` of those that `selector` ranked, or those that pass `screen`, or else all.
     """
 
     classifier: str
@@ -43,6 +44,7 @@ class SplitFit:
     """A row of each array for each candidate.
 
     `rankings` has each selector's top features, best first, and under VIP_FDR those that passed the screen.
+    `offered` is how many features the candidate could draw on, which may be under its size.
     `classes` is the weight of positives and of negatives that the classifier was trained on.
     """
 
@@ -51,8 +53,15 @@ class SplitFit:
     auc: Floats
     roc: Floats
     rankings: Mapping[str, Ints]
+    offered: Ints
     classes: Floats
     seconds: Floats
+
+    def only(self, rows: list[int]) -> "SplitFit":
+        arrays: dict[str, Any] = {
+            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **arrays)
 
 
 def fit_split(
@@ -70,6 +79,7 @@ def fit_split(
     fitter = _Fitter(Fold(cohort, split.train, preparation, selection), split, seed)
     runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: replace(candidate, size=None))]
     scores, classes, seconds = map(np.concatenate, zip(*map(fitter.fit, runs), strict=True))
+    scores = settled(scores)
     y_test, largest = cohort.y[split.test], max(candidate.size or 0 for candidate in candidates)
     selectors = dict.fromkeys(candidate.selector for candidate in candidates if candidate.selector)
     rankings = {selector: fitter.fold.ranking(selector)[:largest] for selector in selectors}
@@ -81,6 +91,7 @@ def fit_split(
         auc=aucs(y_test, scores),
         roc=np.array([roc_on_grid(y_test, own) for own in scores]),
         rankings=rankings,
+        offered=np.repeat([len(fitter.order(run[0])) for run in runs], list(map(len, runs))),
         classes=classes,
         seconds=seconds,
     )
@@ -94,10 +105,10 @@ def split_rng(split: Split, seed: int) -> np.random.Generator:
 def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: np.random.Generator) -> Training:
     """The fold's patients as the candidate's classifier is to see them."""
     filled, scaling, y, weights = fold.X[:, columns], fold.ranker.scaling.subset(columns), fold.y, np.ones(len(fold.y))
-    X = fold.rows(fold.train, keep_gaps=True)[:, columns] if CLASSIFIERS[candidate.classifier].reads_gaps else filled
+    X = fold.recorded[:, columns] if CLASSIFIERS[candidate.classifier].reads_gaps else filled
     if candidate.treatment:
         treated = TREATMENTS[candidate.treatment].apply(filled, y, scaling, rng)
-        X, y, weights = treated.mix @ X, treated.y, treated.weights
+        X, y, weights = treated.rows(X, fold.cohort.sources[fold.prepared.columns[columns]]), treated.y, treated.weights
     return Training(X, y, weights, scaling, candidate.settings, fold.selection.preset, int(rng.integers(2**31)))
 
 
@@ -112,7 +123,7 @@ class _Fitter:
 
     def fit(self, run: list[Candidate]) -> tuple[Floats, Floats, Floats]:
         """Scores, class weights and seconds. Choosing the features is not timed, since candidates share it."""
-        first, order = run[0], self._order(run[0])
+        first, order = run[0], self.order(run[0])
         started = thread_time()
         if first.classifier in LINEAR and not (first.screen or first.treatment):
             scores, classes = self._along_sizes(run, order), [(self.fold.y.sum(), (~self.fold.y).sum())] * len(run)
@@ -121,12 +132,12 @@ class _Fitter:
             scores, classes = np.array([own for own, _ in fits]), [own for _, own in fits]
         return scores, np.array(classes, dtype=float), np.full(len(run), (thread_time() - started) / len(run))
 
-    def _order(self, candidate: Candidate) -> Ints:
+    def order(self, candidate: Candidate) -> Ints:
         fold, screen = self.fold, candidate.screen
         if screen is None:
-            return fold.ranker.order(candidate.selector) if candidate.selector else np.arange(fold.X.shape[1])
+            return fold.ranker.ranked(candidate.selector) if candidate.selector else np.arange(fold.X.shape[1])
         if screen not in self.screened:
-            self.screened[screen] = screen.kept(fold.X, fold.y, fold.selection.pareto)
+            self.screened[screen] = screen.kept(fold.X, fold.recorded, fold.y, fold.selection.pareto)
         return self.screened[screen]
 
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:

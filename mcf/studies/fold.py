@@ -23,10 +23,15 @@ class Fold:
         """Any of the cohort's patients, prepared as the training rows were."""
         return self.prepared.apply(self.cohort.X[patients], keep_gaps)
 
+    @property
+    def recorded(self) -> Matrix:
+        """`X` with its gaps left open."""
+        return self.rows(self.train, keep_gaps=True)
+
     @cached_property
     def ranker(self) -> Ranker:
         return Ranker(self.X, self.y, self.selection)
 
     def ranking(self, selector: str) -> Ints:
-        """The cohort's features, best first."""
-        return self.prepared.columns[self.ranker.order(selector)]
+        """The cohort's features that pass the filter, best first."""
+        return self.prepared.columns[self.ranker.ranked(selector)]

@@ -1,7 +1,7 @@
 """The first paper's experiment: selectors compete on the same folds, at every size, under each classifier."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,24 +12,24 @@ from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
-from mcf.stats.confusion import confusion_counts, confusion_measures
-from mcf.stats.intervals import corrected_mean
+from mcf.stats.confusion import confusion_counts
+from mcf.stats.evidence import Evidence
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.stability import nogueira_index, shared_counts
 from mcf.studies.comparison import (
     behind_leader,
     curve_table,
-    lowest_if_perfect,
     prediction_table,
     require_known,
     require_repeats,
     require_sizes,
+    size_range,
     verdict,
 )
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
 from mcf.studies.runner import Plan, Task
-from mcf.studies.splits import held_out_ratio, k_folds
+from mcf.studies.splits import evidence, k_folds
 
 ALL_FEATURES = "all-features"
 SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {ALL_FEATURES: "All features"}
@@ -62,7 +62,7 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
     """A task for each fold, and a last one that ranks the features on all patients."""
     require_features(cohort)
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
-    sizes = sorted({min(int(size), cohort.n_features) for size in settings.sizes})
+    sizes = sorted({min(int(size), settings.selection.most_kept(cohort.n_features)) for size in settings.sizes})
     candidates = tuple(
         Candidate(classifier, selector, size)
         for classifier in settings.classifiers
@@ -73,9 +73,24 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
 
     def collect(parts: Mapping[int, Any]) -> SelectorStudy:
         fits = tuple(part for position, part in parts.items() if position < len(splits))
-        return SelectorStudy(cohort, settings, candidates, fits, parts.get(len(splits)))
+        return SelectorStudy(cohort, settings, *_within_cutoff(candidates, fits), parts.get(len(splits)))
 
     return Plan(cohort, [*tasks, partial(rank_features, selectors=settings.selectors, **learning)], collect)
+
+
+def _within_cutoff(
+    candidates: tuple[Candidate, ...], fits: tuple[SplitFit, ...]
+) -> tuple[tuple[Candidate, ...], tuple[SplitFit, ...]]:
+    """Sizes stop at the most that a fold's filter kept, which a p-value cutoff does not tell in advance."""
+    most = _most_ranked(fits)
+    if not fits or all((candidate.size or 0) <= most for candidate in candidates):
+        return candidates, fits
+    rows = {replace(each, size=each.size and min(each.size, most)): row for row, each in enumerate(candidates)}
+    return tuple(rows), tuple(fit.only(list(rows.values())) for fit in fits)
+
+
+def _most_ranked(fits: tuple[SplitFit, ...]) -> int:
+    return max((int(fit.offered[0]) for fit in fits), default=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,22 +108,28 @@ class SelectorStudy:
         return sorted({candidate.size for candidate in self.candidates if candidate.size})
 
     @property
+    def most_ranked(self) -> int:
+        return _most_ranked(self.fits)
+
+    def size_text(self, size: int) -> str:
+        """How many features the folds had at this size, since a fold's filter may keep fewer."""
+        fewest = min(size, *(fit.offered[0] for fit in self.fits))
+        return f"{size_range(fewest, size)} {'feature' if size == 1 else 'features'}"
+
+    @property
     def headline_size(self) -> int:
-        """Short of all the features, with which every selector would draw the same curve."""
-        most = min(HEADLINE_SIZE, self.cohort.n_features - 1)
+        """Short of all that the filter kept, with which every selector would draw the same curve."""
+        most = min(HEADLINE_SIZE, self.most_ranked - 1)
         return max((size for size in self.sizes if size <= most), default=self.sizes[0])
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row for each selector, classifier and size, and one for all features under each classifier."""
         counts = [confusion_counts(self.cohort.y[fit.split.test], fit.scores > 0) for fit in self.fits]
-        measures = confusion_measures(np.array(counts), self._ratio)
-        columns = (
-            corrected_mean(self._aucs, self._ratio).short_of_perfect(lowest_if_perfect(self.cohort)).columns("auc")
-        )
+        measures, columns = self._evidence.calls(np.array(counts)), self._evidence.auc(self._aucs).columns("auc")
         for name in PAPER_MEASURES:
             columns |= measures[name].columns(name)
-        return self._keys.assign(**columns)
+        return self._keys.assign(**columns, fewest_features=self._used.min(axis=0))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -132,7 +153,11 @@ class SelectorStudy:
         table.insert(1, "rank", np.arange(1, len(order) + 1))
         table.insert(5, "chosen", self._times_chosen(selector, size)[order] / len(self.fits))
         table.insert(6, "chosen_in_top", size)
-        return table
+        return table.assign(passed_filter=table["rank"] <= self.ranking.kept)
+
+    def top(self, selector: str, size: int) -> pd.DataFrame:
+        """The head of `ranked`, without any feature that the filter cut."""
+        return self.ranked(selector, size).head(size).query("passed_filter")
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -155,7 +180,7 @@ class SelectorStudy:
 
     def standings(self, classifier: str, size: int) -> pd.DataFrame:
         rivals = pd.DataFrame(self._aucs[:, self._shown(classifier, size)[:-1]], columns=self.settings.selectors)
-        return behind_leader(rivals, self._ratio, lowest_if_perfect(self.cohort))
+        return behind_leader(rivals, self._evidence)
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         standings = self.standings(classifier or self.settings.classifiers[0], size or self.headline_size)
@@ -169,7 +194,7 @@ class SelectorStudy:
     def overlap(self, size: int) -> pd.DataFrame:
         """How many of their top features each pair of selectors shares."""
         assert self.ranking is not None
-        orders = self.ranking.orders
+        orders, size = self.ranking.orders, min(size, self.ranking.kept)
         return pd.DataFrame(shared_counts([order[:size] for order in orders.values()]), list(orders), list(orders))
 
     def _times_chosen(self, selector: str, size: int) -> Ints:
@@ -185,14 +210,19 @@ class SelectorStudy:
 
     @cached_property
     def _keys(self) -> pd.DataFrame:
-        everything = self.cohort.n_features
-        rows = [(own.selector or ALL_FEATURES, own.classifier, own.size or everything) for own in self.candidates]
-        return pd.DataFrame(rows, columns=["method", "classifier", "n_features"])
+        rows = [(candidate.selector or ALL_FEATURES, candidate.classifier) for candidate in self.candidates]
+        return pd.DataFrame(rows, columns=["method", "classifier"]).assign(n_features=self._used.max(axis=0))
+
+    @cached_property
+    def _used(self) -> Ints:
+        """How many features each fold gave each candidate."""
+        sizes = [candidate.size or self.cohort.n_features for candidate in self.candidates]
+        return np.minimum([fit.offered for fit in self.fits], sizes)
 
     @cached_property
     def _aucs(self) -> Floats:
         return np.array([fit.auc for fit in self.fits])
 
     @cached_property
-    def _ratio(self) -> float:
-        return held_out_ratio([fit.split for fit in self.fits])
+    def _evidence(self) -> Evidence:
+        return evidence(self.cohort, [fit.split for fit in self.fits])

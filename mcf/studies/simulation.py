@@ -14,7 +14,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.models.classifiers import load_libraries
 from mcf.selectors import SelectorSettings
-from mcf.stats.intervals import corrected_mean
+from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, curve_table
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.settings import METHODS, PAPER_REPEATS, ImbalanceSettings
@@ -52,6 +52,10 @@ class Condition:
         """The difference between the classes in each signal, such that the signals' sum has an AUC of θ."""
         return float(ndtri(self.theta) * np.sqrt(2 * (1 + (SIGNALS - 1) * self.correlation) / SIGNALS))
 
+    @property
+    def test_events(self) -> int:
+        return round(TEST_PATIENTS * self.minority / (self.minority + self.majority))
+
     def draw(self, positives: int, negatives: int, rng: np.random.Generator) -> tuple[Floats, Flags]:
         y, blocks = np.arange(positives + negatives) < positives, np.arange(SIGNALS + self.noise) // SIGNALS
         shared = rng.normal(size=(len(y), blocks[-1] + 1))[:, blocks]
@@ -62,8 +66,7 @@ class Condition:
     def sample(self, repeat: int, seed: int) -> tuple[Cohort, Split]:
         """Training patients, then test patients. The draw is the same whichever other conditions are run."""
         rng = np.random.default_rng([seed, repeat, round(1000 * self.theta), self.noise, self.minority, self.majority])
-        training = self.minority + self.majority
-        events = round(TEST_PATIENTS * self.minority / training)
+        training, events = self.minority + self.majority, self.test_events
         parts = self.draw(self.minority, self.majority, rng), self.draw(events, TEST_PATIENTS - events, rng)
         X, y = np.vstack([X for X, _ in parts]), np.hstack([y for _, y in parts])
         return Cohort.from_arrays(X, y), Split(repeat, 0, np.arange(len(y)) >= training)
@@ -161,7 +164,7 @@ class Simulation:
     def summary(self) -> pd.DataFrame:
         """The repeats are independent, so the interval of a mean is Student's, with no correction."""
         tables = [
-            self._keys(own).assign(repeats=len(draws), **corrected_mean(_aucs(draws), 0).columns("auc"))
+            self._keys(own).assign(repeats=len(draws), **_evidence(draws).auc(_aucs(draws)).columns("auc"))
             for own, draws in self.by_condition.items()
         ]
         return pd.concat(tables, ignore_index=True).assign(shortfall=lambda table: table["theta"] - table["auc"])
@@ -181,7 +184,9 @@ class Simulation:
         table = pd.DataFrame(_aucs(list(self.draws)), [draw.repeat for draw in self.draws], self.methods)
         repeats = table.groupby(level=0)
         whole = repeats.mean()[repeats.size() == repeats.size().max()]
-        return behind_leader(whole[methods or self.methods], 0)
+        return behind_leader(
+            whole[methods or self.methods], _evidence([draw for draw in self.draws if draw.repeat in whole.index])
+        )
 
     def _keys(self, condition: Condition) -> pd.DataFrame:
         return pd.DataFrame(
@@ -191,6 +196,11 @@ class Simulation:
 
 def _aucs(draws: list[Draw]) -> Floats:
     return np.array([draw.auc for draw in draws])
+
+
+def _evidence(draws: list[Draw]) -> Evidence:
+    events = sum(draw.condition.test_events for draw in draws)
+    return Evidence(events, len(draws) * TEST_PATIENTS - events)
 
 
 def ratio_label(minority: int, majority: int) -> str:

@@ -7,11 +7,12 @@ import numpy as np
 from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
+from mcf.stats.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Which of the cohort's patients are held out."""
+    """Which of the cohort's rows are held out."""
 
     repeat: int
     fold: int
@@ -55,6 +56,17 @@ def held_out_ratio(splits: list[Split]) -> float:
     """n_test / n_train, which widens the intervals."""
     share = np.mean([split.held_out.mean() for split in splits])
     return float(share / (1 - share))
+
+
+def evidence(cohort: Cohort, splits: list[Split]) -> Evidence:
+    scored = np.any([split.held_out for split in splits], axis=0)
+    return Evidence(*class_sizes(cohort, scored), held_out_ratio(splits))
+
+
+def class_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, int]:
+    """How many patients have a positive row among these, and how many a negative one."""
+    patients, y = cohort.patients[rows], cohort.y[rows]
+    return len(np.unique(patients[y])), len(np.unique(patients[~y]))
 
 
 def _check(cohort: Cohort, folds: int, repeats: int, seed: int) -> None:

@@ -24,14 +24,19 @@ def test_the_screen_needs_both_conditions():
     important = vip_scores(X, Y, 2) > 1.5
     significant = stats.false_discovery_control(stats.mannwhitneyu(X[Y], X[~Y]).pvalue) <= 0.05
     assert (important != significant).any()
-    assert VipScreen(vip=1.5).kept(X, Y).tolist() == np.flatnonzero(important & significant).tolist()
+    assert VipScreen(vip=1.5).kept(X, X, Y).tolist() == np.flatnonzero(important & significant).tolist()
 
 
 def test_a_sparse_table_and_constant_columns_change_nothing():
     table = np.column_stack([np.maximum(X - 1, 0), X[:, 0] > 0])
     padded = sparse.csr_array(np.column_stack([table, np.full(200, 0.1), np.zeros(200)]))
     assert vip_scores(padded, Y, 3) == pytest.approx([*vip_scores(table, Y, 3), 0, 0])
-    assert VipScreen().kept(padded, Y).tolist() == VipScreen().kept(table, Y).tolist()
+    assert VipScreen().kept(padded, padded, Y).tolist() == VipScreen().kept(table, table, Y).tolist()
+
+
+def test_filled_gaps_are_no_evidence():
+    recorded = np.where(Y[:, np.newaxis] & (np.arange(200) > 4)[:, np.newaxis], np.nan, X[:, -5:])
+    assert len(VipScreen(vip=0).kept(np.nan_to_num(recorded, nan=-3), recorded, Y)) == 0
 
 
 def test_more_components_than_features_are_harmless():

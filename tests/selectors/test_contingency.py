@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from mcf.selectors import chi_square, shown_p_values
+from mcf.selectors import chi_square
 
 either_storage = pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 
@@ -29,19 +29,6 @@ def test_agrees_with_scipy(store, n):
     np.testing.assert_allclose(scores.statistic, [test.statistic for test in expected], atol=1e-10)
     np.testing.assert_allclose(np.exp(scores.log_p), [test.pvalue for test in expected])
     assert (np.diff(scores.log_p[scores.order]) >= 0).all()
-
-
-@either_storage
-@pytest.mark.parametrize("share", [0.05, 0.5, 0.9])
-def test_shown_p_values_are_fishers_where_counts_are_small(store, share):
-    X, y = draw(120, share)
-    expected = []
-    for column in X.T:
-        table = table_of(column, y)
-        test = stats.chi2_contingency(table, correction=False)
-        is_rare = len(table) == 2 and test.expected_freq.min() < 5
-        expected.append((stats.fisher_exact(table) if is_rare else test).pvalue)
-    np.testing.assert_allclose(shown_p_values(store(X), y), expected)
 
 
 def test_strong_features_do_not_tie():

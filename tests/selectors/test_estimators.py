@@ -73,3 +73,9 @@ def test_finds_the_signal_inside_a_pipeline():
 def test_bad_input_names_its_cause(parameters, classes, cause, rare_codes):
     with pytest.raises(InputError, match=cause):
         MCFRFE(**parameters).fit(rare_codes[0], np.arange(40) % classes)
+
+
+def test_no_feature_that_the_filter_cut_is_passed_on():
+    X = np.random.default_rng(0).normal(size=(40, 600))
+    assert MCFRFE(20, chi2_keep=3).fit_transform(X, np.arange(40) % 2).shape == (40, 3)
+    assert ChiSquare(550).fit_transform(X, np.arange(40) % 2).shape == (40, 550)

@@ -49,5 +49,11 @@ def test_perfect_separation_still_has_an_interval():
     assert found.low < 0.85 < found.high == found.value == 1
 
 
+def test_one_swapped_pair_does_not_narrow_the_interval():
+    scores = np.arange(12.0)
+    scores[[5, 6]] = 6, 5
+    assert delong_interval(np.arange(12) >= 6, scores).low < delong_interval(np.arange(12) >= 6, np.arange(12.0)).low
+
+
 def test_one_event_gives_no_interval():
     assert np.isnan(delong_interval(np.arange(9) == 4, np.arange(9.0)).low)

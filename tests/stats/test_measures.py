@@ -4,8 +4,9 @@ import pytest
 from scipy import sparse, stats
 from sklearn import metrics
 
-from mcf.stats.confusion import confusion_counts, confusion_measures
+from mcf.stats.confusion import confusion_counts
 from mcf.stats.effects import correlations, standardised_differences
+from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import corrected_mean
 from mcf.stats.multiplicity import fdr_adjusted
 from mcf.stats.roc import RATE_GRID, auc, column_aucs, roc_on_grid
@@ -56,7 +57,7 @@ def test_confusion_measures_count_every_patient_once():
     rng = np.random.default_rng(0)
     y, flagged = rng.random((2, 5, 20)) < 0.3
     flagged[0] = False
-    measures = confusion_measures(confusion_counts(y, flagged), 1 / 4)
+    measures = Evidence(y.sum(), (~y).sum(), 1 / 4).calls(confusion_counts(y, flagged))
     for name in ("precision", "recall", "f1", "accuracy"):
         assert measures[name].value == pytest.approx(getattr(metrics, f"{name}_score")(y.ravel(), flagged.ravel()))
         assert measures[name].low < measures[name].value < measures[name].high
@@ -64,7 +65,7 @@ def test_confusion_measures_count_every_patient_once():
 
 def test_precision_is_undefined_when_nobody_is_flagged():
     y = np.tile([True, False], (3, 1))
-    assert np.isnan(confusion_measures(confusion_counts(y, np.zeros_like(y)), 0.5)["precision"].value)
+    assert np.isnan(Evidence(3, 3, 0.5).calls(confusion_counts(y, np.zeros_like(y)))["precision"].value)
 
 
 def test_fdr_agrees_with_scipy():

@@ -153,3 +153,18 @@ def test_any_method_can_follow_under_sampling():
     rows = compare(make_table(), methods=list(METHODS), rus_classifier="logistic", treatment="under-sampling").summary
     aucs = rows.set_index(["method", "treatment"])["auc"]
     assert aucs["rus", "none"] == aucs["logistic", "under-sampling"] != aucs["logistic", "none"]
+
+
+def test_a_selector_screen_keeps_no_more_than_its_filter_and_says_so():
+    study = compare(make_table(), methods=["logistic"], screen="mcf-rfe", chi2_keep=2)
+    assert [len(kept) for kept in study.kept] == [2] * 4
+    assert study.view_label(View("mcf-rfe")) == "Top 2 of MCF-RFE"
+
+
+def test_patients_on_the_svms_margin_tie():
+    rng = np.random.default_rng(0)
+    # So few events among four yes/no features that every pattern lies on the margin.
+    table = pd.DataFrame(rng.integers(0, 2, (600, 4))).add_prefix("x").assign(ill=rng.permutation(600) < 40)
+    study = compare(table, methods=["svm"], group="")
+    assert study.predictions["score"].unique().tolist() == [-1]
+    assert study.summary["auc"].item() == 0.5

@@ -13,6 +13,7 @@ from mcf.report.panel_content import readable
 from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.shuffles import shuffled_outcome
+from tests import samples
 
 QUICK = {"selectors": ["aw-lr", "chi2"], "sizes": [1, 2, 5], "folds": 4, "jobs": 1}
 
@@ -202,3 +203,11 @@ def test_a_rare_flag_s_odds_ratio_is_for_having_it():
     features = mcf.fit_panel(table, "ill", n_features=2, selectors=["aw-lr"], folds=3).features.set_index("feature")
     shown = readable(features).loc["flag"]
     assert (shown["Per"], shown["Odds ratio"]) == ("1 against 0", f"{features.loc['flag', 'odds_ratio']:,.2f}")
+
+
+@pytest.mark.parametrize("cutoff", [2, 0.001])
+def test_a_panel_holds_only_what_the_filter_kept_and_what_was_forced(cutoff):
+    options = {"n_features": 10, "selectors": ["aw-lr"], "folds": 3, "force": ["age"], "jobs": 1}
+    study = mcf.fit_panel(samples.patients(400), "status", "case", chi2_keep=cutoff, **options)
+    assert sorted(study.cohort.features["feature"][study.final.prepared.columns]) == ["age", "guard", "marker"]
+    assert {*study.choices["n_features"], *study.candidates["n_features"], *study.summary["n_features"]} == {3}

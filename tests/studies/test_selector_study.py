@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from scipy.stats import binomtest
+from scipy.stats import binomtest, mannwhitneyu
 from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -13,6 +13,8 @@ from sklearn.svm import LinearSVC
 import mcf
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
+from mcf.report.selectors import paper_table, selector_report
+from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, verdict
 from mcf.studies.executors.local import Local
 from mcf.studies.runner import finish
@@ -49,7 +51,7 @@ def test_a_few_patients_split_without_a_fault_do_not_prove_perfection():
     assert found["auc_low"] < 0.9
     assert f"{found['auc_low']:.3f} to 1.000" in study.verdict()
     rare = mcf.compare_imbalance(table, "status", "case", methods=["logistic"], repeats=3)
-    assert rare.summary["auc_low"].item() == found["auc_low"]
+    assert rare.summary["auc_low"].item() == pytest.approx(found["auc_low"])
 
 
 def test_a_path_in_place_of_a_table_points_to_the_reader():
@@ -133,4 +135,39 @@ def test_an_impossible_study_says_what_to_do(table, options, message):
 def test_the_verdict_calls_a_tie_a_tie(level, lead, words):
     wobble = np.array([-0.02, 0.02, 0.01, -0.01, 0])
     aucs = pd.DataFrame({"b": level + wobble, "a": level + lead + wobble[::-1]})
-    assert words in verdict(behind_leader(aucs, 0.25), {"a": "A", "b": "B"})
+    assert words in verdict(behind_leader(aucs, Evidence(200, 200, 0.25)), {"a": "A", "b": "B"})
+
+
+def test_a_features_test_uses_its_recorded_values(study):
+    age = study.features.query("feature == 'age'").iloc[0]
+    known = patients().dropna().groupby("status")["age"]
+    assert age["recorded"] == known.size().sum() < 120
+    assert age["p_value"] == pytest.approx(mannwhitneyu(*(values for _, values in known)).pvalue)
+
+
+def test_sizes_stop_at_a_cutoff_that_is_a_count():
+    study = compare(patients(), chi2_keep=1, sizes=[1, 5, 20], selectors=["mcf-rfe", "chi2"])
+    assert study.sizes == [1]
+    assert study.summary.query("method != 'all-features' and classifier == 'svm'")["auc"].nunique() == 1
+    assert study.features.groupby("method")["chosen"].sum().tolist() == pytest.approx([1, 1])
+
+
+def test_under_a_p_value_cutoff_each_fold_uses_just_what_it_kept():
+    options = {"sizes": [1, 12, 20], "selectors": ["aw-lr"], "classifiers": ["svm"]}
+    study = compare(patients(), chi2_keep=0.3, **options)
+    kept = [len(fit.rankings["aw-lr"]) for fit in study.fits]
+    assert min(kept) < max(kept) < 12 and study.sizes == [1, max(kept)]
+    for fit, count in zip(study.fits, kept, strict=True):
+        alike = compare(patients(), chi2_keep=count, **options).fits[fit.split.fold]
+        assert fit.scores[1] == pytest.approx(alike.scores[1], abs=1e-6)
+    shown = f"{min(kept)} to {max(kept)}"
+    assert paper_table(study.at("svm", max(kept)))["Features"].iloc[0] == shown
+    assert selector_report(study, size=max(kept)).verdict.startswith(f"At {shown} features")
+
+
+@pytest.mark.filterwarnings("ignore:May give the outcome away")
+def test_more_rows_of_the_same_patients_do_not_narrow_an_interval():
+    table = pd.DataFrame({"status": ["case", "control"] * 50, "marker": np.tile([50, 0], 50) + np.sqrt(np.arange(100))})
+    found = compare(table.assign(person=[f"p{row % 20}" for row in range(100)]), group="person").summary.iloc[0]
+    assert found["recall_low"] == pytest.approx(binomtest(10, 10).proportion_ci(method="wilson").low)
+    assert found["auc_low"] == pytest.approx(compare(table.head(20)).summary["auc_low"][0])

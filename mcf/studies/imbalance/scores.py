@@ -4,23 +4,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.stats import calibration
-from mcf.stats.confusion import confusion_counts, confusion_measures
-from mcf.stats.intervals import Estimate, corrected_mean
+from mcf.stats.confusion import confusion_counts
+from mcf.stats.evidence import Evidence
+from mcf.stats.intervals import Estimate
 from mcf.stats.thresholds import call_rates, cross_fitted_thresholds, once_each, predictive_values
-from mcf.studies.comparison import lowest_if_perfect
-from mcf.studies.splits import Split, deal, held_out_ratio
+from mcf.studies.splits import Split, deal, evidence
 
 THRESHOLD_PARTS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """One method on one split. `kept` is the features that passed its screen, if it had one."""
+    """One method on one split. `scores` are risks where it gives them. `kept` passed its screen, if it had one."""
 
     split: Split
     scores: Floats
@@ -51,45 +50,53 @@ class HeldOut:
         return [fit.split for fit in self.fits.values()]
 
     @cached_property
-    def patients(self) -> Ints:
+    def rows(self) -> Ints:
         return np.concatenate([split.test for split in self.splits])
 
     @property
     def y(self) -> Flags:
-        return self.cohort.y[self.patients]
+        return self.cohort.y[self.rows]
 
     @property
     def scores(self) -> Floats:
         """Risks, where the method gives them."""
-        scores = np.concatenate([fit.scores for fit in self.fits.values()])
-        return expit(scores) if self.gives_risks else scores
+        return np.concatenate([fit.scores for fit in self.fits.values()])
 
-    def mean(self, name: str) -> Estimate:
-        """Of the AUC or the average precision. Where every split is perfect, both take the AUC's lower bound."""
-        return corrected_mean(self.each(name), self._ratio).short_of_perfect(lowest_if_perfect(self.cohort))
+    @cached_property
+    def auc(self) -> Estimate:
+        return self._evidence.auc(self.each("auc"))
+
+    @cached_property
+    def average_precision(self) -> Estimate:
+        return self._evidence.average_precision(self.each("average_precision"))
 
     def minus(self, other: "HeldOut") -> Estimate:
         """The paired difference in AUC, on the splits that both have. NaN where they share none."""
-        gaps = [fit.auc - other.fits[at].auc for at, fit in self.fits.items() if at in other.fits]
-        return corrected_mean(np.array(gaps or [np.nan]), self._ratio, bounds=(-1, 1))
+        if other is self:
+            return Estimate(*np.zeros(3))
+        shared = [at for at in self.fits if at in other.fits]
+        if not shared:
+            return Estimate(*np.full(3, np.nan))
+        gaps = np.array([self.fits[at].auc - other.fits[at].auc for at in shared])
+        return evidence(self.cohort, [self.fits[at].split for at in shared]).auc_difference(gaps)
 
     def rates_above(self, threshold: float) -> tuple[float, float]:
         """Sensitivity and specificity at a threshold that the user sets."""
-        return call_rates(self.y, self.scores > threshold, once_each(self.patients))
+        return call_rates(self.y, self.scores > threshold, once_each(self.rows))
 
     def calibration_curve(self) -> calibration.CalibrationCurve:
-        return calibration.calibration_curve(self.y, self.scores, once_each(self.patients))
+        return calibration.calibration_curve(self.y, self.scores, once_each(self.rows))
 
     @cached_property
     def calls(self) -> dict[str, Floats | float]:
         """At Youden thresholds that are each chosen without the patients whom they are applied to."""
         y, scores, cohort = self.y, self.scores, self.cohort
         parts = deal(cohort.y, cohort.groups, THRESHOLD_PARTS, np.random.default_rng(self.seed))
-        thresholds = cross_fitted_thresholds(y, scores, parts[self.patients])
+        thresholds = cross_fitted_thresholds(y, scores, parts[self.rows])
         ends = np.cumsum([len(fit.scores) for fit in self.fits.values()])[:-1]
         counts = np.array(list(map(confusion_counts, np.split(y, ends), np.split(scores > thresholds, ends))))
         # After very few splits, one class may lie within a single part, which then has no threshold.
-        measures = confusion_measures(counts * (np.nan if np.isnan(thresholds).any() else 1), self._ratio)
+        measures = self._evidence.calls(counts * (np.nan if np.isnan(thresholds).any() else 1))
         sensitivity, specificity = measures["recall"], measures["specificity"]
         ppv, npv = predictive_values(float(sensitivity.value), float(specificity.value), cohort.y.mean())
         rates = sensitivity.columns("sensitivity") | specificity.columns("specificity")
@@ -98,9 +105,9 @@ class HeldOut:
     def risk_measures(self) -> dict[str, float]:
         if not self.gives_risks:
             return dict.fromkeys(["brier", "mean_risk"], np.nan)
-        risks, weights = self.scores, once_each(self.patients)
+        risks, weights = self.scores, once_each(self.rows)
         return {"brier": calibration.brier(self.y, risks, weights), "mean_risk": np.average(risks, weights=weights)}
 
     @cached_property
-    def _ratio(self) -> float:
-        return held_out_ratio(self.splits)
+    def _evidence(self) -> Evidence:
+        return evidence(self.cohort, self.splits)

@@ -123,8 +123,3 @@ class ImbalanceSettings:
             treatment="under-sampling" if arm.method == "rus" else None if treatment == UNTREATED else treatment,
             settings=self.models,
         )
-
-    def view_label(self, view: View) -> str:
-        features = {ALL: "All features", VIP_FDR: "VIP and FDR screen"}.get(view.features)
-        features = features or f"Top {self.n_features} of {SCREENS[view.features]}"
-        return features if view.treatment == UNTREATED else f"{features} + {TREATMENTS[view.treatment].label}"

@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.errors import InputError
 from mcf.models.classifiers import CLASSIFIERS, load_libraries
+from mcf.models.screen import VIP_FDR
+from mcf.models.treatments import TREATMENTS
 from mcf.stats.precision_recall import average_precision, precision_on_grid
-from mcf.stats.roc import RATE_GRID
-from mcf.studies.comparison import curve_table, in_words, prediction_table, verdict
+from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
+from mcf.studies.comparison import curve_table, in_words, prediction_table, size_range, verdict
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.scores import HeldOut, Scored
-from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, Arm, ImbalanceSettings, View
+from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, SCREENS, UNTREATED, Arm, ImbalanceSettings, View
 from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, halves, k_folds, most_folds
 
@@ -70,19 +73,24 @@ def score_arms(cohort: Cohort, split: Split, arms: list[Arm], settings: Imbalanc
     load_libraries()
     candidates, y = [settings.candidate(arm) for arm in arms], cohort.y[split.test]
     fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)
+    # Every measure is of the scores as they are reported, so that it can be worked out again from them.
+    reported = [
+        expit(scores) if CLASSIFIERS[candidate.classifier].gives_risks else scores
+        for candidate, scores in zip(candidates, fit.scores, strict=True)
+    ]
     return [
         Scored(
             split=split,
             scores=scores,
-            auc=fit.auc[row],
-            roc=fit.roc[row],
+            auc=auc(y, scores),
+            roc=roc_on_grid(y, scores),
             average_precision=average_precision(y, scores),
             precision=precision_on_grid(y, scores),
             classes=fit.classes[row],
             seconds=fit.seconds[row],
             kept=fit.rankings.get(arm.view.features),
         )
-        for row, (arm, scores) in enumerate(zip(arms, fit.scores, strict=True))
+        for row, (arm, scores) in enumerate(zip(arms, reported, strict=True))
     ]
 
 
@@ -107,7 +115,7 @@ class ImbalanceStudy:
             lambda arm, own: {
                 "reference": METHODS[arm.method].reference,
                 "splits": len(own.fits),
-                **own.mean("auc").columns("auc"),
+                **own.auc.columns("auc"),
                 "leader": leaders[arm.view].method,
                 **own.minus(self.arms[leaders[arm.view]]).columns("difference"),
             }
@@ -117,7 +125,7 @@ class ImbalanceStudy:
     def summary(self) -> pd.DataFrame:
         """The predictive values hold at `prevalence`. A score that is no risk has no Brier score."""
         measures = [
-            own.mean("average_precision").columns("average_precision") | own.calls | own.risk_measures()
+            own.average_precision.columns("average_precision") | own.calls | own.risk_measures()
             for own in self.arms.values()
         ]
         return self.standings.join(pd.DataFrame(measures)).assign(prevalence=self.cohort.y.mean())
@@ -170,7 +178,7 @@ class ImbalanceStudy:
 
     @cached_property
     def class_counts(self) -> pd.DataFrame:
-        """Mean training patients in each class, before and after each treatment. Weighted patients count by weight."""
+        """Mean training rows in each class, before and after each treatment. Weighted rows count by weight."""
         rows = {}
         for arm, own in self.arms.items():
             if arm.view.features == ALL and (treatment := self.settings.candidate(arm).treatment):
@@ -193,6 +201,16 @@ class ImbalanceStudy:
         times = np.bincount(np.concatenate([np.empty(0, int), *self.kept]), minlength=self.cohort.X.shape[1])
         table = self.cohort.features[["feature", "label", "column"]].assign(chosen=times / max(1, len(self.kept)))
         return table[times > 0].sort_values("chosen", ascending=False, kind="stable", ignore_index=True)
+
+    @property
+    def kept_range(self) -> str:
+        sizes = list(map(len, self.kept))
+        return size_range(min(sizes), max(sizes))
+
+    def view_label(self, view: View) -> str:
+        features = {ALL: "All features", VIP_FDR: "VIP and FDR screen"}.get(view.features)
+        features = features or f"Top {self.kept_range} of {SCREENS[view.features]}"
+        return features if view.treatment == UNTREATED else f"{features} + {TREATMENTS[view.treatment].label}"
 
     def verdict(self, view: View | None = None) -> str:
         """One sentence on the paper's methods, or on the reference models if only those ran."""

@@ -10,7 +10,7 @@ import pandas as pd
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.selectors import SelectorSettings
-from mcf.stats.intervals import corrected_mean
+from mcf.stats.evidence import Evidence
 from mcf.studies.fitting import Candidate, fit_split
 from mcf.studies.fold import Fold
 from mcf.studies.runner import Plan
@@ -41,8 +41,8 @@ class Peeking:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """The draws are independent, so the interval of a mean needs no correction."""
-        ways = ["wrong", "right"]
-        return pd.DataFrame(corrected_mean(self.aucs[ways].to_numpy(), 0).columns("auc"), ways)
+        ways, in_a_class = ["wrong", "right"], len(self.aucs) * self.settings.patients // 2
+        return pd.DataFrame(Evidence(in_a_class, in_a_class).auc(self.aucs[ways].to_numpy()).columns("auc"), ways)
 
     @property
     def point(self) -> str:

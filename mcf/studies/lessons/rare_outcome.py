@@ -84,7 +84,7 @@ class RareOutcome:
 def _measures(model: HeldOut, threshold: float) -> dict[str, float]:
     sensitivity, specificity = model.rates_above(threshold)
     rates = {"threshold": threshold, "sensitivity": sensitivity, "specificity": specificity}
-    return rates | {"auc": float(model.mean("auc").value), **model.risk_measures()}
+    return rates | {"auc": float(model.auc.value), **model.risk_measures()}
 
 
 def plan_rare_outcome(_: object, settings: RareSettings) -> Plan[RareOutcome]:

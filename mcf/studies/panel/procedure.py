@@ -1,6 +1,6 @@
 """The procedure that makes a panel from training patients: it chooses selector, size, penalty and threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.linear import LinearFits, LinearModel, fit_linear
 from mcf.selectors import PRESETS
-from mcf.stats.roc import aucs
+from mcf.stats.roc import aucs, settled
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
 from mcf.studies.panel.settings import PanelSettings
@@ -24,7 +24,7 @@ MAX_SHORTFALL = 0.02
 
 @dataclass(frozen=True, eq=False)
 class FittedPanel:
-    """What the procedure chose. `inner_aucs` is selectors by sizes, and `threshold` is in log-odds."""
+    """What the procedure chose. `inner_aucs` is selectors by `sizes`, and `threshold` is in log-odds."""
 
     selector: str
     size: int
@@ -32,6 +32,7 @@ class FittedPanel:
     prepared: Prepared
     linear: LinearModel
     threshold: float
+    sizes: tuple[int, ...]
     inner_aucs: Floats
 
     def log_odds(self, X: Matrix) -> Floats:
@@ -52,15 +53,18 @@ class _Trial:
 def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPanel:
     """Run the whole procedure on the patients at `train`. Sizes ascend, and barred columns are already gone."""
     forced = np.isin(cohort.features["column"].to_numpy(), settings.force)
+    fold = Fold(cohort, train, settings.preparation, settings.selection)
+    offered = len(np.union1d(fold.ranker.kept, np.flatnonzero(forced[fold.prepared.columns])))
+    settings = replace(settings, sizes=tuple(sorted({min(size, offered) for size in settings.sizes})))
     trials = [_trial(cohort, *parts, forced, settings) for parts in _inner_splits(cohort, train, settings.seed)]
     inner_aucs = np.array([_candidate_aucs(trial, settings) for trial in trials])
     row, column = smallest_near_best(inner_aucs)
     selector, size = settings.selectors[row], settings.sizes[column]
     C, threshold = _tune(trials, row, size)
-    fold = Fold(cohort, train, settings.preparation, settings.selection)
     panel = _forced_first(fold, selector, forced)[:size]
     linear = fit_linear(fold.X[:, panel], fold.y, fold.ranker.scaling.subset(panel), "logistic", C)
-    return FittedPanel(selector, size, C, fold.prepared.subset(panel), linear, threshold, inner_aucs.mean(axis=0))
+    prepared = fold.prepared.subset(panel)
+    return FittedPanel(selector, size, C, prepared, linear, threshold, settings.sizes, inner_aucs.mean(axis=0))
 
 
 def smallest_near_best(fold_aucs: Floats) -> tuple[int, int]:
@@ -85,8 +89,10 @@ def _inner_splits(cohort: Cohort, train: Ints, seed: int) -> list[tuple[Ints, In
 
 
 def _forced_first(fold: Fold, selector: str, forced: Flags) -> Ints:
+    """The forced features, whether or not the filter kept them, and then the others that the selector ranked."""
     order = fold.ranker.order(selector)
-    return order[np.argsort(~forced[fold.prepared.columns[order]], kind="stable")]
+    is_forced, kept = forced[fold.prepared.columns[order]], len(fold.ranker.kept)
+    return np.append(order[is_forced], order[:kept][~is_forced[:kept]])
 
 
 def _trial(cohort: Cohort, train: Ints, test: Ints, forced: Flags, settings: PanelSettings) -> _Trial:
@@ -106,7 +112,7 @@ def _candidate_aucs(trial: _Trial, settings: PanelSettings) -> Floats:
     for order, own in zip(trial.orders, panels, strict=True):
         if new := [panel for panel in own if panel not in known]:
             scores = trial.fits.scores("logistic", order, [(len(panel), C) for panel in new], trial.X_test)
-            known.update(zip(new, aucs(trial.y_test, scores), strict=True))
+            known.update(zip(new, aucs(trial.y_test, settled(scores)), strict=True))
     return np.array([[known[panel] for panel in own] for own in panels])
 
 
@@ -119,4 +125,4 @@ def _tune(trials: list[_Trial], selector: int, size: int) -> tuple[float, float]
     steps = [(size, C) for C in PENALTIES]
     log_odds = np.hstack([own.fits.scores("logistic", own.orders[selector], steps, own.X_test) for own in trials])
     best = int(np.logaddexp(0, np.where(y, -log_odds, log_odds)).sum(axis=1).argmin())
-    return PENALTIES[best], float(youden_threshold(y, log_odds[best]))
+    return PENALTIES[best], float(youden_threshold(y, settled(log_odds[best])))

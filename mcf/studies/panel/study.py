@@ -15,10 +15,10 @@ from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Performance
-from mcf.stats.confusion import confusion_counts, confusion_measures
+from mcf.stats.confusion import confusion_counts
+from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
-from mcf.stats.score_intervals import cross_validated_auc, share_score_interval, widened
+from mcf.stats.roc import RATE_GRID, auc, roc_on_grid, settled
 from mcf.studies.comparison import curve_table, prediction_table
 from mcf.studies.panel.checks import ShuffleTest, SiteStudy
 from mcf.studies.panel.model import build_model
@@ -26,7 +26,7 @@ from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.settings import EDITED, PanelSettings
 from mcf.studies.runner import Plan, Task
-from mcf.studies.splits import Split, held_out_ratio, k_folds, most_folds
+from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import listed
 
@@ -49,7 +49,7 @@ class OuterFit:
 
 def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit:
     panel = fit_procedure(cohort, split.train, settings)
-    log_odds = panel.log_odds(cohort.X[split.test])
+    log_odds = settled(panel.log_odds(cohort.X[split.test]))
     return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
 
 
@@ -98,7 +98,8 @@ def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
             f"The forced columns make {forced} features, more than a panel of {largest} can hold. "
             "Ask for a larger panel, or force fewer."
         )
-    return tuple(sorted({min(max(int(size), forced), cohort.n_features) for size in settings.wanted_sizes}))
+    most = min(settings.selection.most_kept(cohort.n_features) + forced, cohort.n_features)
+    return tuple(sorted({min(max(int(size), forced), most) for size in settings.wanted_sizes}))
 
 
 def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
@@ -186,14 +187,10 @@ class PanelStudy:
     def summary(self) -> pd.DataFrame:
         """One row: the final choices, and the nested figures. Each fold used a threshold of its own choosing."""
         counts = np.array([confusion_counts(self.cohort.y[fit.split.test], fit.flagged) for fit in self.fits])
-        calls, final = confusion_measures(counts, self._ratio), self.final
+        calls, final = self._evidence.calls(counts), self.final
         row = {"method": final.selector, "n_features": len(final.prepared.columns), "C": final.C}
         row |= self.figure("auc", self._auc)
-        for name, key, patients in (
-            ("sensitivity", "recall", self.cohort.positives),
-            ("specificity", "specificity", self.cohort.negatives),
-        ):
-            row |= self.figure(name, widened(calls[key], share_score_interval(float(calls[key].value), patients)))
+        row |= self.figure("sensitivity", calls["recall"]) | self.figure("specificity", calls["specificity"])
         row |= {self.named(name): value for name, value in self.held_out.calibration_measures.items()}
         return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])
 
@@ -224,7 +221,7 @@ class PanelStudy:
     def candidates(self) -> pd.DataFrame:
         """The inner AUCs that the final choice was made on. The best of them flatters, so none is a result."""
         keys = pd.DataFrame({"method": self.settings.selectors})
-        return curve_table(keys, n_features=np.array(self.settings.sizes), inner_auc=self.final.inner_aucs)
+        return curve_table(keys, n_features=np.array(self.final.sizes), inner_auc=self.final.inner_aucs)
 
     @cached_property
     def roc(self) -> pd.DataFrame:
@@ -241,9 +238,8 @@ class PanelStudy:
 
     @cached_property
     def _auc(self) -> Estimate:
-        fold_aucs = np.array([fit.auc for fit in self.fits])
-        return cross_validated_auc(fold_aucs, self._ratio, self.cohort.positives, self.cohort.negatives)
+        return self._evidence.auc(np.array([fit.auc for fit in self.fits]))
 
     @cached_property
-    def _ratio(self) -> float:
-        return held_out_ratio([fit.split for fit in self.fits])
+    def _evidence(self) -> Evidence:
+        return evidence(self.cohort, [fit.split for fit in self.fits])

@@ -12,14 +12,15 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.delong import delong_interval
+from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import auc
-from mcf.stats.score_intervals import cross_validated_auc
+from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.panel.checks import SiteStudy
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
 from mcf.studies.runner import Plan
-from mcf.studies.splits import Split, held_out_ratio, most_folds
+from mcf.studies.splits import Split, class_sizes, held_out_ratio, most_folds
 from mcf.tables import as_labels
 
 MAX_SUBGROUPS = 30
@@ -47,7 +48,8 @@ def by_subgroup(study: PanelStudy, subgroups: Mapping[str, Flags]) -> pd.DataFra
     for name, members in subgroups.items():
         figure, note = _subgroup_auc(study, members)
         own = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
-        rows.append({"subgroup": name, **own.counts, **study.figure("auc", figure), "note": note})
+        counts = own.counts | _head_count(study.cohort, members)
+        rows.append({"subgroup": name, **counts, **study.figure("auc", figure), "note": note})
     return _plain(rows)
 
 
@@ -56,10 +58,10 @@ def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
     usable = [own for own in (members & split.held_out for split in splits) if y[own].any() and not y[own].all()]
     if len(usable) < 2:
         return _NO_AUC, "Too few patients of one class for an AUC."
-    counted = y[np.any(usable, axis=0)]
+    counted = Evidence(*class_sizes(study.cohort, np.any(usable, axis=0)), held_out_ratio(splits))
     fold_aucs = np.array([auc(y[own], log_odds[own]) for own in usable])
     note = f"From the {len(usable)} folds with both classes." * (len(usable) < len(splits))
-    return cross_validated_auc(fold_aucs, held_out_ratio(splits), counted.sum(), (~counted).sum()), note
+    return counted.auc(fold_aucs), note
 
 
 def plan_sites(study: PanelStudy, sites: Mapping[str, Flags]) -> Plan[SiteStudy]:
@@ -86,12 +88,19 @@ def _site_row(study: PanelStudy, members: Flags, fit: OuterFit | None) -> dict[s
     y = study.cohort.y[members]
     if fit is None:
         note = "The other sites have too few patients of one class to train on."
-        return {"patients": len(y), "events": y.sum(), **study.figure("auc", _NO_AUC), "note": note}
+        return {**_head_count(study.cohort, members), **study.figure("auc", _NO_AUC), "note": note}
     own: Ints = np.flatnonzero(members[fit.split.test])
     risks = Risks(y, fit.log_odds[own], fit.flagged[own], study.cohort.y[fit.split.train].mean())
-    figure = study.figure("auc", delong_interval(y, risks.log_odds))
+    found = delong_interval(y, risks.log_odds)
+    figure = study.figure("auc", found.holding(auc_score_interval(found.value, *class_sizes(study.cohort, members))))
     note = "Only one class, so no AUC." if y.all() or not y.any() else ""
-    return {**risks.counts, **figure, "n_features": fit.panel.size, "note": note}
+    return {**risks.counts, **_head_count(study.cohort, members), **figure, "n_features": fit.panel.size, "note": note}
+
+
+def _head_count(cohort: Cohort, members: Flags) -> dict[str, float]:
+    """The patients and those with an event, and their rows too where a patient may have several."""
+    rows = {"rows": members.sum()} if cohort.n_patients < len(cohort.y) else {}
+    return {"patients": len(np.unique(cohort.patients[members])), "events": class_sizes(cohort, members)[0], **rows}
 
 
 def _members(cells: pd.Series) -> dict[str, Flags]:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mcf.figures.imbalance import shap_swarm
+from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.shap import ShapSettings, ShapSummary, plan_shap
 from mcf.tables.wording import listed
 from mcf.ui.charts import chart
@@ -30,7 +31,7 @@ def show_shap(workspace: Workspace) -> None:
     share = top["mean_absolute_shap"].sum() / summary.importance["mean_absolute_shap"].sum()
     say(f"XGBoost relies most on {listed(list(top['label']))}: {share:.0%} of all that moves its scores.", "verdict")
     note = (
-        "Each dot is a patient, placed by how far that feature moved their score. The model was fitted to all "
-        "patients, so this shows what it uses: not how well it predicts, and not what causes the outcome."
+        f"Each dot is a {row_noun(workspace.cohort)}, placed by how far that feature moved the score. The model was "
+        "fitted to all patients, so this shows what it uses: not how well it predicts, and not what causes the outcome."
     )
     chart(shap_swarm(summary.points), summary.importance, "shap", note)

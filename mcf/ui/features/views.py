@@ -6,7 +6,7 @@ import streamlit as st
 from mcf.cohort.examples import true_features
 from mcf.figures import features as figures
 from mcf.report.content import Chart
-from mcf.report.selectors import RANKING_NOTE, feature_table
+from mcf.report.selectors import RANKING_NOTE, feature_table, recorded_note
 from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
@@ -22,6 +22,7 @@ MOST_BARS = 20
 RELIABLE = 0.8
 FORMATS = {
     "Chosen by folds": st.column_config.NumberColumn(format="percent", help="The share of folds that chose it."),
+    "Recorded": st.column_config.NumberColumn(format="localized", help="How many rows have a value."),
     "In positives": st.column_config.TextColumn(
         help="Higher or lower in the positive class. For yes/no: more or less common."
     ),
@@ -29,7 +30,7 @@ FORMATS = {
         format="%.2f", help="The difference in means, in standard deviations."
     ),
     "Own AUC": st.column_config.NumberColumn(format="%.2f", help="Of this feature alone. Below 0.5, low values flag."),
-    "p": st.column_config.NumberColumn(format="%.2g", help="Chi-square test, or Fisher's for a rare yes/no feature."),
+    "p": st.column_config.NumberColumn(format="%.2g", help="Mann–Whitney test. For yes/no, Pearson's or Fisher's."),
     "FDR-adjusted p": st.column_config.NumberColumn(format="%.2g", help="Allows for testing every feature."),
     "Feature": st.column_config.TextColumn(pinned=True),
     "Rank": st.column_config.NumberColumn(pinned=True),
@@ -50,11 +51,12 @@ def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
     show_chart(bars)
     show_grid(shown, "feature-ranking", lambda: _with_ranks(study, study.ranked(selector, size)), column_config=FORMATS)
     say(f"The last columns give each selector's rank; AW-SVM, AW-LR and AW-DT are the voters. {RANKING_NOTE}", "quiet")
+    say(recorded_note(study), "quiet")
     return selector, size
 
 
 def _ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ...]) -> tuple[str, Chart, pd.DataFrame]:
-    top = study.ranked(selector, size).head(size)
+    top = study.top(selector, size)
     shown = _with_ranks(study, feature_table(top))
     if known:
         shown.insert(2, "Truly matters", top["feature"].isin(known))
@@ -117,10 +119,10 @@ def _one_feature(study: SelectorStudy, position: int) -> tuple[list[Chart], pd.D
 
 def show_agreement(study: SelectorStudy, size: int) -> None:
     st.subheader("Do the selectors agree?", anchor=False)
-    if size < study.cohort.n_features:
+    if size < study.most_ranked:
         show_charts(once(_agreement, study, size))
     else:
-        say("At this size every list holds every feature. Choose fewer.")
+        say("At this size every list holds every feature that the filter kept. Choose fewer, or keep more.")
 
 
 def _agreement(study: SelectorStudy, size: int) -> list[Chart]:
@@ -132,7 +134,7 @@ def _agreement(study: SelectorStudy, size: int) -> list[Chart]:
     return [
         Chart(
             "overlap",
-            f"Features in common, of the top {size}",
+            f"Features in common, of the top {shared.iat[0, 0]}",
             figures.overlap(shared),
             shared.reset_index(names="method"),
         ),

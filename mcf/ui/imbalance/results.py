@@ -7,6 +7,7 @@ import streamlit as st
 from mcf.report import imbalance as content
 from mcf.report import imbalance_text as text
 from mcf.report.content import Chart
+from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.ui.charts import show_chart, show_charts
@@ -67,7 +68,7 @@ def _opening(study: ImbalanceStudy, running: bool) -> None:
 def _tables(study: ImbalanceStudy, prevalence: float) -> None:
     for view in study.views:
         if len(study.views) > 1:
-            say(study.settings.view_label(view), "caption")
+            say(study.view_label(view), "caption")
             say(study.verdict(view))
         full = in_view(study.summary.join(study.timing["seconds"]), view)
         name = "-".join(["imbalance-summary", *view * (len(study.views) > 1)])
@@ -91,7 +92,10 @@ def _calibration(study: ImbalanceStudy, charts: list[Chart]) -> None:
     st.subheader("Can you trust the risks?", anchor=False)
     say(text.risk_text(study, study.views[0]), "verdict")
     for view in study.views[1:]:
-        say(f"{study.settings.view_label(view)}: {text.risk_text(study, view)}")
+        say(f"{study.view_label(view)}: {text.risk_text(study, view)}")
     show_charts(charts)
-    reading = "Each dot is a tenth of the patients. Below the dotted line, risks are too high; above it, too low."
+    reading = (
+        f"Each dot is a tenth of the {row_noun(study.cohort)}s. "
+        "Below the dotted line, risks are too high; above it, too low."
+    )
     say(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet")

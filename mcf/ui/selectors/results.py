@@ -47,7 +47,7 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
         else:
             say(so_far + once(SelectorStudy.verdict, study, classifier, size), "verdict")
     charts = st.container()
-    say(f"Held-out performance with {size} features, and 95% intervals", "caption")
+    say(f"Held-out performance with {study.size_text(size)}, and 95% intervals", "caption")
     show_table(once(_table, study, classifier, size), "selector-summary", lambda: study.summary)
     say(f"{threshold_note(study)} The best size, picked from these curves, looks better than it is.", "quiet")
     if job.finished:

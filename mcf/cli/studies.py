@@ -48,7 +48,11 @@ def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
     source = replace(used.source, **{name: options[name] for name in ("table", "join") if name in options})
     provenance = load(source, used.question)
     if provenance.input.analysed_sha256 != used.analysed_sha256:
-        raise InputError(f"{source.table} differs from the table of the recorded run. Point --table at the original.")
+        if sorted(provenance.sha256.values()) != sorted(used.sha256.values()):
+            raise InputError(
+                f"{source.table} differs from the table of the recorded run. Point --table at the original."
+            )
+        say("The files are unchanged, but this version of mcf reads other values from them, so the numbers may differ.")
     return provenance
 
 

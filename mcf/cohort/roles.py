@@ -7,7 +7,7 @@ import pandas as pd
 
 from mcf.cohort.question import Question
 from mcf.findings import Finding
-from mcf.tables.column import Column, Role
+from mcf.tables.column import Column, ColumnKind, Role
 
 USER = "user"
 
@@ -24,7 +24,7 @@ def with_roles(
         if name in used and name not in levels and name not in reasons and column.kind == "number":
             return column
         if name in used:
-            kind = "category" if name in levels else "number"
+            kind: ColumnKind = "category" if name in levels else "number"
             return replace(column, kind=kind, levels=levels.get(name, ()), reason=reasons.get(name, ""))
         reason = reasons.get(name, "") if name in special or question.offers(name) else USER
         return replace(column, role=special.get(name, "left out"), reason=reason)

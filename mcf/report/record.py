@@ -3,21 +3,28 @@
 import hashlib
 import json
 import platform
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mcf import __version__
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source
 from mcf.errors import InputError
-from mcf.parsing import Parsed, parse_json
+from mcf.parsing import Parsed, parse_json, texts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class _Header:
+    format_version: int
 
 
 @dataclass(frozen=True)
@@ -52,20 +59,26 @@ def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
 
 
 def analysed_digest(cohort: Cohort) -> str:
-    X = cohort.X
+    """In the table's order, which does not depend on how a release sorts a cohort."""
+    order = np.argsort(cohort.rows)
+    X = cohort.X[order]
     values = [X] if isinstance(X, np.ndarray) else [(own := X.sorted_indices()).data, own.indices, own.indptr]
     digest = hashlib.sha256("\n".join(cohort.features["feature"].tolist()).encode())
-    for array in (*values, cohort.y, cohort.groups):
+    for array in (*values, cohort.y[order], pd.factorize(cohort.groups[order])[0]):
         # One spelling for a gap and for zero, on every platform.
         digest.update(np.nan_to_num(np.ascontiguousarray(array, "<f8") + 0.0, copy=False, nan=np.inf))
     return digest.hexdigest()
 
 
 def read_record(content: bytes) -> RunRecord:
-    record = parse(RunRecord, content)
-    if record.format_version > FORMAT_VERSION:
-        raise InputError(f"This run record has format {record.format_version}, from a newer mcf. Upgrade to replay it.")
-    return record
+    stored = parse(dict, content)
+    if (found := parse(_Header, content).format_version) > FORMAT_VERSION:
+        raise InputError(f"This run record has format {found}, from a newer mcf. Upgrade to replay it.")
+    if found == 1:
+        with suppress(KeyError, TypeError, AttributeError):
+            question = stored["input"]["question"]
+            question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
+    return parse(RunRecord, json.dumps(stored))
 
 
 def parse(kind: type[Parsed], content: bytes | str) -> Parsed:

@@ -136,12 +136,19 @@ def _levels(words: Words, column: Column, written: Column) -> Cells:
     codes = {label: code for code, label in written.spellings}
     amounts = _read(pa.array(levels, TEXT), column.decimal).values
     lookups = [_unique(levels), _unique(list(map(label_key, levels))), _unique(amounts.tolist())]
-    truths = _unique([_TRUTHS.get(label_key(level)) for level in levels]) if len(levels) > 1 else {1.0: 0}
+    truths = _unique([_TRUTHS.get(label_key(level)) for level in levels] if len(levels) > 1 else [1.0])
 
     def place(text: str, amount: float) -> float:
         # A file's own label outranks its code, which another file may use for something else.
-        for word in filter(None, [labels.get(text, text), text not in labels and trained.get(text), codes.get(text)]):
-            keys = (word, label_key(word), amount if word == text else None, _TRUTHS.get(label_key(word)))
+        for word in filter(
+            None, [labels[text], text] if text in labels else [text, trained.get(text), codes.get(text)]
+        ):
+            keys: tuple[Hashable, ...] = (
+                word,
+                label_key(word),
+                amount if word == text else None,
+                _TRUTHS.get(label_key(word)),
+            )
             for key, lookup in zip(keys, [*lookups, truths], strict=True):
                 if key in lookup:
                     return lookup[key]

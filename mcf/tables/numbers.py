@@ -129,7 +129,7 @@ class NumberColumns:
 
     def _typos(self, column: int) -> str:
         cells = self._cited(column, Kind.TEXT | Kind.DATE)
-        return f"is numbers but for {cells}, read as missing. Correct the file if a value was meant."
+        return f"is numbers but for {cells}, read as gaps. Correct the file if a value was meant."
 
     def _limits(self, column: int) -> str:
         return (

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 
 from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
-from mcf.cohort.question import NEGATIVE_LABEL
+from mcf.cohort.classes import NEGATIVE_LABEL
 from mcf.tables import as_labels, as_numbers
 from mcf.tables.gap_codes import as_written
 

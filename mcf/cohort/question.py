@@ -1,45 +1,36 @@
 """What the user asks of a table: which outcome, for which rows."""
 
-import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Ints
+from mcf.cohort.classes import MAX_CLASSES, Classes, class_counts
+from mcf.cohort.suggestions import suggest_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.parsing import texts
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
-from mcf.tables.names import words
-from mcf.tables.wording import listed
+from mcf.tables.wording import counted, listed
 
-MAX_CLASSES = 50
+__all__ = ["Outcome", "Question", "class_counts", "resolve_outcome", "suggest_outcome", "suggest_question"]
+
 COLUMN_LISTS = ("drop", "keep", "numbers", "categories", "only", "known")
-UNMISTAKABLE = {("0", "1"): "1", ("no", "yes"): "yes", ("false", "true"): "true"}
-# The words for death also end compounds, as in "hospdead".
-EVENT_WORD = re.compile(r"\w*(death|dead|mortality)|died|mort|relapse|recurrence|readmitted")
-OUTCOME_WORDS = (
-    dict.fromkeys(["outcome", "class", "classification", "label", "target", "endpoint", "结局"], 1.2)
-    | dict.fromkeys(["diagnosis", "status", "group", "event", "response", "y", "分组", "诊断"], 1.1)
-    | dict.fromkeys(["biopsy", "result"], 1.0)
-    # Often part of a history, as in "heart disease".
-    | dict.fromkeys(["disease", "condition"], 0.5)
-)
-BACKGROUND_WORDS = {"sex", "gender", "age", "marital", "smoking"}
-NEGATIVE_LABEL = re.compile(
-    r"0$|n$|no\b|non|not\b|false|neg|.*(control|ctrl|healthy|normal|benign|alive|surviv|absent)|hc$|qc$|blank|pool|否|阴性",
-    re.I,
-)
+# A pooled class's name has to fit beside a chart. Its finding lists every value.
+MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Question:
     """The outcome to predict, and which columns may predict it.
 
-    With no `negative`, every other class is negative. With `only`, no other column is a feature. `keep` brings back
-    columns that the checks leave out, and `known` are queried ones that the user says are known at prediction time.
+    With no `negative`, every other class is negative, but not unknown outcomes or quality-control samples.
+    With `only`, no other column is a feature. `keep` brings back columns that the checks leave out, and `known` are
+    queried ones that the user says are known at prediction time.
     `group` names the patient column: None looks for an evident one, and "" says that there is none.
     `numbers` and `categories` override the kinds of columns.
     """
@@ -68,16 +59,12 @@ class Question:
         return [self.outcome, *group, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
     def with_suggested_positive(self, table: pd.DataFrame) -> "Question":
-        """The only class that does not sound like a control group, or else the rarer of two, or else none."""
         try:
             require_columns(table, [self.outcome])
-            counts = class_counts(table[self.outcome])
+            likely = Classes.of(table[self.outcome]).likely_positive()
         except InputError:
-            return replace(self, positive=())
-        cases = [label for label in counts.index if not NEGATIVE_LABEL.match(label)]
-        if len(cases) == 1:
-            return replace(self, positive=(cases[0],))
-        return replace(self, positive=(counts.idxmin(),) if len(counts) == 2 else ())
+            likely = None
+        return replace(self, positive=() if likely is None else (likely,))
 
 
 @dataclass(frozen=True)
@@ -95,89 +82,86 @@ class Outcome:
     findings: tuple[Finding, ...] = ()
 
 
-def class_counts(column: pd.Series) -> pd.Series:
-    """Rows of each class, in the order of the labels."""
-    counts = as_labels(column).astype("str").value_counts().sort_index()
-    if len(counts) < 2:
-        held = f"only '{counts.index[0]}'" if len(counts) else "no values"
-        raise InputError(f"'{column.name}' holds {held}. Choose an outcome column with two classes.")
-    if len(counts) > MAX_CLASSES:
-        raise InputError(
-            f"'{column.name}' has {len(counts):,} different values, so it is no two-class outcome. "
-            "Choose another column, or add one that says who had the outcome."
-        )
-    return counts
-
-
-def resolve_outcome(table: pd.DataFrame, question: Question) -> Outcome:
-    column = table[question.outcome]
-    classes = list(class_counts(column).index)
-    positive = _positive_class(question, classes)
-    negatives = [label for label in classes if label != positive]
-    if question.negative:
-        negatives = [_find_class(wanted, classes, question.outcome) for wanted in question.negative]
-    if positive in negatives:
-        raise InputError(f"'{positive}' cannot be both the positive and the negative class. Change one.")
-    labels = as_labels(column)
-    used, blank = labels.isin([positive, *negatives]).to_numpy(), int(labels.isna().sum())
-    reasons = {"no outcome recorded": blank, "another class": int((~used).sum()) - blank}
+def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bool = False) -> Outcome:
+    """With `allow_absent`, as for new patients, some of the values named for a class may be missing."""
+    classes = Classes.of(table[question.outcome])
+    positives, negatives = _two_sides(classes, question, allow_absent)
+    why = classes.never_controls(positives)
+    unused = {label: why.get(label, "another class") for label in classes.rows if label not in positives + negatives}
+    labels = as_labels(table[question.outcome])
+    left_out = Counter({"no outcome recorded": int(labels.isna().sum())})
+    for label, reason in unused.items():
+        left_out[reason] += classes.rows[label]
+    used = labels.isin(positives + negatives).to_numpy()
+    doubtful = [label for label in unused if label in why]
     return Outcome(
         rows=np.flatnonzero(used),
-        y=labels.isin([positive]).to_numpy()[used],
-        positive=positive,
-        negative=negatives[0] if len(negatives) == 1 else f"not {positive}",
-        rows_left_out={reason: count for reason, count in reasons.items() if count},
-        positives=(positive,),
-        negatives=tuple(negatives),
+        y=labels.isin(positives).to_numpy()[used],
+        positive=_class_name(classes, positives),
+        negative=_class_name(classes, negatives),
+        rows_left_out=dict(+left_out),
+        positives=positives,
+        negatives=negatives,
+        findings=(
+            *_left_out(classes, question.outcome, {label: why[label] for label in doubtful}),
+            *_pooled(classes, question.outcome, {"positive": positives, "negative": negatives}),
+        ),
     )
 
 
-def _positive_class(question: Question, classes: list[str]) -> str:
-    wanted = next(iter(question.positive), None)
-    if wanted is None:
-        wanted = UNMISTAKABLE.get(tuple(sorted(label.casefold() for label in classes)))  # type: ignore[arg-type]
-    if wanted is None:
-        raise InputError(
-            f"Say which value of '{question.outcome}' is the positive class: {listed(classes, MAX_CLASSES)}."
-        )
-    return _find_class(wanted, classes, question.outcome)
+def _two_sides(classes: Classes, question: Question, allow_absent: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The positive and the negative values. A value that the user names goes where they put it."""
+    cases, controls = (
+        _named(classes, question.outcome, wanted, allow_absent) for wanted in (question.positive, question.negative)
+    )
+    if not cases and (evident := classes.unmistakable_positive()):
+        cases = [evident]
+    values = listed(classes.rows, MAX_CLASSES)
+    if not cases:
+        raise InputError(f"Say which value of '{question.outcome}' is the positive class: {values}.")
+    if both := [label for label in cases if label in controls]:
+        raise InputError(f"{listed(both)} cannot be both the positive and the negative class. Change one.")
+    positives = tuple(label for label in classes.spellings(cases) if label not in controls)
+    never = classes.never_controls(positives)
+    others = classes.spellings(controls) or [label for label in classes.rows if label not in never]
+    if negatives := tuple(label for label in others if label not in positives):
+        return positives, negatives
+    raise InputError(
+        f"No value of '{question.outcome}' is left as the negative class: unknown outcomes and quality-control "
+        f"samples count only if you name them. Say which is negative: {values}."
+    )
 
 
-def _find_class(wanted: str, classes: list[str], outcome: str) -> str:
-    spellings = {wanted.strip().casefold(), wanted.strip().removesuffix(".0")}
-    matches = [label for label in classes if label.casefold() in spellings]
-    if not matches:
-        raise InputError(f"'{outcome}' has no value '{wanted}'. Its values are {listed(classes, MAX_CLASSES)}.")
-    return wanted if wanted in matches else matches[0]
+def _named(classes: Classes, outcome: str, wanted: tuple[str, ...], allow_absent: bool) -> list[str]:
+    found = [label for label in map(classes.find, wanted) if label is not None]
+    absent = [label for label in wanted if classes.find(label) is None]
+    if absent and not (allow_absent and found):
+        values = listed(classes.rows, MAX_CLASSES)
+        raise InputError(f"'{outcome}' has no value {listed(absent)}. Its values are {values}.")
+    return found
 
 
-def suggest_outcome(table: pd.DataFrame) -> str | None:
-    """The likeliest outcome, by its name, by having two values and by standing last. None if it has an equal."""
-    names = list(table.columns)
-    named = [name for name in names if any(map(_weight, words(name)))]
-    scores = {
-        name: _outcome_score(table[name], name == names[-1]) for name in [*named[:50], *names[:-21:-1], *names[:20]]
-    }
-    best = max((name for name in scores if scores[name] > 0), key=scores.__getitem__, default=None)
-    if best is None or best == names[-1]:
-        return best
-    # Of death and death in hospital, only the user knows which one the study is about.
-    events = {name for name in scores if any(map(EVENT_WORD.fullmatch, words(name))) and table[name].nunique() == 2}
-    equals = {name for name in scores if scores[name] == scores[best]} | (events if best in events else set())
-    return best if len(equals) == 1 else None
+def _class_name(classes: Classes, labels: tuple[str, ...]) -> str:
+    names = [label for label in labels if classes.usual[label] == label or classes.usual[label] not in labels]
+    if len(names) > MAX_NAMED:
+        names = [*names[: MAX_NAMED - 1], f"{len(names) - MAX_NAMED + 1} others"]
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _weight(word: str) -> float:
-    return 1.0 if EVENT_WORD.fullmatch(word) else OUTCOME_WORDS.get(word, 0)
+def _left_out(classes: Classes, outcome: str, reasons: dict[str, str]) -> Iterator[Finding]:
+    for reason in dict.fromkeys(reasons.values()):
+        labels = [label for label in reasons if reasons[label] == reason]
+        rows = counted(sum(classes.rows[label] for label in labels), "row")
+        message = f"'{outcome}' is {listed(labels, MAX_CLASSES)} in {rows}, left out ({reason})."
+        yield Finding("outcome-left-out", outcome, f"{message} To use a value, name it as positive or negative.")
 
 
-def _outcome_score(column: pd.Series, is_last: bool) -> float:
-    counts, own = column.value_counts(), words(str(column.name))
-    weights = [_weight(word) for word in own] or [0]
-    if BACKGROUND_WORDS.intersection(own) or not 2 <= len(counts) <= (10 if any(weights) else 2):
-        return 0
-    by_name = max(weights) + 2 * all(weights)
-    return (by_name + 0.6 * (len(counts) == 2) + 0.9 * is_last) * (0.1 if counts.iloc[1] < 5 else 1)
+def _pooled(classes: Classes, outcome: str, sides: dict[str, tuple[str, ...]]) -> Iterator[Finding]:
+    for side, labels in sides.items():
+        if len(labels) > 1:
+            rows = counted(sum(classes.rows[label] for label in labels), "row")
+            message = f"'{outcome}' has {listed(labels, MAX_CLASSES)} pooled as the {side} class, with {rows}."
+            yield Finding("pooled-classes", outcome, message)
 
 
 def suggest_question(table: pd.DataFrame) -> Question | None:

@@ -10,6 +10,9 @@ UNKNOWN = (
     r"|non renseignée?"
     r"|desconocid[oa]|no sabe|no contesta|ns/nc|desconhecid[oa]|ignorado|sconosciut[oa]|non not[oa]|onbekend|okänd"
     r"|uk(j)?en[dt]t?|nieznan[yae]|bilinmiyor|неизвестно|нет данных|不详|未知|不明|不知道|拒绝(回答)?|모름"
+    r"|(results? )?(pending|awaited)|awaiting \w+|tbd|lost( to)?[ _-]follow[ _-]?up|ltfu"
+    r"|not (yet )?(available|assessed)"
+    r"|ausstehend|en attente|perdue? de vue|pendiente|pendente|in attesa|p[eé]rdid[oa] (de|en el) seguimiento|失访|待定"
 )
 _UNKNOWN = re.compile(rf"\W*(?:{UNKNOWN})(?: ?(?:[/,;]| or ) ?(?:{UNKNOWN}))*\W*", re.IGNORECASE)
 

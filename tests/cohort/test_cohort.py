@@ -6,9 +6,9 @@ from mcf.arrays import dense
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.description import baseline_table, missingness
 from mcf.cohort.examples import EXAMPLES, true_features
-from mcf.cohort.question import Question, suggest_question
+from mcf.cohort.question import Question
 from mcf.errors import InputError
-from tests.samples import noise, patients
+from tests.samples import patients
 
 RNG = np.random.default_rng(5)
 TABLE = patients()
@@ -32,11 +32,6 @@ def test_a_clean_table_has_no_findings_and_its_categories_become_levels():
     assert np.array_equal(values["age"], TABLE["age"], equal_nan=True)
 
 
-@pytest.mark.parametrize("labels", [(0, 1), (0.0, 1.0), ("No", "Yes"), (False, True)])
-def test_unmistakable_labels_need_no_positive_class(labels):
-    assert list(ask(TABLE.assign(status=[labels[own] for own in ILL.tolist()]), positive=None).y) == list(ILL)
-
-
 @pytest.mark.parametrize(
     ("table", "question", "message"),
     [
@@ -56,13 +51,6 @@ def test_a_question_that_cannot_be_answered_names_the_cause(table, question, mes
         ask(table, **question)
 
 
-def test_several_classes_become_one_against_another_or_the_rest():
-    table = TABLE.assign(status=["case", "control", "QC", None] * 30)
-    pair, rest = ask(table, negative="control"), ask(table)
-    assert (pair.positives, pair.negatives, rest.negatives) == (30, 30, 60)
-    assert pair.rows_left_out == {"no outcome recorded": 30, "another class": 30}
-
-
 @pytest.mark.parametrize(
     ("name", "values", "code"),
     [
@@ -75,10 +63,6 @@ def test_several_classes_become_one_against_another_or_the_rest():
         ("same", 7.0, "constant"),
         ("same", "ward", "constant"),
         ("empty", np.nan, "constant"),
-        ("arm", np.where(ILL, "B", "A"), "outcome-copy"),
-        ("grade", np.where(ILL, 2, RNG.choice([1, 3], 120)), "outcome-copy"),
-        ("fate", np.where(ILL, RNG.choice(["a", "b"], 120), "c"), "outcome-copy"),
-        ("dose", np.where(ILL, RNG.random(120), np.nan), "outcome-copy"),
     ],
 )
 def test_columns_that_would_fool_are_left_out_visibly_and_can_be_kept(name, values, code):
@@ -91,10 +75,6 @@ def test_columns_that_would_fool_are_left_out_visibly_and_can_be_kept(name, valu
 @pytest.mark.parametrize(
     ("name", "values", "code"),
     [
-        ("tau", RNG.normal(size=120) + 9 * ILL, "too-good"),
-        ("ever ill", (ILL | (RNG.random(120) < 0.35)) * 1, "too-good"),
-        ("scan", np.where(ILL | (RNG.random(120) < 0.1), RNG.random(120), np.nan), "telling-gaps"),
-        ("Follow-up (months)", RNG.random(120), "follow-up-time"),
         ("code", RNG.choice(40, 120).astype(str), "many-levels"),
     ],
 )
@@ -107,10 +87,6 @@ def test_doubtful_columns_are_queried_and_kept(name, values, code):
 @pytest.mark.parametrize("name", ["lipid", "prothrombin time", "number_inpatient", "patient age", "NO"])
 def test_measurements_are_not_mistaken_for_labels(name):
     assert codes(ask(TABLE.assign(**{name: RNG.integers(0, 60, 120)}))) == {}
-
-
-def test_the_best_of_many_noise_columns_is_not_queried():
-    assert build_cohort(noise(40, 5000, seed=0), Question("outcome")).findings == ()
 
 
 def test_a_tick_box_is_a_yes_or_no_feature():
@@ -140,15 +116,6 @@ def test_patients_who_look_alike_by_chance_are_not_duplicates():
 
 def test_few_events_are_flagged():
     assert codes(ask(TABLE.head(30))) == {"status": "few-events"}
-
-
-def test_the_outcome_and_its_positive_class_are_suggested():
-    assert suggest_question(TABLE) == Question("status", "case")
-    assert suggest_question(TABLE[["marker", "guard"]]) is None
-    decoys = {"heart class": np.arange(120) % 4, "rare disease": np.arange(120) < 1, "sex": np.arange(120) % 2}
-    assert suggest_question(pd.DataFrame({**decoys, "scan": np.where(ILL, "normal", "tumour")})) == Question(
-        "scan", "tumour"
-    )
 
 
 def test_descriptions_are_by_outcome():

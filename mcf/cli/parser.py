@@ -238,6 +238,7 @@ def _events(parser: Parser) -> None:
     add("--time", action="append", metavar="COLUMN", help="dates, or numeric offsets")
     add("--code", action="append", metavar="COLUMN", help="what happened; '' for visits with a column for each test")
     add("--value", action="append", metavar="COLUMN", help="the measured value; '' for none")
+    add("--unit", action="append", metavar="COLUMN", help="each value's unit; '' for none")
     add("--test", action="append", metavar="COLUMN", help="for visits, a test to use (default: all); may be repeated")
     add = parser.add_argument_group("the patients").add_argument
     add("--patients", metavar="FILE", help="a row for each patient (default: these columns are in the first log)")

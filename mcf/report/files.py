@@ -3,15 +3,19 @@
 import codecs
 import io
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_string_dtype
 from pyarrow import csv, parquet
 
 from mcf.arrays import BLOCK_CELLS
+from mcf.tables.column import descriptions
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -30,9 +34,14 @@ def _written(writer: Callable, table: pd.DataFrame, text: Callable[[str], str]) 
     """Some rows at a time, so that a sparse table is never dense all at once."""
     output, step = io.BytesIO(), max(1, 4 * BLOCK_CELLS // max(1, table.shape[1]))
     names = [text(str(name)) for name in table.columns]
+    measured, cells = descriptions(table), partial(_cells, text=text)
+    writers = [
+        _with_limits if name in measured and column.dtype.kind == "f" and np.isinf(column).any() else cells
+        for name, column in table.items()
+    ]
     parts = (
-        pa.table([_cells(column, text) for _, column in table.iloc[start : start + step].items()], names)
-        for start in range(0, max(1, len(table)), step)
+        pa.table([write(column) for write, (_, column) in zip(writers, rows.items(), strict=True)], names)
+        for rows in (table.iloc[start : start + step] for start in range(0, max(1, len(table)), step))
     )
     first = next(parts)
     with writer(output, first.schema) as opened:
@@ -46,6 +55,12 @@ def _cells(column: pd.Series, text: Callable[[str], str]) -> pa.Array:
         codes, distinct = pd.factorize(column)
         return pa.array([text(str(value)) for value in distinct], pa.string()).take(pa.array(codes, mask=codes < 0))
     return pa.array(column.to_numpy() if isinstance(column.dtype, pd.SparseDtype) else column, from_pandas=True)
+
+
+def _with_limits(column: pd.Series) -> pa.Array:
+    """A measurement beyond an unstated limit is written as a laboratory would, so that it is read back the same."""
+    written = pa.array(column.to_numpy(float), from_pandas=True).cast(pa.string())
+    return pc.replace_substring(pc.replace_substring(written, "-inf", "<LOD"), "inf", ">ULOQ")
 
 
 def _inert(text: str) -> str:

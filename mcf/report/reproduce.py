@@ -41,15 +41,12 @@ def python_lines(function: str, settings: Any, used: Input | None) -> str:
 
 def _reading_lines(used: Input) -> list[str]:
     source = used.source
-    if source.example:
-        lines = [f"table = {_call('example', [repr(source.example)], {})}"]
-    else:
-        lines = [f"table = {_call('read_table', [repr(source.table)], changed_options(source.options))}"]
     if source.join:
-        second = _call("read_table", [repr(source.join)], {"sheet": source.join_sheet} if source.join_sheet else {})
-        keys = {name: key for name, key in (("on", source.on), ("right_on", source.join_on)) if key}
-        lines.append(f"table = {_call('join_tables', ['table', second], keys)}")
-    return lines
+        options = {name: value for name, value in changed_options(source).items() if name not in ("table", "join")}
+        return [f"table = {_call('read_joined', [repr(source.table), repr(source.join)], options)}"]
+    if source.example:
+        return [f"table = {_call('example', [repr(source.example)], {})}"]
+    return [f"table = {_call('read_table', [repr(source.table)], changed_options(source.options))}"]
 
 
 def _call(function: str, arguments: list[str], options: dict[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -29,9 +29,12 @@ class EventLog:
     name: str = ""
     # For visits, the columns to use. By default, all that can change from one visit to the next.
     tests: tuple[str, ...] = ()
+    # The column with each value's unit; "" for none. By default it is found by its values.
+    unit: str | None = None
 
     def __post_init__(self) -> None:
-        require_columns(self.table, [self.patient, self.time, self.code, self.value, *self.tests], "The log")
+        named = [self.patient, self.time, self.code, self.value, self.unit or None, *self.tests]
+        require_columns(self.table, named, "The log")
         if self.value is not None and self.code is None:
             raise InputError("A value column needs a code column that says what was measured. Choose one.")
 
@@ -108,6 +111,11 @@ def suggest_log_columns(table: pd.DataFrame) -> LogColumns:
 
 def _named(names: Iterable[str], pattern: str) -> str | None:
     return next((name for name in names if re.search(pattern, str(name), re.IGNORECASE)), None)
+
+
+def written_columns(roles: Mapping[str, str | None]) -> list[str]:
+    """The columns to read as text: 038.9 is not the code 38.9, and the values are those of many tests."""
+    return list(dict.fromkeys(name for role in ("code", "value", "unit") if (name := roles.get(role))))
 
 
 def log_name(file_name: str) -> str:

@@ -9,8 +9,10 @@ import pandas as pd
 from mcf.arrays import Floats
 from mcf.errors import InputError
 from mcf.findings import Finding
+from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import as_dates, as_labels, as_numbers
 from mcf.tables.event_log import EventLog
+from mcf.tables.event_values import results, unit_column
 from mcf.tables.names import names_an_id
 from mcf.tables.wording import counted, listed, quoted
 
@@ -88,17 +90,14 @@ def _is_untimed(column: pd.Series, ids: pd.Series) -> bool:
 
 
 def measurements(log: EventLog, tests: list[str], with_values: bool) -> Iterator[pd.DataFrame]:
-    """Tables of `code`, `value` and `label` (a value that is text), indexed by the log's row number."""
-    table = log.table.reset_index(drop=True)
+    """Tables of `code`, `value`, `unit` and `label` (a value that is text), indexed by the log's row number."""
+    table, known = log.table.reset_index(drop=True), columns_of(log.table)
     if log.code is not None:
-        values = table[log.value] if log.value and with_values else pd.Series(np.nan, table.index)
-        yield _valued(values).assign(code=as_labels(table[log.code]), is_test=False)
+        found = results(pd.Series(np.nan, table.index), Column(""))
+        if log.value and with_values:
+            units = unit_column(log)
+            found = results(table[log.value], known[str(log.value)], table[units] if units else None)
+        yield found.assign(code=as_labels(table[log.code]), is_test=False)
     for test in tests:
-        found = _valued(table[test].dropna()).dropna(how="all")
+        found = results(table[test].dropna(), known[str(test)]).dropna(how="all", subset=["value", "label"])
         yield found.assign(code=pd.Series(str(test), found.index, dtype="str"), is_test=True)
-
-
-def _valued(column: pd.Series) -> pd.DataFrame:
-    numbers = as_numbers(column)
-    texts = column[numbers.isna()] if column.dtype.kind == "O" else column[:0]
-    return pd.DataFrame({"value": numbers, "label": as_labels(texts).reindex(column.index)})

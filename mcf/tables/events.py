@@ -1,7 +1,7 @@
 """Time-stamped records to one sparse row per patient, from nothing later than each patient's cut-off."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,14 @@ from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
+from mcf.tables.column import Column, described, descriptions
 from mcf.tables.columns import as_labels, require_columns
 from mcf.tables.event_log import EventLog, EventSettings, Summary
 from mcf.tables.event_records import DAY, Clock, choose_tests, measurements, patient_ids
+from mcf.tables.event_values import judge_each_test
 from mcf.tables.joins import match_ids, without_copies
 from mcf.tables.names import unique_names
+from mcf.tables.persons import find_person
 from mcf.tables.reading import Reading
 from mcf.tables.wording import counted, listed, quoted
 
@@ -42,6 +45,7 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     """
     if not logs:
         raise InputError("There is no log. Add at least one file of events or visits.")
+    settings, carried = _with_person(logs[0], patients, settings)
     people = _one_row_each(_from_visits(logs[0], settings) if patients is None else patients, settings)
     clock = Clock.of(logs[0].table[logs[0].time])
     records, findings = _all_records(logs, people, clock, settings)
@@ -49,8 +53,9 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     is_kept, reasons = _eligible(people, windows, clock, settings)
     events, dropped = _within_windows(records, windows, is_kept)
     outcome = as_labels(people[settings.outcome])
-    findings += [*reasons, *dropped, *_warnings(events, windows, outcome[is_kept], clock, settings)]
-    features = _features(events.assign(row=(np.cumsum(is_kept) - 1)[events.row]), is_kept.sum(), settings.summary)
+    findings += [*carried, *reasons, *dropped, *_warnings(events, windows, outcome[is_kept], clock, settings)]
+    judged, remarks = judge_each_test(events) if settings.summary == "last" else (events, [])
+    features = _features(judged.assign(row=(np.cumsum(is_kept) - 1)[judged.row]), is_kept.sum(), settings.summary)
     front = people.loc[is_kept, list(dict.fromkeys([settings.patient, settings.outcome, *settings.carry]))]
     table = pd.concat([front.reset_index(drop=True), features], axis=1)
     description = (
@@ -58,12 +63,53 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
         f"{counted(features.shape[1], 'feature')} ({_SUMMARY_NAMES[settings.summary]})."
     )
     name = " + ".join(log.name for log in logs if log.name) or "events"
+    facts = descriptions(logs[0].table if patients is None else patients)
+    columns = [facts.get(str(name)) for name in front] + _describe(features, judged, logs, settings.summary)
+    return Reading(_named(table, columns), name, description, findings=(*findings, *remarks))
+
+
+def _with_person(
+    log: EventLog, patients: pd.DataFrame | None, settings: EventSettings
+) -> tuple[EventSettings, list[Finding]]:
+    """Without the person, two stays of theirs could land on both sides of a split."""
+    table = log.table if patients is None else patients
+    require_columns(table, settings.columns, "The log" if patients is None else "The patients table")
+    stays = patient_ids(log)[0] if patients is None else as_labels(table[settings.patient])
+    person = find_person(table, stays, [name for name in settings.columns if name not in settings.carry])
+    if person is None or person in settings.carry:
+        return settings, []
+    message = f"Kept {quoted(person)}, which seems to name the person behind several of {quoted(settings.patient)}."
+    return replace(settings, carry=(*settings.carry, person)), [Finding("person-carried", person, message)]
+
+
+def _describe(
+    features: pd.DataFrame, events: pd.DataFrame, logs: Sequence[EventLog], summary: Summary
+) -> list[Column | None]:
+    """A last value has its unit, and a visit's test keeps its label."""
+    units = events.unit[events.value.notna()].groupby(events.code).first().fillna("") if summary == "last" else {}
+    labels = {
+        _prefix(log, logs) + name: _prefix(log, logs) + column.label
+        for log in logs
+        for name, column in descriptions(log.table).items()
+        if column.label and log.code is None
+    }
+    return [
+        Column(name, label=labels.get(name, ""), unit=units.get(name, "")) if name in units or name in labels else None
+        for name in features
+    ]
+
+
+def _named(table: pd.DataFrame, columns: Sequence[Column | None]) -> pd.DataFrame:
     table.columns = unique_names(list(map(str, table.columns)))
-    return Reading(table, name, description, findings=tuple(findings))
+    named = zip(table.columns, columns, strict=True)
+    return described(table, (replace(column, name=name) for name, column in named if column))
+
+
+def _prefix(log: EventLog, logs: Sequence[EventLog]) -> str:
+    return f"{log.name or log.code}:" if len(logs) > 1 and (log.name or log.code) else ""
 
 
 def _from_visits(log: EventLog, settings: EventSettings) -> pd.DataFrame:
-    require_columns(log.table, settings.columns, "The log")
     facts = log.table[settings.columns].reset_index(drop=True).groupby(patient_ids(log)[0].rename(None), sort=False)
     for name in filter(None, (settings.outcome, settings.cutoff, settings.end)):
         if (varies := facts[name].nunique() > 1).any():
@@ -79,7 +125,6 @@ def _from_visits(log: EventLog, settings: EventSettings) -> pd.DataFrame:
 
 
 def _one_row_each(patients: pd.DataFrame, settings: EventSettings) -> pd.DataFrame:
-    require_columns(patients, settings.columns, "The patients table")
     people, repeated = without_copies(patients[settings.columns], settings.patient)
     if repeated:
         raise InputError(
@@ -104,7 +149,7 @@ def _all_records(
                 f"No ID in the log's {quoted(log.patient)} is in the patients' {quoted(settings.patient)}. "
                 "Choose the same ID in both."
             )
-        prefix = f"{log.name or log.code}:" if len(logs) > 1 and (log.name or log.code) else ""
+        prefix = _prefix(log, logs)
         is_day_only = clock.is_dates and not np.nan_to_num(times % DAY).any()
         for part in measurements(log, tests, settings.summary == "last"):
             at = part.index.to_numpy()

@@ -10,6 +10,7 @@ from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
+from mcf.tables.column import described, descriptions
 from mcf.tables.columns import as_labels, require_columns
 from mcf.tables.names import names_an_id, unique_names
 from mcf.tables.reading import Reading
@@ -44,9 +45,11 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
         Finding("join", on, f"Joined on {quoted(on)}: {tally}.{_unmatched(ids[rows < 0], unused)}"),
         *_remarks(on, loose, len(right.table) - len(other), renamed),
     )
+    theirs = (replace(column, name=renamed.get(name, name)) for name, column in descriptions(right.table).items())
+    columns = [*descriptions(left.table).values(), *(column for column in theirs if column.name in added)]
     return replace(
         left,
-        table=pd.concat([kept, added], axis=1),
+        table=described(pd.concat([kept, added], axis=1), columns),
         name=f"{left.name} + {right.name}",
         description=f"{left.description} Joined on {quoted(on)}: {tally}.",
         findings=findings,

@@ -6,6 +6,7 @@ import pytest
 
 from mcf.errors import InputError
 from mcf.tables import EventLog, EventSettings, LogColumns, build_patient_table, simulated_log, suggest_log_columns
+from mcf.tables.column import Column, described, descriptions
 from mcf.tables.example_log import EXAMPLE_SETTINGS
 
 PATIENTS = pd.DataFrame({"id": ["a", "b", "c"], "died": [1, 0, 0], "cut": [10, None, None], "end": [10, 30, 8]})
@@ -109,3 +110,47 @@ def test_log_columns_are_suggested(read):
     labs = read("row_id,subject_id,charttime,itemid,valuenum\n1,7,2024-01-01,50,1.5\n2,7,2024-01-02,51,2\n").table
     assert suggest_log_columns(labs) == LogColumns("subject_id", "charttime", "itemid", "valuenum")
     assert suggest_log_columns(simulated_log()[0].table) == LogColumns("patient_id", "date", "code", None)
+
+
+def last_values(rows, columns=("id", "test", "value", "einheit")):
+    log = EventLog(pd.DataFrame(rows, columns=list(columns)).assign(t=range(len(rows))), "id", "t", "test", "value")
+    patients = pd.DataFrame({"id": range(40), "y": np.arange(40) % 2})
+    return build_patient_table([log], patients, EventSettings("id", "y", after_entry=500, summary="last"))
+
+
+@pytest.mark.parametrize("in_cells", [False, True])
+def test_two_units_of_a_test_are_two_features_and_two_spellings_are_one(in_cells):
+    rows = [(0, "cr", "1.1", "mg/dL"), (1, "cr", "97", "µmol/L"), (2, "cr", "80", "umol/l"), (3, "cr", "70", "umol/l")]
+    rows += [(0, "k", "4.1", "mmol/L"), (1, "k", "3.9", "")]
+    built = last_values([(i, test, f"{value} {unit}", "") for i, test, value, unit in rows] if in_cells else rows)
+    found = {name: column.dropna().to_dict() for name, column in built.table.iloc[:, 2:].sparse.to_dense().items()}
+    assert found == {"cr (mg/dL)": {0: 1.1}, "cr (umol/l)": {1: 97, 2: 80, 3: 70}, "k": {0: 4.1, 1: 3.9}}
+    assert "'mg/dL', 'umol/l'" in messages(built)["units-apart"]
+    assert descriptions(built.table)["k"].unit == "mmol/L"
+
+
+def test_gap_codes_and_words_are_judged_for_each_test():
+    rows = [(i, "k", f"{3 + i / 20}", "") for i in range(40)] + [(i, "ck", f"{799 + 10 * i}", "") for i in range(40)]
+    rows += [(i, "k", "999", "") for i in range(4)] + [(5, "k", "not done", "")]
+    built = last_values([*rows, (0, "growth", "none", ""), (1, "growth", "heavy", "")])
+    assert list(built.table.columns[2:]) == ["ck", "k", "growth=heavy", "growth=none"]
+    np.testing.assert_allclose(built.table.k.to_numpy(), 3 + np.arange(40) / 20)
+    assert built.table.ck[20] == 999
+    assert "5 results" in messages(built)["test-gaps"]
+
+
+@pytest.mark.parametrize("written", ["{}", "K-{}", "70{:05}"])
+def test_the_person_behind_several_stays_is_kept_and_nothing_else(written):
+    random = np.random.default_rng(0)
+    person = random.permutation(np.r_[0:140, 0:60])
+    hours = random.integers(1, 400, 200)
+    facts = {"akte": [written.format(number) for number in person], "sex": random.integers(0, 2, 140)[person]}
+    facts |= {"hours": hours, "days": hours // 24, "dx": [f"I{code}" for code in random.integers(0, 90, 200)]}
+    patients = pd.DataFrame({"stay": range(200), "y": np.arange(200) % 2, **facts})
+    log = EventLog(pd.DataFrame({"stay": range(200), "t": 1, "code": "x"}), "stay", "t", "code")
+    settings = EventSettings("stay", "y", after_entry=5)
+    built = build_patient_table([log], described(patients, [Column("akte", label="File")]), settings)
+    assert list(built.table) == ["stay", "y", "akte", "x"]
+    assert "'akte'" in messages(built)["person-carried"]
+    assert descriptions(built.table)["akte"].label == "File"
+    assert list(build_patient_table([log], patients.drop(columns="akte"), settings).table) == ["stay", "y", "x"]

@@ -1,7 +1,10 @@
+import pandas as pd
 import pytest
 
+from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
-from mcf.tables import join
+from mcf.tables import Reading, ReadOptions, join, read_bytes
+from mcf.tables.column import Column, described, descriptions
 
 
 def test_the_key_is_found_and_both_sides_are_counted(read):
@@ -46,3 +49,36 @@ def test_a_shared_column_is_kept_twice_only_if_the_files_disagree(read):
 def test_joins_that_would_mislead_are_refused(read, right, on, cause):
     with pytest.raises(InputError, match=cause):
         join(read("id,x\na,1\nb,2\n"), read(right), on)
+
+
+def joined_files(first, second, **options):
+    files = {"a.csv": first.encode(), "b.csv": second.encode()}
+    source = Source("a.csv", ReadOptions(**options), "b.csv")
+    return read_source(source, lambda name, how: read_bytes(files[name], name, how)).table
+
+
+def test_options_about_values_reach_the_second_file_and_those_about_layout_do_not():
+    first, second = "Ward 3;\nid;x\nP1;1\nP2;2\n", "id,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n"
+    table = joined_files(first, second, gaps=("-7",), day_first=False, header_row=2, separator=";")
+    assert table.bmi.isna().tolist() == [True, False]
+    assert table.seen.dt.month.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_ambiguous_file_takes_the_others_date_order_and_decimal_mark(step):
+    clear = "id\tborn\tx\nP1\t01/25/1950\t1,5\nP2\t02/03/1960\t2,25\n"
+    ambiguous = "id\tseen\tdose\nP1\t02/10/2020\t1,250\nP2\t03/10/2020\t2,500\n"
+    table = joined_files(*[clear, ambiguous][::step])
+    assert (table.seen.dt.month.tolist(), table.dose.tolist()) == ([2, 3], [1.25, 2.5])
+
+
+def test_whole_numbers_settle_no_decimal_mark():
+    assert joined_files("id,x\nP1,1\nP2,2\n", "id;dose\nP1;1,250\nP2;2,500\n").dose.tolist() == [1.25, 2.5]
+
+
+def test_descriptions_follow_their_columns():
+    def side(name, values, unit):
+        return Reading(described(pd.DataFrame({"id": ["P1", "P2"], "x": values}), [Column("x", unit=unit)]), name, "")
+
+    known = descriptions(join(side("a", [1, 2], "mg"), side("b", [3, 4], "g")).table)
+    assert {name: column.unit for name, column in known.items()} == {"x": "mg", "x (b)": "g"}

@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,9 @@ import streamlit as st
 from mcf.cohort.question import Question, suggest_outcome
 from mcf.cohort.source import Source
 from mcf.errors import InputError
-from mcf.tables import EventLog, EventSettings, Reading, build_patient_table, read_bytes, simulated_log
-from mcf.tables.event_log import log_name, suggest_log_columns
+from mcf.tables import EventLog, EventSettings, Reading, ReadOptions, build_patient_table, read_bytes, simulated_log
+from mcf.tables.companions import OpenFile, read_together, value_options
+from mcf.tables.event_log import log_name, suggest_log_columns, written_columns
 from mcf.tables.example_log import EXAMPLE_SETTINGS
 from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.tables import show_grid
@@ -26,6 +28,7 @@ LOG_ROLES = {
     "time": ("Time", None),
     "code": ("Code", "None: a column for each test"),
     "value": ("Value", "None"),
+    "unit": ("Unit", "Found by its values"),
 }
 
 
@@ -38,14 +41,13 @@ def build_from_events(workspace: Workspace) -> None:
     logs, patients = workspace.held.get("logs") or {}, workspace.held.get("patients")
     if not logs:
         return
-    roles = {name: _ask_log(number, reading) for number, (name, reading) in enumerate(logs.items())}
+    roles = {name: _ask_log(number, file.reading) for number, (name, file) in enumerate(logs.items())}
     first = next(iter(logs))
-    settings = _ask_settings((patients or logs[first]).table, roles[first]["patient"])
+    settings = _ask_settings((patients or logs[first]).reading.table, roles[first]["patient"])
     if st.button("Build the patient table", type="primary"):
         if not settings["outcome"] or not all(own["patient"] and own["time"] for own in roles.values()):
             raise InputError("Choose the outcome, and each log's patient and time columns.")
-        chosen = [EventLog(logs[name].table, **own, name=log_name(name)) for name, own in roles.items()]
-        built = build_patient_table(chosen, patients.table if patients else None, EventSettings(**settings))
+        built = _build(logs, roles, patients, EventSettings(**settings))
         form = {key: value for key, value in workspace.choices.items() if key.startswith("events ")}
         workspace.load(Dataset(Source(BUILT_TABLE), {}, built, build=secrets.token_hex(8)))
         workspace.choices.update(form)
@@ -53,20 +55,53 @@ def build_from_events(workspace: Workspace) -> None:
         st.rerun()
 
 
+def start_from_open_table(workspace: Workspace) -> None:
+    """Put the open table into the builder as a table of visits, and unfold it. For a button's `on_click`."""
+    dataset, question = workspace.dataset, workspace.question
+    assert dataset is not None
+    source, reading = dataset.source, dataset.reading
+    content = None if source.join else dataset.files.get(source.table)
+    read = partial(read_bytes, content, source.table) if content else None
+    _clear(workspace)
+    workspace.hold("logs", {reading.name: OpenFile(reading, source.options, read)})
+    guesses = {"summary": "last", "outcome": question and question.outcome, "0 patient": question and question.group}
+    workspace.choices |= {f"events {name}": value for name, value in guesses.items() if value}
+    if not suggest_log_columns(reading.table).value:
+        workspace.choices["events 0 code"] = ""
+    st.session_state["events"] = True
+
+
+def _build(
+    logs: Mapping[str, OpenFile], roles: Mapping[str, Any], patients: OpenFile | None, settings: EventSettings
+) -> Reading:
+    files = [*logs.values(), *filter(None, [patients])]
+    readings = read_together(files, [written_columns(roles[name]) for name in logs])
+    people = readings[-1].table if patients else None
+    chosen = [EventLog(log.table, **roles[name], name=log_name(name)) for name, log in zip(logs, readings, strict=False)]
+    built = build_patient_table(chosen, people, settings)
+    return replace(built, findings=(*(found for reading in readings for found in reading.findings), *built.findings))
+
+
+def _opened(workspace: Workspace, name: str, content: bytes) -> OpenFile:
+    """Under the first log's options."""
+    first = next(iter((workspace.held.get("logs") or {}).values()), None)
+    return OpenFile.of(partial(read_bytes, content, name), value_options(first.options) if first else ReadOptions())
+
+
 def _gather_files(workspace: Workspace) -> None:
     left, right = st.columns(2)
     with left:
         if file := upload("Add a log, or a table of visits", "log"):
-            workspace.hold("logs", (workspace.held.get("logs") or {}) | {file[0]: read_bytes(file[1], file[0])})
+            workspace.hold("logs", (workspace.held.get("logs") or {}) | {file[0]: _opened(workspace, *file)})
     with right:
         if file := upload("Patients, with outcome and cut-off (if not in the log)", "patients"):
-            workspace.hold("patients", read_bytes(file[1], file[0]))
+            workspace.hold("patients", _opened(workspace, *file))
     with st.container(horizontal=True):
         st.button("Try a simulated log", on_click=_use_example, args=(workspace,))
         if workspace.held.get("logs") or workspace.held.get("patients"):
             st.button("Remove these files", on_click=_clear, args=(workspace,))
     if patients := workspace.held.get("patients"):
-        _describe(patients)
+        _describe(patients.reading)
 
 
 def _clear(workspace: Workspace) -> None:
@@ -78,22 +113,21 @@ def _clear(workspace: Workspace) -> None:
 def _use_example(workspace: Workspace) -> None:
     log, patients = simulated_log()
     _clear(workspace)
-    workspace.hold("logs", {"Simulated log": Reading(log.table, "Simulated log", "A made-up lupus clinic's events.")})
-    workspace.hold("patients", Reading(patients, "Simulated patients", "Their outcomes and dates."))
+    events = Reading(log.table, "Simulated log", "A made-up lupus clinic's events.")
+    workspace.hold("logs", {events.name: OpenFile(events)})
+    workspace.hold("patients", OpenFile(Reading(patients, "Simulated patients", "Their outcomes and dates.")))
     workspace.choices |= {f"events 0 {role}": getattr(log, role) or "" for role in LOG_ROLES}
     workspace.choices |= {f"events {name}": value for name, value in asdict(EXAMPLE_SETTINGS).items() if value}
 
 
 def _describe(reading: Reading) -> None:
     say(f"{reading.name}: {reading.description}")
-    for finding in reading.findings:
-        say(finding.message, "quiet")
     show_grid(reading.table.iloc[:3, :30])
 
 
 def _ask_log(number: int, reading: Reading) -> dict[str, Any]:
     _describe(reading)
-    guesses, places = asdict(suggest_log_columns(reading.table)), st.columns(len(LOG_ROLES))
+    guesses, places = {"unit": None, **asdict(suggest_log_columns(reading.table))}, st.columns(len(LOG_ROLES))
     return {
         role: _column(place, label, f"{number} {role}", reading.table, guesses[role], blank or "Choose")
         for place, (role, (label, blank)) in zip(places, LOG_ROLES.items(), strict=True)

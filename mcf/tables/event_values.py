@@ -1,0 +1,103 @@
+"""A log's results. One column holds many tests, so units and gaps are judged for each test apart."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mcf.findings import Finding
+from mcf.tables.cells import DecimalMark, Kind, classify
+from mcf.tables.column import Column
+from mcf.tables.columns import as_labels, as_quantities
+from mcf.tables.event_log import EventLog
+from mcf.tables.gap_codes import evident_codes
+from mcf.tables.grid import TEXT, text_words
+from mcf.tables.wording import column_findings, counted, listed
+
+_AMOUNT = r"[kdcmunpf]?(?:g|l|m|mol|eq|u|s|kat)|[кдмн]{0,2}(?:г|л|моль|ед)"
+_PER = r"min|hr?|d|day|[cm]?m[23]|[hl]pf|мин|ч|分"
+_UNIT = re.compile(rf"[^/]{{0,12}}/[\d.]*(?:{_AMOUNT}|{_PER})(?:/.*)?|{_AMOUNT}|%|‰|mmhg|kpa|°[cf]|bpm|sec|lbs?")
+_SPELLINGS = {r"[\s\[\]()^*×·]": "", "μ|mc(?=[glm])|micro": "u", "lit(re|er)": "l", "iu": "u", r"^x?10e?(?=\d)": "10"}
+
+
+def unit_key(unit: str) -> str:
+    """The same for all spellings of a unit: µmol/L and umol/l, or ×10⁹/L and 10^9/l."""
+    key = unicodedata.normalize("NFKC", unit).casefold()
+    for pattern, usual in _SPELLINGS.items():
+        key = re.sub(pattern, usual, key)
+    return key
+
+
+def unit_column(log: EventLog) -> str | None:
+    """The one that is named, or else the one whose cells most often look like units."""
+    if log.unit is not None:
+        return log.unit or None
+    texts = [name for name, dtype in log.table.dtypes.items() if dtype.kind == "O"]
+    others = [name for name in texts if name not in (log.patient, log.time, log.code, log.value)]
+    shares = {name: _share_of_units(log.table[name]) for name in others}
+    return max((name for name in others if shares[name] > 0.25), key=shares.__getitem__, default=None)
+
+
+def _share_of_units(column: pd.Series) -> float:
+    shares = column.value_counts(normalize=True).head(200)
+    # A lone letter is more often a flag (L for low) or a sex.
+    units = [text for text in shares.index if not re.fullmatch("[A-Z]", str(text))]
+    return sum(shares[text] for text in units if _UNIT.fullmatch(unit_key(str(text))))
+
+
+def results(column: pd.Series, about: Column, units: pd.Series | None = None) -> pd.DataFrame:
+    """Each cell's `value` and `unit`, or its `label` if it is a word. No other cell is consulted."""
+    found = as_quantities(column)
+    if column.dtype.kind == "O" and about.gaps:
+        is_gap = _are(column, Kind.GAP, about)
+        column, found = column.mask(is_gap), found.assign(value=found.value.mask(is_gap))
+    texts = column[found.value.isna()] if column.dtype.kind == "O" else column[:0]
+    unit = found.unit.astype("str").where(found.unit != "", about.unit or None)
+    unit = unit if units is None else unit.fillna(as_labels(units))
+    return pd.DataFrame({"value": found.value, "label": as_labels(texts).reindex(column.index), "unit": unit})
+
+
+def _are(column: pd.Series, kind: int, about: Column) -> np.ndarray:
+    positions, distinct = pd.factorize(column)
+    words = text_words(pa.array(list(map(str, distinct)), TEXT))
+    kinds = classify(words, DecimalMark(about.decimal, settled=True), about.gaps).kinds
+    return np.append(kinds & kind > 0, False)[positions]
+
+
+def judge_each_test(events: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """The events with a `code` for each unit of a test, and without what stands for no result."""
+    events, mixed = _by_unit(events)
+    has_numbers = events.value.notna().groupby(events.test).transform("any")
+    is_word = has_numbers & _are(events.label, Kind.NO_VALUE, Column(""))
+    is_code = pd.Series(False, events.index)
+    for _, values in events.value[np.isfinite(events.value)].groupby(events.code):
+        if codes := evident_codes(values.to_numpy()):
+            is_code[values.index[values.isin(codes)]] = True
+    gaps = events[is_word | is_code]
+    written = gaps.label.fillna(gaps.value.map("{:g}".format).astype("str")).groupby(gaps.code)
+    said = {code: f"has {counted(len(cells), 'result')} read as missing: {listed(cells)}." for code, cells in written}
+    events = events.assign(value=events.value.mask(is_code), label=events.label.mask(is_word))
+    # Such a row says nothing of any one unit.
+    events = events[~(is_word | is_code)]
+    return events, [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
+
+
+def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    written = events.unit.where(events.value.notna())
+    usual: dict[str, str] = {}
+    commonest_first = written.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    unit = written.map({text: usual.setdefault(unit_key(text), text) for text in commonest_first}).astype("str")
+    is_mixed = (unit.groupby(events.code).transform("nunique") > 1) & events.value.notna()
+    apart = unit[is_mixed].fillna("no unit")
+    said = {
+        str(code): f"is given in {listed(sorted(units.unique()))}. Each has its own feature: convert them to get one."
+        for code, units in apart.groupby(events.code[is_mixed])
+    }
+    code = events.code.mask(is_mixed, events.code[is_mixed] + " (" + apart + ")")
+    return events.assign(code=code, unit=unit, test=events.code), said
+
+
+def _findings(code: str, messages: dict) -> list[Finding]:
+    return column_findings(code, list(messages), range(len(messages)), list(messages.values()).__getitem__)

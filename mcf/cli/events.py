@@ -10,7 +10,15 @@ from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.report.files import csv_bytes, parquet_bytes, write_files
 from mcf.report.options import from_options
-from mcf.tables import EventLog, EventSettings, Reading, ReadOptions, build_patient_table, read_path, suggest_log_columns
+from mcf.tables import (
+    EventLog,
+    EventSettings,
+    Reading,
+    ReadOptions,
+    build_patient_table,
+    read_path,
+    suggest_log_columns,
+)
 from mcf.tables.columns import require_columns
 from mcf.tables.companions import OpenFile, read_together, value_options
 from mcf.tables.event_log import log_name, written_columns

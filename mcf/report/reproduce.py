@@ -43,7 +43,8 @@ def _reading_lines(used: Input) -> list[str]:
     source = used.source
     if source.join:
         options = {name: value for name, value in changed_options(source).items() if name not in ("table", "join")}
-        return [f"table = {_call('read_joined', [repr(source.table), repr(source.join)], options)}"]
+        call = _call("read_joined", [repr(source.table), repr(source.join)], options).removeprefix("mcf.")
+        return ["from mcf.cohort.source import read_joined", "", f"table = {call}"]
     if source.example:
         return [f"table = {_call('example', [repr(source.example)], {})}"]
     return [f"table = {_call('read_table', [repr(source.table)], changed_options(source.options))}"]

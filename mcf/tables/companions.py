@@ -1,7 +1,7 @@
 """Files that are used together are read alike: a joined file, or logs and their patients."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mcf.findings import Finding
@@ -25,7 +25,7 @@ class OpenFile:
     """A file as read on its own, and the way to read it again. A table with no file has none."""
 
     reading: Reading
-    options: ReadOptions = ReadOptions()
+    options: ReadOptions = field(default_factory=ReadOptions)
     read: Callable[[ReadOptions], Reading] | None = None
 
     @classmethod
@@ -70,11 +70,14 @@ def _read_again(file: OpenFile, settled: dict[str, Any], texts: Collection[str])
     options = replace(file.options, **settled, text_columns=(*file.options.text_columns, *texts))
     reading = file.read(options)
     # Text that is turned into numbers later needs the file's rules.
-    known, rules = columns_of(reading.table[list(texts)]), {"decimal": reading.options.decimal or "."}
-    written = {name: replace(column, gaps=options.gaps, **rules) for name, column in known.items()}
+    known, decimal = columns_of(reading.table[list(texts)]), reading.options.decimal or "."
+    written = {name: replace(column, gaps=options.gaps, decimal=decimal) for name, column in known.items()}
     remarks = (
         Finding("read-alike", None, f"{quoted(reading.name)} was read with {_MEANINGS[answer]}, like the other file.")
         for answer in settled.values()
     )
+    doubts = [found for found in file.reading.findings if found.code == _DOUBTS["decimal"] and found.column in texts]
     table = described(reading.table, (descriptions(reading.table) | written).values())
-    return replace(reading, table=table, findings=(*reading.findings, *remarks))
+    return replace(
+        reading, table=table, findings=(*reading.findings, *remarks, *([] if "decimal" in settled else doubts))
+    )

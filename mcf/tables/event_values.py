@@ -78,10 +78,7 @@ def judge_each_test(events: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     gaps = events[is_word | is_code]
     written = gaps.label.fillna(gaps.value.map("{:g}".format).astype("str")).groupby(gaps.code)
     said = {code: f"has {counted(len(cells), 'result')} read as missing: {listed(cells)}." for code, cells in written}
-    events = events.assign(value=events.value.mask(is_code), label=events.label.mask(is_word))
-    # Such a row says nothing of any one unit.
-    events = events[~(is_word | is_code)]
-    return events, [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
+    return events.drop(gaps.index), [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
 
 
 def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:

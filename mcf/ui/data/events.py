@@ -77,7 +77,9 @@ def _build(
     files = [*logs.values(), *filter(None, [patients])]
     readings = read_together(files, [written_columns(roles[name]) for name in logs])
     people = readings[-1].table if patients else None
-    chosen = [EventLog(log.table, **roles[name], name=log_name(name)) for name, log in zip(logs, readings, strict=False)]
+    chosen = [
+        EventLog(log.table, **roles[name], name=log_name(name)) for name, log in zip(logs, readings, strict=False)
+    ]
     built = build_patient_table(chosen, people, settings)
     return replace(built, findings=(*(found for reading in readings for found in reading.findings), *built.findings))
 

@@ -1,8 +1,11 @@
 import pandas as pd
 import pytest
 
+from mcf.cohort.question import Question
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
+from mcf.report.record import Input
+from mcf.report.reproduce import python_lines
 from mcf.tables import Reading, ReadOptions, join, read_bytes
 from mcf.tables.column import Column, described, descriptions
 
@@ -82,3 +85,13 @@ def test_descriptions_follow_their_columns():
 
     known = descriptions(join(side("a", [1, 2], "mg"), side("b", [3, 4], "g")).table)
     assert {name: column.unit for name, column in known.items()} == {"x": "mg", "x (b)": "g"}
+
+
+@pytest.mark.filterwarnings("ignore::mcf.tables.ReadingWarning")
+def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path):
+    (first := tmp_path / "a.csv").write_text("id,born\nP1,01/25/1950\nP2,02/03/1960\n")
+    (second := tmp_path / "b.csv").write_text("key,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n")
+    source = Source(str(first), ReadOptions(gaps=("-7",)), str(second), on="id", join_on="key")
+    lines = python_lines("compare_selectors", ReadOptions(), Input(source, Question("y"), {}, ""))
+    exec(lines.partition("study =")[0], names := {})
+    assert (names["table"].bmi.count(), names["table"].seen.dt.month.tolist()) == (1, [2, 3])

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.api.types import is_string_dtype
 from pyarrow import csv, parquet
 
 from mcf.arrays import BLOCK_CELLS
 from mcf.tables.column import descriptions
+from mcf.tables.columns import as_labels
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -59,8 +59,7 @@ def _cells(column: pd.Series, text: Callable[[str], str]) -> pa.Array:
 
 def _with_limits(column: pd.Series) -> pa.Array:
     """A measurement beyond an unstated limit is written as a laboratory would, so that it is read back the same."""
-    written = pa.array(column.to_numpy(float), from_pandas=True).cast(pa.string())
-    return pc.replace_substring(pc.replace_substring(written, "-inf", "<LOD"), "inf", ">ULOQ")
+    return pa.array(as_labels(pd.Series(column.to_numpy(float))), pa.string())
 
 
 def _inert(text: str) -> str:

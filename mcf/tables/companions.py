@@ -35,7 +35,9 @@ class OpenFile:
 
 def value_options(options: ReadOptions) -> ReadOptions:
     """Those that say what a cell means. The rest describe one file's layout."""
-    return ReadOptions(decimal=options.decimal, day_first=options.day_first, gaps=options.gaps)
+    return ReadOptions(
+        decimal=options.decimal, day_first=options.day_first, gaps=options.gaps, guess_gaps=options.guess_gaps
+    )
 
 
 def read_together(files: Sequence[OpenFile], as_written: Sequence[Collection[str]] = ()) -> list[Reading]:
@@ -71,7 +73,7 @@ def _read_again(file: OpenFile, settled: dict[str, Any], texts: Collection[str])
     reading = file.read(options)
     # Text that is turned into numbers later needs the file's rules.
     known, decimal = columns_of(reading.table[list(texts)]), reading.options.decimal or "."
-    written = {name: replace(column, gaps=options.gaps, decimal=decimal) for name, column in known.items()}
+    written = {name: replace(column, decimal=decimal) for name, column in known.items()}
     remarks = (
         Finding("read-alike", None, f"{quoted(reading.name)} was read with {_MEANINGS[answer]}, like the other file.")
         for answer in settled.values()

@@ -59,6 +59,8 @@ class EventSettings:
     gap: float = 0.0
     summary: Summary = "presence"
     carry: tuple[str, ...] = ()
+    # Whether evident codes among a test's values, such as -99, are gaps.
+    guess_gaps: bool = True
 
     def __post_init__(self) -> None:
         if self.cutoff is None and self.after_entry is None:

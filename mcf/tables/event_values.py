@@ -1,30 +1,32 @@
 """A log's results. One column holds many tests, so units and gaps are judged for each test apart."""
 
 import re
-import unicodedata
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mcf.findings import Finding
+from mcf.tables.annotations import unit_key
 from mcf.tables.cells import DecimalMark, Kind, classify
 from mcf.tables.column import Column
 from mcf.tables.columns import as_labels, as_quantities
 from mcf.tables.event_log import EventLog
 from mcf.tables.gap_codes import evident_codes
 from mcf.tables.grid import TEXT, text_words
+from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import column_findings, counted, listed
 
 _AMOUNT = r"[kdcmunpf]?(?:g|l|m|mol|eq|u|s|kat)|[кдмн]{0,2}(?:г|л|моль|ед)"
 _PER = r"min|hr?|d|day|[cm]?m[23]|[hl]pf|мин|ч|分"
 _UNIT = re.compile(rf"[^/]{{0,12}}/[\d.]*(?:{_AMOUNT}|{_PER})(?:/.*)?|{_AMOUNT}|%|‰|mmhg|kpa|°[cf]|bpm|sec|lbs?")
-_SPELLINGS = {r"[\s\[\]()^*×·]": "", "μ|mc(?=[glm])|micro": "u", "lit(re|er)": "l", "iu": "u", r"^x?10e?(?=\d)": "10"}
+_SPELLINGS = {r"[\^*×·]": "", "mc(?=[glm])|micro": "u", "lit(re|er)": "l", "iu": "u", r"^x?10e?(?=\d)": "10"}
+_THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(\.\d{3})+(?!\d)"
 
 
-def unit_key(unit: str) -> str:
-    """The same for all spellings of a unit: µmol/L and umol/l, or ×10⁹/L and 10^9/l."""
-    key = unicodedata.normalize("NFKC", unit).casefold()
+def _spelling(unit: str) -> str:
+    """A column of units has more ways to write one than a cell has: ×10⁹/L and 10^9/l, or mcg and µg."""
+    key = unit_key(unit)
     for pattern, usual in _SPELLINGS.items():
         key = re.sub(pattern, usual, key)
     return key
@@ -44,12 +46,12 @@ def _share_of_units(column: pd.Series) -> float:
     shares = column.value_counts(normalize=True).head(200)
     # A lone letter is more often a flag (L for low) or a sex.
     units = [text for text in shares.index if not re.fullmatch("[A-Z]", str(text))]
-    return sum(shares[text] for text in units if _UNIT.fullmatch(unit_key(str(text))))
+    return sum(shares[text] for text in units if _UNIT.fullmatch(_spelling(str(text))))
 
 
 def results(column: pd.Series, about: Column, units: pd.Series | None = None) -> pd.DataFrame:
     """Each cell's `value` and `unit`, or its `label` if it is a word. No other cell is consulted."""
-    found = as_quantities(column)
+    found = as_quantities(_with_points(column) if about.decimal == "," and column.dtype.kind == "O" else column)
     if column.dtype.kind == "O" and about.gaps:
         is_gap = _are(column, Kind.GAP, about)
         column, found = column.mask(is_gap), found.assign(value=found.value.mask(is_gap))
@@ -59,6 +61,12 @@ def results(column: pd.Series, about: Column, units: pd.Series | None = None) ->
     return pd.DataFrame({"value": found.value, "label": as_labels(texts).reindex(column.index), "unit": unit})
 
 
+def _with_points(column: pd.Series) -> pd.Series:
+    """The file has settled what 1.250 means, which this column alone may not."""
+    plain = column.astype("str").str.replace(_THOUSANDS, lambda number: number[0].replace(".", ""), regex=True)
+    return plain.str.replace(r"(\d),(\d)", r"\1.\2", regex=True)
+
+
 def _are(column: pd.Series, kind: int, about: Column) -> np.ndarray:
     positions, distinct = pd.factorize(column)
     words = text_words(pa.array(list(map(str, distinct)), TEXT))
@@ -66,14 +74,15 @@ def _are(column: pd.Series, kind: int, about: Column) -> np.ndarray:
     return np.append(kinds & kind > 0, False)[positions]
 
 
-def judge_each_test(events: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFrame, list[Finding]]:
     """The events with a `code` for each unit of a test, and without what stands for no result."""
     events, mixed = _by_unit(events)
     has_numbers = events.value.notna().groupby(events.test).transform("any")
-    is_word = has_numbers & _are(events.label, Kind.NO_VALUE, Column(""))
+    is_unknown = events.label.isin(list(filter(says_unknown, events.label.dropna().unique())))
+    is_word = has_numbers & (is_unknown | _are(events.label, Kind.NO_VALUE, Column("")))
     is_code = pd.Series(False, events.index)
     for _, values in events.value[np.isfinite(events.value)].groupby(events.code):
-        if codes := evident_codes(values.to_numpy()):
+        if guess_gaps and (codes := evident_codes(values.to_numpy())):
             is_code[values.index[values.isin(codes)]] = True
     gaps = events[is_word | is_code]
     written = gaps.label.fillna(gaps.value.map("{:g}".format).astype("str")).groupby(gaps.code)
@@ -85,7 +94,7 @@ def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     written = events.unit.where(events.value.notna())
     usual: dict[str, str] = {}
     commonest_first = written.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    unit = written.map({text: usual.setdefault(unit_key(text), text) for text in commonest_first}).astype("str")
+    unit = written.map({text: usual.setdefault(_spelling(text), text) for text in commonest_first}).astype("str")
     is_mixed = (unit.groupby(events.code).transform("nunique") > 1) & events.value.notna()
     apart = unit[is_mixed].fillna("no unit")
     said = {

@@ -13,9 +13,11 @@ from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.columns import as_labels, require_columns
+from mcf.tables.data_frames import read_frame
 from mcf.tables.event_log import EventLog, EventSettings, Summary
 from mcf.tables.event_records import DAY, Clock, choose_tests, measurements, patient_ids
 from mcf.tables.event_values import judge_each_test
+from mcf.tables.gap_codes import remember, set_aside
 from mcf.tables.joins import match_ids, without_copies
 from mcf.tables.names import unique_names
 from mcf.tables.persons import find_person
@@ -54,18 +56,20 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     events, dropped = _within_windows(records, windows, is_kept)
     outcome = as_labels(people[settings.outcome])
     findings += [*carried, *reasons, *dropped, *_warnings(events, windows, outcome[is_kept], clock, settings)]
-    judged, remarks = judge_each_test(events) if settings.summary == "last" else (events, [])
+    judged, remarks = judge_each_test(events, settings.guess_gaps) if settings.summary == "last" else (events, [])
     features = _features(judged.assign(row=(np.cumsum(is_kept) - 1)[judged.row]), is_kept.sum(), settings.summary)
     front = people.loc[is_kept, list(dict.fromkeys([settings.patient, settings.outcome, *settings.carry]))]
-    table = pd.concat([front.reset_index(drop=True), features], axis=1)
+    front, read = read_frame(front.reset_index(drop=True))
+    table = pd.concat([front, features], axis=1)
+    remember(table, set_aside(front))
     description = (
         f"Built from {counted(len(events), 'event')} up to the cut-off: {counted(len(table), 'patient')} and "
         f"{counted(features.shape[1], 'feature')} ({_SUMMARY_NAMES[settings.summary]})."
     )
     name = " + ".join(log.name for log in logs if log.name) or "events"
-    facts = descriptions(logs[0].table if patients is None else patients)
+    facts = descriptions(front)
     columns = [facts.get(str(name)) for name in front] + _describe(features, judged, logs, settings.summary)
-    return Reading(_named(table, columns), name, description, findings=(*findings, *remarks))
+    return Reading(_named(table, columns), name, description, findings=(*findings, *read, *remarks))
 
 
 def _with_person(
@@ -121,6 +125,7 @@ def _from_visits(log: EventLog, settings: EventSettings) -> pd.DataFrame:
     people = facts.first(skipna=False)
     fixed = [name for name in people if name not in settings.carry or facts[name].nunique().max() <= 1]
     people[fixed] = facts[fixed].first()
+    people.attrs = log.table.attrs
     return people
 
 

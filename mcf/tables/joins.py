@@ -10,8 +10,10 @@ from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
-from mcf.tables.column import described, descriptions
+from mcf.tables.column import described, descriptions, is_described
 from mcf.tables.columns import as_labels, require_columns
+from mcf.tables.data_frames import read_frame
+from mcf.tables.gap_codes import remember, set_aside
 from mcf.tables.names import names_an_id, unique_names
 from mcf.tables.reading import Reading
 from mcf.tables.wording import counted, listed, quoted
@@ -21,6 +23,8 @@ _MAX_KEY_CANDIDATES = 12
 
 def join(left: Reading, right: Reading, on: str | None = None, right_on: str | None = None) -> Reading:
     """The rows of `left` whose ID is in `right`, in their order, with the columns of `right` beside them."""
+    if is_described(left.table) != is_described(right.table):
+        left, right = _described(left), _described(right)
     on, right_on = _find_key(left.table, right.table, on, right_on)
     other = _one_row_per_id(right, right_on)
     ids, other_ids = as_labels(left.table[on]), as_labels(other[right_on])
@@ -45,15 +49,30 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
         Finding("join", on, f"Joined on {quoted(on)}: {tally}.{_unmatched(ids[rows < 0], unused)}"),
         *_remarks(on, loose, len(right.table) - len(other), renamed),
     )
-    theirs = (replace(column, name=renamed.get(name, name)) for name, column in descriptions(right.table).items())
-    columns = [*descriptions(left.table).values(), *(column for column in theirs if column.name in added)]
     return replace(
         left,
-        table=described(pd.concat([kept, added], axis=1), columns),
+        table=_side_by_side(kept, added, renamed),
         name=f"{left.name} + {right.name}",
         description=f"{left.description} Joined on {quoted(on)}: {tally}.",
         findings=findings,
     )
+
+
+def _described(reading: Reading) -> Reading:
+    table, findings = read_frame(reading.table)
+    return replace(reading, table=table, findings=(*reading.findings, *findings))
+
+
+def _side_by_side(kept: pd.DataFrame, added: pd.DataFrame, renamed: dict[str, str]) -> pd.DataFrame:
+    """Each column keeps what is known of it, under its new name."""
+    table = pd.concat([kept, added], axis=1)
+    if not is_described(kept):
+        return table
+    names = {name: name for name in added} | renamed
+    words = {names[name]: written for name, written in set_aside(added).items() if name in names}
+    remember(table, set_aside(kept) | words)
+    theirs = (replace(column, name=names[name]) for name, column in descriptions(added).items() if name in names)
+    return described(table, [*descriptions(kept).values(), *theirs])
 
 
 def _find_key(left: pd.DataFrame, right: pd.DataFrame, on: str | None, right_on: str | None) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from mcf.report.record import Input
 from mcf.report.reproduce import python_lines
 from mcf.tables import Reading, ReadOptions, join, read_bytes
 from mcf.tables.column import Column, described, descriptions
+from mcf.tables.data_frames import read_frame
 
 
 def test_the_key_is_found_and_both_sides_are_counted(read):
@@ -77,6 +78,13 @@ def test_an_ambiguous_file_takes_the_others_date_order_and_decimal_mark(step):
 
 def test_whole_numbers_settle_no_decimal_mark():
     assert joined_files("id,x\nP1,1\nP2,2\n", "id;dose\nP1;1,250\nP2;2,500\n").dose.tolist() == [1.25, 2.5]
+
+
+def test_plain_data_frames_are_still_checked_after_a_join(read):
+    plain = pd.DataFrame({"id": [f"P{n}" for n in range(12)], "bmi": [-99, -99, *range(20, 30)]})
+    file = read("id,x\n" + "".join(f"P{n},{n}\n" for n in range(12)))
+    for first in (file, Reading(plain[["id"]], "first", "")):
+        assert read_frame(join(first, Reading(plain, "second", "")).table)[0].bmi.count() == 10
 
 
 def test_descriptions_follow_their_columns():

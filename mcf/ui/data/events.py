@@ -80,7 +80,7 @@ def _build(
     chosen = [
         EventLog(log.table, **roles[name], name=log_name(name)) for name, log in zip(logs, readings, strict=False)
     ]
-    built = build_patient_table(chosen, people, settings)
+    built = build_patient_table(chosen, people, replace(settings, guess_gaps=files[0].options.guess_gaps))
     return replace(built, findings=(*(found for reading in readings for found in reading.findings), *built.findings))
 
 

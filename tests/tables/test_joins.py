@@ -1,7 +1,14 @@
+import pandas as pd
 import pytest
 
+from mcf.cohort.question import Question
+from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
-from mcf.tables import join
+from mcf.report.record import Input
+from mcf.report.reproduce import python_lines
+from mcf.tables import Reading, ReadOptions, join, read_bytes
+from mcf.tables.column import Column, described, descriptions
+from mcf.tables.data_frames import read_frame
 
 
 def test_the_key_is_found_and_both_sides_are_counted(read):
@@ -46,3 +53,53 @@ def test_a_shared_column_is_kept_twice_only_if_the_files_disagree(read):
 def test_joins_that_would_mislead_are_refused(read, right, on, cause):
     with pytest.raises(InputError, match=cause):
         join(read("id,x\na,1\nb,2\n"), read(right), on)
+
+
+def joined_files(first, second, **options):
+    files = {"a.csv": first.encode(), "b.csv": second.encode()}
+    source = Source("a.csv", ReadOptions(**options), "b.csv")
+    return read_source(source, lambda name, how: read_bytes(files[name], name, how)).table
+
+
+def test_options_about_values_reach_the_second_file_and_those_about_layout_do_not():
+    first, second = "Ward 3;\nid;x\nP1;1\nP2;2\n", "id,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n"
+    table = joined_files(first, second, gaps=("-7",), day_first=False, header_row=2, separator=";")
+    assert table.bmi.isna().tolist() == [True, False]
+    assert table.seen.dt.month.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_ambiguous_file_takes_the_others_date_order_and_decimal_mark(step):
+    clear = "id\tborn\tx\nP1\t01/25/1950\t1,5\nP2\t02/03/1960\t2,25\n"
+    ambiguous = "id\tseen\tdose\nP1\t02/10/2020\t1,250\nP2\t03/10/2020\t2,500\n"
+    table = joined_files(*[clear, ambiguous][::step])
+    assert (table.seen.dt.month.tolist(), table.dose.tolist()) == ([2, 3], [1.25, 2.5])
+
+
+def test_whole_numbers_settle_no_decimal_mark():
+    assert joined_files("id,x\nP1,1\nP2,2\n", "id;dose\nP1;1,250\nP2;2,500\n").dose.tolist() == [1.25, 2.5]
+
+
+def test_plain_data_frames_are_still_checked_after_a_join(read):
+    plain = pd.DataFrame({"id": [f"P{n}" for n in range(12)], "bmi": [-99, -99, *range(20, 30)]})
+    file = read("id,x\n" + "".join(f"P{n},{n}\n" for n in range(12)))
+    for first in (file, Reading(plain[["id"]], "first", "")):
+        assert read_frame(join(first, Reading(plain, "second", "")).table)[0].bmi.count() == 10
+
+
+def test_descriptions_follow_their_columns():
+    def side(name, values, unit):
+        return Reading(described(pd.DataFrame({"id": ["P1", "P2"], "x": values}), [Column("x", unit=unit)]), name, "")
+
+    known = descriptions(join(side("a", [1, 2], "mg"), side("b", [3, 4], "g")).table)
+    assert {name: column.unit for name, column in known.items()} == {"x": "mg", "x (b)": "g"}
+
+
+@pytest.mark.filterwarnings("ignore::mcf.tables.ReadingWarning")
+def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path):
+    (first := tmp_path / "a.csv").write_text("id,born\nP1,01/25/1950\nP2,02/03/1960\n")
+    (second := tmp_path / "b.csv").write_text("key,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n")
+    source = Source(str(first), ReadOptions(gaps=("-7",)), str(second), on="id", join_on="key")
+    lines = python_lines("compare_selectors", ReadOptions(), Input(source, Question("y"), {}, ""))
+    exec(lines.partition("study =")[0], names := {})
+    assert (names["table"].bmi.count(), names["table"].seen.dt.month.tolist()) == (1, [2, 3])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mcf.arrays import Flags, Ints
 from mcf.tables.cells import Kind, Kinds
-from mcf.tables.grid import TEXT, Codes, matches
+from mcf.tables.grid import TEXT, Codes, flags, matches
 from mcf.tables.names import names_an_id
 
 # Above this many levels a column holds codes or names, in which letter case may be meant.
@@ -20,7 +20,8 @@ MAX_LEVELS_TO_MERGE = 100
 
 def label_gaps(text: pa.Array, kinds: Kinds) -> Flags:
     has_signs = (kinds & Kind.DASH).any() and matches(text, r"\d?\++").any()
-    return kinds & (Kind.GAP if has_signs else Kind.GAP | Kind.DASH) > 0
+    is_sodium = flags(pc.equal(text, "Na"))
+    return (kinds & (Kind.GAP if has_signs else Kind.GAP | Kind.DASH) > 0) & ~is_sodium
 
 
 def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Array, dict[str, str]]:

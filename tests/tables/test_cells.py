@@ -58,6 +58,7 @@ def test_spellings_of_numbers(column, cells, expected, code):
         ["AA", "Aa", "aa"],
         ["5 mg", "2 g"],
         ["Unknown", "Male"],
+        ["Na", "K", "Cl"],
         ["V57", "E909", "V45", "V58", *["250.10", "428", "250.1"] * 30],
     ],
 )

@@ -1,8 +1,9 @@
 import streamlit as st
 
 from mcf.ui.data.checks import show_findings, show_overview
+from mcf.ui.data.columns import show_columns
 from mcf.ui.data.opening import offer_tables
-from mcf.ui.data.question import ask_question, expert_settings
+from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import offer_selectors
@@ -24,11 +25,12 @@ with st.container(gap="xsmall"):
 
 st.subheader("What do you want to predict?", anchor=False)
 with refusals():
-    ask_question(workspace, workspace.dataset)
-    with st.container(horizontal=True):
-        offer_selectors()
-        if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
-            st.switch_page("pages/imbalance.py")
-expert_settings(workspace, workspace.dataset)
-show_findings(workspace)
+    if ask_question(workspace, workspace.dataset):
+        with st.container(horizontal=True):
+            offer_selectors()
+            if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
+                st.switch_page("pages/imbalance.py")
+show_findings(workspace, workspace.dataset)
+show_columns(workspace, workspace.dataset)
+offer_preparation(workspace)
 show_overview(workspace, workspace.dataset)

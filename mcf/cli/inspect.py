@@ -8,20 +8,23 @@ from typing import Any
 from mcf.cli.terminal import say, say_findings
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.description import cohort_sentence
-from mcf.cohort.kinds import sort_columns
 from mcf.cohort.question import Question, suggest_outcome
 from mcf.cohort.source import Source, read_source
+from mcf.cohort.survey import Survey
 from mcf.report.options import from_options
 from mcf.tables import Reading
 from mcf.tables.wording import listed
+
+COLUMN_FACTS = ("name", "kind", "unit", "role", "reason")
 
 
 def inspect(options: Mapping[str, Any]) -> None:
     reading = read_source(from_options(Source, options))
     question = from_options(Question, {"outcome": "", **options})
     cohort = build_cohort(reading.table, question) if question.outcome else None
-    facts = _with_outcome(cohort) if cohort else _without_outcome(reading, question)
-    findings = [*reading.findings, *facts.pop("findings")]
+    survey = Survey.of_cohort(cohort) if cohort else Survey.of_table(reading.table, question)
+    facts = (_with_outcome(cohort) if cohort else _without_outcome(reading)) | _surveyed(survey)
+    findings = [*reading.findings, *survey.findings]
     if options.get("json"):
         read = {"description": reading.description, "read_options": asdict(reading.options)}
         print(json.dumps(read | facts | {"findings": list(map(asdict, findings))}, indent=2))
@@ -41,23 +44,21 @@ def _with_outcome(cohort: Cohort) -> dict[str, Any]:
         "outcome": cohort.question.outcome,
         "positive": cohort.positive,
         "negative": cohort.negative,
-        "group": cohort.question.group or None,
-        "patients": len(cohort.y),
         "positives": cohort.positives,
         "negatives": cohort.negatives,
         "rows_left_out": dict(cohort.rows_left_out),
-        "features": cohort.columns,
-        "findings": cohort.findings,
     }
 
 
-def _without_outcome(reading: Reading, question: Question) -> dict[str, Any]:
-    kinds = sort_columns(reading.table, question)
+def _without_outcome(reading: Reading) -> dict[str, Any]:
+    return {"suggested_outcome": suggest_outcome(reading.table), "positives": None, "negatives": None}
+
+
+def _surveyed(survey: Survey) -> dict[str, Any]:
     return {
-        "suggested_outcome": suggest_outcome(reading.table),
-        "patients": len(reading.table),
-        "positives": None,
-        "negatives": None,
-        "features": sorted({*kinds.numbers, *kinds.categories} - set(question.drop)),
-        "findings": kinds.labels,
+        "group": next(iter(survey.with_role("patient")), None),
+        "patients": survey.patients,
+        "rows": survey.rows,
+        "features": sorted(survey.with_role("feature")),
+        "columns": [{fact: getattr(column, fact) for fact in COLUMN_FACTS} for column in survey.described.values()],
     }

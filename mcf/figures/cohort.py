@@ -11,8 +11,9 @@ from mcf.figures.style import NEGATIVE, POSITIVE, axis, bars_across, figure, lab
 def class_balance(cohort: Cohort) -> go.Figure:
     counts = [cohort.positives, cohort.negatives]
     labels = [f"{count:,} ({count / sum(counts):.0%})" for count in counts]
+    unit = "Patients" if cohort.n_patients == len(cohort.y) else "Rows"
     bars = bars_across(counts, [0, 1], [POSITIVE, NEGATIVE], text=labels, hoverinfo="skip")
-    return figure([bars], axis("Rows"), label_axis([cohort.positive, cohort.negative]), 200)
+    return figure([bars], axis(unit), label_axis([cohort.positive, cohort.negative]), 200)
 
 
 def gaps_by_class(shares: pd.DataFrame, cohort: Cohort) -> go.Figure:

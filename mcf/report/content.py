@@ -8,11 +8,12 @@ import plotly.graph_objects as go
 
 from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import baseline_table, patient_flow
+from mcf.cohort.description import baseline_table, head_count, patient_flow
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
+from mcf.tables.wording import listed
 
-MOST_FINDINGS = 60
+MOST_FINDINGS, MOST_NAMES = 60, 100
 INTERVALS = (
     "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
     "allow for overlapping training sets (Nadeau and Bengio)."
@@ -71,13 +72,21 @@ def participants(cohort: Cohort, described: Ints | None) -> Section:
     baseline = baseline_table(cohort, described)
     caption = f"{len(baseline)} of {cohort.n_features:,} features by outcome: median (quartiles), or count (share)"
     text = (
+        f"The analysis had {head_count(cohort.patients)}. "
         f"The outcome was '{cohort.question.outcome}', with '{cohort.positive}' as the positive class and "
         f"'{cohort.negative}' as the negative. "
         f"{len(cohort.columns):,} columns gave {cohort.n_features:,} candidate features."
     )
-    dropped = (f"Left out by the user: {', '.join(cohort.question.drop)}.",) if cohort.question.drop else ()
+    question = cohort.question
+    choices = {
+        "Left out by the user": question.drop,
+        "The user allowed only": question.only,
+        "Used at the user's request, despite the checks": question.keep,
+        "Known at prediction time, according to the user": question.known,
+    }
+    chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
     return Section(
-        "Patients", "20a, 20b, 21", (text, *dropped), tables={"Patient flow": patient_flow(cohort), caption: baseline}
+        "Patients", "20a, 20b, 21", (text, *chosen), tables={"Patient flow": patient_flow(cohort), caption: baseline}
     )
 
 

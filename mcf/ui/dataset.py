@@ -10,8 +10,9 @@ import pandas as pd
 
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.examples import EXAMPLES
-from mcf.cohort.question import Question, class_counts
+from mcf.cohort.question import Question, class_counts, resolve_outcome
 from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
+from mcf.errors import InputError
 from mcf.memory import MB, size_of
 from mcf.report.provenance import Provenance
 from mcf.tables import Reading, read_bytes
@@ -57,12 +58,24 @@ class Dataset:
     def column_names(self) -> list[str]:
         return self.reading.table.columns.tolist()
 
+    @cached_property
+    def has_times(self) -> bool:
+        return any(dtype.kind in "Mm" for dtype in set(self.reading.table.dtypes))
+
     def cells(self, column: str) -> pd.Series:
         require_columns(self.reading.table, [column])
         return self.reading.table[column]
 
     def classes(self, column: str) -> pd.Series:
         return class_counts(self.cells(column))
+
+    def sides(self, question: Question) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The positive and the negative classes that a cohort would use, or those asked for if it cannot."""
+        try:
+            outcome = resolve_outcome(self.reading.table, question)
+        except InputError:
+            return question.positive, question.negative
+        return outcome.positives, outcome.negatives
 
     def ask(self, question: Question) -> Provenance:
         usual = self.is_public and question == EXAMPLES[str(self.source.example)].question

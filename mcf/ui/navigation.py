@@ -9,6 +9,7 @@ from threading import Lock
 import streamlit as st
 
 from mcf.cohort.cohort import Cohort
+from mcf.cohort.description import head_count
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.tables.wording import counted, listed
@@ -96,17 +97,16 @@ def require_table(workspace: Workspace) -> Cohort:
 
 def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
     assert workspace.dataset is not None
-    events = f"{counted(cohort.positives, 'event')} ({cohort.y.mean():.1%})"
+    noun = "event" if cohort.n_patients == len(cohort.y) else "positive row"
+    size, events = head_count(cohort.patients), f"{counted(cohort.positives, noun)} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
-    repeated = any(finding.code == "repeated-patients" for finding in cohort.findings)
-    size = f"{len(cohort.y):,} {'rows, some of the same patient' if repeated else 'patients'}"
     say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
 
 
 def _caution(cohort: Cohort, screen: str) -> None:
     if any(finding.code == "few-events" for finding in cohort.findings):
         say("The rarer class has few patients, so every figure will be rough.", "caution")
-    if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
+    if queried := [found.column for found in cohort.findings if found.column and found.code in QUERIED_CODES]:
         where = "See why below, before you go on." if screen == "Data" else "The Data screen says why."
         say(f"May give the outcome away: {listed(queried, 3)}. {where}", "caution")
 

@@ -10,6 +10,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
+from mcf.cohort.survey import Survey
 from mcf.errors import InputError
 from mcf.memory import size_of
 from mcf.report.provenance import Provenance
@@ -43,6 +44,7 @@ class Workspace:
         self._suggested: Question | None = None
         self._sizes: dict[Hashable, int] = {}
         self._answer: tuple[tuple, Provenance | None] = ((), None)
+        self._surveyed: tuple[tuple, Survey | None] = ((), None)
         self._tried: dict[str, set[Hashable]] = {}
         self._columns_when_ranked: frozenset[str] | None = None
 
@@ -57,7 +59,7 @@ class Workspace:
         table, self.dataset = dataset.reading.table, dataset
         # A question that the user has touched stays, if its columns have. A suggestion gives way to a better one.
         touched = self.question if self.question is not self._suggested else None
-        if touched is None or not set(touched.named_columns()) <= set(table.columns):
+        if touched is None or not set(touched.named_columns()) <= {"", *table.columns}:
             self.question = self._suggested = EXAMPLES[example].question if example else suggest_question(table)
 
     def hold(self, name: str, thing: Any) -> None:
@@ -66,9 +68,16 @@ class Workspace:
         self.server.reserve(self, size - self._sizes.get(name, 0))
         self.held[name], self._sizes[name] = thing, size
 
+    @property
+    def draft(self) -> Question:
+        """The question so far. Its outcome is "" until one is chosen."""
+        return self.question or Question("")
+
+    def edit(self, change: Callable[..., Question], *arguments: Any) -> None:
+        self.question = change(self.draft, *arguments)
+
     def revise(self, **changes: Any) -> None:
-        assert self.question is not None
-        self.question = replace(self.question, **changes)
+        self.question = replace(self.draft, **changes)
 
     @property
     def table_key(self) -> tuple:
@@ -89,7 +98,7 @@ class Workspace:
     def _ask(self) -> Provenance:
         if self.dataset is None:
             raise InputError("Open a table first.")
-        if self.question is None:
+        if self.question is None or not self.question.outcome:
             raise InputError("Choose the outcome first.")
         provenance = self.dataset.ask(self.question)
         self.server.reserve(self, provenance.size)
@@ -98,6 +107,23 @@ class Workspace:
     @property
     def cohort(self) -> Cohort:
         return self.provenance.cohort
+
+    @property
+    def survey(self) -> Survey:
+        """The columns and all findings, also while the question cannot be answered."""
+        key, (surveyed, survey) = self.table_key, self._surveyed
+        if survey is None or surveyed != key:
+            self._surveyed = key, (survey := self._survey())
+        return survey
+
+    def _survey(self) -> Survey:
+        assert self.dataset is not None
+        reading = self.dataset.reading
+        try:
+            survey = Survey.of_cohort(self.cohort)
+        except InputError:
+            survey = Survey.of_table(reading.table, self.draft)
+        return replace(survey, findings=reading.findings + survey.findings)
 
     def key(self, study: str, settings: Hashable, uses_table: bool = True) -> JobKey:
         return JobKey(study, self.table_key if uses_table else None, settings)

@@ -27,6 +27,18 @@ def verdict(visitor):
     return visitor.page.locator(".mcf-verdict").first.inner_text()
 
 
+def cell(visitor, row, column):
+    """In the table of columns, which is drawn on a canvas and repeated as text for screen readers."""
+    return visitor.page.locator("[class*=st-key-columns-]").get_by_test_id(f"glide-cell-{column}-{row}")
+
+
+def set_role(visitor, row, role):
+    grid = visitor.page.locator("[class*=st-key-columns-] .dvn-scroller")
+    grid.dblclick(position={"x": 205, "y": 52 + 35 * row}, delay=60)
+    with visitor.redrawing():
+        visitor.page.get_by_role("option", name=role).click()
+
+
 @pytest.fixture
 def file(tmp_path):
     patients().to_csv(tmp_path / "cohort.csv", index=False)
@@ -59,7 +71,7 @@ def test_streamlit_run_serves_the_same_app_on_loopback(visit, tmp_path):
 
 def test_an_upload_gives_python_s_numbers_and_nothing_loses_them(visitor, file, tmp_path):
     visitor.upload(file)
-    visitor.sees("Predicting 'case' (40 rows")
+    visitor.sees("Predicting 'case' (40 patients")
     compare(visitor)
     with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
         shown = pd.read_csv(io.BytesIO(archive.read("summary.csv")))
@@ -125,11 +137,46 @@ def test_a_finding_is_fixed_in_one_click(visitor, tmp_path):
     table = patients().assign(Idx=range(120), tau=lambda own: own["noise 1"] + 9 * (own["status"] == "case"))
     table.to_csv(tmp_path / "leaky.csv", index=False)
     visitor.upload(tmp_path / "leaky.csv")
-    visitor.sees("'Idx' numbers the rows")
+    expect(cell(visitor, 2, 5)).to_contain_text("Numbers the rows")
     visitor.sees("from 16 features")
+    visitor.press("Known at prediction time")
+    assert "May give the outcome away" not in visitor.text()
+    visitor.press("Undo")
+    visitor.sees("May give the outcome away: 'tau'")
     visitor.press("Leave it out")
     visitor.sees("from 15 features")
     assert "'tau' alone" not in visitor.text()
+
+
+def test_roles_change_in_the_table_and_for_all_matches(visitor, file):
+    visitor.upload(file)
+    expect(visitor.page.get_by_role("button", name="Compare the five selectors")).to_be_in_viewport(ratio=1)
+    search = visitor.page.get_by_placeholder("Search the names")
+    search.fill("noise")
+    with visitor.redrawing():
+        search.press("Enter")
+    set_role(visitor, 1, "left out")
+    visitor.sees("from 14 features")
+    visitor.press("Use only these")
+    visitor.sees("from 8 features")
+    expect(cell(visitor, 1, 1)).to_have_text("feature")
+
+
+def test_several_classes_can_be_on_each_side(visitor, tmp_path):
+    patients().assign(status=["a", "b", "c", "d"] * 30).to_csv(tmp_path / "four.csv", index=False)
+    visitor.upload(tmp_path / "four.csv")
+    visitor.choose("Positive class", "a (30")
+    visitor.choose("Positive class", "b (30")
+    assert verdict(visitor).count("(60 patients") == 2
+
+
+def test_visits_are_counted_apart_from_patients_and_open_as_a_log(visitor, tmp_path):
+    days = [patients().assign(patient_id=range(120), seen=f"2024-01-0{day}") for day in (1, 2)]
+    pd.concat(days).to_csv(tmp_path / "visits.csv", index=False)
+    visitor.upload(tmp_path / "visits.csv")
+    visitor.sees("120 patients in 240 rows · 80 positive rows")
+    visitor.press("Build it as a log")
+    visitor.sees("Build the patient table")
 
 
 def test_a_misread_is_overridden_and_a_second_file_is_joined(visitor, tmp_path):
@@ -144,7 +191,7 @@ def test_a_misread_is_overridden_and_a_second_file_is_joined(visitor, tmp_path):
     visitor.press("Read again")
     visitor.unfold("Join a second file")
     visitor.upload(tmp_path / "outcomes.csv", "The second file")
-    visitor.sees(f"Predicting 'case' ({(table['status'][20:60] == 'case').sum()} rows")
+    visitor.sees(f"Predicting 'case' ({(table['status'][20:60] == 'case').sum()} patients")
 
 
 def test_a_file_s_text_stays_text(visitor, server, tmp_path):
@@ -153,7 +200,7 @@ def test_a_file_s_text_stays_text(visitor, server, tmp_path):
     table.assign(**{"[id](/w)": range(120)}).to_csv(tmp_path / "<i>.csv", index=False)
     visitor.upload(tmp_path / "<i>.csv")
     visitor.sees(f"Predicting '{level}'")
-    visitor.sees("'[id](/w)' numbers the rows")
+    expect(cell(visitor, 1, 0)).to_have_text("[id](/w)")
     compare(visitor)
     visitor.go("Features")
     expect(visitor.page.locator(".st-key-chart-top-features .ytick").first).to_have_text(name)

@@ -1,93 +1,100 @@
-"""What the checks found, each with its fix, and a description of the patients."""
+"""The findings that need a decision or are about the file, and a description of the patients."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mcf.cohort.cohort import LEFT_OUT_CODES, Cohort
+from mcf.cohort import edits
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.description import BASELINE_ROWS, baseline_table, full_baseline, missingness, patient_flow
 from mcf.cohort.leaks import QUERIED_CODES
+from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding
+from mcf.tables.wording import listed
 from mcf.ui.charts import chart, chart_row
+from mcf.ui.data import events
+from mcf.ui.data.listing import NEED_A_LOOK, short_list
 from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.tables import show_grid
-from mcf.ui.text import say
+from mcf.ui.text import Kind, say
 from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace
 
-# Past this many of a kind, findings go into a table.
-MOST_OF_A_KIND = 4
-MOST_WITH_BUTTONS = 20
-NEED_A_LOOK = QUERIED_CODES | {
-    "few-events",
-    "ambiguous-number",
-    "ambiguous-date",
-    "possible-dates",
-    "mixed-decimals",
-    "possible-gap-code",
-    "typos",
-    "short-rows",
-    "unequal-watching",
-    "events-at-cutoff",
-}
+MOST_IN_VIEW = 5
 
 
-def show_findings(workspace: Workspace) -> None:
-    try:
-        findings = workspace.provenance.findings
-    except InputError:
-        findings = workspace.dataset.reading.findings if workspace.dataset else ()
-        if not findings:
-            return
-    st.subheader("Is anything suspicious?", anchor=False)
-    by_code: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda own: (own.code not in NEED_A_LOOK, own.code not in LEFT_OUT_CODES)):
-        by_code.setdefault(finding.code, []).append(finding)
-    if not by_code:
-        say("No. The checks found no IDs, duplicates or columns that give the outcome away.")
-    for code, alike in by_code.items():
-        _show_kind(workspace, code, alike)
-    if workspace.question and (kept := workspace.question.keep):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            say(f"Used at your request, despite the checks: {', '.join(kept)}.", "warning")
-            st.button("Leave them out again", on_click=workspace.revise, kwargs={"keep": ()})
-
-
-def _show_kind(workspace: Workspace, code: str, alike: Sequence[Finding]) -> None:
-    shown = alike if len(alike) <= MOST_OF_A_KIND else alike[: MOST_OF_A_KIND - 1 if code in NEED_A_LOOK else 1]
-    for number, finding in enumerate(shown):
-        _show(workspace, finding, f"{code} {number}")
-    if rest := alike[len(shown) :]:
-        with fold_out(f"{len(rest):,} more like this", f"more {code}", type="compact") as box:
-            if box.open and len(rest) <= MOST_WITH_BUTTONS:
-                for number, finding in enumerate(rest, len(shown)):
-                    _show(workspace, finding, f"{code} {number}")
-            elif box.open:
-                show_grid(pd.DataFrame({"Finding": [own.message for own in rest]}), f"findings-{code}")
-    if code in QUERIED_CODES and len(alike) > 1 and workspace.question:
-        drop = (*workspace.question.drop, *(finding.column for finding in alike))
-        st.button(f"Leave out all {len(alike)}", f"fix all {code}", on_click=workspace.revise, kwargs={"drop": drop})
-
-
-def _show(workspace: Workspace, finding: Finding, key: str) -> None:
-    left, right = st.columns([5, 1], vertical_alignment="center")
-    with left:
-        say(finding.message, "warning" if finding.code in NEED_A_LOOK else "info")
-    question, column = workspace.question, finding.column
-    if question is None or column is None:
+def show_findings(workspace: Workspace, dataset: Dataset) -> None:
+    findings, requests = once(short_list, workspace.survey), _requests(workspace.draft)
+    if not findings and not requests:
         return
-    if finding.code in QUERIED_CODES or finding.code == "many-levels":
-        label, change = "Leave it out", {"drop": (*question.drop, column)}
-    elif finding.code in LEFT_OUT_CODES - {"constant"}:
-        label, change = "Use it anyway", {"keep": (*question.keep, column)}
-    else:
+    st.subheader("What needs a look?", anchor=False)
+    with st.container(gap="xsmall"):
+        _show_findings(workspace, findings)
+        for text, undo in requests:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                say(text, "quiet")
+                st.button("Undo", f"undo {next(iter(undo))}", on_click=workspace.revise, kwargs=undo)
+        repeats = any(finding.code == "repeated-patients" for finding in findings)
+        if repeats and dataset.has_times and not dataset.build:
+            about = "Summarises each patient's time-stamped rows in one row."
+            st.button("Build it as a log", help=about, on_click=_build_as_log, args=(workspace,))
+
+
+def _requests(question: Question) -> list[tuple[str, dict[str, Any]]]:
+    """Where the user has overruled a check, each with the change that undoes it."""
+    requests: list[tuple[str, dict[str, Any]]] = []
+    if question.known:
+        requests.append((f"Known at prediction time, by your word: {listed(question.known, 10)}.", {"known": ()}))
+    if question.keep:
+        requests.append((f"Used at your request, despite the checks: {listed(question.keep, 10)}.", {"keep": ()}))
+    if question.group == "":
+        requests.append(("Each row counts as another patient, at your request.", {"group": None}))
+    return requests
+
+
+def _build_as_log(workspace: Workspace) -> None:
+    events.start_from_open_table(workspace)
+    assert workspace.dataset is not None
+    st.session_state[f"another table {hash(workspace.dataset.key)}"] = True
+
+
+def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
+    numbered = list(enumerate(findings))
+    urgent = [entry for entry in numbered if entry[1].code in NEED_A_LOOK]
+    notes = numbered[len(urgent) :]
+    for name, group in {"warnings": urgent, "notes": notes}.items():
+        for number, finding in group[:MOST_IN_VIEW]:
+            _show(workspace, finding, number)
+        if rest := group[MOST_IN_VIEW:]:
+            with fold_out(f"More {name} ({len(rest):,})", f"more {name}", type="compact") as box:
+                for number, finding in rest if box.open else ():
+                    _show(workspace, finding, number)
+    if len(queried := queried_columns(findings)) > 1:
+        label = f"Leave out all {len(queried)} queried columns"
+        st.button(label, "leave out queried", on_click=workspace.edit, args=(edits.leaving_out, queried))
+
+
+def _show(workspace: Workspace, finding: Finding, number: int) -> None:
+    kind: Kind = "caution" if finding.code in NEED_A_LOOK else "quiet"
+    if not (queried := queried_columns([finding])):
+        say(finding.message, kind)
         return
-    right.button(label, key=f"fix {key} {hash(column)}", on_click=workspace.revise, kwargs=change, width="stretch")
+    text, buttons = st.columns([2, 1], vertical_alignment="center")
+    with text:
+        say(finding.message, kind)
+    with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        for label, edit in {"Leave it out": edits.leaving_out, "Known at prediction time": edits.knowing}.items():
+            st.button(label, f"{label} {number} {hash(finding)}", on_click=workspace.edit, args=(edit, queried))
+
+
+def queried_columns(findings: Sequence[Finding]) -> list[str]:
+    return list(dict.fromkeys(found.column for found in findings if found.column and found.code in QUERIED_CODES))
 
 
 def _gaps(cohort: Cohort, dataset: Dataset) -> tuple[go.Figure, pd.DataFrame]:
@@ -113,8 +120,9 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
         else:
             say("The columns in use have no gaps.")
     say("Baseline table", "caption")
-    some = f" These are the first {BASELINE_ROWS} by name; the download has all." * (cohort.X.shape[1] > BASELINE_ROWS)
-    say(f"Median (quartiles) of each number, and count (share) of each level.{some}", "quiet")
+    some = f" These are the first {BASELINE_ROWS} by name; the download has all."
+    about = "Median (quartiles) of each number, and count (share of those with a value) of each level."
+    say(about + some if cohort.X.shape[1] > BASELINE_ROWS else about, "quiet")
     shown = once(baseline_table, cohort)
     # A grid keeps its column widths for as long as its key.
     show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300, key=f"baseline {hash(dataset.key)}")

@@ -1,4 +1,4 @@
-"""The outcome, the classes, the columns to use, and their preparation."""
+"""The outcome, its classes, and the preparation of the features."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,11 +7,12 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.cohort import edits
 from mcf.cohort.cohort import require_features
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.preparation import IMPUTATIONS
 from mcf.cohort.question import Question
-from mcf.errors import InputError
+from mcf.tables.wording import counted
 from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.text import say
@@ -19,84 +20,56 @@ from mcf.ui.widgets import bound, column_options, fold_out
 from mcf.ui.workspace import Workspace
 
 
-def ask_question(workspace: Workspace, dataset: Dataset) -> None:
-    """Raises InputError, below the controls, while the question cannot be answered."""
-    question, names = workspace.question, dataset.column_names
-    outcome, places = question.outcome if question else None, list(st.columns(3))
-    save = partial(_set_outcome, workspace, dataset)
+def ask_question(workspace: Workspace, dataset: Dataset) -> bool:
+    """Whether there is an outcome. Raises InputError, below the controls, if the question cannot be answered."""
+    outcome, places = workspace.draft.outcome or None, list(st.columns(3))
+    save = partial(workspace.edit, edits.with_outcome, dataset.reading.table)
     about = "The column that says who had the outcome. This is a suggestion until you have checked it."
-    bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **column_options(names, [outcome]))
-    if question is None:
-        raise InputError("Choose the column that says who had the outcome. If it is in another file, join that above.")
-    counts = once(Dataset.classes, dataset, question.outcome)
-    _classes(workspace, question, {label: f"{label} ({count:,})" for label, count in counts.items()}, places)
-    left, right = st.columns([2, 1])
-    about = "Leave out whatever would not be known when the prediction is made."
-    _columns(workspace, left.multiselect, "Columns to leave out", "drop", names, placeholder="None", help=about)
-    _patient_column(workspace, question, names, right)
+    names = column_options(dataset.column_names, [outcome])
+    bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **names)
+    if outcome is None:
+        say("Choose the column that says who had the outcome. If it is in another file, join that above.", "info")
+        return False
+    _classes(workspace, dataset, places[1], places[2])
     require_features(workspace.cohort)
     say(cohort_sentence(workspace.cohort), "verdict")
+    return True
 
 
-def _set_outcome(workspace: Workspace, dataset: Dataset, outcome: str) -> None:
-    question = replace(workspace.question or Question(outcome), outcome=outcome, negative=None)
-    workspace.question = question.with_suggested_positive(dataset.reading.table)
-
-
-def _classes(workspace: Workspace, question: Question, labels: dict[str, str], places: list[Any]) -> None:
+def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> None:
+    question = workspace.draft
+    counts = once(Dataset.classes, dataset, question.outcome)
+    labels = {label: f"{label} ({counted(count, 'row')})" for label, count in counts.items()}
+    positive, negative = once(Dataset.sides, dataset, Question(question.outcome, question.positive, question.negative))
+    others = {label: shown for label, shown in labels.items() if label not in positive}
+    # The browser holds a choice by its label, which has a count in it.
+    view = hash((dataset.key, question.outcome))
     bound(
-        places[1].selectbox,
+        left.multiselect,
         "Positive class",
-        "positive",
-        question.positive if question.positive in labels else None,
-        lambda new: workspace.revise(positive=new, negative=None if new == question.negative else question.negative),
+        f"positive {view}",
+        [label for label in positive if label in labels],
+        lambda new: workspace.edit(edits.with_positives, new, labels),
         options=labels,
-        help="The class that you want to detect. Sensitivity, precision and risks all refer to it.",
+        help="The class that you want to detect, or several. Sensitivity, precision and risks all refer to it.",
+        wrap=True,
     )
-    others = {label: shown for label, shown in labels.items() if label != question.positive}
-    options = {"": "All the other classes", **others} if len(others) > 1 else {"": next(iter(others.values()))}
-    value = question.negative if question.negative in options else ""
     bound(
-        places[2].selectbox,
+        right.multiselect,
         "Compared with",
-        "negative",
-        value,
-        lambda new: workspace.revise(negative=new or None),
-        options=options,
+        f"negative {view}",
+        [label for label in negative if label in others],
+        lambda new: workspace.revise(negative=tuple(new)),
+        options=others,
+        help="Rows of a class that is on neither side are left out.",
+        wrap=True,
     )
 
 
-def _patient_column(workspace: Workspace, question: Question, names: list[str], place: Any) -> None:
-    try:
-        group = workspace.cohort.question.group
-    except InputError:
-        group = question.group
-    bound(
-        place.selectbox,
-        "Patient column",
-        "group",
-        group or "",
-        lambda new: workspace.revise(group=new),
-        format_func=lambda name: name or "None: each row is a patient",
-        help="If a patient has several rows, all of them stay on one side of every split.",
-        **column_options(["", *names], [group]),
-    )
-
-
-def _columns(workspace: Workspace, widget: Callable, label: str, role: str, names: list[str], **more: Any) -> None:
-    chosen = list(getattr(workspace.question, role))
-    save = lambda new: workspace.revise(**{role: tuple(new)})  # noqa: E731
-    bound(widget, label, role, chosen, save, **column_options(names, chosen), wrap=True, **more)
-
-
-def expert_settings(workspace: Workspace, dataset: Dataset) -> None:
-    with fold_out("Column kinds and preparation (logs, scaling, gaps)", "preparation", type="compact") as box:
-        if not box.open or workspace.question is None:
+def offer_preparation(workspace: Workspace) -> None:
+    with fold_out("Preparation (logs, scaling, gaps)", "preparation", type="compact") as box:
+        if not box.open:
             return
-        names, (left, right) = dataset.column_names, st.columns(2)
-        hint = "Choose columns, or type to match many"
-        _columns(workspace, left.multiselect, "Treat as numbers", "numbers", names, placeholder=hint)
-        _columns(workspace, right.multiselect, "Treat as categories", "categories", names, placeholder=hint)
         st.caption("Each of these is learnt from the training patients of each fold, never from those held out.")
         places = st.columns(4, vertical_alignment="bottom")
         _prepare(workspace, places[0].toggle, "Take logs", "log", help="Of each number that has no negative value.")

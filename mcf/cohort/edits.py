@@ -1,0 +1,77 @@
+"""A user's changes, each from one question to the next. A question whose outcome is "" is still being put."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from mcf.cohort.question import Question
+from mcf.cohort.roles import USER
+from mcf.tables.column import Column, Role
+
+
+def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
+    group = None if question.group == name else question.group
+    return replace(question, outcome=name or "", negative=(), group=group).with_suggested_positive(table)
+
+
+def with_positives(question: Question, chosen: Sequence[str], classes: Collection[str]) -> Question:
+    """Choosing the last class that was left swaps the sides, since one must stay negative."""
+    positive = _without(chosen, question.positive) if set(chosen) == set(classes) else tuple(chosen)
+    return replace(question, positive=positive, negative=_without(question.negative, positive))
+
+
+def with_role(question: Question, table: pd.DataFrame, column: Column, role: Role) -> Question:
+    """Making one column a feature overrules the check that left it out."""
+    name = column.name
+    if role == column.role:
+        return question
+    if role == "outcome":
+        return with_outcome(question, table, name)
+    if column.role == "outcome":
+        question = replace(question, outcome="", positive=(), negative=())
+    if role == "patient":
+        return replace(question, group=name)
+    if column.role == "patient":
+        question = replace(question, group="")
+    if role == "left out":
+        return leaving_out(question, [name])
+    overruled = column.role == "patient" or (column.role == "left out" and column.reason != USER)
+    return using(replace(question, keep=_with(question.keep, [name])) if overruled else question, [name])
+
+
+def with_kind(question: Question, name: str, kind: str) -> Question:
+    """Any kind but a number or a category leaves the column as it was read."""
+    numbers, categories = _without(question.numbers, [name]), _without(question.categories, [name])
+    return replace(
+        question,
+        numbers=(*numbers, name) if kind == "number" else numbers,
+        categories=(*categories, name) if kind == "category" else categories,
+    )
+
+
+def leaving_out(question: Question, names: Sequence[str]) -> Question:
+    keep, known = _without(question.keep, names), _without(question.known, names)
+    return replace(question, drop=_with(question.drop, names), keep=keep, known=known)
+
+
+def using(question: Question, names: Sequence[str]) -> Question:
+    """The checks still apply, so that a broad search cannot bring in an ID or a copy of the outcome."""
+    return replace(question, drop=_without(question.drop, names), only=question.only and _with(question.only, names))
+
+
+def using_only(question: Question, names: Sequence[str]) -> Question:
+    return replace(using(question, names), only=tuple(names))
+
+
+def knowing(question: Question, names: Sequence[str]) -> Question:
+    return replace(question, known=_with(question.known, names))
+
+
+def _with(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*names, *more]))
+
+
+def _without(names: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+    gone = set(others)
+    return tuple(name for name in names if name not in gone)

@@ -1,19 +1,26 @@
-"""Rows that must stay on one side of every split: one patient's rows, and duplicates."""
+"""Rows that must stay on one side of every split: one patient's rows, matched sets and copies."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from mcf.arrays import Floats, Ints, Matrix, binary_columns, count_where, dense_blocks
+from mcf.arrays import Ints, Matrix
+from mcf.cohort.candidates import ID_CODES, candidate_columns, readings
+from mcf.cohort.copies import first_rows, merged, originals, row_digests
 from mcf.cohort.encoding import Encoded
+from mcf.cohort.keys import Evidence, Judge, Key
 from mcf.cohort.kinds import Kinds
+from mcf.cohort.likeness import Likeness, near_copies
 from mcf.cohort.question import Outcome, Question
 from mcf.findings import Finding
 from mcf.tables import as_labels
-from mcf.tables.names import PATIENT, names_an_id, sounds_like
+from mcf.tables.names import names_a_time
+
+FORMS = {"as written": "", "filled down": ", filled down into its blank cells,", "stem": ", by the part that repeats,"}
+KEPT_TOGETHER = (
+    "Each patient's rows stay on one side of every split, so that no model is tested on a patient it has seen."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,80 +40,104 @@ class Patients:
 def find_patients(
     table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: Kinds, question: Question
 ) -> Patients:
-    name = evident_patient_column(table, outcome.rows, kinds.labels) if question.group is None else question.group
-    cells = table[name].iloc[outcome.rows] if name else None
-    groups, findings = group_rows(encoded.X, cells)
-    numbers = np.arange(len(groups)) if cells is None else _first_rows(pd.factorize(as_labels(cells))[0])
-    return Patients(numbers, groups, name or None, (), tuple(findings))
-
-
-def evident_patient_column(table: pd.DataFrame, rows: Ints, labels: list[Finding]) -> str | None:
-    """An ID column whose values repeat, preferring one that is named after the person."""
-    names = [f.column for f in labels if f.code == "identifier" and f.column and names_an_id(f.column)]
-    repeating = [name for name in names if table[name].iloc[rows].dropna().duplicated().any()]
-    return min(repeating, key=lambda name: (not sounds_like(PATIENT, name), table[name].nunique()), default=None)
+    digests = row_digests(encoded.X)
+    copies, rows = originals(encoded.X, digests), np.arange(len(digests))
+    if question.group == "":
+        return Patients(rows, merged(copies), None, (), tuple(_copy_findings(copies)))
+    likeness = Likeness.of(encoded.X, np.argsort(digests + outcome.y))
+    key = _find_key(table, outcome, encoded, kinds, question, likeness)
+    numbers, together, column, keys, findings = rows, rows, question.group, [], []
+    if key:
+        name, together = key.candidate.column, first_rows(key.candidate.codes)
+        is_sure = key.evidence == Evidence.STRONG and key.is_label
+        wanted = name in (*question.keep, *question.numbers, *question.categories)
+        keys = [name] if is_sure and not wanted else []
+        if is_sure and not key.is_matched:
+            numbers, column = together, None if wanted and not question.group else name
+            findings.append(_patient_finding(key, _has_times(table, kinds)))
+        else:
+            findings.append(_set_finding(key))
+    if numbers is rows and (near := near_copies(likeness, _one_of_each(likeness.order, digests))) is not None:
+        near = merged(near, copies)
+        together = merged(together, near)
+        # Matching makes different patients alike.
+        if not (key and key.is_matched):
+            numbers = near
+            findings.append(_near_copy_finding(near))
+    return Patients(numbers, merged(together, copies), column, tuple(keys), (*findings, *_copy_findings(copies)))
 
 
 def group_rows(X: Matrix, patients: pd.Series | None) -> tuple[Ints, list[Finding]]:
-    """A group number for each row, and what was found."""
-    own = np.arange(X.shape[0])
-    originals = _originals(X)
-    firsts = own if patients is None else _first_rows(pd.factorize(as_labels(patients))[0])
-    links = sparse.coo_array((np.ones(2 * len(own)), (np.tile(own, 2), np.append(originals, firsts))), (len(own),) * 2)
-    findings = []
-    if patients is not None and (count := len(np.unique(firsts))) < len(own):
-        message = (
-            f"'{patients.name}' shows {count:,} patients in {len(own):,} rows. Each patient's rows stay on one side "
-            "of every split, so that no model is tested on a patient it has seen."
+    """A group number for each row, shared by exact copies and by rows with one value in `patients`."""
+    copies = originals(X, row_digests(X))
+    named = [] if patients is None else [pd.factorize(as_labels(patients))[0]]
+    return merged(copies, *named), _copy_findings(copies)
+
+
+def _find_key(
+    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: Kinds, question: Question, likeness: Likeness
+) -> Key | None:
+    rows, chosen = outcome.rows, question.group
+    names = [chosen] if chosen else candidate_columns(table, rows, encoded, kinds, question, likeness)
+    columns = (
+        as_labels(table[name]) if name == chosen and table[name].dtype.kind == "O" else table[name] for name in names
+    )
+    candidates = [found for column in columns for found in readings(column, rows, rows[likeness.order[:64]])]
+    if not candidates:
+        return None
+    ids = frozenset(str(found.column) for found in kinds.labels if found.code in ID_CODES[:2])
+    sources = encoded.features["column"].iloc[likeness.columns].to_numpy()
+    return Judge(table, outcome.y, likeness, sources, ids).best(candidates, chosen)
+
+
+def _one_of_each(order: Ints, digests: np.ndarray) -> Ints:
+    """Equal rows are judged apart from near-copies, since chance can explain them."""
+    return order[~pd.Index(digests[order]).duplicated()]
+
+
+def _has_times(table: pd.DataFrame, kinds: Kinds) -> bool:
+    return any(found.code == "date" for found in kinds.labels) or any(map(names_a_time, table.columns[:200]))
+
+
+def _patient_finding(key: Key, has_times: bool) -> Finding:
+    name, rows = key.candidate.column, len(key.candidate.codes)
+    count = len(np.unique(first_rows(key.candidate.codes)))
+    message = f"'{name}'{FORMS[key.candidate.form]} shows {count:,} patients in {rows:,} rows. {KEPT_TOGETHER}"
+    if has_times and rows >= 2 * count:
+        message += (
+            " These look like visits. They can be built as a log, into one row for each patient, with `mcf events`."
         )
-        findings.append(Finding("repeated-patients", str(patients.name), message))
-    if copies := np.count_nonzero(originals != own):
+    return Finding("repeated-patients", name, message)
+
+
+def _set_finding(key: Key) -> Finding:
+    name, codes = key.candidate.column, key.candidate.codes
+    column, count = f"'{name}'{FORMS[key.candidate.form]}", len(np.unique(codes[codes >= 0]))
+    if key.is_matched:
         message = (
-            f"{copies:,} {'rows repeat' if copies > 1 else 'row repeats'} an earlier row in every feature. "
-            "Copies stay on one side of every split, so that no model is tested on a row it has seen."
+            f"{column} shows {count:,} matched sets, with both classes in a set. Each set stays on one side of every "
+            "split, since a model that has seen one member would misjudge the others."
         )
-        findings.append(Finding("duplicate-rows", None, message))
-    return connected_components(links, directed=False)[1].astype(np.int64), findings
+        return Finding("matched-sets", name, message)
+    message = (
+        f"Rows that share one of the {count:,} values of {column} may be one patient's, so they stay on one side of "
+        "every split. If another column names the patient, or none does, say so."
+    )
+    return Finding("possible-repeats", name, message)
 
 
-def _first_rows(codes: Ints) -> Ints:
-    """For each row, the first row with its code. A row without a code stands alone."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return np.where(codes < 0, np.arange(len(codes)), first[inverse])
+def _near_copy_finding(numbers: Ints) -> Finding:
+    message = (
+        f"Many rows are near-copies of another: these {len(numbers):,} rows seem to come from about "
+        f"{len(np.unique(numbers)):,} patients. {KEPT_TOGETHER} If a column names the patient, choose it."
+    )
+    return Finding("repeated-patients", None, message)
 
 
-def _originals(X: Matrix) -> Ints:
-    """For each row, the first row that it duplicates.
-
-    In a table of a few yes/no columns, different patients are bound to look alike. Such rows are no duplicates,
-    and holding them out together would hide their pattern from every model.
-    """
-    own, originals = np.arange(X.shape[0]), _first_rows(pd.factorize(_row_digests(X))[0])
-    repeated = np.unique(originals[originals != own])
-    if len(repeated) == 0:
-        return own
-    expected_by_chance = repeated[_log_chance(X, repeated) + np.log(len(own)) > 0]
-    return np.where(np.isin(originals, expected_by_chance), own, originals)
-
-
-def _row_digests(X: Matrix) -> np.ndarray:
-    salts = pd.util.hash_array(np.arange(1, X.shape[1] + 1)) | np.uint64(1)
-    if isinstance(X, np.ndarray):
-        return _mixed(X) @ salts
-    return sparse.csr_array((_mixed(X.data), X.indices, X.indptr), shape=X.shape) @ salts
-
-
-def _mixed(values: Floats) -> np.ndarray:
-    alike = np.where(np.isnan(values), np.inf, values + 0.0)
-    return pd.util.hash_array(alike.ravel()).reshape(values.shape)
-
-
-def _log_chance(X: Matrix, rows: Ints) -> Floats:
-    """The log probability of drawing each of these rows, if the columns were independent."""
-    plain = binary_columns(X) & (count_where(X, np.isnan) == 0)
-    share = np.clip(X[:, plain].mean(axis=0), 1e-12, 1 - 1e-12)
-    total = X[rows][:, plain] @ (np.log(share) - np.log1p(-share)) + np.log1p(-share).sum()
-    for _, block in dense_blocks(X, np.flatnonzero(~plain)):
-        for column, wanted in zip(np.sort(block.T), block[rows].T, strict=True):
-            total += np.log((column.searchsorted(wanted, "right") - column.searchsorted(wanted)) / len(column))
-    return total
+def _copy_findings(firsts: Ints) -> list[Finding]:
+    copies = np.count_nonzero(firsts != np.arange(len(firsts)))
+    message = (
+        f"{copies:,} {'rows repeat' if copies > 1 else 'row repeats'} an earlier row in every feature. "
+        "Copies stay on one side of every split, so that no model is tested on a row it has seen."
+    )
+    return [Finding("duplicate-rows", None, message)] if copies else []

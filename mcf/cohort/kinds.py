@@ -6,17 +6,23 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from mcf.arrays import Floats
 from mcf.cohort.question import Question
 from mcf.findings import Finding
+from mcf.tables.column import descriptions
 from mcf.tables.names import PATIENT, names_an_id, sounds_like
 
 # Below this many rows, values can all differ by chance.
 MIN_ROWS_TO_JUDGE = 10
+# A measurement has about one tie for every two values that are 1 apart, so this many with no tie were handed out.
+STEPS_WITHOUT_A_TIE = 24
 REASONS = {
     "date": "holds dates. They tell when a patient was seen, which can follow the outcome without predicting it",
     "row-number": "numbers the rows. In a file sorted by outcome, that would predict perfectly",
     "identifier": "is an ID. It says nothing about a new patient",
     "free-text": "is free text, different for nearly every patient",
+    "two-units": "mixes numbers in different units, which cannot be compared until they are converted to one",
+    "unreadable": "holds numbers mixed with cells that cannot be read as numbers",
 }
 LABEL_CODES = frozenset(REASONS)
 
@@ -38,16 +44,25 @@ def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
     as_number, as_category = set(question.numbers), set(question.categories)
     wanted = as_number | as_category | set(question.keep)
     as_category |= tick_boxes
+    unusable = {
+        name: column.reason
+        for name, column in descriptions(table).items()
+        if column.kind == "text" and column.reason in REASONS and name not in numeric
+    }
     for name in sorted(set(table.columns) - unused):
-        is_code = name in numeric and names_an_id(name) and _is_whole(table[name])
+        is_code = name in numeric and names_an_id(name) and _may_be_codes(table[name])
         may_label = name not in wanted and (name not in numeric or is_code or name in suspects)
-        if may_label and (code := _label_code(table[name])):
-            kinds.labels.append(Finding(code, name, f"'{name}' {REASONS[code]}, so it is left out."))
+        if may_label and (code := unusable.get(name) or _label_code(table[name], is_code)):
+            kinds.labels.append(left_out(name, code))
         elif name in as_number or (name in numeric and not is_code and name not in as_category):
             kinds.numbers.append(name)
         else:
             kinds.categories.append(name)
     return kinds
+
+
+def left_out(name: str, code: str) -> Finding:
+    return Finding(code, name, f"'{name}' {REASONS[code]}, so it is left out.")
 
 
 def _unusual_numbers(table: pd.DataFrame, numeric: list[str]) -> tuple[set[str], set[str]]:
@@ -64,29 +79,41 @@ def _unusual_numbers(table: pd.DataFrame, numeric: list[str]) -> tuple[set[str],
     )
 
 
-def _is_whole(column: pd.Series) -> bool:
+def _may_be_codes(column: pd.Series) -> bool:
+    """Whole numbers, unless they pile up around a typical value as measurements do."""
     values = column.dropna().to_numpy(float)
-    return bool((values == np.round(values)).all())
+    if not (np.isfinite(values) & (values == np.round(values))).all():
+        return False
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < MIN_ROWS_TO_JUDGE or counts.max() > 0.2 * len(values):
+        return True
+    quarter = len(counts) // 4
+    piles_up = counts[quarter:-quarter].mean() > 1.5 * np.append(counts[:quarter], counts[-quarter:]).mean()
+    thins_out = np.ptp(distinct[quarter:-quarter]) < 0.45 * np.ptp(distinct)
+    return not (piles_up and thins_out)
 
 
-def _label_code(column: pd.Series) -> str | None:
+def _label_code(column: pd.Series, is_code: bool) -> str | None:
     if column.dtype.kind == "M":
         return "date"
-    values, name = column.dropna(), str(column.name)
+    values, name, is_number = column.dropna(), str(column.name), is_numeric_dtype(column)
     distinct = values.nunique()
+    if is_number and MIN_ROWS_TO_JUDGE <= distinct == len(values) and _counts_rows(values.to_numpy(float)):
+        return "row-number"
+    if is_number and not is_code:
+        return None
     if distinct < MIN_ROWS_TO_JUDGE:
         # With two values, "patient" is more likely to tell patients from controls.
         return "identifier" if distinct > 2 and sounds_like(PATIENT, name) else None
-    if is_numeric_dtype(values) and distinct == len(values) and _counts_rows(values):
-        return "row-number"
     if sounds_like(PATIENT, name) or (names_an_id(name) and distinct > 0.2 * len(values)):
         return "identifier"
-    if is_numeric_dtype(values) or distinct <= 0.5 * len(values):
+    if is_number or distinct <= 0.5 * len(values):
         return None
     return "free-text" if values.head(200).astype(str).str.count(" ").mean() >= 2 else "identifier"
 
 
-def _counts_rows(values: pd.Series) -> bool:
-    """Distinct whole numbers that run in order, or that fill their range in any order."""
-    in_order = values.is_monotonic_increasing or values.is_monotonic_decreasing
-    return bool(in_order or int(values.max()) - int(values.min()) < 1.1 * len(values))
+def _counts_rows(values: Floats) -> bool:
+    """Whether distinct whole numbers lie too evenly, or too close together, to be distinct by chance."""
+    steps = np.diff(np.sort(values))
+    is_even = np.mean(steps == steps.min()) >= 0.9
+    return bool(is_even or np.count_nonzero(steps == 1) >= STEPS_WITHOUT_A_TIE)

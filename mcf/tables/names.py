@@ -7,9 +7,12 @@ import pandas as pd
 
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBERING = "(id|no|nr|nbr|num|number|code|key|name)"
-_PERSON = "(patient|pat|pt|subject|subj|participant|person|donor|individual)"
+_PERSON = "(patient|subject|subj|participant|person|donor|individual)"
+# Alone, these also name a clotting time, a tumour stage and other measurements.
+_SHORT = "(pat|pt)"
 PATIENT = re.compile(
-    f"(unique|study|hospital)?({_PERSON}{_NUMBERING}?|pid|mrn|case(id|no|number))|usubjid|id{_PERSON}"
+    f"(unique|study|hospital)?({_PERSON}{_NUMBERING}?|{_SHORT}{_NUMBERING}|pid|mrn|case(id|no|number))"
+    f"|usubjid|id({_PERSON}|{_SHORT})"
     "|(患者|病人)(id|编号|号)|(住院|病案|病历)号"
 )
 _ROW = re.compile(
@@ -19,6 +22,7 @@ _ROW = re.compile(
 _ID_WORDS = {"id", "uid", "mrn", "barcode", "accession"}
 _CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
 _DATE = re.compile(r"(^|[\W_])(date|datum|dob)([\W_]|$)|(?-i:[a-z]Date)|日期", re.IGNORECASE)
+_TIME_WORDS = {"time", "timepoint", "visit", "hour", "day", "week", "month", "offset"}
 _LABEL = re.compile(r"label|name|descr|meaning|title|symbol|compound|metabolite|名称", re.IGNORECASE)
 
 
@@ -37,12 +41,21 @@ def names_an_id(name: object) -> bool:
     return not _ID_WORDS.isdisjoint(own) or any(pattern.fullmatch("".join(own)) for pattern in (PATIENT, _ROW))
 
 
+def names_a_record(name: str) -> bool:
+    """Whether an ID under this name would be the row's or its patient's, and not a nurse's or a ward's."""
+    return _ID_WORDS.issuperset(words(name)) or sounds_like(PATIENT, name) or sounds_like(_ROW, name)
+
+
 def names_a_code(name: str) -> bool:
     return names_an_id(name) or bool(_CODE.search(name))
 
 
 def names_a_date(name: str) -> bool:
     return bool(_DATE.search(name))
+
+
+def names_a_time(name: str) -> bool:
+    return not _TIME_WORDS.isdisjoint(words(name)[:1])
 
 
 def shapes(names: Iterable[str]) -> set[str]:

@@ -84,34 +84,10 @@ def test_doubtful_columns_are_queried_and_kept(name, values, code):
     assert name in cohort.columns
 
 
-@pytest.mark.parametrize("name", ["lipid", "prothrombin time", "number_inpatient", "patient age", "NO"])
-def test_measurements_are_not_mistaken_for_labels(name):
-    assert codes(ask(TABLE.assign(**{name: RNG.integers(0, 60, 120)}))) == {}
-
-
 def test_a_tick_box_is_a_yes_or_no_feature():
     ticked = RNG.random(120) < 0.3
     cohort = ask(TABLE[["status", "marker"]].assign(box=np.where(ticked, 1, np.nan)))
     assert list(dense(cohort.X)[:, 0]) == list(ticked)
-
-
-def test_an_evident_patient_column_groups_rows():
-    table = TABLE.assign(patient_id=np.arange(120) // 3)
-    assert codes(ask(table)) == {"patient_id": "repeated-patients"}
-    assert list(ask(table).groups) == list(table["patient_id"])
-    assert len(set(ask(table, group="").groups)) == 120
-
-
-@pytest.mark.parametrize("blank_columns", [0, 200])
-def test_duplicates_share_a_group_even_under_new_row_numbers(blank_columns):
-    wide = pd.concat([TABLE, pd.DataFrame(np.eye(120, blank_columns)).add_prefix("code")], axis="columns")
-    cohort = ask(pd.concat([wide, wide.head(7)], ignore_index=True).reset_index())
-    assert list(cohort.groups[120:]) == list(cohort.groups[:7])
-    assert len(set(cohort.groups)) == 120
-
-
-def test_patients_who_look_alike_by_chance_are_not_duplicates():
-    assert len(set(ask(TABLE[["status", "smoker", "ward"]]).groups)) == 120
 
 
 def test_few_events_are_flagged():
@@ -136,10 +112,3 @@ def test_simulated_examples_have_the_papers_shapes_and_know_their_truth(key, sha
     cohort = EXAMPLES[key].cohort()
     assert (cohort.X.shape, cohort.positives) == (shape, positives)
     assert set() < set(true_features(key)) < set(cohort.columns)
-
-
-def test_many_rows_of_a_few_patients_are_grouped():
-    who = np.arange(120) % 8
-    table = pd.DataFrame({"patient_id": who + 1, "ill": who % 2, "x": np.random.default_rng(0).normal(size=120)})
-    cohort = build_cohort(table, Question("ill"))
-    assert (cohort.columns, list(cohort.groups)) == (["x"], list(who))

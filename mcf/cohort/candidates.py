@@ -1,0 +1,103 @@
+"""The columns that could name the patient, and the ways in which each could be read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from mcf.arrays import Floats, Ints, dense
+from mcf.cohort.encoding import Encoded, encode
+from mcf.cohort.kinds import Kinds
+from mcf.cohort.likeness import SAMPLE_ROWS, Likeness, cells, squared_distances
+from mcf.cohort.question import Question
+
+MIN_PATIENTS = 10
+# Of the whole-number columns, so many are tried for following the closest rows, and as many for having most values.
+SHORTLIST = 6
+ID_CODES = ("identifier", "row-number", "free-text")
+# What may be added to a patient's ID: P01_2, P01_v2_left, P01b or P01V2, pre-P01, L01.
+AFFIXES = (r"[-_./:# ]+[^-_./:# ]+$", r"[-_./:# ].*$", r"[^\d]+\d?$", r"^[^-_./:# ]+[-_./:# ]+", r"^[^\d]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A column read one way. `codes` number the rows' values in ascending order, with -1 for a gap."""
+
+    column: str
+    form: Literal["as written", "filled down", "stem"]
+    codes: Ints
+
+
+def candidate_columns(
+    table: pd.DataFrame, rows: Ints, encoded: Encoded, kinds: Kinds, question: Question, likeness: Likeness
+) -> list[str]:
+    """IDs, categories of many levels and some whole numbers, whether or not the user offers them as features."""
+    sample, sources = likeness.order[:SAMPLE_ROWS], encoded.features["column"]
+    is_number = encoded.features["level"].isna().to_numpy()
+    levels = sources[~is_number].value_counts()
+    names = [str(found.column) for found in kinds.labels if found.code in ID_CODES]
+    names += [name for name in kinds.categories if not question.offers(name) or levels.get(name, 0) >= MIN_PATIENTS]
+    glimpse = dense(encoded.X[sample[:8]])
+    whole = np.flatnonzero(is_number & ~(glimpse > np.floor(glimpse)).any(axis=0))
+    names += sources.iloc[whole[_shortlist(cells(encoded.X, sample, whole), likeness)]].tolist()
+    if dropped := [name for name in kinds.numbers if not question.offers(name)]:
+        unused = encode(table, rows[sample], dropped, [])
+        names += unused.features["column"].iloc[_shortlist(dense(unused.X), likeness)].tolist()
+    return sorted(set(names))
+
+
+def _shortlist(sample: Floats, likeness: Likeness) -> Ints:
+    ordered = np.sort(sample.T, axis=1)
+    distinct = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + 1
+    possible = np.flatnonzero((distinct >= MIN_PATIENTS) & ~(ordered > np.floor(ordered)).any(axis=1))
+    if len(possible) <= 2 * SHORTLIST:
+        return possible
+    squares = squared_distances(likeness.scaled(likeness.order[:SAMPLE_ROWS]))
+    values = sample[:, possible]
+    agreement = (values == values[squares.argmin(axis=1)]).mean(axis=0) - (values[1:] == values[:-1]).mean(axis=0)
+    variety = distinct[possible] / np.isfinite(values).sum(axis=0)
+    return possible[np.union1d(*(np.argsort(-score, kind="stable")[:SHORTLIST] for score in (agreement, variety)))]
+
+
+def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]:
+    """Each way to read the column under which some of `rows` share a value. `sample` is a few of those rows."""
+    name, is_text = str(column.name), not is_numeric_dtype(column) and column.dtype.kind != "M"
+    if is_text:
+        column = column.astype("str").str.strip().str.lower().replace("", None)
+    codes, values = pd.factorize(column)
+    if _repeats(codes[rows]):
+        yield Candidate(name, "as written", _ascending(codes, values)[rows])
+    written = codes >= 0
+    if not written.all() and len(values) >= max(3, 0.9 * written.sum()):
+        above = np.maximum.accumulate(np.where(written, np.arange(len(codes)), 0))
+        if _repeats(filled := codes[above][rows]):
+            yield Candidate(name, "filled down", filled)
+    for affix in _affixes(column.iloc[sample].dropna().tolist()) if is_text else ():
+        stems, distinct = pd.factorize(column.iloc[rows].str.replace(affix, "", regex=True))
+        if len(distinct) < len(values) and _repeats(stems):
+            yield Candidate(name, "stem", _ascending(stems, distinct))
+
+
+def _ascending(codes: Ints, values: pd.Index) -> Ints:
+    return np.append(values.argsort().argsort(), -1)[codes]
+
+
+def _repeats(codes: Ints) -> bool:
+    return bool(np.bincount(codes + 1)[1:].max(initial=0) > 1)
+
+
+def _affixes(texts: list[str]) -> list[str]:
+    """The patterns that take one of a few endings or beginnings off these IDs, and leave many stems."""
+    found: dict[tuple[str, ...], str] = {}
+    for affix in AFFIXES:
+        pattern = re.compile(affix)
+        stems = tuple(pattern.sub("", text) for text in texts)
+        if len(set(stems)) >= MIN_PATIENTS and all(stems):
+            removed = {text.replace(stem, "", 1) for text, stem in zip(texts, stems, strict=True)}
+            if len(removed) > 1:
+                found.setdefault(stems, affix)
+    return list(found.values())

@@ -17,7 +17,8 @@ from mcf.cohort.question import Question
 
 MIN_PATIENTS = 10
 # Of the whole-number columns, so many are tried for following the closest rows, and as many for having most values.
-SHORTLIST = 6
+# A sample of a long table holds few of one patient's rows, and ranks them less surely.
+SHORTLIST, LONG_SHORTLIST, LONG_TABLE = 2, 6, 1000
 ID_CODES = ("identifier", "row-number", "free-text")
 # What may be added to a patient's ID: P01_2, P01_v2_left, P01b or P01V2, pre-P01, L01.
 AFFIXES = (r"[-_./:# ]+[^-_./:# ]+$", r"[-_./:# ].*$", r"[^\d]+\d?$", r"^[^-_./:# ]+[-_./:# ]+", r"^[^\d]+")
@@ -54,13 +55,14 @@ def _shortlist(sample: Floats, likeness: Likeness) -> Ints:
     ordered = np.sort(sample.T, axis=1)
     distinct = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + 1
     possible = np.flatnonzero((distinct >= MIN_PATIENTS) & ~(ordered > np.floor(ordered)).any(axis=1))
-    if len(possible) <= 2 * SHORTLIST:
+    count = LONG_SHORTLIST if len(likeness.order) > LONG_TABLE else SHORTLIST
+    if len(possible) <= 2 * count:
         return possible
     squares = squared_distances(likeness.scaled(likeness.order[:SAMPLE_ROWS]))
     values = sample[:, possible]
     agreement = (values == values[squares.argmin(axis=1)]).mean(axis=0) - (values[1:] == values[:-1]).mean(axis=0)
     variety = distinct[possible] / np.isfinite(values).sum(axis=0)
-    return possible[np.union1d(*(np.argsort(-score, kind="stable")[:SHORTLIST] for score in (agreement, variety)))]
+    return possible[np.union1d(*(np.argsort(-score, kind="stable")[:count] for score in (agreement, variety)))]
 
 
 def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]:

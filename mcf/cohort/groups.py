@@ -87,7 +87,7 @@ def _find_key(
         return None
     ids = frozenset(str(found.column) for found in kinds.labels if found.code in ID_CODES[:2])
     sources = encoded.features["column"].iloc[likeness.columns].to_numpy()
-    return Judge(table, outcome.y, likeness, sources, ids).best(candidates, chosen)
+    return Judge(table, outcome.y, likeness, sources, ids, frozenset(kinds.categories)).best(candidates, chosen)
 
 
 def _one_of_each(order: Ints, digests: np.ndarray) -> Ints:

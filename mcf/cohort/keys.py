@@ -53,6 +53,7 @@ class Judge:
     likeness: Likeness
     sources: np.ndarray
     ids: frozenset[str]
+    categories: frozenset[str]
 
     def best(self, candidates: list[Candidate], chosen: str | None) -> Key | None:
         """`chosen` is the user's patient column. Like one that is unmistakably named, it needs no evidence."""
@@ -60,7 +61,12 @@ class Judge:
         for group, is_named in ((named, True), ([c for c in candidates if c not in named], False)):
             keys = [key for candidate in group if (key := self._weigh(candidate, is_named)).evidence]
             if keys:
-                return self._widest(max(keys, key=lambda key: key.weight), keys, is_named)
+                # An ID that is a key as it stands is cut down only if that joins rows that are alike too.
+                whole = {
+                    k.candidate.column for k in keys if k.candidate.form != "stem" and k.evidence == Evidence.STRONG
+                }
+                first = [k for k in keys if k.candidate.form != "stem" or k.candidate.column not in whole]
+                return self._widest(max(first, key=lambda key: key.weight), keys, is_named)
         return None
 
     def _names_patients(self, column: str) -> bool:
@@ -102,7 +108,8 @@ class Judge:
         by_values = (
             likeness >= VERY_ALIKE or shares_outcome or is_matched or (is_alike and (is_even or (is_id and is_plain)))
         )
-        by_name = is_plain and (is_named or (is_many and names_an_id(name) and names_a_record(name)))
+        is_record = (is_id or name in self.categories) and names_a_record(name)
+        by_name = is_plain and (is_named or (is_many and is_record))
         if candidate.form == "filled down" and is_named:
             by_name = likeness > 0 or sizes.mean() >= 1.8
         if by_values or by_name:

@@ -85,12 +85,12 @@ def _may_be_codes(column: pd.Series) -> bool:
     if not (np.isfinite(values) & (values == np.round(values))).all():
         return False
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) < MIN_ROWS_TO_JUDGE or counts.max() > 0.2 * len(values):
+    if len(distinct) < MIN_ROWS_TO_JUDGE or counts.max() > 0.2 * len(values) or sounds_like(PATIENT, str(column.name)):
         return True
-    quarter = len(counts) // 4
-    piles_up = counts[quarter:-quarter].mean() > 1.5 * np.append(counts[:quarter], counts[-quarter:]).mean()
-    thins_out = np.ptp(distinct[quarter:-quarter]) < 0.45 * np.ptp(distinct)
-    return not (piles_up and thins_out)
+    # The middle half of evenly used codes spans half of their range, and that of a bell curve about a quarter.
+    piles_up = np.ptp(np.quantile(values, [0.25, 0.75])) < 0.4 * np.ptp(distinct)
+    has_tails = 0.4 * np.ptp(distinct) < len(distinct) <= np.ptp(distinct)
+    return not (piles_up and has_tails and len(distinct) < 0.8 * len(values))
 
 
 def _label_code(column: pd.Series, is_code: bool) -> str | None:

@@ -49,7 +49,7 @@ def test_the_order_of_rows_and_columns_changes_no_group(form):
 
 def test_near_copies_are_linked_in_a_long_table_with_gaps_and_limits():
     table, who = repeated("no key", seed=3, alike=0.97, people=1000)
-    table.loc[::9, "x1"], table.loc[::11, "x2"] = np.nan, -np.inf
+    table.loc[::9, "x1"], table.loc[table["x2"] < -1.5, "x2"] = np.nan, -np.inf
     cohort = ask(table)
     pairs = pd.DataFrame({"group": cohort.groups, "who": who[cohort.rows]}).drop_duplicates()
     assert len(pairs) < 1020

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort, build_cohort
-from mcf.cohort.leaks import QUERIED_CODES
+from mcf.cohort.leaks import GAP_COUNT, QUERIED_CODES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
 from mcf.cohort.source import read_example
@@ -59,7 +59,7 @@ def compare_selectors(
     """Cross-validate feature selectors on the same folds.
 
     The result has `summary`, `predictions` and `features`, and `cohort.findings` says what the checks found.
-    `question` takes `negative`, `drop`, `keep`, `group`, `numbers` and `categories`, as the command does.
+    `question` takes the command's options for the question, such as `negative`, `drop`, `only` and `group`.
     """
     selection = SelectorSettings(preset=preset, chi2_keep=chi2_keep, step=step)
     settings = SelectorStudySettings(
@@ -209,4 +209,6 @@ def _cohort(table: pd.DataFrame, outcome: str, positive: Any, group: object = No
     cohort = build_cohort(table, Question(str(outcome), positive, group=None if group is None else str(group), **lists))
     if queried := [finding.column for finding in cohort.findings if finding.code in QUERIED_CODES]:
         warnings.warn(f"May give the outcome away: {listed(queried)}. See `cohort.findings`.", stacklevel=3)
+    for finding in (finding for finding in cohort.findings if finding.code in (GAP_COUNT, "outcome-left-out")):
+        warnings.warn(finding.message, stacklevel=3)
     return cohort

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,12 @@ class Question:
 
     def offers(self, column: str) -> bool:
         """Whether the user lets this column be a feature."""
-        return column not in self.drop and (not self.only or column in self.only)
+        dropped, only = self._sets
+        return column not in dropped and (not only or column in only)
+
+    @cached_property
+    def _sets(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(self.drop), frozenset(self.only)
 
     def named_columns(self) -> list[str]:
         group = [self.group] if self.group else []

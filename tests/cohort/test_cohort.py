@@ -25,7 +25,7 @@ def codes(cohort):
 
 def test_a_clean_table_has_no_findings_and_its_categories_become_levels():
     cohort = ask(TABLE)
-    values = pd.DataFrame(dense(cohort.X), columns=cohort.features["feature"])
+    values = pd.DataFrame(dense(cohort.X), cohort.rows, cohort.features["feature"]).sort_index()
     assert cohort.findings == ()
     assert list(values["smoker = yes"]) == list(TABLE["smoker"] == "yes")
     assert list(values["ward = east"]) == list(TABLE["ward"] == "east")
@@ -87,7 +87,7 @@ def test_doubtful_columns_are_queried_and_kept(name, values, code):
 def test_a_tick_box_is_a_yes_or_no_feature():
     ticked = RNG.random(120) < 0.3
     cohort = ask(TABLE[["status", "marker"]].assign(box=np.where(ticked, 1, np.nan)))
-    assert list(dense(cohort.X)[:, 0]) == list(ticked)
+    assert list(dense(cohort.X)[:, 0]) == list(ticked[cohort.rows])
 
 
 def test_few_events_are_flagged():

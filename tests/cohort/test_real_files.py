@@ -51,7 +51,7 @@ def test_a_suggestion_is_right_or_withheld(public_data, name, question):
         assert suggested is None
     else:
         assert suggested.outcome == question.outcome
-        assert suggested.positive == (None if name == "ST001047.xlsx" else question.positive or "1")
+        assert suggested.positive == (() if name == "ST001047.xlsx" else question.positive or ("1",))
 
 
 @pytest.mark.parametrize(

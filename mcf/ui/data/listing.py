@@ -21,6 +21,7 @@ NEED_A_LOOK = QUERIED_CODES | {
     "few-events",
     "gap-count",
     "censored",
+    "outcome-left-out",
     "ambiguous-number",
     "ambiguous-date",
     "possible-dates",

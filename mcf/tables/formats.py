@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
+from mcf.findings import Finding
 from mcf.tables import archives, delimited, typed_files
 from mcf.tables.grid import Grid
 from mcf.tables.reading import ReadOptions
@@ -55,6 +56,11 @@ class Source:
     workbook: Workbook | None = None
     labelled_columns: tuple[str, ...] = ()
     display_names: Mapping[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+    # For each column that has labels, each code as text and its label.
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # The codes that the file declares missing. Their cells are blank in the grid.
+    missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def tab(self) -> str:
@@ -130,7 +136,8 @@ def _open_workbook(content: bytes, options: ReadOptions) -> Source:
     with _refusing_damage("Excel"):
         workbook = Workbook(content)
         sheet = _choose(options.sheet, workbook.names)
-        return Source(workbook.grid(sheet), "Excel", replace(options, sheet=sheet), workbook.names, workbook)
+        grid, findings = workbook.read(sheet)
+    return Source(grid, "Excel", replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
 
 
 def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
@@ -141,19 +148,13 @@ def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
         return None
     with _refusing_damage(kind):
         file = (
-            typed_files.read_statistical(content, reader, options.encoding)
+            typed_files.read_statistical(content, kind, reader, options.encoding)
             if reader
             else typed_files.read_parquet(content)
         )
     header_row = 1 if options.header_row is None else options.header_row
-    settled = replace(
-        options,
-        sheet=None,
-        header_row=header_row,
-        header_depth=options.header_depth or 1,
-        last_row=options.last_row or 0,
-    )
-    return Source(file.grid, kind, settled, (), None, file.labelled_columns, file.display_names)
+    settled = replace(options, sheet=None, header_row=header_row, header_depth=options.header_depth or 1)
+    return Source(kind=kind, options=settled, **vars(file))
 
 
 def _open_text(content: bytes, options: ReadOptions) -> Source:

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from mcf.arrays import Flags, Floats, Ints
 
 Codes: TypeAlias = NDArray[np.integer[Any]]
+# A merged cell's first and last corner, each as a row and a column.
+Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 TEXT = pa.large_string()
 BLANK = 0
@@ -23,6 +25,7 @@ LARGEST_EXACT_INTEGER = 2**53
 # Work is done on this many cells at a time, so that what is computed from them stays in the processor's cache.
 SLAB_CELLS = 1 << 17
 _TRIAL_CELLS = 2048
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Grid:
     words: Words
     # How many cells each row had, unless the file stores columns.
     field_counts: Ints | None = None
+    # Those that run down are filled. One that runs across is a heading, unless the samples are in columns.
+    merged: tuple[Merge, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -130,10 +135,31 @@ def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
     """Rows of text, or rows of numbers."""
     codes, distinct = encode(cells)
     if pa.types.is_floating(cells.type):
-        words = number_words(distinct.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        words = number_words(_widened(distinct.to_numpy(zero_copy_only=False)))
     else:
         words = text_words(distinct)
     return Piece(codes, np.fromiter(lengths, np.int64), words)
+
+
+def _widened(numbers: NDArray[np.floating[Any]]) -> Floats:
+    """Each number as the shortest decimal that stands for it: 99.9 in single precision is not 99.90000153."""
+    wide = numbers.astype(np.float64, copy=False)
+    if wide is numbers:
+        return wide
+    at = np.flatnonzero(np.isfinite(wide) & (wide != 0))
+    decimals = np.finfo(numbers.dtype).precision - 1 - np.floor(np.log10(np.abs(wide[at]))).astype(int)
+    # Rounding to more and more decimals is many times quicker than printing, and exact with these powers of ten.
+    is_quick = (decimals >= 0) & (decimals < len(_POWERS_OF_TEN) - 3)
+    is_quick &= np.abs(wide[at]) >= np.finfo(numbers.dtype).smallest_normal
+    wide[at[~is_quick]] = numbers[at[~is_quick]].astype(str).astype(np.float64)
+    at, scale = at[is_quick], _POWERS_OF_TEN[decimals[is_quick]]
+    for _ in range(4):
+        rounded = np.rint(wide[at] * scale) / scale
+        fits = rounded.astype(numbers.dtype) == numbers[at]
+        found, left = np.flatnonzero(fits), np.flatnonzero(~fits)
+        wide[at[found]] = rounded[found]
+        at, scale = at[left], scale[left] * 10
+    return wide
 
 
 def stack(pieces: Iterable[Piece]) -> Grid:
@@ -164,6 +190,15 @@ def _fill(rows: Codes, cells: Codes, lengths: Ints) -> None:
         rows[:] = cells.reshape(rows.shape)
     else:
         rows[np.arange(rows.shape[1]) < lengths[:, None]] = cells
+
+
+def fill_down(codes: Codes, merged: Iterable[Merge]) -> None:
+    """Give a merged cell's value to each of its rows that holds anything else: a tall title stays one row."""
+    is_used = np.count_nonzero(codes, axis=1) > 0
+    for (top, column), (bottom, _) in merged:
+        if top < min(bottom, len(codes)) and column < codes.shape[1]:
+            cells = codes[top : bottom + 1, column]
+            cells[is_used[top : bottom + 1] & (cells == BLANK)] = cells[0]
 
 
 def under_header(names: Sequence[str], grid: Grid) -> Grid:

@@ -2,36 +2,43 @@
 
 import datetime as dt
 import io
-import re
-import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from mcf.tables import limits
-from mcf.tables.archives import unzip
-from mcf.tables.grid import SLAB_CELLS, TEXT, Grid, Piece, encode, joined_words, number_words, stack, text_words
+from mcf.findings import Finding
+from mcf.tables.grid import (
+    SLAB_CELLS,
+    TEXT,
+    Grid,
+    Piece,
+    encode,
+    fill_down,
+    joined_words,
+    number_words,
+    stack,
+    text_words,
+)
+from mcf.tables.sheet_xml import SheetFacts, column_letters, prepare
+from mcf.tables.stored_times import durations_in_days
 
-_CELL = rb"<(?:\w+:)?c"
-_FILLED_CELL = re.compile(_CELL + rb"""\s(?:[^<>]*?\s)??r=["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
-_UNPLACED_CELL = re.compile(_CELL + rb"(?:>|\s(?!r=)(?![^<>]*\sr=))")
-_ROW_NUMBER = re.compile(rb"""row\s(?:[^<>]*?\s)??r=["'](\d+)""")
-_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
+_DAY = dt.timedelta(days=1)
 
 
 class Workbook:
     """The worksheets that hold anything, the likeliest table first."""
 
     def __init__(self, content: bytes) -> None:
-        if content.startswith(b"PK"):
-            _check_extent(zipfile.ZipFile(io.BytesIO(content)))
+        content, facts = prepare(content) if content.startswith(b"PK") else (content, {})
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         self._hidden = {tab.name for tab in tabs if tab.visible != SheetVisibleEnum.Visible}
-        sheets = (book.get_sheet_by_name(tab.name, load_merged_cells=False) for tab in tabs)
+        self._facts = {tab.name: facts.get(tab.name, SheetFacts()) for tab in tabs}
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=of.has_merges) for name, of in self._facts.items())
         self._sheets = {sheet.name: sheet for sheet in sheets if sheet.height}
         self.names = tuple(sorted(self._sheets, key=self._promise, reverse=True))
 
@@ -43,14 +50,27 @@ class Workbook:
         return self._sheets[name].height, self._sheets[name].width
 
     def grid(self, name: str) -> Grid:
-        return stack(_pieces(self._sheets[name]))
+        return self.read(name)[0]
+
+    def read(self, name: str) -> tuple[Grid, tuple[Finding, ...]]:
+        sheet, facts, duration_columns = self._sheets[name], self._facts[name], set[int]()
+        grid = stack(_pieces(sheet, duration_columns))
+        merged = tuple(sheet.merged_cell_ranges) if facts.has_merges else ()
+        fill_down(grid.codes, merged)
+        durations = durations_in_days([f"column {column_letters(column + 1)}" for column in sorted(duration_columns)])
+        return replace(grid, merged=merged), (*facts.findings, *durations)
 
 
-def _pieces(sheet: CalamineSheet) -> Iterator[Piece]:
+def _pieces(sheet: CalamineSheet, duration_columns: set[int]) -> Iterator[Piece]:
+    """Adds to `duration_columns` those that it meets."""
     rows = iter(sheet.to_python(skip_empty_area=False))
     while batch := list(islice(rows, SLAB_CELLS // sheet.width + 1)):
         cells = np.fromiter(chain.from_iterable(batch), object)
-        is_number = np.fromiter((type(cell) is float for cell in cells), bool, len(cells))
+        types = np.fromiter(map(type, cells), object, len(cells))
+        is_duration = np.equal(types, np.array(dt.timedelta))
+        cells[is_duration] = [duration / _DAY for duration in cells[is_duration]]
+        duration_columns.update((np.flatnonzero(is_duration) % len(batch[0])).tolist())
+        is_number = np.equal(types, np.array(float)) | is_duration
         text_codes, texts = encode(pa.array(map(_as_text, cells[~is_number]), TEXT))
         codes = np.empty(len(cells), np.int32)
         codes[~is_number] = text_codes
@@ -63,45 +83,3 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, dt.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
-
-
-def _check_extent(archive: zipfile.ZipFile) -> None:
-    """Measure what the sheets would take before they are loaded.
-
-    One stray cell in the far corner makes a sheet of billions of cells, and the size that a sheet declares
-    need not be true.
-    """
-    limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-    shared = [member for member in archive.infolist() if member.filename.lower().endswith("sharedstrings.xml")]
-    text_sizes = np.array([len(text) for member in shared for text in unzip(archive, member).split(b"si>")[1::2]])
-    cells = text = 0
-    for member in archive.infolist():
-        xml = unzip(archive, member)
-        if b"sheetData" in xml:
-            rows, columns, text_size = _extent(xml, text_sizes)
-            cells, text = cells + rows * columns, text + text_size
-    limits.check_cells(cells, limits.MAX_SHEET_CELLS)
-    limits.check_unpacked(text)
-
-
-def _extent(xml: bytes, text_sizes: np.ndarray) -> tuple[int, int, int]:
-    """The last filled row and column of a sheet, and the bytes of the shared texts that it repeats."""
-    rows = columns = text = 0
-    for count, row in enumerate(re.finditer(rb"(?s).+?(?:row>|\Z)", xml), 1):
-        line = row[0]
-        if places := _FILLED_CELL.findall(line):
-            letters, numbers = zip(*places, strict=True)
-            rows = max(rows, *map(int, set(numbers)))
-            widest = max(map(len, letters))
-            columns = max(columns, _column_number(max(name.upper() for name in letters if len(name) == widest)))
-        if _UNPLACED_CELL.search(line):
-            rows = max(rows, count, *map(int, _ROW_NUMBER.findall(line)))
-            columns = max(columns, len(re.findall(_CELL + rb"[\s>/]", line)))
-        if len(text_sizes) and (used := _SHARED_TEXT.findall(line)):
-            text += int(text_sizes.take(list(map(int, used)), mode="clip").sum())
-        limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)
-    return rows, columns, text
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters[:8])))

@@ -198,7 +198,8 @@ def test_files_past_a_limit_are_refused_under_a_cap_on_memory_and_time(tmp_path,
     at = claims_too_much.index(b"PK\x01\x02") + 24
     claims_too_much[at : at + 4] = (limits.MAX_UNPACKED_BYTES + 1).to_bytes(4, "little")
     sheet = xlsx(S=ROWS)
-    far_corner = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+    far_row = b'<row r="%d"><c r="XFD%d"><v>1</v></c></row>'
+    far_corner = b"".join(far_row % (row, row) for row in range(1_000_000, 1_000_100)) + b"</sheetData>"
     unplaced = b"<row>" + b"<c><v>1</v></c>" * 16000 + b'</row><row r="1048576"><c><v>1</v></c></row></sheetData>'
     echoes = b"<row>" + b'<c t="s"><v>0</v></c>' * 2000 + b"</row></sheetData>"
     long_text = b"<sst><si><t>" + b"x" * 10**6 + b"</t></si></sst>"

@@ -92,17 +92,21 @@ def header_depth(block: Codes, cells: Cells) -> int:
     """How many rows the header takes, with any units or sub-headings."""
     holds_values = _value_columns(block[_MAX_HEADER_ROWS:], cells)
     depth = 1
-    while depth < min(_MAX_HEADER_ROWS, len(block)) and _is_more_header(block[depth:], holds_values, cells):
+    while depth < min(_MAX_HEADER_ROWS, len(block)) and _is_more_header(block, depth, holds_values, cells):
         depth += 1
     return depth
 
 
-def _is_more_header(rows: Codes, holds_values: Flags, cells: Cells) -> bool:
+def _is_more_header(block: Codes, depth: int, holds_values: Flags, cells: Cells) -> bool:
+    rows = block[depth:]
     kinds = cells.kinds[rows[0]]
     first, *others = cells.words.at(rows[:ROWS_TO_JUDGE, 0])
     if (kinds & _VALUE).any() or is_in_series(first, others):
         return False
     words = set(cells.words.at(rows[0, holds_values & (kinds == Kind.TEXT)]))
+    # A first name that is merged down over the header's rows is no patient's ID.
+    if kinds[0] == Kind.TEXT and rows[0, 0] == block[depth - 1, 0]:
+        return bool(words) or first not in others
     return len(words) >= (2 if kinds[0] == Kind.TEXT else 1)
 
 
@@ -120,6 +124,19 @@ def header_names(header: Codes, cells: Cells, above: Codes | None) -> list[str]:
 
 def _could_be_names(row: Codes, cells: Cells) -> bool:
     return not (cells.kinds[row] & _VALUE).any() and not _is_comment(row, cells)
+
+
+def is_rule(block: Codes, cells: Cells) -> Flags:
+    """Which rows are dashes alone, as under a header. Where no number is due, "-" may be a negative result."""
+    rows = np.arange(len(block))
+    for column in block.T[:ROWS_TO_JUDGE]:
+        rows = rows[(column[rows] == BLANK) | (cells.kinds[column[rows]] & Kind.DASH > 0)]
+    rules = np.zeros(len(block), bool)
+    if len(rows) and block.shape[1] > 1:
+        is_dash = cells.kinds[block[rows]] & Kind.DASH > 0
+        over_values = is_dash[:, _value_columns(block, cells)].any(axis=1)
+        rules[rows] = (is_dash | (block[rows] == BLANK)).all(axis=1) & over_values
+    return rules
 
 
 def repeats_header(block: Codes, cells: Cells) -> Flags:

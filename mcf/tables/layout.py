@@ -10,9 +10,10 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import headers, orientation
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.grid import BLANK, Codes, Grid, pick, slabs
+from mcf.tables.grid import BLANK, Codes, Grid, fill_down, pick, slabs
 from mcf.tables.names import shapes
 from mcf.tables.reading import ReadOptions
+from mcf.tables.summary_rows import summary_rows
 from mcf.tables.wording import counted, listed, quoted
 
 _MAX_NOTE_ROWS = 30
@@ -37,7 +38,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
-    rows, notes = _table_rows(grid.codes, cells, options)
+    rows, notes = _table_rows(grid, cells, options)
     findings = _left_out("note-rows", "under the table, as notes or totals", grid, cells, notes)
     block = _without_empty_columns(pick(grid.codes, rows, axis=0))
     has_header = headers.is_header(block, cells) if options.header_row is None else options.header_row > 0
@@ -49,34 +50,62 @@ def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
     last_row = int(rows[-1]) + 1 if len(notes) else options.last_row or 0
     found = replace(options, header_row=int(rows[0]) + 1, last_row=last_row, samples_in_columns=sideways)
     if sideways:
-        layout = _turned(turnable, cells, found)
+        layout = _turned(_with_merges_across(grid, rows, cells) if grid.merged else turnable, cells, found)
     elif has_header:
-        layout = _under_header(block, cells, found, grid, rows)
+        layout, body = _under_header(block, cells, found, grid, rows)
     else:
         guessed = (_NO_HEADER,) if options.header_row is None else ()
         layout = Layout(_numbered(grid.codes, rows), block, replace(found, header_row=0), guessed)
+        body = rows
+    if options.last_row != 0 and not sideways:
+        layout = _without_summaries(layout, grid, cells, body)
     return replace(layout, findings=(*findings, *doubts, *layout.findings))
 
 
-def _table_rows(codes: Codes, cells: Cells, options: ReadOptions) -> tuple[Ints, Ints]:
+def _without_summaries(layout: Layout, grid: Grid, cells: Cells, rows: Ints) -> Layout:
+    summaries = summary_rows(layout.codes, cells)
+    if not len(summaries):
+        return layout
+    kept = np.delete(np.arange(len(rows)), summaries)
+    findings = _left_out("summary-rows", "as totals or averages of other rows", grid, cells, rows[summaries])
+    # A last row of 0 would keep them.
+    options = replace(layout.options, last_row=layout.options.last_row or int(rows[-1]) + 1)
+    return Layout(layout.names, pick(layout.codes, kept, axis=0), options, (*layout.findings, *findings))
+
+
+def _with_merges_across(grid: Grid, rows: Ints, cells: Cells) -> Codes:
+    """Where samples are in columns, a class merged over several holds for each."""
+    codes = grid.codes.copy()
+    fill_down(codes.T, ((first[::-1], last[::-1]) for first, last in grid.merged))
+    return orientation.with_names_first(_without_empty_columns(pick(codes, rows, axis=0)), cells)
+
+
+def _table_rows(grid: Grid, cells: Cells, options: ReadOptions) -> tuple[Ints, Ints]:
     """The rows of the table that are not empty, header included, and the rows of notes under it."""
+    codes = grid.codes
     filled = np.concatenate([np.count_nonzero(codes[rows], axis=1) for rows in slabs(codes)])
     rows = np.flatnonzero(filled[: options.last_row or None])
     _require(len(rows) > 0)
     rows = rows[rows >= _first_row(codes, cells, rows, options.header_row)]
-    notes = _note_rows(codes, cells, rows, filled) if options.last_row is None else rows[:0]
+    # A file that stores columns has no place for notes.
+    may_have_notes = options.last_row is None and grid.field_counts is not None
+    notes = _note_rows(codes, cells, rows, filled) if may_have_notes else rows[:0]
     return rows[: len(rows) - len(notes)], notes
 
 
-def _under_header(block: Codes, cells: Cells, options: ReadOptions, grid: Grid, rows: Ints) -> Layout:
+def _under_header(block: Codes, cells: Cells, options: ReadOptions, grid: Grid, rows: Ints) -> tuple[Layout, Ints]:
+    """The layout, and the rows of the grid that it keeps."""
     depth = options.header_depth or headers.header_depth(block, cells)
     is_extra = headers.repeats_header(block, cells)
     is_extra[1:depth] = True
-    body = np.flatnonzero(~is_extra)[1:]
+    is_rule = headers.is_rule(block, cells) & ~is_extra
+    is_rule[0] = False
+    body = np.flatnonzero(~is_extra & ~is_rule)[1:]
     _require(len(body) > 0)
     names = headers.header_names(block[:depth], cells, _row_above(grid, rows))
     findings = _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
-    return Layout(names, pick(block, body, axis=0), replace(options, header_depth=depth), tuple(findings))
+    findings += _left_out("dash-rows", "of dashes alone", grid, cells, rows[is_rule])
+    return Layout(names, pick(block, body, axis=0), replace(options, header_depth=depth), tuple(findings)), rows[body]
 
 
 def _require(has_rows: bool) -> None:

@@ -80,7 +80,8 @@ class _Table:
         texts = np.flatnonzero(is_full & ~holds_numbers)[:_MAX_COLUMNS]
         words = (cells.words.at(seen[:_ROWS_FOR_FORM, column]) for column in texts)
         self.labels = columns[texts[[len(shapes(column)) <= len(column) / 2 for column in words]]]
-        variety = (np.diff(np.sort(cells.values[seen], axis=0), axis=0) > 0).sum(axis=0)
+        ascending = np.sort(cells.values[seen], axis=0)
+        variety = (ascending[1:] > ascending[:-1]).sum(axis=0)
         best_first = np.lexsort((-variety, codes[-1, columns] == BLANK))
         # A very long table gives its totals away in few columns.
         most = int(np.clip(500_000 // self.size, 4, _MAX_COLUMNS))

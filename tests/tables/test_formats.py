@@ -95,8 +95,8 @@ def test_a_workbook_inside_a_zip(read, xlsx):
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
 def test_value_labels_and_variable_labels(write, tmp_path):
     table = pd.DataFrame({"died": [0, 1, 0], "pain": [0, 5, 10], "code": ["007", "012", ""]})
-    labels = {"died": {0: "None", 1: "<30"}, "pain": {0: "none", 10: "worst"}}
-    write(table, tmp_path / "data.txt", column_labels={"died": "Died in hospital"}, variable_value_labels=labels)
+    named = {"died": {0: "None", 1: "<30"}, "pain": {0: "none", 10: "worst"}}
+    write(table, tmp_path / "data.txt", column_labels={"died": "Died in hospital"}, variable_value_labels=named)
     reading = read_path(tmp_path / "data.txt")
     assert reading.table.fillna("").to_dict("list") == table.assign(died=["None", "<30", "None"]).to_dict("list")
     assert labels(reading) == {"died": "Died in hospital"}

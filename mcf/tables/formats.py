@@ -136,7 +136,7 @@ def _open_workbook(content: bytes, options: ReadOptions) -> Source:
     with _refusing_damage("Excel"):
         workbook = Workbook(content)
         sheet = _choose(options.sheet, workbook.names)
-        grid, findings = workbook.read(sheet)
+        grid, findings = workbook.read(sheet, options.decimal)
     return Source(grid, "Excel", replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
 
 

@@ -8,17 +8,21 @@ from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mcf.findings import Finding
+from mcf.tables.cells import guess_decimal
 from mcf.tables.grid import (
     SLAB_CELLS,
     TEXT,
     Grid,
     Piece,
+    Words,
     encode,
     fill_down,
     joined_words,
+    matches,
     number_words,
     stack,
     text_words,
@@ -52,13 +56,24 @@ class Workbook:
     def grid(self, name: str) -> Grid:
         return self.read(name)[0]
 
-    def read(self, name: str) -> tuple[Grid, tuple[Finding, ...]]:
+    def read(self, name: str, decimal: str | None = None) -> tuple[Grid, tuple[Finding, ...]]:
         sheet, facts, duration_columns = self._sheets[name], self._facts[name], set[int]()
         grid = stack(_pieces(sheet, duration_columns))
         merged = tuple(sheet.merged_cell_ranges) if facts.has_merges else ()
         fill_down(grid.codes, merged)
         durations = durations_in_days([f"column {column_letters(column + 1)}" for column in sorted(duration_columns)])
-        return replace(grid, merged=merged), (*facts.findings, *durations)
+        return replace(grid, words=_with_local_percents(grid.words, decimal), merged=merged), (
+            *facts.findings,
+            *durations,
+        )
+
+
+def _with_local_percents(words: Words, decimal: str | None) -> Words:
+    """Percent cells take the decimal mark of the numbers typed as text, which they would otherwise outvote."""
+    is_percent = matches(words.text, r"-?\d+\.\d+(e[-+]\d+)?%")
+    if not is_percent.any() or (decimal or guess_decimal(words.text.filter(~is_percent)).mark) == ".":
+        return words
+    return replace(words, text=pc.if_else(is_percent, pc.replace_substring(words.text, ".", ","), words.text))
 
 
 def _pieces(sheet: CalamineSheet, duration_columns: set[int]) -> Iterator[Piece]:

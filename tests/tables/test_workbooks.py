@@ -92,3 +92,10 @@ def test_a_stray_cell_is_left_out_and_named(read, place):
     content = workbook([NAMES, *BODY], change=lambda sheet: sheet.__setitem__(place, "x"))
     assert open_source(content, ReadOptions()).grid.codes.shape == (9, 4)
     assert place in messages(content)["stray-cells"]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_percent_cells_leave_typed_decimal_commas_alone(read, decimal):
+    rows = [["id", "ef", "weight", "gravity"], ["a", 0.305, "70,5", "1,025"], ["b", 0.12345, 71, "1,015"]]
+    table = read(workbook(rows, formats={"B2": "0.0%", "B3": "0.0%"}), decimal=decimal).table
+    assert table.iloc[:, 1:].to_numpy().tolist() == [[30.5, 70.5, 1.025], [12.345, 71, 1.015]]

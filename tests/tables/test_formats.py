@@ -95,8 +95,8 @@ def test_a_workbook_inside_a_zip(read, xlsx):
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
 def test_value_labels_and_variable_labels(write, tmp_path):
     table = pd.DataFrame({"died": [0, 1, 0], "pain": [0, 5, 10], "code": ["007", "012", ""]})
-    labels = {"died": {0: "None", 1: "<30"}, "pain": {0: "none", 10: "worst"}}
-    write(table, tmp_path / "data.txt", column_labels={"died": "Died in hospital"}, variable_value_labels=labels)
+    named = {"died": {0: "None", 1: "<30"}, "pain": {0: "none", 10: "worst"}}
+    write(table, tmp_path / "data.txt", column_labels={"died": "Died in hospital"}, variable_value_labels=named)
     reading = read_path(tmp_path / "data.txt")
     assert reading.table.fillna("").to_dict("list") == table.assign(died=["None", "<30", "None"]).to_dict("list")
     assert labels(reading) == {"died": "Died in hospital"}
@@ -198,7 +198,8 @@ def test_files_past_a_limit_are_refused_under_a_cap_on_memory_and_time(tmp_path,
     at = claims_too_much.index(b"PK\x01\x02") + 24
     claims_too_much[at : at + 4] = (limits.MAX_UNPACKED_BYTES + 1).to_bytes(4, "little")
     sheet = xlsx(S=ROWS)
-    far_corner = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+    far_row = b'<row r="%d"><c r="XFD%d"><v>1</v></c></row>'
+    far_corner = b"".join(far_row % (row, row) for row in range(1_000_000, 1_000_100)) + b"</sheetData>"
     unplaced = b"<row>" + b"<c><v>1</v></c>" * 16000 + b'</row><row r="1048576"><c><v>1</v></c></row></sheetData>'
     echoes = b"<row>" + b'<c t="s"><v>0</v></c>' * 2000 + b"</row></sheetData>"
     long_text = b"<sst><si><t>" + b"x" * 10**6 + b"</t></si></sst>"

@@ -1,6 +1,6 @@
 """What a typed table's codes stand for: a file's value labels, and evident codes for a gap."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,9 +18,14 @@ from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import column_findings, counted, listed
 
 
-def with_value_labels(typed: TypedTable, labels: Mapping[str, Mapping[str, str]]) -> TypedTable:
+def with_value_labels(
+    typed: TypedTable, labels: Mapping[str, Mapping[str, str]], missing: Mapping[str, tuple[str, ...]]
+) -> TypedTable:
     """A column whose values all have labels gives those. A scale with a few, such as at its ends, stays numbers."""
     table, columns, said = typed.table.copy(deep=False), dict(typed.columns), {}
+    for name in filter(missing.__contains__, typed.table.columns):
+        column = columns.get(name, Column(name))
+        columns[name] = replace(column, gaps=(*column.gaps, *missing[name]))
     for name in filter(labels.__contains__, typed.table.columns):
         codes, meanings = as_labels(table[name]), labels[name]
         gaps = _labelled_gaps(table[name], codes, meanings)
@@ -28,7 +33,9 @@ def with_value_labels(typed: TypedTable, labels: Mapping[str, Mapping[str, str]]
         is_category = (codes.isna() | codes.isin(list(meanings))).all()
         table[name] = codes.map(kept).astype("str") if is_category else table[name].mask(is_gap)
         column = replace(columns.get(name, Column(name)), spellings=tuple(kept.items()))
-        columns[name] = replace(column, gaps=(*column.gaps, *gaps), kind="category" if is_category else column.kind)
+        columns[name] = replace(
+            column, gaps=tuple(dict.fromkeys([*column.gaps, *gaps])), kind="category" if is_category else column.kind
+        )
         if is_gap.any():
             said[name] = f"{counted(int(is_gap.sum()), 'cell')} labelled {listed(map(meanings.get, codes[is_gap]))}"
     return _with_gaps_reported(replace(typed, table=table, columns=columns), said, "")
@@ -47,16 +54,17 @@ def _labelled_gaps(cells: pd.Series, codes: pd.Series, meanings: Mapping[str, st
     ]
 
 
-def without_gap_codes(typed: TypedTable, labelled: Collection[str] = ()) -> TypedTable:
+def without_gap_codes(typed: TypedTable) -> TypedTable:
     table, columns, said = typed.table.copy(deep=False), dict(typed.columns), {}
     words = set_aside(table)
     for name, codes in coded_columns(typed.table):
-        if name in labelled or names_an_id(name):
+        column = columns.get(name, Column(name))
+        if column.spellings or names_an_id(name):
             continue
         values, texts = table[name].to_numpy(float, copy=True), number_text(np.array(codes)).to_pylist()
         is_gap, earlier = np.isin(values, codes), words.get(name, [])
         values[is_gap] = marked_gaps(len(earlier) + np.searchsorted(codes, values[is_gap]))
-        table[name], words[name], column = values, [*earlier, *texts], columns.get(name, Column(name))
+        table[name], words[name] = values, [*earlier, *texts]
         columns[name] = replace(column, gaps=(*column.gaps, *texts))
         said[name] = f"{counted(int(is_gap.sum()), 'cell')} ({listed(texts)}) far from its other values"
     remember(table, words)

@@ -54,7 +54,6 @@ class Source:
     options: ReadOptions
     sheets: tuple[str, ...] = ()
     workbook: Workbook | None = None
-    labelled_columns: tuple[str, ...] = ()
     display_names: Mapping[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     # For each column that has labels, each code as text and its label.

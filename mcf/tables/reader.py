@@ -14,7 +14,7 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
-from mcf.tables.coded import without_gap_codes
+from mcf.tables.coded import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.formats import Source, open_source
 from mcf.tables.frame import TypedTable, type_table
@@ -105,13 +105,13 @@ def _read_source(source: Source, name: str, known: Sequence[Column] = ()) -> Rea
     names = unique_names(layout.names)
     if unknown := set(options.text_columns).difference(names):
         raise InputError(f"There is no column {listed(sorted(unknown))} to keep as text. Check the spelling.")
-    text_columns = {*options.text_columns, *source.labelled_columns}
     kept = [name for name in names if label_key(name) in wanted] if wanted else []
-    typed = type_table(names, layout.codes, cells, decimal, options.day_first, text_columns, kept)
+    typed = type_table(names, layout.codes, cells, decimal, options.day_first, options.text_columns, kept)
+    typed = with_value_labels(typed, source.value_labels, source.missing_codes)
     typed = without_gap_codes(typed) if options.guess_gaps else typed
     table = described(typed.table, _with_conventions(typed, decimal.mark, options.gaps, kept))
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
-    findings = (*layout.findings, *_repeated_names(layout.names), *typed.findings)
+    findings = (*source.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
     return Reading(table, name, "", settled, source.sheets, findings=findings)
 
 
@@ -171,7 +171,7 @@ def _describe(source: Source, options: ReadOptions, table: pd.DataFrame) -> str:
         options.last_row and f"ending at row {options.last_row:,}",
         options.samples_in_columns and "samples in columns",
         options.names_sheet and f"names from {quoted(options.names_sheet)}",
-        source.labelled_columns and "with value labels",
+        source.value_labels and "with value labels",
     ]
     how = ", ".join(str(part) for part in parts if part)
     return f"{how}: {counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."

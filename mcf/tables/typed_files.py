@@ -35,7 +35,6 @@ _CARD = 80
 @dataclass(frozen=True)
 class TypedFile:
     grid: Grid
-    labelled_columns: tuple[str, ...] = ()
     display_names: Mapping[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -82,21 +81,14 @@ def read_statistical(content: bytes, program: str, reader_name: str, encoding: s
     )
     limits.check_shape(len(table), table.shape[1], limits.MAX_SHEET_CELLS)
     missing = {name: _blank_missing(table, name, ranges) for name, ranges in about.missing_ranges.items()}
-    value_labels = about.variable_value_labels
-    labelled = {name: labels for name, labels in value_labels.items() if _takes_labels(table[name], labels)}
     names = list(table.columns)
-    columns = [
-        _with_labels(table[name], labelled[name]) if labelled.get(name) else _as_stored(table[name], about, program)
-        for name in names
-    ]
+    columns = [_as_stored(table[name], about, program) for name in names]
     display_names = {name: label for name, label in about.column_names_to_labels.items() if label}
     written = {
         name: dict(zip(_code_texts(labels, table[name]), labels.values(), strict=True))
-        for name, labels in value_labels.items()
+        for name, labels in about.variable_value_labels.items()
     }
-    return TypedFile(
-        _grid(names, columns), tuple(labelled), display_names, _durations(names, columns), written, missing
-    )
+    return TypedFile(_grid(names, columns), display_names, _durations(names, columns), written, missing)
 
 
 def _check_whole_transport(content: bytes, row_size: int) -> None:
@@ -140,16 +132,6 @@ def _durations(names: Sequence[str], columns: Sequence[pa.Array]) -> tuple[Findi
     return durations_in_days(
         [name for name, column in zip(names, columns, strict=True) if pa.types.is_duration(column.type)]
     )
-
-
-def _takes_labels(column: pd.Series, labels: Mapping[Any, str]) -> bool:
-    return (column.dtype.kind not in "iuf" and isinstance(next(iter(labels), 0), str)) or bool(
-        column.dropna().isin(list(labels)).all()
-    )
-
-
-def _with_labels(column: pd.Series, labels: Mapping[Any, str]) -> pa.Array:
-    return _arrow(column.map(lambda code: labels.get(code) or str(code), na_action="ignore"))
 
 
 def _arrow(column: pd.Series) -> pa.Array:

@@ -89,3 +89,19 @@ def test_labels_and_missing_codes_are_passed_on(saved):
     assert source.value_labels == {"pain": {"0": "none", "2.5": "some", "97": "refused"}, "site": {"a": "Leeds"}}
     assert source.missing_codes == {"pain": ("-1", "90", "97", "99"), "site": ("x",)}
     assert source.grid.codes[3, 0] == source.grid.codes[2, 1] == 0
+
+
+def test_values_labelled_as_unknown_are_reported_gaps(read, tmp_path):
+    table = pd.DataFrame(
+        {"age": [31.0, 45, 60, 72, 99, 80], "smoker": [1.0, 2, 8, 9, 1, 2], "old": [50.0, 61, 72, 90, 83, 55]}
+    )
+    labels = {
+        "age": {99: "ei vastausta"},
+        "smoker": {1: "yes", 2: "no", 8: "Refused", 9: "Don't know"},
+        "old": {90: "90+"},
+    }
+    pyreadstat.write_sav(table, tmp_path / "a", variable_value_labels=labels)
+    reading = read((tmp_path / "a").read_bytes())
+    assert reading.table.isna().sum().tolist() == [1, 2, 0]
+    assert reading.table["smoker"].dropna().tolist() == ["yes", "no", "yes", "no"]
+    assert [finding.column for finding in reading.findings if finding.code == "gap-codes"] == ["age", "smoker"]

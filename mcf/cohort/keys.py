@@ -105,6 +105,8 @@ class Judge:
             return Key(candidate, Evidence.NONE, 0, False, False)
         is_even = is_many and np.bincount(sizes)[2:].max() >= 0.9 * len(sizes)
         is_alike = is_many and likeness >= ALIKE
+        # Large, uneven groups of unlike rows that share the outcome are a category that gives it away.
+        shares_outcome &= bool(is_id or is_even or likeness or sizes.mean() <= 5)
         by_values = (
             likeness >= VERY_ALIKE or shares_outcome or is_matched or (is_alike and (is_even or (is_id and is_plain)))
         )

@@ -49,7 +49,7 @@ def test_the_eicu_logs_give_the_reference_table(public_data):
     table = build_patient_table(logs, read_path(folder / "patient.csv.gz").table, settings).table
     reference = pd.read_csv(public_data / "benchmark" / "eicu_24h.csv.gz")
     assert table.hospitaldischargestatus.value_counts().to_dict() == {"Alive": 1465, "Expired": 141}
-    np.testing.assert_array_equal(table.iloc[:, 2:].sparse.to_dense(), reference.iloc[:, 2:])
+    np.testing.assert_array_equal(table.drop(columns="uniquepid").iloc[:, 2:].sparse.to_dense(), reference.iloc[:, 2:])
 
 
 def test_blood_draws_give_375_patients(public_data):

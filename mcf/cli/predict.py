@@ -11,7 +11,6 @@ from mcf.cli.terminal import say, say_findings
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import reading_options
 from mcf.models.panel_file import load_model
 from mcf.report.files import csv_bytes, write_files
 from mcf.report.options import from_options
@@ -23,8 +22,7 @@ from mcf.studies.panel.external import model_question, validate_panel
 def predict(options: Mapping[str, Any]) -> None:
     out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
     require_apart([out], map(options.get, ("model", "table", "join")))
-    source = from_options(Source, options)
-    reading = read_source(replace(source, options=reading_options(model.columns, source.options)))
+    reading = read_source(from_options(Source, options), known=model.columns)
     patients, validation = model.read(reading.table), _validation(model, reading.table, options)
     write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
     say(f"{reading.description}\n{model_text(model)}\n{model.performance.statement}")
@@ -35,8 +33,8 @@ def predict(options: Mapping[str, Any]) -> None:
 def _validation(model: PanelModel, table: pd.DataFrame, options: Mapping[str, Any]) -> list[str]:
     """An outcome that merely stands in the table is no reason to withhold the risks, if it cannot be used."""
     given = {name: options[name] for name in ("outcome", "positive", "negative") if name in options}
-    trained = model_question(model)
-    question = replace(replace(trained, negative=None) if "positive" in given else trained, **given)
+    trained = model_question(model, table)
+    question = replace(replace(trained, negative=()) if "positive" in given else trained, **given)
     if not given and question.outcome not in table.columns:
         return []
     try:

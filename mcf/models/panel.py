@@ -1,6 +1,5 @@
 """The final panel: a logistic regression in the table's own units, with all that is needed to score new patients."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,42 +10,35 @@ from scipy.special import expit, logit
 from mcf.arrays import Floats, dense
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
-from mcf.models.panel_columns import NewPatients, PanelColumn, read_patients
-
-
-@dataclass(frozen=True)
-class Term:
-    """One feature: a number, or 1 for a category's `level`.
-
-    A gap becomes `fill`. A positive `log_floor` then turns x into log2(max(x, log_floor) / log_floor).
-    `mean` and `sd` describe the result among the training patients.
-    """
-
-    column: str
-    level: str | None
-    label: str
-    coefficient: float
-    fill: float
-    log_floor: float
-    mean: float
-    sd: float
+from mcf.models.panel_columns import NewPatients, Term, read_patients
+from mcf.models.panel_ratios import ratio_table, term_table
+from mcf.saving import write_files
+from mcf.tables.column import Column
 
 
 @dataclass(frozen=True)
 class Training:
-    """Where a model comes from. `digest` is one hash of the whole cohort's panel values."""
+    """Where a model comes from. `digest` is one hash of the whole cohort's panel values.
+
+    `events` counts rows. An empty `negative` stands for every other class. A version 1 file has no count of `patients`.
+    """
 
     outcome: str
-    positive: str
-    negative: str | None
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
     patient_column: str | None
-    patients: int
+    patients: int | None
+    rows: int
     events: int
     selector: str
     C: float
     forced: tuple[str, ...]
     barred: tuple[str, ...]
     digest: str
+
+    @property
+    def event(self) -> str:
+        return " or ".join(self.positive)
 
 
 @dataclass(frozen=True)
@@ -65,7 +57,7 @@ class Performance:
 class PanelModel:
     """`intercept` and `threshold`, the risk above which a patient is flagged, hold at `prevalence`."""
 
-    columns: tuple[PanelColumn, ...]
+    columns: tuple[Column, ...]
     terms: tuple[Term, ...]
     intercept: float
     threshold: float
@@ -82,11 +74,12 @@ class PanelModel:
         return replace(self, intercept=self.intercept + shift, threshold=threshold, prevalence=prevalence)
 
     def read(self, table: pd.DataFrame) -> NewPatients:
-        return read_patients(table, self.columns, [(term.column, term.level) for term in self.terms])
+        return read_patients(table, self.columns, self.terms)
 
     def log_odds(self, X: Floats) -> Floats:
         """For the values of `read`."""
-        return self._prepared(X) @ self._each("coefficient") + self.intercept
+        # Term by term, since a matrix product's rounding depends on the number of rows.
+        return sum((self._prepared(X) * self._each("coefficient")).T, np.full(len(X), self.intercept))
 
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
         """For each row: `risk`, whether it is `flagged`, and `notes` on values that were blank or doubtful."""
@@ -103,54 +96,39 @@ class PanelModel:
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """Odds ratios for one unit and, where the feature is a number, for one standard deviation."""
-        weights, is_number = self._each("coefficient"), [term.level is None for term in self.terms]
-        with np.errstate(over="ignore"):
-            odds_ratios = np.exp(weights)
-        return pd.DataFrame(
-            {
-                "feature": [term.label for term in self.terms],
-                "coefficient": weights,
-                "odds_ratio": odds_ratios,
-                "per": [self._unit(term) for term in self.terms],
-                "odds_ratio_per_sd": np.where(is_number, np.exp(weights * self._each("sd")), np.nan),
-                "blank_counts_as": self._each("fill"),
-            }
-        )
+        """The odds `ratio` for a `step` of each number, and for each level against its category's reference.
+
+        The coefficients are shrunk and selected, so the interval and the p-value are empty.
+        """
+        table = ratio_table(self.columns, self.terms)[["column", "level", "coefficient", "step", "ratio"]]
+        return table.assign(ratio_low=np.nan, ratio_high=np.nan, p_value=np.nan)
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """The formula's terms, with odds ratios for one unit and, for a number, for one standard deviation."""
+        return term_table(self.columns, self.terms)
 
     @property
     def formula(self) -> str:
         lines = [f"score = {self.intercept:.7g}", *(f"      {_written(term)}" for term in self.terms)]
-        key = ["[column = level] is 1 for that level, and 0 otherwise"] * any(term.level for term in self.terms)
+        has_levels = any(term.level for term in self.terms)
+        key = ["[column = level] is 1 for that level, and 0 otherwise"] if has_levels else []
         return "\n".join([*lines, "risk = 1 / (1 + exp(-score))", *key])
 
     def save(self, path: str | Path) -> None:
-        """Write the model as JSON."""
+        """Write the model as JSON, whole or not at all."""
         from mcf.models.panel_file import model_json
 
-        Path(path).write_text(model_json(self), encoding="utf-8")
+        write_files({Path(path): model_json(self).encode()})
 
     def _prepared(self, X: Floats) -> Floats:
-        return dense(
-            Prepared(
-                np.arange(len(self.terms)),
-                self._each("fill"),
-                self._each("log_floor"),
-                self._each("fill"),
-                self._each("fill"),
-            ).apply(X)
-        )
+        limits = {column.name: (column.below, column.above) for column in self.columns}
+        below, above = np.array([limits[term.column] for term in self.terms], dtype=float).T
+        places = np.arange(len(self.terms))
+        return dense(Prepared(places, self._each("fill"), self._each("log_floor"), below, above).apply(X))
 
     def _each(self, name: str) -> Floats:
         return np.array([getattr(term, name) for term in self.terms], dtype=float)
-
-    def _unit(self, term: Term) -> str:
-        if term.level is None:
-            # Only a column of zeros and ones has this variance at its mean.
-            is_flag = 0 < term.mean < 1 and np.isclose(term.sd**2, term.mean * (1 - term.mean), rtol=1e-9, atol=0)
-            return "doubling" if term.log_floor else "1 against 0" if is_flag else "unit"
-        levels = next(column.levels for column in self.columns if column.name == term.column)
-        return f"against {_other(levels, term.level)}" if len(levels) == 2 else "against the rest"
 
 
 def prevalence_shift(seen: float, true: float) -> float:
@@ -162,10 +140,6 @@ def prevalence_shift(seen: float, true: float) -> float:
 def require_prevalence(share: float) -> None:
     if not 0 < share < 1:
         raise InputError(f"The prevalence is a share between 0 and 1, such as 0.05 for 5%, not {share}.")
-
-
-def _other(levels: Sequence[str], level: str) -> str:
-    return levels[1 - levels.index(level)]
 
 
 def _written(term: Term) -> str:

@@ -1,33 +1,45 @@
 """A new table's columns as a panel's features, and what is doubtful about their values."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, dense
-from mcf.cohort.encoding import GAP, UNSEEN, encode, level_codes, level_marks
+from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables import ReadOptions
-from mcf.tables.columns import require_columns
+from mcf.tables.column import Column, columns_of
+from mcf.tables.known import Cells, find_columns, read_cells
 from mcf.tables.wording import listed
 
 # Far outside the training range: beyond it by this share of its width, or this share of a positive minimum.
 FAR = 0.25
+# Another scale: a median this many times higher or lower, with this little chance of being luck.
+FOLD, LUCK = 2, 0.001
 
 
 @dataclass(frozen=True)
-class PanelColumn:
-    """A category with the `levels` met in training, or a number with about its training range."""
+class Term:
+    """One feature: a number, or 1 for a category's `level`.
 
-    name: str
+    A gap becomes `fill`. A positive `log_floor` then turns x into log2(max(x, log_floor) / log_floor).
+    `mean` and `sd` describe the result among the training patients, and `quartiles` a number as it was recorded.
+    `reference` is the level that a category's odds ratios compare with.
+    """
+
+    column: str
+    level: str | None
     label: str
-    levels: tuple[str, ...]
-    low: float | None
-    high: float | None
+    coefficient: float
+    fill: float
+    log_floor: float
+    mean: float
+    sd: float
+    quartiles: tuple[float, float, float] | None = None
+    reference: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,8 @@ class NewPatients:
     X: Floats
     notes: list[str]
     findings: tuple[Finding, ...]
+    # The table's columns that were read.
+    sources: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,30 +61,56 @@ class _Doubt:
     detail: str
 
 
-def read_patients(
-    table: pd.DataFrame, columns: Sequence[PanelColumn], features: Sequence[tuple[str, str | None]]
-) -> NewPatients:
+def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term]) -> NewPatients:
     table = table.set_axis(table.columns.map(str), axis="columns")
-    _require_panel_columns(table, [column.name for column in columns])
-    values: dict[tuple[str, str | None], Floats] = {}
+    sources, cells = read_columns(table, columns)
     notes, findings = np.full(len(table), "", dtype=object), []
     for column in columns:
-        encoded, doubts = (_category if column.levels else _number)(table[column.name], column)
-        for name, level in features:
-            if name == column.name:
-                values[name, level] = dense(encoded[:, [0 if level is None else column.levels.index(level)]])
-        for doubt in (doubt for doubt in doubts if doubt.rows.any()):
+        read, written = cells[column.name], table[sources[column.name]]
+        term = next(term for term in terms if term.column == column.name)
+        _require_readable(column, read, written)
+        findings += _other_scale(term, read.values)
+        for doubt in (doubt for doubt in _doubts(column, term, read, written) if doubt.rows.any()):
             notes[doubt.rows] += f"{column.name} {doubt.what}; "
             where = f"in {doubt.rows.sum():,} of {len(table):,} rows" if len(table) > 1 else "for this patient"
             findings.append(Finding(doubt.code, column.name, f"'{column.name}' {doubt.what} {where}. {doubt.detail}"))
-    X = np.hstack([values[feature] for feature in features])
-    return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings))
+    X = feature_values(columns, cells, [(term.column, term.level) for term in terms])
+    return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings), tuple(sources.values()))
 
 
-def reading_options(columns: Sequence[PanelColumn], options: ReadOptions) -> ReadOptions:
-    """How to read new patients. A file in which nobody has the level "+" would otherwise lose "-" as a gap."""
-    signs = [own.name for own in columns if not all(any(map(str.isalnum, level)) for level in own.levels)]
-    return replace(options, text_columns=(*options.text_columns, *signs))
+def read_columns(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[dict[str, str], dict[str, Cells]]:
+    """For each column's name, where the table has it, and its cells."""
+    sources, written = find_columns(table, columns), columns_of(table)
+    return sources, {
+        column.name: read_cells(table[sources[column.name]], column, written[sources[column.name]])
+        for column in columns
+    }
+
+
+def feature_values(
+    columns: Sequence[Column], cells: Mapping[str, Cells], features: Sequence[tuple[str, str | None]]
+) -> Floats:
+    """Rows by features, each of which is a column's name and perhaps a level."""
+    levels = {column.name: column.levels for column in columns}
+    return np.column_stack([_feature(cells[name].values, levels[name], level) for name, level in features])
+
+
+def _feature(values: Floats, levels: Sequence[str], level: str | None) -> Floats:
+    """As in training, a gap stays a gap between two levels, and otherwise has no level."""
+    if level is None:
+        return values
+    return np.where(np.isnan(values) & (len(levels) == 2), np.nan, values == levels.index(level))
+
+
+def blank_level(column: Column, term: Term) -> str | None:
+    """The level that a blank is scored as, if any."""
+    if len(column.levels) != 2:
+        return None
+    return term.level if term.fill else other_level(column, term)
+
+
+def other_level(column: Column, term: Term) -> str:
+    return next(level for level in column.levels if level != term.level)
 
 
 def cohort_digest(X: Floats) -> str:
@@ -79,46 +119,67 @@ def cohort_digest(X: Floats) -> str:
     return hashlib.sha256(np.sort(rows.to_numpy()).tobytes()).hexdigest()
 
 
-def _require_panel_columns(table: pd.DataFrame, names: list[str]) -> None:
-    missing = [name for name in names if name not in table.columns]
-    if len(missing) > 1:
-        raise InputError(f"The table lacks the panel's columns {listed(missing, 50)}. Add them, under these names.")
-    require_columns(table, missing)
-    if repeated := [name for name in names if (table.columns == name).sum() > 1]:
-        raise InputError(f"Several columns are named {listed(repeated)}. Keep one of each.")
+def _require_readable(column: Column, cells: Cells, written: pd.Series) -> None:
+    """Filling in most of a column would give risks that look right and ignore it."""
+    unread, filled = int(cells.unread.sum()), int((~cells.blank).sum())
+    if 2 * unread > filled:
+        raise InputError(
+            f"'{written.name}' holds {_quoted(written[cells.unread])} in {unread:,} of its {filled:,} filled cells, "
+            f"and the panel needs {_expected(column)}. Write the values that way, or leave unknown ones blank."
+        )
 
 
-def _number(cells: pd.Series, column: PanelColumn) -> tuple[Matrix, Iterator[_Doubt]]:
-    values = dense(encode(cells.to_frame(), np.arange(len(cells)), [column.name], []).X)
-    return values, _number_doubts(cells, values[:, 0], column)
+def _expected(column: Column) -> str:
+    if column.levels:
+        return f"one of {listed(column.levels, 10)}"
+    return f"numbers in {column.unit}" if column.unit else "numbers"
 
 
-def _number_doubts(cells: pd.Series, values: Floats, column: PanelColumn) -> Iterator[_Doubt]:
+def _doubts(column: Column, term: Term, cells: Cells, written: pd.Series) -> Iterator[_Doubt]:
+    held = f"It holds {_quoted(written[cells.unread])}, and the panel needs {_expected(column)}."
+    if column.levels:
+        level = blank_level(column, term)
+        treated = "That counts as none of its levels." if level is None else f"That counts as '{level}'."
+        # In a tick box a blank is an answer.
+        yield _Doubt("blank-values", cells.blank & (len(column.levels) > 1), "is blank", treated)
+        yield _Doubt("unseen-category", cells.unread, "has a category not seen in training", f"{held} {treated}")
+        return
+    treated = f"That counts as {term.fill:,.4g}, as gaps did in training."
+    yield _Doubt("blank-values", cells.blank, "is blank", treated)
+    yield _Doubt("not-a-number", cells.unread, "is not a usable number", f"{held} {treated}")
+    for end, side, value in ((-np.inf, "below", column.below), (np.inf, "above", column.above)):
+        yield _Doubt("beyond-limit", cells.values == end, f"is {side} a limit", f"That counts as {value:,.4g}.")
+    advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the units."
+    yield _Doubt("out-of-range", _is_far(cells.values, column), "is far outside the training range", advice)
+
+
+def _is_far(values: Floats, column: Column) -> Flags:
     assert column.low is not None and column.high is not None
-    blank, filled = np.asarray(cells.isna()), "The value that filled gaps in training is used."
-    unreadable = np.isnan(values) & ~blank
     margin = FAR * (column.high - column.low)
     lowest = max(column.low - margin, FAR * column.low) if column.low > 0 else column.low - margin
-    advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the units."
-    yield _Doubt("blank-values", blank, "is blank", filled)
-    yield _Doubt("not-a-number", unreadable, "is not a number", f"It holds {_quoted(cells[unreadable])}. {filled}")
-    far = (values < lowest) | (values > column.high + margin)
-    yield _Doubt("out-of-range", far, "is far outside the training range", advice)
+    return np.isfinite(values) & ((values < lowest) | (values > column.high + margin))
 
 
-def _category(cells: pd.Series, column: PanelColumn) -> tuple[Matrix, Iterator[_Doubt]]:
-    codes = level_codes(cells, column.levels)
-    return level_marks(codes, len(column.levels)), _category_doubts(cells, codes, column.levels)
-
-
-def _category_doubts(cells: pd.Series, codes: Ints, levels: Sequence[str]) -> Iterator[_Doubt]:
-    blank, unseen = codes == GAP, codes == UNSEEN
-    treated = "The commoner level is used." if len(levels) == 2 else "That counts as none of its levels."
-    # In a tick box a blank is an answer.
-    yield _Doubt("blank-values", blank & (len(levels) > 1), "is blank", treated)
-    detail = f"It holds {_quoted(cells[unseen])}, and training had {listed(levels)}. {treated}"
-    yield _Doubt("unseen-category", unseen, "has a category not seen in training", detail)
+def _other_scale(term: Term, values: Floats) -> list[Finding]:
+    """About the whole column, so it is in no row's notes."""
+    values = values[np.isfinite(values)]
+    if term.quartiles is None or not len(values):
+        return []
+    (lower, trained, upper), median = term.quartiles, float(np.median(values))
+    beyond = int(max((values < lower).sum(), (values > upper).sum()))
+    if 2 * beyond <= len(values) or bdtrc(beyond - 1, len(values), 0.25) > LUCK:
+        return []
+    how = "far higher" if median > trained else "far lower"
+    if min(median, trained) > 0:
+        if (fold := max(median / trained, trained / median)) < FOLD:
+            return []
+        how = how.replace("far", f"about {float(f'{fold:.2g}'):,.10g} times")
+    message = (
+        f"The whole column '{term.column}' is {how} than in training: its median is {median:,.4g}, against about "
+        f"{trained:,.10g}. If it is in another unit, every risk is wrong. Convert it first."
+    )
+    return [Finding("other-scale", term.column, message)]
 
 
 def _quoted(cells: pd.Series) -> str:
-    return listed(list(cells.astype("str").unique()), 5)
+    return listed(cells.astype("str").unique())

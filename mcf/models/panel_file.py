@@ -9,10 +9,11 @@ from pathlib import Path
 from mcf import __version__
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Performance
-from mcf.models.panel_columns import PanelColumn
+from mcf.models.panel_v1 import migrated
 from mcf.parsing import parse_json
+from mcf.tables.column import Column
 
-FORMAT, FORMAT_VERSION = "mcf-panel", 1
+FORMAT, FORMAT_VERSION = "mcf-panel", 2
 MAX_MODEL_BYTES = 20_000_000
 _REMEDY = "Use a model file as mcf saved it."
 _DAMAGED = "This is not a valid model file ({}). " + _REMEDY
@@ -45,10 +46,12 @@ def parse_model(content: bytes) -> PanelModel:
     header = parse_json(_Header, content, _DAMAGED)
     if header.format != FORMAT:
         raise InputError(f"This JSON file is no mcf panel. {_REMEDY}")
-    if header.format_version != FORMAT_VERSION:
+    if header.format_version == 1:
+        content = migrated(content, _DAMAGED)
+    elif header.format_version != FORMAT_VERSION:
         raise InputError(
-            f"The model file has format version {header.format_version}, and this mcf reads version {FORMAT_VERSION}. "
-            "Use the mcf that saved it, or a later one."
+            f"The model file has format version {header.format_version}, and this mcf reads versions 1 "
+            f"to {FORMAT_VERSION}. Use the mcf that saved it, or a later one."
         )
     model = parse_json(PanelModel, content, _DAMAGED)
     _check(model)
@@ -60,15 +63,21 @@ def _check(model: PanelModel) -> None:
     _require(_is_finite(astuple(model)), "a number is not finite")
     _require(bool(model.terms), "it has no terms")
     _require(0 < model.prevalence < 1 and 0 <= model.threshold <= 1, "prevalence and threshold must be shares")
-    _require(0 < model.training.events < model.training.patients, "training must have had both classes")
+    _require(0 < model.training.events < model.training.rows, "training must have had both classes")
+    _require(bool(model.training.positive), "it has no positive class")
     _require(len(columns) == len(model.columns), "a column is listed twice")
     _require(len({(term.column, term.level) for term in model.terms}) == len(model.terms), "a term is listed twice")
     _require(set(columns) == {term.column for term in model.terms}, "its terms and its columns do not match")
     for term in model.terms:
         _require(term.level in (columns[term.column].levels or [None]), f"{term.column!r} lacks the level of its term")
+        levels = columns[term.column].levels
+        _require(term.reference in (levels if len(levels) > 1 else [None]), f"{term.column!r} lacks its reference")
         _require(min(term.log_floor, term.sd) >= 0, f"{term.column!r} has a negative log_floor or sd")
     for column in model.columns:
         _require(bool(column.levels) or _has_range(column), f"{column.name!r} has neither levels nor a range")
+        _require(column.kind == ("category" if column.levels else "number"), f"{column.name!r} is of the wrong kind")
+        _require(len(set(column.levels)) == len(column.levels), f"{column.name!r} has a level twice")
+        _require(column.part in (0, 1) and column.decimal in (".", ","), f"{column.name!r} has a wrong part or decimal")
     _require(_is_one_figure(model.performance), "it must have either an auc within its interval, or an optimistic_auc")
 
 
@@ -78,14 +87,15 @@ def _is_finite(value: object) -> bool:
     return not isinstance(value, float) or math.isfinite(value)
 
 
-def _has_range(column: PanelColumn) -> bool:
-    return column.low is not None and column.high is not None and column.low <= column.high
+def _has_range(column: Column) -> bool:
+    has_limits = column.below is not None and column.above is not None
+    return has_limits and column.low is not None and column.high is not None and column.low <= column.high
 
 
-def _is_one_figure(own: Performance) -> bool:
-    if own.auc is None or own.auc_low is None or own.auc_high is None:
-        return own.auc is None and own.optimistic_auc is not None
-    return own.optimistic_auc is None and 0 <= own.auc_low <= own.auc <= own.auc_high <= 1
+def _is_one_figure(stated: Performance) -> bool:
+    if stated.auc is None or stated.auc_low is None or stated.auc_high is None:
+        return stated.auc is None and stated.optimistic_auc is not None
+    return stated.optimistic_auc is None and 0 <= stated.auc_low <= stated.auc <= stated.auc_high <= 1
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -22,7 +22,8 @@ SITE_NOTE = (
 SUBGROUP_NOTE = "Each AUC is the mean over the outer folds, among the subgroup's held-out patients."
 NEW_VALUES = (
     "For a new patient, a blank number takes the value in the table. A blank or unknown category takes the commoner "
-    "of two levels, or none of several. Unknown categories and values far outside the training range are reported."
+    "of two levels, or none of several. Unknown categories and values far outside the training range are reported, "
+    "and a column that is mostly unreadable is refused."
 )
 
 
@@ -31,6 +32,7 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         "summary": study.summary,
         "predictions": study.predictions,
         "features": study.features,
+        "coefficients": study.model.coefficients,
         "choices": study.choices,
         "subgroups": study.subgroups,
         "sites": study.sites and study.sites.summary,
@@ -99,7 +101,7 @@ def _nested_text(study: PanelStudy) -> str:
 def _model(study: PanelStudy) -> Section:
     model = study.model
     text = (content.model_text(model), content.COEFFICIENT_NOTE, NEW_VALUES)
-    tables = {"Coefficients in the table's own units": content.readable(study.features)}
+    tables = {"Odds ratios in the table's own units": content.odds_table(model, study.features)}
     return Section("The model", "15, 22, 27a", text, captioned([content.weight_chart(model)]), tables, model.formula)
 
 

@@ -1,6 +1,5 @@
 """A panel's results as titled charts and readable tables, for the screen and the report alike."""
 
-import numpy as np
 import pandas as pd
 
 from mcf.figures.calibration import calibration_plot
@@ -8,6 +7,7 @@ from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import decision_curve, signed_bars, size_choice
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
+from mcf.models.panel_ratios import ratio_table
 from mcf.report.content import Chart, with_interval
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.panel.checks import spread_sentence
@@ -28,10 +28,10 @@ MEASURES = {
 HEADINGS = {
     "feature": "Feature",
     "coefficient": "Coefficient",
-    "odds_ratio": "Odds ratio",
+    "ratio": "Odds ratio",
     "per": "Per",
     "odds_ratio_per_sd": "Odds ratio per SD",
-    "blank_counts_as": "Blank counts as",
+    "blank": "Blank counts as",
     "chosen": "Chosen by folds",
     "observed": "Share with the outcome",
     "mean_risk": "Mean risk",
@@ -44,13 +44,13 @@ HEADINGS = {
 FORMATS = {
     **dict.fromkeys(["chosen", "observed", "mean_risk"], "{:.0%}"),
     **dict.fromkeys(["auc", "optimistic_auc"], "{:.3f}"),
-    **dict.fromkeys(["odds_ratio", "odds_ratio_per_sd"], "{:,.2f}"),
+    **dict.fromkeys(["ratio", "odds_ratio_per_sd"], "{:,.2f}"),
     **dict.fromkeys(["coefficient", "C", "n_features"], "{:.3g}"),
-    "blank_counts_as": "{:,.12g}",
 }
 COEFFICIENT_NOTE = (
     "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
-    "intervals or p-values. They predict; they do not show causes."
+    "intervals or p-values. They predict; they do not show causes. Levels that are not in the formula "
+    "all count as 0 in it."
 )
 CHOICE_NOTE = (
     "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
@@ -62,8 +62,6 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     """A result table with headings in words, rounded numbers, and the AUC beside its interval."""
     if "auc_low" in table:
         table = table.assign(auc=with_interval(table, "auc")).drop(columns=["auc_low", "auc_high"])
-    if "odds_ratio" in table:
-        table = _in_round_steps(table)
     if "note" in table and not table["note"].any():
         table = table.drop(columns="note")
     if "method" in table:
@@ -73,19 +71,12 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize()))
 
 
-def _in_round_steps(table: pd.DataFrame) -> pd.DataFrame:
-    """Odds ratios for the power of ten nearest a feature's SD, since one unit of an intensity hardly moves the odds."""
-    with np.errstate(all="ignore"):
-        sds = np.log(table["odds_ratio_per_sd"]) / table["coefficient"]
-        # A rare count has a small SD too, and no tenths.
-        needs_step = (table["per"] == "unit") & np.isfinite(sds) & (sds > 0) & ~sds.between(0.1, 1)
-        steps = (10 ** np.log10(sds).round()).where(needs_step, 1.0)
-    return table.drop(columns="coefficient").assign(
-        odds_ratio=np.exp(table["coefficient"] * steps),
-        per=table["per"].where(steps == 1, steps.map("{:,.12g} units".format)),
-        blank_counts_as=table["blank_counts_as"].map(lambda fill: float(f"{fill:.4g}")),
-        coefficient=table["coefficient"],
-    )
+def odds_table(model: PanelModel, features: pd.DataFrame) -> pd.DataFrame:
+    """The odds ratios in words, beside what the model's or the study's `features` say of the same terms."""
+    terms = pd.DataFrame([(term.column, term.level) for term in model.terms], columns=["column", "level"], dtype="str")
+    beside = terms.join(features.filter(["odds_ratio_per_sd", "chosen"]))
+    table = ratio_table(model.columns, model.terms).merge(beside, "left", ["column", "level"])
+    return readable(table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"]))
 
 
 def measure_table(summary: pd.DataFrame) -> pd.DataFrame:
@@ -98,11 +89,11 @@ def measure_table(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def model_text(model: PanelModel) -> str:
-    own, seen = model.training, model.training.events / model.training.patients
+    trained, seen = model.training, model.training.events / model.training.rows
     where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
     return (
-        f"The model gives the risk that {own.outcome} is '{own.positive}', at a prevalence of {model.prevalence:.1%} "
-        f"({where}). It flags a patient above a risk of {model.threshold:.1%}."
+        f"The model gives the risk that {trained.outcome} is '{trained.event}', at a prevalence of "
+        f"{model.prevalence:.1%} ({where}). It flags a patient above a risk of {model.threshold:.1%}."
     )
 
 
@@ -110,7 +101,7 @@ def risk_sentence(model: PanelModel, patient: NewPatients) -> str:
     risk, flagged, _ = model.risks(patient).iloc[0]
     shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
     return (
-        f"This patient's risk of '{model.training.positive}' is {shown} at a prevalence of {model.prevalence:.1%}, "
+        f"This patient's risk of '{model.training.event}' is {shown} at a prevalence of {model.prevalence:.1%}, "
         f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
     )
 
@@ -143,7 +134,7 @@ def weight_chart(model: PanelModel) -> Chart:
     table = pd.DataFrame(weights, columns=["feature", "log_odds"])
     bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
     return Chart(
-        "weights", "What moves the risk", bars, table, "For one standard deviation more, or for having a level."
+        "weights", "What moves the risk", bars, table, "For one standard deviation more, or for a level against those not shown."
     )
 
 

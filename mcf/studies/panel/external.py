@@ -5,24 +5,23 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from mcf.arrays import Flags, Ints, compact
-from mcf.cohort.cohort import Cohort
-from mcf.cohort.encoding import encode
-from mcf.cohort.groups import group_rows
+from mcf.arrays import Flags, Ints
+from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import cohort_digest
+from mcf.models.panel_columns import NewPatients, cohort_digest
 from mcf.stats.delong import delong_interval
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, roc_on_grid
 from mcf.stats.score_intervals import share_score_interval
+from mcf.studies.panel.overlap import Overlap, find_overlap, made
 from mcf.studies.panel.risks import Risks
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
+from mcf.tables.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +34,8 @@ class Validation:
     left_out: tuple[Finding, ...]
     # Doubts about the panel's values.
     findings: tuple[Finding, ...]
+    # How many of these patients may have been in training, or None without the training cohort to compare with.
+    doubtful: int | None
 
     @cached_property
     def auc(self) -> Estimate:
@@ -45,8 +46,8 @@ class Validation:
         """One row: the AUC with DeLong's interval, calls at the model's threshold with Wilson's, and calibration."""
         y, counts = self.held_out.y, self.held_out.counts
         row = {"patients": len(y), "events": y.sum(), **self.auc.columns("auc")}
-        for name, own in (("sensitivity", y), ("specificity", ~y)):
-            row |= share_score_interval(np.mean((self.held_out.flagged == y)[own]), own.sum()).columns(name)
+        for name, members in (("sensitivity", y), ("specificity", ~y)):
+            row |= share_score_interval(np.mean((self.held_out.flagged == y)[members]), members.sum()).columns(name)
         row |= {"mean_risk": counts["mean_risk"], **self.held_out.calibration_measures}
         return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])
 
@@ -57,65 +58,96 @@ class Validation:
 
     def verdict(self) -> str:
         y, found = self.held_out.y, self.auc
-        chance = ", which is not clearly better than chance" * bool(found.low <= 0.5)
+        chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
+        who = "other patients" if self.doubtful == 0 else "patients"
         return (
-            f"In {len(y):,} other patients, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
-            f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}."
+            f"In {len(y):,} {who}, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
+            f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}.{self._caveat}"
         )
 
+    @property
+    def _caveat(self) -> str:
+        flatters = "Any who were make this figure too high."
+        if self.doubtful is None:
+            return f" Without the training table, mcf cannot tell whether these patients were in training. {flatters}"
+        if self.doubtful:
+            return (
+                f" For {self.doubtful:,} of them, mcf cannot tell whether they were in training: a training patient "
+                f"has the same ID or values, but so might a stranger. {flatters}"
+            )
+        return ""
 
-def model_question(model: PanelModel) -> Question:
-    return Question(model.training.outcome, model.training.positive, model.training.negative)
+
+def model_question(model: PanelModel, table: pd.DataFrame) -> Question:
+    """The outcome as in training. Of pooled classes, a second cohort need not have every one."""
+    trained = model.training
+    held = set(as_labels(table[trained.outcome]).dropna().map(str.casefold)) if trained.outcome in table else set()
+    positive, negative = (
+        tuple(label for label in labels if label.casefold() in held) or labels
+        for labels in (trained.positive, trained.negative)
+    )
+    return Question(trained.outcome, positive, negative)
 
 
 def validate_panel(
-    model: PanelModel, table: pd.DataFrame, question: Question | None = None, trained_on: Cohort | None = None
+    model: PanelModel,
+    table: pd.DataFrame,
+    question: Question | None = None,
+    trained_on: Cohort | None = None,
+    training_table: pd.DataFrame | None = None,
 ) -> Validation:
     """The outcome is found as in training, unless `question` says otherwise.
 
-    The training cohort itself is refused. Given that cohort, any rows that it shares are left out.
+    The training cohort itself is refused. If `trained_on` is that cohort, its patients are found by their values and,
+    given the `training_table` that it was built from, by their IDs, and are left out.
     """
-    question, table = question or model_question(model), table.set_axis(table.columns.map(str), axis="columns")
+    table = table.set_axis(table.columns.map(str), axis="columns")
+    question = question or model_question(model, table)
     require_columns(table, [question.outcome])
     outcome = resolve_outcome(table, question)
     table = table.iloc[outcome.rows]
-    patients = model.read(table)
-    seen = np.zeros(len(table), bool) if trained_on is None else _seen_before(table, trained_on)
-    if seen.all() or cohort_digest(patients.X) == model.training.digest:
+    new, overlap = model.read(table), None
+    if trained_on is not None and made(trained_on, model):
+        overlap = find_overlap(model, table, trained_on, training_table)
+    patients = _patients(model, table, new, outcome, question)
+    seen, doubtful = _whole_patients(overlap, patients)
+    if seen.all() or cohort_digest(new.X) == model.training.digest:
         raise InputError("These are the patients that the panel was made from, so they cannot test it. Use others.")
-    kept = _first_of_each(table, model.training.patient_column, np.flatnonzero(~seen))
-    y, log_odds = outcome.y[kept], model.log_odds(patients.X[kept])
+    # DeLong's interval takes rows to be independent, so each patient gives one.
+    kept = np.flatnonzero(~seen & ~pd.Series(patients).duplicated().to_numpy())
+    y, log_odds = outcome.y[kept], model.log_odds(new.X[kept])
     if min(y.sum(), (~y).sum()) < 2:
         raise InputError("A validation needs at least two new patients of each class. Add patients.")
-    risks = Risks(y, log_odds, model.risks(patients)["flagged"].to_numpy()[kept], float(y.mean()))
-    classes = (outcome.positive, outcome.negative)
-    return Validation(risks, classes, model.prevalence, _left_out(outcome, seen, kept), patients.findings)
+    return Validation(
+        held_out=Risks(y, log_odds, model.risks(new)["flagged"].to_numpy()[kept], float(y.mean())),
+        classes=(outcome.positive, outcome.negative),
+        prevalence=model.prevalence,
+        left_out=_left_out(outcome, patients, seen, kept),
+        findings=new.findings,
+        doubtful=None if overlap is None else int(doubtful[kept].sum()),
+    )
 
 
-def _seen_before(table: pd.DataFrame, cohort: Cohort) -> Flags:
-    """Rows that repeat a training patient in the measurements that both tables have."""
-    features = cohort.features
-    shared = np.flatnonzero(features["level"].isna() & features["column"].isin(table.columns))
-    if not len(shared):
-        return np.zeros(len(table), bool)
-    new = encode(table, np.arange(len(table)), list(features["column"].iloc[shared]), []).X
-    # Single precision, so that a value that was saved as text with fewer digits still matches.
-    both = sparse.vstack([sparse.csr_array(own, dtype=np.float32) for own in (cohort.X[:, shared], new)], "csr")
-    groups = group_rows(compact(both.astype(float)), None)[0]
-    return np.isin(groups[len(cohort.y) :], groups[: len(cohort.y)])
+def _patients(model: PanelModel, table: pd.DataFrame, new: NewPatients, outcome: Outcome, question: Question) -> Ints:
+    """A number for each row's patient, found as in any table, with the panel's values as the model reads them."""
+    values = pd.DataFrame(new.X, table.index).add_prefix("panel feature ")
+    table = pd.concat([table.drop(columns=list({*new.sources} - {question.outcome})), values], axis="columns")
+    group = question.group or (model.training.patient_column if model.training.patient_column in table else None)
+    table[question.outcome] = outcome.y
+    cohort = build_cohort(table.reset_index(drop=True), Question(question.outcome, ("True",), group=group))
+    return cohort.patients[np.argsort(cohort.rows)]
 
 
-def _first_of_each(table: pd.DataFrame, patient_column: str | None, rows: Ints) -> Ints:
-    """DeLong's interval takes rows to be independent, so each patient gives one."""
-    if patient_column not in table.columns:
-        return rows
-    patients = as_labels(table[patient_column].iloc[rows])
-    return rows[~patients.duplicated().to_numpy() | patients.isna().to_numpy()]
+def _whole_patients(overlap: Overlap | None, patients: Ints) -> tuple[Flags, Flags]:
+    """What holds for one of a patient's rows holds for all."""
+    if overlap is None:
+        return np.zeros(len(patients), bool), np.zeros(len(patients), bool)
+    return np.isin(patients, patients[overlap.seen]), np.isin(patients, patients[overlap.doubtful])
 
 
-def _left_out(outcome: Outcome, seen: Flags, kept: Ints) -> tuple[Finding, ...]:
+def _left_out(outcome: Outcome, patients: Ints, seen: Flags, kept: Ints) -> tuple[Finding, ...]:
     reasons = outcome.rows_left_out | {
-        "also in the training table": int(seen.sum()),
+        f"{counted(len(np.unique(patients[seen])), 'patient')} also in the training table": int(seen.sum()),
         "a later row of the same patient": int((~seen).sum()) - len(kept),
     }
     return tuple(

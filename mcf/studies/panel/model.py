@@ -1,17 +1,20 @@
 """What the procedure fitted on all patients, as a model that stands alone."""
 
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mcf.arrays import Floats, dense
+from mcf.arrays import Floats, count_where, dense
 from mcf.cohort.cohort import Cohort
-from mcf.models.panel import PanelModel, Performance, Term, Training
-from mcf.models.panel_columns import PanelColumn, cohort_digest
+from mcf.models.panel import PanelModel, Performance, Training
+from mcf.models.panel_columns import Term, cohort_digest
+from mcf.models.panel_ratios import reference_level
 from mcf.studies.panel.procedure import FittedPanel
 from mcf.studies.panel.settings import PanelSettings
+from mcf.tables.column import Column
 
 
 def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, performance: Performance) -> PanelModel:
@@ -20,10 +23,11 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
     first = np.flatnonzero(~features["column"].duplicated())
     training = Training(
         outcome=question.outcome,
-        positive=cohort.positive,
-        negative=None if cohort.negative == f"not {cohort.positive}" else cohort.negative,
+        positive=cohort.classes[0],
+        negative=cohort.classes[1],
         patient_column=question.group or None,
-        patients=len(cohort.y),
+        patients=cohort.n_patients,
+        rows=len(cohort.y),
         events=cohort.positives,
         selector=fitted.selector,
         C=fitted.C,
@@ -32,8 +36,8 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         digest=cohort_digest(recorded),
     )
     return PanelModel(
-        columns=tuple(_column(cohort, features.iloc[at], recorded[:, at]) for at in first),
-        terms=_terms(features, fitted, dense(fitted.prepared.apply(cohort.X))),
+        columns=tuple(_column(cohort, fitted, int(at), recorded[:, at]) for at in first),
+        terms=_terms(cohort, fitted, recorded),
         intercept=fitted.linear.intercept,
         threshold=float(expit(fitted.threshold)),
         prevalence=float(cohort.y.mean()),
@@ -42,24 +46,76 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
     )
 
 
-def _terms(features: pd.DataFrame, fitted: FittedPanel, X: Floats) -> tuple[Term, ...]:
-    numbers = [fitted.linear.coefficients, fitted.prepared.fill, fitted.prepared.floor, X.mean(axis=0), X.std(axis=0)]
-    return tuple(
-        Term(feature.column, None if pd.isna(feature.level) else feature.level, feature.label, *own)
-        for feature, own in zip(features.itertuples(), np.transpose(numbers).tolist(), strict=True)
+def described_column(cohort: Cohort, name: str) -> Column:
+    """A column as the cohort's features read it."""
+    features = cohort.features[cohort.features["column"] == name]
+    levels, first = tuple(sorted([*features["level"].dropna(), *features["versus"].dropna()])), features.iloc[0]
+    label = first["label"].replace(f" = {first['level']}", "") if levels else first["label"]
+    return replace(
+        cohort.described.get(name, Column(name)),
+        kind="category" if levels else "number",
+        label="" if label == name else label,
+        levels=levels,
+        role="feature",
+        reason="",
     )
 
 
-def _column(cohort: Cohort, feature: pd.Series, values: Floats) -> PanelColumn:
-    name = feature["column"]
-    if pd.isna(feature["level"]):
-        return PanelColumn(name, feature["label"], (), *_rounded_out(np.nanmin(values), np.nanmax(values)))
-    own = cohort.features[cohort.features["column"] == name]
-    levels = tuple(sorted([*own["level"], *own["versus"].dropna()]))
-    return PanelColumn(name, feature["label"].removesuffix(f" = {feature['level']}"), levels, None, None)
+def _terms(cohort: Cohort, fitted: FittedPanel, recorded: Floats) -> tuple[Term, ...]:
+    prepared = fitted.prepared
+    X, terms = dense(prepared.apply(cohort.X)), []
+    for at, feature in enumerate(cohort.features.iloc[prepared.columns].itertuples()):
+        is_number = pd.isna(feature.level)
+        terms.append(
+            Term(
+                column=feature.column,
+                level=None if is_number else feature.level,
+                label=feature.label,
+                coefficient=float(fitted.linear.coefficients[at]),
+                fill=float(prepared.fill[at]),
+                log_floor=float(prepared.floor[at]),
+                mean=float(X[:, at].mean()),
+                sd=float(X[:, at].std()),
+                quartiles=_quartiles(recorded[:, at]) if is_number else None,
+                reference=None if is_number else _reference(cohort, feature.column),
+            )
+        )
+    return tuple(terms)
 
 
-def _rounded_out(low: float, high: float) -> tuple[float, float]:
-    """To two digits, so that the file does not hold the most extreme patients' own values."""
-    down, up = Context(2, ROUND_FLOOR), Context(2, ROUND_CEILING)
-    return float(down.create_decimal(str(low))), float(up.create_decimal(str(high)))
+def _reference(cohort: Cohort, name: str) -> str | None:
+    places = np.flatnonzero(cohort.features["column"] == name)
+    features, X = cohort.features.iloc[places], cohort.X[:, places]
+    counts = dict(zip(features["level"], count_where(X, lambda cells: cells == 1).tolist(), strict=True))
+    for versus in features["versus"].dropna():
+        counts[versus] = int((dense(X) == 0).sum())
+    return reference_level(counts)
+
+
+def _column(cohort: Cohort, fitted: FittedPanel, at: int, values: Floats) -> Column:
+    column = described_column(cohort, cohort.features["column"].iloc[fitted.prepared.columns[at]])
+    if column.levels:
+        return column
+    below, above = float(fitted.prepared.below[at]), float(fitted.prepared.above[at])
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (below, above)
+    # Each is exact only where the model was fitted on it.
+    return replace(
+        column,
+        low=_rounded(low, ROUND_FLOOR),
+        high=_rounded(high, ROUND_CEILING),
+        below=below if np.isneginf(values).any() else _rounded(below, ROUND_FLOOR),
+        above=above if np.isposinf(values).any() else _rounded(above, ROUND_CEILING),
+    )
+
+
+def _quartiles(values: Floats) -> tuple[float, float, float] | None:
+    if not len(finite := values[np.isfinite(values)]):
+        return None
+    lower, median, upper = np.quantile(finite, [0.25, 0.5, 0.75])
+    return _rounded(lower, ROUND_FLOOR), _rounded(median, ROUND_HALF_EVEN), _rounded(upper, ROUND_CEILING)
+
+
+def _rounded(value: float, direction: str) -> float:
+    """To two digits, so that the file does not hold a patient's own value."""
+    return float(Context(2, direction).create_decimal(str(value)))

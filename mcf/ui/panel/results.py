@@ -55,7 +55,7 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def _model(study: PanelStudy) -> None:
     say(content.model_text(study.model))
-    show_table(content.readable(study.features), "panel-coefficients", study.features)
+    show_table(content.odds_table(study.model, study.features), "panel-coefficients", study.model.coefficients)
     say(content.COEFFICIENT_NOTE, "quiet")
     show_chart(content.weight_chart(study.model))
     say("The formula", "caption")

@@ -1,6 +1,7 @@
 """A panel put to use: a file of new patients, an external validation, or one patient."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -12,21 +13,23 @@ from mcf.cohort.source import Source
 from mcf.figures.panel import signed_bars
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import PanelColumn, reading_options
 from mcf.models.panel_file import parse_model
 from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
 from mcf.studies.panel.external import Validation, model_question, validate_panel
-from mcf.tables import ReadOptions
+from mcf.tables.column import Column
+from mcf.tables.wording import counted
 from mcf.ui.charts import chart, show_charts
 from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
+from mcf.ui.reading_form import ask_reading
 from mcf.ui.tables import show_grid, show_table
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import bound, choice, column_options, remembered, upload
+from mcf.ui.widgets import bound, choice, column_options, fold_out, remembered, upload
 from mcf.ui.workspace import Workspace
 
 MODEL, PATIENTS = "saved model", "new patients"
+READ_UNDER = "new patients read under"
 RISK_COLUMNS = {
     "risk": st.column_config.NumberColumn(format="percent"),
     "notes": st.column_config.Column(width="large"),
@@ -62,23 +65,25 @@ def use_model(workspace: Workspace, model: PanelModel, trained_on: Cohort | None
             _score_one(model)
         else:
             st.code(model.formula, None, wrap_lines=True)
-            show_table(content.readable(model.coefficients), "panel-coefficients", model.coefficients)
+            show_table(content.odds_table(model, model.features), "panel-coefficients", model.coefficients)
 
 
 def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
     if file := upload("New patients, with or without their outcomes", PATIENTS):
         # A file that cannot be read must not leave the last one's risks on screen.
         workspace.hold(PATIENTS, None)
-        workspace.hold(
-            PATIENTS, Dataset.read(Source(file[0], reading_options(model.columns, ReadOptions())), dict([file]))
-        )
-    if (dataset := workspace.held.get(PATIENTS)) is None:
-        say(f"The file needs these columns, in any order: {', '.join(own.name for own in model.columns)}.", "quiet")
+        _read(workspace, model, Source(file[0]), dict([file]))
+    if (dataset := _new_patients(workspace, model)) is None:
+        names = ", ".join(dict.fromkeys(column.part_of or column.shown for column in model.columns))
+        say(f"The file needs these columns, in any order: {names}.", "quiet")
         return
     say(f"{dataset.reading.name}: {dataset.reading.description}", "quiet")
-    _ask_sheet(workspace, dataset)
+    with fold_out("Misread? Change how the file is read", "new reading options", type="compact") as box, refusals():
+        if box.open and (source := ask_reading(dataset)):
+            _read(workspace, model, source, dataset.files)
+            st.rerun()
     risks, findings = once(_risks, dataset, model)
-    say(f"{risks['flagged'].sum():,} of {len(risks):,} patients are above the threshold.", "verdict")
+    say(f"Above the threshold: {risks['flagged'].sum():,} of {counted(len(risks), 'row')}.", "verdict")
     with st.container(gap=None):
         for finding in findings:
             say(finding.message, "caution")
@@ -96,25 +101,28 @@ def _risks(dataset: Dataset, model: PanelModel) -> tuple[pd.DataFrame, tuple[Fin
     return risk_table(model, dataset.reading.table, patients), (*dataset.reading.findings, *patients.findings)
 
 
-def _ask_sheet(workspace: Workspace, dataset: Dataset) -> None:
-    def read_again(sheet: str) -> None:
-        with refusals():
-            source = replace(dataset.source, options=replace(dataset.source.options, sheet=sheet))
-            workspace.hold(PATIENTS, Dataset.read(source, dataset.files))
+def _read(workspace: Workspace, model: PanelModel, source: Source, files: Mapping[str, bytes]) -> None:
+    workspace.hold(PATIENTS, Dataset.read(source, files, model.columns))
+    workspace.choices[READ_UNDER] = hash(model.columns)
 
-    if len(sheets := dataset.reading.sheets) > 1:
-        bound(st.selectbox, "Sheet", "new sheet", dataset.reading.options.sheet, read_again, options=sheets, width=300)
+
+def _new_patients(workspace: Workspace, model: PanelModel) -> Dataset | None:
+    """The held file, read again if it was read for another model."""
+    if (held := workspace.held.get(PATIENTS)) and workspace.choices.get(READ_UNDER) != hash(model.columns):
+        _read(workspace, model, held.source, held.files)
+    return workspace.held.get(PATIENTS)
 
 
 def _question(workspace: Workspace, model: PanelModel, dataset: Dataset) -> Question | None:
     """What the user said of this file's outcome, or else what the model was trained on, if the file has that."""
-    trained, table = model_question(model), dataset.reading.table
+    table = dataset.reading.table
+    trained = model_question(model, table)
     recorded = trained.outcome in table and table[trained.outcome].notna().any()
     return workspace.choices.get(_said(model, dataset), trained if recorded else None)
 
 
 def _said(model: PanelModel, dataset: Dataset) -> str:
-    return f"external outcome {hash((model_question(model), dataset.key))}"
+    return f"external outcome {hash((model.training, dataset.key))}"
 
 
 def _ask_outcome(workspace: Workspace, model: PanelModel, dataset: Dataset) -> None:
@@ -134,21 +142,27 @@ def _ask_outcome(workspace: Workspace, model: PanelModel, dataset: Dataset) -> N
         (places[1], "Positive class", "positive", "Choose"),
         (places[2], "Compared with", "negative", "All the others"),
     ):
-        value = next((own for own in classes if own.casefold() == str(getattr(asked, role)).casefold()), None)
-        revise = lambda new, role=role: save(replace(replace(asked, negative=None), **{role: new}))  # noqa: E731
-        bound(place.selectbox, label, f"external {role}", value, revise, options=classes, index=None, placeholder=empty)
+        wanted = {name.casefold() for name in getattr(asked, role)}
+        chosen = [name for name in classes if name.casefold() in wanted]
+        revise = lambda new, role=role: save(replace(replace(asked, negative=()), **{role: new}))  # noqa: E731
+        bound(place.multiselect, label, f"external {role}", chosen, revise, options=classes, placeholder=empty)
 
 
 def validation(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> Validation | None:
     """The held file's validation, if it has outcomes. Raises InputError where they cannot be used."""
-    dataset = workspace.held.get(PATIENTS)
+    dataset = _new_patients(workspace, model)
     if dataset is None or (question := _question(workspace, model, dataset)) is None:
         return None
-    return once(_validate, dataset, model, question, trained_on)
+    job = workspace.job("fit")
+    # The open table has the training patients' IDs only while it is the one that the panel was made from.
+    opened = workspace.dataset if job and workspace.is_current(job) else None
+    return once(_validate, dataset, model, question, trained_on, opened)
 
 
-def _validate(dataset: Dataset, model: PanelModel, question: Question, trained_on: Cohort | None) -> Validation:
-    return validate_panel(model, dataset.reading.table, question, trained_on)
+def _validate(
+    dataset: Dataset, model: PanelModel, question: Question, trained_on: Cohort | None, opened: Dataset | None
+) -> Validation:
+    return validate_panel(model, dataset.reading.table, question, trained_on, opened.reading.table if opened else None)
 
 
 def _show_validation(found: Validation) -> None:
@@ -174,11 +188,11 @@ def _score_one(model: PanelModel) -> None:
     chart(bars, moves, "contributions")
 
 
-def _ask_value(place: st.delta_generator.DeltaGenerator, column: PanelColumn) -> object:
+def _ask_value(place: st.delta_generator.DeltaGenerator, column: Column) -> object:
     # A widget's label is Markdown, so the column's name goes above it as text.
     key, hidden = f"patient {hash(column)}", {"label_visibility": "collapsed"}
     with place.container(gap=None):
-        say(column.label, "quiet")
+        say(f"{column.shown} ({column.unit})" if column.unit else column.shown, "quiet")
         if column.levels:
             return remembered(
                 st.selectbox, "Level", key, None, options=column.levels, index=None, placeholder="Blank", **hidden

@@ -1,0 +1,131 @@
+"""Which rows of a second table are patients that a panel was trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+from scipy.stats import mannwhitneyu
+
+from mcf.arrays import Flags, Floats, Ints, count_where, dense
+from mcf.cohort.cohort import Cohort
+from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import cohort_digest, feature_values, read_columns
+from mcf.models.panel_labels import label_columns
+from mcf.studies.panel.model import described_column
+from mcf.tables import as_labels
+
+# Beside the panel's own features, this many tell patients apart as well as thousands do.
+MOST_COMPARED = 200
+# A match names a patient only where at most this share of strangers would match too.
+MOST_BY_CHANCE = 0.05
+LUCK, MOST_DECIMALS = 0.001, 7
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """The rows that are training patients, and other rows that may be."""
+
+    seen: Flags
+    doubtful: Flags
+
+
+def made(cohort: Cohort, model: PanelModel) -> bool:
+    """Whether this is the cohort that the model was fitted on."""
+    places = _panel_places(cohort, model)
+    return bool((places >= 0).all()) and cohort_digest(dense(cohort.X[:, places])) == model.training.digest
+
+
+def find_overlap(model: PanelModel, table: pd.DataFrame, cohort: Cohort, source: pd.DataFrame | None) -> Overlap:
+    """`source` is the table that the cohort was built from, which has its IDs."""
+    old, new = _shared_values(model, table, cohort)
+    seen, doubtful = _by_values(old, new, cohort.patients)
+    # A copy with a correction in some other column still repeats the panel's values.
+    panel = slice(len(model.terms))
+    if (rest := np.flatnonzero(~seen)).size:
+        matched, beyond_chance, _ = _matches(old[:, panel], new[rest, panel], cohort.patients)
+        doubtful[rest] |= matched & beyond_chance
+    for twins in [] if source is None else _id_twins(model, table, source.iloc[cohort.rows]):
+        rows = np.flatnonzero(twins >= 0)
+        # Two hospitals may both number their patients from 1.
+        if _are_alike(old, new[rows], twins[rows]):
+            seen[rows] = True
+        else:
+            doubtful[rows] = True
+    return Overlap(seen, doubtful & ~seen)
+
+
+def _features(cohort: Cohort) -> list[tuple[str, str | None]]:
+    pairs = zip(cohort.features["column"].tolist(), cohort.features["level"].tolist(), strict=True)
+    return [(name, level if isinstance(level, str) else None) for name, level in pairs]
+
+
+def _panel_places(cohort: Cohort, model: PanelModel) -> Ints:
+    places = {feature: at for at, feature in enumerate(_features(cohort))}
+    return np.array([places.get((term.column, term.level), -1) for term in model.terms])
+
+
+def _shared_values(model: PanelModel, table: pd.DataFrame, cohort: Cohort) -> tuple[Floats, Floats]:
+    """The panel's features and then the fullest others, in the cohort and in the table, at the coarser precision."""
+    features, panel = _features(cohort), _panel_places(cohort, model)
+    recorded = table.columns[table.notna().any().to_numpy()]
+    others = np.setdiff1d(np.flatnonzero(cohort.features["column"].isin(recorded)), panel)
+    fullness = count_where(cohort.X, lambda cells: np.abs(cells) > 0)[others]
+    places = [*panel, *others[np.argsort(-fullness, kind="stable")[:MOST_COMPARED]]]
+    shared = [features[at] for at in places]
+    columns = [described_column(cohort, name) for name in dict.fromkeys(name for name, _ in shared)]
+    both = np.vstack([dense(cohort.X[:, places]), feature_values(columns, read_columns(table, columns)[1], shared)])
+    n = len(cohort.y)
+    for values in both.T:
+        if (decimals := min(_decimals(values[:n]), _decimals(values[n:]))) < MOST_DECIMALS:
+            values[:] = values.round(decimals)
+    # Adding zero turns -0 into 0.
+    both = both.astype(np.float32).astype(float) + 0.0
+    return both[:n], both[n:]
+
+
+def _decimals(values: Floats) -> int:
+    values = values[np.isfinite(values)]
+    fits = (places for places in range(MOST_DECIMALS) if np.allclose(values.round(places), values, 1e-7, 0))
+    return next(fits, MOST_DECIMALS)
+
+
+def _by_values(old: Floats, new: Floats, patients: Ints) -> tuple[Flags, Flags]:
+    matched, beyond_chance, chance = _matches(old, new, patients)
+    return matched & (beyond_chance and (chance <= MOST_BY_CHANCE or matched.all())), matched
+
+
+def _matches(old: Floats, new: Floats, patients: Ints) -> tuple[Flags, bool, float]:
+    """The new rows that equal an old one, whether luck could not give so many, and a stranger's chance of that."""
+    codes = np.column_stack([pd.factorize(values, use_na_sentinel=False)[0] for values in np.vstack([old, new]).T])
+    patterns, n = np.unique(codes, axis=0, return_inverse=True)[1], len(old)
+    matched = np.isin(patterns[n:], patterns[:n])
+    # Strangers match as often as training patients match each other, or as independent columns would make them.
+    among_training = (pd.Series(patients).groupby(patterns[:n]).transform("nunique") > 1).mean()
+    log_shares = sum(np.log(np.bincount(column)[column] / n) for column in codes[:n].T)
+    chance = max(among_training, np.mean(-np.expm1(-n * np.exp(log_shares))))
+    return matched, bool(matched.any() and bdtrc(matched.sum() - 1, len(new), chance) < LUCK), float(chance)
+
+
+def _id_twins(model: PanelModel, table: pd.DataFrame, source: pd.DataFrame) -> list[Ints]:
+    """For each column that names patients in both tables, each new row's training row of that name, or -1."""
+    used = [column.name for column in model.columns]
+    twins = []
+    for name in label_columns(source, model.training, used):
+        if name not in table.columns or source[name].dtype.kind == "M":
+            continue
+        old, new = (as_labels(cells[name]).astype("str").str.casefold().reset_index(drop=True) for cells in (source, table))
+        if name == model.training.patient_column or old.dropna().is_unique:
+            known = old.dropna().drop_duplicates()
+            twins.append(np.append(known.index, -1)[pd.Index(known).get_indexer(new)])
+    return twins
+
+
+def _are_alike(old: Floats, new: Floats, twins: Ints) -> bool:
+    """Whether rows are nearer to their namesakes than to other training patients."""
+    if not len(new):
+        return False
+    ranks = pd.DataFrame(np.vstack([old, new])).rank(pct=True).fillna(0.5).to_numpy()
+    strangers = np.random.default_rng(0).integers(len(old), size=(10, len(new)))
+    near, *far = (np.abs(ranks[len(old) :] - ranks[rows]).sum(axis=1) for rows in (twins, *strangers))
+    return bool(mannwhitneyu(near, np.concatenate(far), alternative="less").pvalue < LUCK)

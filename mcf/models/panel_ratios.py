@@ -21,7 +21,7 @@ def reference_level(counts: Mapping[str, float]) -> str | None:
     if len(levels) < 2:
         return None
     # Words that all levels start with, as in "Stage II", say nothing of the order.
-    shared = re.sub(r"[IVX]+$|[-\d.,]+$", "", os.path.commonprefix(levels))
+    shared = re.sub(r"[IVX]+$|[-\d.,]+$", "", os.path.commonprefix(levels))  # noqa: RUF071
     ranks = {level: rank for level in levels if (rank := _rank(level.removeprefix(shared))) is not None}
     # A scale may have a few unnumbered levels, such as "unknown".
     if 2 * len(ranks) > len(levels):

@@ -6,7 +6,7 @@ from mcf.figures.calibration import calibration_plot
 from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import decision_curve, signed_bars, size_choice
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import NewPatients
+from mcf.models.panel_columns import NewPatients, Term, other_level
 from mcf.models.panel_ratios import ratio_table
 from mcf.report.content import Chart, with_interval
 from mcf.stats.thresholds import of_thousand
@@ -15,6 +15,7 @@ from mcf.studies.panel.external import Validation
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
+from mcf.tables.column import Column
 
 OPTIMISTIC = " (optimistic)"
 MEASURES = {
@@ -73,10 +74,18 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 def odds_table(model: PanelModel, features: pd.DataFrame) -> pd.DataFrame:
     """The odds ratios in words, beside what the model's or the study's `features` say of the same terms."""
-    terms = pd.DataFrame([(term.column, term.level) for term in model.terms], columns=["column", "level"], dtype="str")
-    beside = terms.join(features.filter(["odds_ratio_per_sd", "chosen"]))
+    columns = {column.name: column for column in model.columns}
+    keys = [(term.column, _shown_level(columns[term.column], term)) for term in model.terms]
+    beside = pd.DataFrame(keys, columns=["column", "level"], dtype="str").join(
+        features.filter(["odds_ratio_per_sd", "chosen"])
+    )
     table = ratio_table(model.columns, model.terms).merge(beside, "left", ["column", "level"])
     return readable(table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"]))
+
+
+def _shown_level(column: Column, term: Term) -> str | None:
+    """One term stands for both of two levels."""
+    return other_level(column, term) if len(column.levels) == 2 and term.level == term.reference else term.level
 
 
 def measure_table(summary: pd.DataFrame) -> pd.DataFrame:
@@ -134,7 +143,11 @@ def weight_chart(model: PanelModel) -> Chart:
     table = pd.DataFrame(weights, columns=["feature", "log_odds"])
     bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
     return Chart(
-        "weights", "What moves the risk", bars, table, "For one standard deviation more, or for a level against those not shown."
+        "weights",
+        "What moves the risk",
+        bars,
+        table,
+        "For one standard deviation more, or for a level against those not shown.",
     )
 
 

@@ -59,7 +59,15 @@ def test_the_record_and_the_printed_command_give_the_same_model_and_checks():
     assert main([*FIT, *extras, "--force", "age", "--prespecified", "--report", "out"]) == 0
     first = Path("model.json").read_text()
     assert main(["replay", "out/run.json", "--out", "again"]) == 0
-    for name in ("model.json", "summary.csv", "sites.csv", "subgroups.csv", "shuffles.csv", "predictions.csv"):
+    for name in (
+        "model.json",
+        "coefficients.csv",
+        "summary.csv",
+        "sites.csv",
+        "subgroups.csv",
+        "shuffles.csv",
+        "predictions.csv",
+    ):
         assert Path("out", name).read_bytes() == Path("again", name).read_bytes()
     Path("model.json").unlink()
     assert main(shlex.split(re.search("<pre>mcf (.*?)</pre>", report())[1])) == 0
@@ -111,3 +119,15 @@ def test_bad_input_is_one_line_and_changes_no_file(arguments, message, capsys):
     assert main(arguments) == 2
     [line] = capsys.readouterr().err.splitlines()
     assert message in line and {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_every_identifying_column_reaches_the_output_whatever_its_name():
+    labels = {
+        "住院号": range(501, 541),
+        "Nachname": [f"Name {chr(65 + n % 20) * 3}" for n in range(40)],
+        "prélevé le": pd.date_range("2024-01-13", periods=40),
+        "risk": [f"r{n}" for n in range(40)],
+    }
+    patients(40, seed=1).assign(**labels).to_csv("new.csv", index=False)
+    assert main([*FIT, "--n-features", "2"]) == main(PREDICT) == 0
+    assert list(pd.read_csv("risks.csv"))[1:-3] == ["住院号", "Nachname", "prélevé le", "risk (in the file)"]

@@ -1,16 +1,19 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import mcf
 from mcf.models.panel_file import model_json, parse_model
+from mcf.models.panel_ratios import reference_level
 
 VERSION_1 = Path(__file__).with_name("panel_v1.json")
+VERSION_2 = Path(__file__).with_name("panel_v2.json")
 
 
 def clinic(n=240, seed=0):
@@ -50,7 +53,7 @@ def test_a_loaded_model_scores_the_table_as_training_did(study, tmp_path):
     loaded = mcf.load_model(tmp_path / "model.json")
     assert loaded == study.model
     assert risks(loaded, clinic().iloc[:, ::-1]) == pytest.approx(
-        expit(study.final.log_odds(study.cohort.X)), abs=1e-12
+        expit(study.final.log_odds(study.cohort.X))[np.argsort(study.cohort.rows)], abs=1e-12
     )
 
 
@@ -81,10 +84,10 @@ def test_a_gap_takes_the_commoner_of_two_levels_but_none_of_several(model):
     ("column", "value", "code"),
     [
         ("stage", "IV", "unseen-category"),
-        ("sex", "M", "unseen-category"),
+        ("sex", "other", "unseen-category"),
         ("marker", 1e5, "out-of-range"),
         ("marker", 0.002, "out-of-range"),
-        ("marker", "haemolysed", "not-a-number"),
+        ("marker", "see the letter", "not-a-number"),
         ("change", np.nan, "blank-values"),
     ],
 )
@@ -98,8 +101,7 @@ def test_doubtful_values_are_reported_by_column_and_by_row(model, column, value,
 
 
 def test_missing_columns_are_named(model):
-    with pytest.raises(mcf.InputError, match=r"no column 'marker'. Did you mean 'Marker'"):
-        model.predict(clinic().rename(columns={"marker": "Marker"}))
+    assert model.predict(clinic().rename(columns={"marker": "Marker"})).equals(model.predict(clinic()))
     with pytest.raises(mcf.InputError, match=r"(?=.*'sex')(?=.*'stage')"):
         model.predict(clinic().drop(columns=["sex", "stage"]))
 
@@ -135,22 +137,40 @@ def test_the_file_does_not_grow_with_the_patients(model):
     assert str(clinic()["marker"].max()) not in model_json(model)
 
 
-def test_a_version_1_file_still_gives_the_risks_of_its_own_numbers():
-    record = json.loads(VERSION_1.read_text())
+def test_a_version_1_file_gives_the_risks_that_0_1_0_gave_and_saves_as_version_2():
+    table = pd.DataFrame(
+        {
+            "marker": [40.0, 0.1, np.nan, 300.0],
+            "change": [np.nan, -1.5, 0.3, 2.0],
+            "sex": ["Female", "Male", None, "male"],
+            "stage": ["III", "I", None, "II"],
+            "smoker": [1, np.nan, 1, np.nan],
+        }
+    )
+    model = mcf.load_model(VERSION_1)
+    assert risks(model, table) == pytest.approx(
+        [0.47073659306, 0.014830288165, 0.41299694635, 0.881477931469], abs=1e-11
+    )
+    assert parse_model(model_json(model).encode()) == model
+
+
+@pytest.mark.parametrize(("path", "version"), [(VERSION_1, 1), (VERSION_2, 2)])
+def test_a_saved_file_gives_the_risks_of_its_own_numbers(path, version):
+    record = json.loads(path.read_text())
     patient = {"marker": 40.0, "change": np.nan, "sex": "Female", "stage": "III", "smoker": 1}
     score = record["intercept"]
     for term in record["terms"]:
         cell, floor = patient[term["column"]], term["log_floor"]
         x = str(cell) == term["level"] if term["level"] else term["fill"] if np.isnan(cell) else cell
         score += term["coefficient"] * (np.log2(x / floor) if floor else x)
-    assert record["format_version"] == 1
-    assert risks(mcf.load_model(VERSION_1), pd.DataFrame([patient])) == pytest.approx([expit(score)], abs=1e-9)
+    assert record["format_version"] == version
+    assert risks(mcf.load_model(path), pd.DataFrame([patient])) == pytest.approx([expit(score)], abs=1e-9)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda own: own.update(format_version=2), "format version 2"),
+        (lambda own: own.update(format_version=3), "format version 3"),
         (lambda own: own.pop("format"), "no mcf panel"),
         (lambda own: own.pop("intercept"), "intercept"),
         (lambda own: own.update(intercept=float("nan")), "finite"),
@@ -163,8 +183,9 @@ def test_a_version_1_file_still_gives_the_risks_of_its_own_numbers():
         (lambda own: own["performance"].update(optimistic_auc=0.9), "either an auc"),
     ],
 )
-def test_a_damaged_file_is_refused_with_its_fault(change, message):
-    record = json.loads(VERSION_1.read_text())
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2])
+def test_a_damaged_file_is_refused_with_its_fault(path, change, message):
+    record = json.loads(path.read_text())
     change(record)
     with pytest.raises(mcf.InputError, match=message):
         parse_model(json.dumps(record).encode())
@@ -174,3 +195,68 @@ def test_a_damaged_file_is_refused_with_its_fault(change, message):
 def test_other_files_are_refused(content):
     with pytest.raises(mcf.InputError, match="not a valid model file"):
         parse_model(content)
+
+
+def test_a_column_that_is_mostly_unreadable_is_refused_with_the_cause(model):
+    with pytest.raises(mcf.InputError, match=r"'sex' holds 'Hombre'.*one of 'Female', 'Male'"):
+        model.predict(clinic().assign(sex="Hombre"))
+
+
+def test_a_column_on_another_scale_is_reported_and_changes_no_risk(model):
+    def scaled(table):
+        return [found.column for found in model.read(table).findings if found.code == "other-scale"]
+
+    assert not any(scaled(clinic(n, seed)) for n in (3, 10, 200) for seed in range(1, 9))
+    for factor in (0.1, 10):
+        table = clinic(30, seed=1).assign(marker=lambda table: table["marker"] * factor)  # noqa: B023
+        assert scaled(table) == ["marker"]
+        assert model.predict(table).head(1).equals(model.predict(table.head(1)))
+
+
+@pytest.mark.parametrize(
+    ("counts", "reference"),
+    [
+        ({"10": 9, "2": 1, "3+": 5}, "2"),
+        ({"Stage IV": 9, "Stage II": 1, "Stage IIIa": 5, "Stage IX": 2}, "Stage II"),
+        ({"T1": 1, "T2": 5}, "T1"),
+        ({"40-59": 9, "<40": 1, "≥60": 3}, "<40"),
+        ({"Invasive": 1, "Vascular": 2, "other": 5}, "other"),
+        ({"1": 4}, None),
+    ],
+)
+def test_the_reference_is_the_lowest_of_ordered_levels_or_the_commonest(counts, reference):
+    assert reference_level(counts) == reference
+
+
+@pytest.mark.parametrize("kept", [{"I", "II", "III"}, {"I"}, {"III"}])
+def test_each_ratio_is_the_change_in_odds_that_scoring_gives(model, kept):
+    terms = tuple(replace(term, log_floor=0) for term in model.terms if term.column != "stage" or term.level in kept)
+    model, table = replace(model, terms=terms), pd.DataFrame(index=[0])
+    base = table.assign(marker=10.0, change=0.0, sex="Male", stage="I", smoker=np.nan)
+    assert list(model.coefficients.query("column == 'stage'")["level"]) == ["II", "III"]
+    for row in model.coefficients.itertuples():
+        changed = base.assign(**{row.column: base[row.column] + row.step if pd.isna(row.level) else row.level})
+        before, after = (logit(risks(model, patient)[0]) for patient in (base, changed))
+        assert row.ratio == pytest.approx(np.exp(after - before))
+    assert model.coefficients[["ratio_low", "ratio_high", "p_value"]].isna().all(axis=None)
+
+
+def test_a_blank_counts_as_what_the_table_says_even_where_one_level_is_most_patients():
+    table = clinic().assign(stage=lambda table: table["stage"].replace("II", "I"))
+    table.loc[:20, "stage"] = "II"
+    study = mcf.fit_panel(table, "status", "ill", n_features=7, selectors=["chi2"], folds=3)
+    blank = table.head(1).assign(**dict.fromkeys(table.columns))
+    score = study.model.intercept + study.features["coefficient"] @ study.features["blank_counts_as"]
+    assert risks(study.model, blank) == pytest.approx([expit(score)])
+
+
+def test_a_failed_save_leaves_the_earlier_file(model, tmp_path, monkeypatch):
+    def full_disk(path, content):
+        path.write_text("{")
+        raise OSError("No space left on device")
+
+    model.save(tmp_path / "model.json")
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        model.at_prevalence(0.1).save(tmp_path / "model.json")
+    assert [mcf.load_model(path) for path in tmp_path.iterdir()] == [model]

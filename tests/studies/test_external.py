@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import mcf
+from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 
 
@@ -46,4 +47,41 @@ def test_training_rows_repeat_visits_and_blank_outcomes_are_left_out(study):
     extras = [cohort(0).head(30), new.head(7).assign(a=0.0), cohort(2).head(5).assign(status=None)]
     found = mcf.validate_panel(study.model, pd.concat([new, *extras]), trained_on=study.cohort)
     assert found.summary.equals(mcf.validate_panel(study.model, new).summary)
+    assert "In 120 other patients" in found.verdict() and "30 patients also" in found.left_out[1].message
     assert [own.message.split()[0] for own in found.left_out] == ["5", "30", "7"]
+
+
+def test_without_the_cohort_that_made_the_model_nobody_is_called_another_patient(study):
+    stranger = build_cohort(cohort(1), Question("status", "case"))
+    for table, trained_on in ((cohort(0).iloc[1:], None), (cohort(1), stranger)):
+        verdict = mcf.validate_panel(study.model, table, trained_on=trained_on).verdict()
+        assert f"In {len(table)} patients" in verdict and "cannot tell" in verdict
+
+
+def test_training_rows_are_found_after_rounding_and_later_visits_by_their_ids(study):
+    rounded = cohort(0).head(30).round(2).assign(patient=[f"x{number}" for number in range(30)])
+    later = cohort(0).tail(20)
+    later[list("abcd")] += np.random.default_rng(5).normal(0, 0.4, (20, 4))
+    for extra in (rounded, later):
+        found = mcf.validate_panel(study.model, pd.concat([extra, cohort(1)]), None, study.cohort, cohort(0))
+        assert "In 120 other patients" in found.verdict()
+
+
+def test_strangers_under_the_same_ids_are_kept_with_a_doubt(study):
+    table = cohort(1).assign(patient=cohort(0)["patient"])
+    found = mcf.validate_panel(study.model, table, None, study.cohort, cohort(0))
+    assert (len(found.held_out.y), found.doubtful) == (120, 120) and "other patients" not in found.verdict()
+
+
+def test_a_few_small_integers_identify_nobody_but_with_many_categories_they_do():
+    def coarse(seed):
+        rng = np.random.default_rng(seed)
+        scores = pd.DataFrame(rng.integers(0, 4, (400, 4)), columns=list("abcd"))
+        words = pd.DataFrame(rng.choice(["red", "green", "blue"], (400, 14))).add_prefix("colour ")
+        return scores.join(words).assign(y=(scores["a"] + scores["b"] + rng.logistic(size=400) > 3).astype(int))
+
+    study = mcf.fit_panel(coarse(0), "y", n_features=2, selectors=["chi2"], folds=3, force=["a", "b"])
+    found = mcf.validate_panel(study.model, coarse(1)[[*"abcd", "y"]], trained_on=study.cohort)
+    assert len(found.held_out.y) == 400 and "cannot tell" in found.verdict()
+    found = mcf.validate_panel(study.model, pd.concat([coarse(1), coarse(0).head(99)]), trained_on=study.cohort)
+    assert "In 400 other patients" in found.verdict()

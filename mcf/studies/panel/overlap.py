@@ -40,6 +40,10 @@ def find_overlap(model: PanelModel, table: pd.DataFrame, cohort: Cohort, source:
     """`source` is the table that the cohort was built from, which has its IDs."""
     old, new = _shared_values(model, table, cohort)
     seen, doubtful = _by_values(old, new, cohort.patients)
+    # Some rows may have been saved with fewer decimals than the rest of the file.
+    for decimals in reversed(range(1, min(_decimals(old), 5))):
+        if (rest := np.flatnonzero(~seen)).size:
+            seen[rest] = _by_values(old.round(decimals), new[rest].round(decimals), cohort.patients)[0]
     # A copy with a correction in some other column still repeats the panel's values.
     panel = slice(len(model.terms))
     if (rest := np.flatnonzero(~seen)).size:
@@ -79,8 +83,6 @@ def _shared_values(model: PanelModel, table: pd.DataFrame, cohort: Cohort) -> tu
     for values in both.T:
         if (decimals := min(_decimals(values[:n]), _decimals(values[n:]))) < MOST_DECIMALS:
             values[:] = values.round(decimals)
-    # Adding zero turns -0 into 0.
-    both = both.astype(np.float32).astype(float) + 0.0
     return both[:n], both[n:]
 
 
@@ -97,7 +99,9 @@ def _by_values(old: Floats, new: Floats, patients: Ints) -> tuple[Flags, Flags]:
 
 def _matches(old: Floats, new: Floats, patients: Ints) -> tuple[Flags, bool, float]:
     """The new rows that equal an old one, whether luck could not give so many, and a stranger's chance of that."""
-    codes = np.column_stack([pd.factorize(values, use_na_sentinel=False)[0] for values in np.vstack([old, new]).T])
+    # In single precision, a value that was saved as text with fewer digits still matches.
+    both = np.vstack([old, new]).astype(np.float32)
+    codes = np.column_stack([pd.factorize(values, use_na_sentinel=False)[0] for values in both.T])
     patterns, n = np.unique(codes, axis=0, return_inverse=True)[1], len(old)
     matched = np.isin(patterns[n:], patterns[:n])
     # Strangers match as often as training patients match each other, or as independent columns would make them.
@@ -114,7 +118,9 @@ def _id_twins(model: PanelModel, table: pd.DataFrame, source: pd.DataFrame) -> l
     for name in label_columns(source, model.training, used):
         if name not in table.columns or source[name].dtype.kind == "M":
             continue
-        old, new = (as_labels(cells[name]).astype("str").str.casefold().reset_index(drop=True) for cells in (source, table))
+        old, new = (
+            as_labels(cells[name]).astype("str").str.casefold().reset_index(drop=True) for cells in (source, table)
+        )
         if name == model.training.patient_column or old.dropna().is_unique:
             known = old.dropna().drop_duplicates()
             twins.append(np.append(known.index, -1)[pd.Index(known).get_indexer(new)])

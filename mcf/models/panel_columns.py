@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -82,18 +82,9 @@ def read_columns(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[dict[s
     """For each column's name, where the table has it, and its cells."""
     sources, written = find_columns(table, columns), columns_of(table)
     return sources, {
-        column.name: _read(table[sources[column.name]], column, written[sources[column.name]]) for column in columns
+        column.name: read_cells(table[sources[column.name]], column, written[sources[column.name]])
+        for column in columns
     }
-
-
-def _read(cells: pd.Series, column: Column, written: Column) -> Cells:
-    read = read_cells(cells, column, written)
-    if len(column.levels) != 1:
-        return read
-    # Where training had a tick or a blank, another file may say yes or no.
-    answers = read_cells(cells, Column(column.name, "category", levels=("0", "1")), written).values
-    is_answer = read.unread & ~np.isnan(answers)
-    return replace(read, values=np.where(is_answer & (answers == 1), 0, read.values), unread=read.unread & ~is_answer)
 
 
 def feature_values(

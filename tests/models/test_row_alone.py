@@ -74,6 +74,7 @@ def by_hand(model, meant):
     return expit(score)
 
 
+@pytest.mark.filterwarnings("ignore::mcf.tables.reader.ReadingWarning")
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_risk_depends_on_its_row_alone(saved, name, tmp_path):
     model, path, out = mcf.load_model(saved), tmp_path / name, tmp_path / "risks.csv"

@@ -77,7 +77,8 @@ def _shared_values(model: PanelModel, table: pd.DataFrame, cohort: Cohort) -> tu
     fullness = count_where(cohort.X, lambda cells: np.abs(cells) > 0)[others]
     places = [*panel, *others[np.argsort(-fullness, kind="stable")[:MOST_COMPARED]]]
     shared = [features[at] for at in places]
-    columns = [described_column(cohort, name) for name in dict.fromkeys(name for name, _ in shared)]
+    known = {column.name: column for column in model.columns}
+    columns = [known.get(name) or described_column(cohort, name) for name in dict.fromkeys(name for name, _ in shared)]
     both = np.vstack([dense(cohort.X[:, places]), feature_values(columns, read_columns(table, columns)[1], shared)])
     n = len(cohort.y)
     for values in both.T:

@@ -47,8 +47,8 @@ def test_from_a_table_to_a_model_that_scores_new_patients_on_another_server(visi
     later.sees("cannot tell whether these patients were in training")
     risks = pd.read_csv(later.download("Download as CSV").path())["risk"]
     assert risks.to_numpy() == pytest.approx(model.predict(new)["risk"].to_numpy(), abs=1e-9)
-    later.page.get_by_text("Misread? Change how the file is read").click()
-    later.enter("Last row (0 for all)", 41)
+    later.unfold("Misread?")
+    later.page.get_by_role("spinbutton", name="Last row").fill("41")
     later.press("Read again")
     later.sees("In 40 patients")
     later.pick("One patient")

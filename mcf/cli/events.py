@@ -8,8 +8,9 @@ from typing import Any
 from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
-from mcf.report.files import csv_bytes, parquet_bytes, write_files
+from mcf.report.files import csv_bytes, parquet_bytes
 from mcf.report.options import from_options
+from mcf.saving import write_files
 from mcf.tables import (
     EventLog,
     EventSettings,

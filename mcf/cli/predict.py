@@ -12,10 +12,11 @@ from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
-from mcf.report.files import csv_bytes, write_files
+from mcf.report.files import csv_bytes
 from mcf.report.options import from_options
 from mcf.report.panel_content import measure_table, model_text
 from mcf.report.risks import risk_table
+from mcf.saving import write_files
 from mcf.studies.panel.external import model_question, validate_panel
 
 

@@ -16,11 +16,11 @@ from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question
 from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
-from mcf.report.files import write_files
 from mcf.report.options import from_options
 from mcf.report.provenance import Provenance
 from mcf.report.record import Input, parse, read_record
 from mcf.report.studies import STUDIES, Run, StudyKind
+from mcf.saving import write_files
 from mcf.studies.executors.cluster import choose_executor
 from mcf.studies.runner import Executor, Plan, finish
 

@@ -136,6 +136,8 @@ def _levels(words: Words, column: Column, written: Column) -> Cells:
     codes = {label: code for code, label in written.spellings}
     amounts = _read(pa.array(levels, TEXT), column.decimal).values
     lookups = [_unique(levels), _unique(list(map(label_key, levels))), _unique(amounts.tolist())]
+    # Letter case tells Aa from AA, but ii is II unless another level could be meant.
+    lookups.append(_unique([level.casefold() for level in levels]))
     truths = _unique([_TRUTHS.get(label_key(level)) for level in levels] if len(levels) > 1 else [1.0])
 
     def place(text: str, amount: float) -> float:
@@ -147,6 +149,7 @@ def _levels(words: Words, column: Column, written: Column) -> Cells:
                 word,
                 label_key(word),
                 amount if word == text else None,
+                word.casefold(),
                 _TRUTHS.get(label_key(word)),
             )
             for key, lookup in zip(keys, [*lookups, truths], strict=True):

@@ -1,7 +1,7 @@
 """The table that a visitor works on, with the bytes that it was read from, so that a guess can be overridden."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from threading import Lock
@@ -16,6 +16,7 @@ from mcf.errors import InputError
 from mcf.memory import MB, size_of
 from mcf.report.provenance import Provenance
 from mcf.tables import Reading, read_bytes
+from mcf.tables.column import Column
 from mcf.tables.columns import require_columns
 
 # Reading takes several times a file's size for a moment, so large files take turns.
@@ -33,9 +34,11 @@ class Dataset:
     build: str = ""
 
     @classmethod
-    def read(cls, source: Source, files: Mapping[str, bytes]) -> "Dataset":
+    def read(cls, source: Source, files: Mapping[str, bytes], known: Sequence[Column] = ()) -> "Dataset":
         with _LARGE_READ if sum(map(len, files.values())) > LARGE_BYTES else Lock():
-            return cls(source, files, read_source(source, lambda name, options: read_bytes(files[name], name, options)))
+            return cls(
+                source, files, read_source(source, lambda name, options: read_bytes(files[name], name, options, known))
+            )
 
     @property
     def is_public(self) -> bool:

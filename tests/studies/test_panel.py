@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.report.panel_content import readable
+from mcf.report.panel_content import odds_table
 from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.shuffles import shuffled_outcome
@@ -200,8 +200,9 @@ def test_a_rare_flag_s_odds_ratio_is_for_having_it():
     rng = np.random.default_rng(0)
     flag = np.arange(600) < 5
     table = pd.DataFrame({"flag": flag.astype(int), "ill": flag | (rng.random(600) < 0.2), "x": rng.normal(size=600)})
-    features = mcf.fit_panel(table, "ill", n_features=2, selectors=["aw-lr"], folds=3).features.set_index("feature")
-    shown = readable(features).loc["flag"]
+    study = mcf.fit_panel(table, "ill", n_features=2, selectors=["aw-lr"], folds=3)
+    features = study.features.set_index("feature")
+    shown = odds_table(study.model, study.features).set_index("Feature").loc["flag"]
     assert (shown["Per"], shown["Odds ratio"]) == ("1 against 0", f"{features.loc['flag', 'odds_ratio']:,.2f}")
 
 

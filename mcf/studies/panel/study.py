@@ -209,7 +209,11 @@ class PanelStudy:
         """The panel's coefficients, and the share of outer folds whose own panel had each feature."""
         chosen = np.concatenate([fit.panel.prepared.columns for fit in self.fits])
         times = np.bincount(chosen, minlength=self.cohort.X.shape[1])[self.final.prepared.columns]
-        return self.model.coefficients.assign(chosen=times / len(self.fits))
+        return self.model.features.assign(chosen=times / len(self.fits))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return self.model.coefficients
 
     @cached_property
     def choices(self) -> pd.DataFrame:

@@ -1,8 +1,6 @@
 """How the file was read, over a preview, with a way to override each guess and to join a second file."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,19 +8,13 @@ import streamlit as st
 from mcf.report.files import csv_bytes
 from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.memo import once
+from mcf.ui.reading_form import ask_reading
 from mcf.ui.tables import show_grid
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import column_options, download, fold_out, upload
 from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
-SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
-ROW_OPTIONS = {
-    "header_row": "Row with the names (0 for none)",
-    "header_depth": "Rows in the header, with any units",
-    "last_row": "Last row (0 for all)",
-}
-ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "cp1252": "Windows-1252"}
 
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
@@ -35,8 +27,9 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     if dataset.source.table not in dataset.files:
         return
     with fold_out("Misread? Change how the file is read", "reading options", type="compact") as box, refusals():
-        if box.open:
-            _override(workspace, dataset)
+        if box.open and (source := ask_reading(dataset)):
+            workspace.load(Dataset.read(source, dataset.files))
+            st.rerun()
     with fold_out("Join a second file by ID (outcomes, or more features)", "join", type="compact") as box, refusals():
         if box.open:
             _join(workspace, dataset)
@@ -48,39 +41,6 @@ def _preview(dataset: Dataset) -> pd.DataFrame:
     columns = range(width) if width <= PREVIEW_COLUMNS else [*range(PREVIEW_COLUMNS - 5), *range(width - 5, width)]
     head = table.iloc[:, list(columns)].head(PREVIEW_ROWS)
     return pd.DataFrame({name: column.to_numpy() for name, column in head.items()})
-
-
-def _override(workspace: Workspace, dataset: Dataset) -> None:
-    reading, given = dataset.reading, dataset.source.options
-    sheets = {name: name for name in reading.sheets}
-    menus: dict[str, tuple[str, Mapping[Any, str]]] = {
-        "sheet": ("Sheet, or file in the zip", sheets),
-        "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
-        "samples_in_columns": ("Each patient is", {False: "A row", True: "A column"}),
-        "separator": ("Separator", SEPARATORS),
-        "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-        "encoding": ("Encoding", ENCODINGS),
-        "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
-    }
-    with st.form("reading", border=False):
-        places, changes = list(st.columns(3)) * 4, dict[str, Any]()
-        for name, (label, labels) in ((name, menu) for name, menu in menus.items() if menu[1]):
-            found = getattr(reading.options, name)
-            guess = "Guess" if found is None else f"Guess ({labels.get(found, found)})"
-            options: dict[Any, str] = {None: guess, **labels}
-            index = list(options).index(getattr(given, name))
-            changes[name] = places.pop(0).selectbox(label, list(options), index, options.__getitem__)
-        for name, label in ROW_OPTIONS.items():
-            guess = f"Guess ({getattr(reading.options, name) or 0})"
-            changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
-        gaps = places.pop(0).text_input("More spellings of a gap", " ".join(given.gaps), placeholder="Such as 999 -1")
-        changes["gaps"] = tuple(gaps.split())
-        columns = column_options(dataset.column_names, given.text_columns)
-        default = [name for name in given.text_columns if name in columns["options"]]
-        changes["text_columns"] = tuple(st.multiselect("Keep as text, exactly as written", default=default, **columns))
-        if st.form_submit_button("Read again"):
-            workspace.load(Dataset.read(replace(dataset.source, options=replace(given, **changes)), dataset.files))
-            st.rerun()
 
 
 def _join(workspace: Workspace, dataset: Dataset) -> None:

@@ -16,10 +16,10 @@ from loky import cpu_count, get_reusable_executor
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
-from mcf.studies.executors.local import Local
+from mcf.execution.local import Local
+from mcf.execution.runner import finish, run
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
-from mcf.studies.runner import finish, run
 from mcf.studies.splits import Split, halves
 
 # The plain script takes minutes for one half of the records.

@@ -15,10 +15,10 @@ from joblib import Memory, Parallel, delayed
 from benchmarks.imbalance_plain import plain_auc
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.executors.local import Local
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.studies.imbalance.settings import PAPER_METHODS, ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
-from mcf.studies.runner import finish
 from mcf.studies.splits import halves
 
 TOLERANCE = 0.005

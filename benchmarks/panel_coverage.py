@@ -12,12 +12,12 @@ from scipy.special import ndtr, ndtri
 
 from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.stats.intervals import corrected_mean
-from mcf.studies.executors.local import Local
 from mcf.studies.fitting import Candidate, fit_split
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
-from mcf.studies.runner import finish
 from mcf.studies.splits import held_out_ratio
 
 FIXED_SETTING = Candidate("logistic", "mcf-rfe", 5)

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.panel_coverage import Scenario
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.selectors import SELECTORS
-from mcf.studies.executors.local import Local
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import plan_panel
-from mcf.studies.runner import finish
 
 NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)
 

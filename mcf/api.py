@@ -13,19 +13,19 @@ from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.leaks import GAP_COUNT, QUERIED_CODES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question
-from mcf.cohort.source import read_example
 from mcf.errors import InputError
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.parsing import texts
+from mcf.project.source import read_example
 from mcf.selectors import SelectorSettings
-from mcf.studies.executors.local import Local
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
 from mcf.studies.panel.further import further_checks
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
-from mcf.studies.runner import finish
 from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation
 from mcf.tables import Reading, join

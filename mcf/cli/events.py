@@ -8,8 +8,8 @@ from typing import Any
 from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
+from mcf.project.options import from_options
 from mcf.report.files import csv_bytes, parquet_bytes
-from mcf.report.options import from_options
 from mcf.saving import write_files
 from mcf.tables import (
     EventLog,
@@ -22,8 +22,8 @@ from mcf.tables import (
 )
 from mcf.tables.columns import require_columns
 from mcf.tables.companions import OpenFile, read_together, value_options
-from mcf.tables.event_log import log_name, written_columns
-from mcf.tables.event_values import unit_column
+from mcf.tables.events.log import log_name, written_columns
+from mcf.tables.events.values import unit_column
 
 WRITERS = {".csv": csv_bytes, ".parquet": parquet_bytes}
 

@@ -9,9 +9,9 @@ from mcf.cli.terminal import say, say_findings
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question, suggest_outcome
-from mcf.cohort.source import Source, read_source
 from mcf.cohort.survey import Survey
-from mcf.report.options import from_options
+from mcf.project.options import from_options
+from mcf.project.source import Source, read_source
 from mcf.tables import Reading
 from mcf.tables.wording import listed
 

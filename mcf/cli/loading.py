@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source, read_source
-from mcf.report.provenance import Provenance
+from mcf.project.provenance import Provenance
+from mcf.project.source import Source, read_source
 
 
 def load(source: Source, question: Question) -> Provenance:

@@ -8,8 +8,8 @@ from mcf.cli.output import require_apart, writable
 from mcf.cli.studies import compute, write_results
 from mcf.cli.terminal import say
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source
-from mcf.report.options import from_options
+from mcf.project.options import from_options
+from mcf.project.source import Source
 from mcf.report.panel import panel_files
 from mcf.report.panel_content import choice_text, model_text
 from mcf.report.studies import STUDIES

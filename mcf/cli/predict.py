@@ -8,12 +8,12 @@ import pandas as pd
 
 from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
-from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
+from mcf.project.options import from_options
+from mcf.project.source import Source, read_source
 from mcf.report.files import csv_bytes
-from mcf.report.options import from_options
 from mcf.report.panel_content import measure_table, model_text
 from mcf.report.risks import risk_table
 from mcf.saving import write_files

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mcf.report.options import from_options
+from mcf.project.options import from_options
 from mcf.ui.config import ServerSettings
 from mcf.ui.launch import Address, launch
 

@@ -14,15 +14,15 @@ from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
-from mcf.report.options import from_options
-from mcf.report.provenance import Provenance
-from mcf.report.record import Input, parse, read_record
+from mcf.execution.cluster import choose_executor
+from mcf.execution.runner import Executor, Plan, finish
+from mcf.project.options import from_options
+from mcf.project.provenance import Provenance
+from mcf.project.record import Input, parse, read_record
+from mcf.project.source import Source, read_source
 from mcf.report.studies import STUDIES, Run, StudyKind
 from mcf.saving import write_files
-from mcf.studies.executors.cluster import choose_executor
-from mcf.studies.runner import Executor, Plan, finish
 
 
 def run_study(options: Mapping[str, Any]) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.selectors.design import build_design
-from mcf.selectors.scaling import Scaling
-from mcf.selectors.solver import gram_if_worthwhile, solve
+from mcf.linear.design import build_design
+from mcf.linear.scaling import Scaling
+from mcf.linear.solver import gram_if_worthwhile, solve
 
 
 @dataclass(frozen=True)

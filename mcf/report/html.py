@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from mcf.project.record import RunRecord
 from mcf.report.content import Report, Section
-from mcf.report.record import RunRecord
 
 # Neither a logo nor a sharing button: both lead to another host.
 CHART_CONFIG = {

@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from mcf.execution.runner import Plan
+from mcf.project.provenance import Provenance
+from mcf.project.record import RunRecord, new_record
+from mcf.project.reproduce import command_line, python_lines
 from mcf.report.content import Report, Section, data_checks, participants
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.imbalance import imbalance_report, imbalance_tables
 from mcf.report.panel import panel_files, panel_report, panel_tables
-from mcf.report.provenance import Provenance
-from mcf.report.record import RunRecord, new_record
-from mcf.report.reproduce import command_line, python_lines
 from mcf.report.selectors import selector_report, selector_tables
 from mcf.report.simulation import simulation_report, simulation_tables
 from mcf.studies.imbalance.settings import ImbalanceSettings
@@ -22,7 +23,6 @@ from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.panel.further import further_checks
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import plan_panel
-from mcf.studies.runner import Plan
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.studies.simulation import SimulationSettings, plan_simulation
 

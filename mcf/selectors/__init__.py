@@ -1,9 +1,10 @@
 """The chi-square filter, the three voters, and the selectors built from them."""
 
+from mcf.linear.scaling import Scaling
 from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round
 from mcf.selectors.ranker import PAPER_SELECTORS, SELECTORS, Ranker, Selector, warm_up
-from mcf.selectors.scaling import Scaling, fit_scaling
+from mcf.selectors.scaling import fit_scaling
 from mcf.selectors.settings import PRESETS, Preset, SelectorSettings, count_rounds
 
 __all__ = [

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Ints, Matrix
-from mcf.selectors.kernels import Indices, kernel
+from mcf.linear.kernels import Indices, kernel
 
 
 class Bins(NamedTuple):

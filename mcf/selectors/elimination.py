@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from mcf.arrays import Floats, Ints
-from mcf.selectors.kernels import kernel
+from mcf.linear.kernels import kernel
 from mcf.selectors.settings import drops_per_round
 
 TIE = 1e-9

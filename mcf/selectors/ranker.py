@@ -9,11 +9,12 @@ import numpy as np
 
 from mcf.arrays import Flags, Ints, Matrix
 from mcf.errors import InputError
+from mcf.linear.design import Design, build_design
+from mcf.linear.scaling import Scaling
 from mcf.selectors.contingency import ChiSquareScores, chi_square
-from mcf.selectors.design import Design, build_design
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.rivals import lasso_order, mrmr_order
-from mcf.selectors.scaling import Scaling, fit_scaling
+from mcf.selectors.scaling import fit_scaling
 from mcf.selectors.settings import PRESETS, SelectorSettings
 from mcf.selectors.tree import TreeVoter
 from mcf.selectors.voters import RegressionVoter, SvmVoter

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.selectors.design import Design, combine_columns, project_on_columns, read_column
+from mcf.linear.design import Design, combine_columns, project_on_columns, read_column
+from mcf.linear.symmetric import add_unknown, remove_unknown, times
 from mcf.selectors.elimination import TIE
-from mcf.selectors.symmetric import add_unknown, remove_unknown, times
 
 # Keeps a feature that correlates with none of those chosen from an endless score.
 LEAST_REDUNDANCY = 1e-3

@@ -1,26 +1,11 @@
-"""Put features on one scale, so that their weights can be compared."""
-
-from dataclasses import dataclass
+"""Each feature's centre and spread, by a preset's rule."""
 
 import numpy as np
 from scipy import sparse
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, dense
+from mcf.arrays import Flags, Floats, Matrix
+from mcf.linear.scaling import Scaling
 from mcf.selectors.settings import PRESETS, SelectorSettings
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """scaled = (x − center) · factor. A column that never varies has factor 0."""
-
-    center: Floats
-    factor: Floats
-
-    def subset(self, columns: Ints | slice) -> "Scaling":
-        return Scaling(self.center[columns], self.factor[columns])
-
-    def apply(self, X: Matrix) -> Floats:
-        return (dense(X) - self.center) * self.factor
 
 
 def fit_scaling(X: Matrix, settings: SelectorSettings) -> Scaling:

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
+from mcf.linear.kernels import inner, kernel, last_up_to
 from mcf.selectors.bins import Bins, bin_features, keep_features
 from mcf.selectors.elimination import TIE
-from mcf.selectors.kernels import inner, kernel, last_up_to
 
 # Two numbers share a word: events over patients in a count, and the run over the bin in a key.
 HALF, LOW = 32, 2**32 - 1

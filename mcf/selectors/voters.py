@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.selectors.design import Design, combine_columns, project_on_columns
+from mcf.linear.design import Design, combine_columns, project_on_columns
+from mcf.linear.kernels import kernel
+from mcf.linear.least_squares import LeastSquares, least_squares
+from mcf.linear.solver import solve
 from mcf.selectors.elimination import borda_points
-from mcf.selectors.kernels import kernel
-from mcf.selectors.least_squares import LeastSquares, least_squares
-from mcf.selectors.solver import solve
 
 # A patient this close to the margin pulls on no weight, and may stay on either side of it.
 ON_MARGIN = 1e-11

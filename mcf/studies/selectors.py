@@ -11,6 +11,7 @@ import pandas as pd
 from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
+from mcf.execution.runner import Plan, Task
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
@@ -28,7 +29,6 @@ from mcf.studies.comparison import (
 )
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
-from mcf.studies.runner import Plan, Task
 from mcf.studies.splits import evidence, k_folds
 
 ALL_FEATURES = "all-features"

@@ -12,13 +12,13 @@ from scipy.special import ndtri
 from mcf.arrays import Flags, Floats
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
+from mcf.execution.runner import Plan
 from mcf.models.classifiers import load_libraries
 from mcf.selectors import SelectorSettings
 from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, curve_table
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.settings import METHODS, PAPER_REPEATS, ImbalanceSettings
-from mcf.studies.runner import Plan
 from mcf.studies.splits import Split
 
 SIGNALS = 20

@@ -11,10 +11,10 @@ import pandas as pd
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.question import Question, class_counts, resolve_outcome
-from mcf.cohort.source import EXAMPLE_PREFIX, Source, read_example, read_source
 from mcf.errors import InputError
 from mcf.memory import MB, size_of
-from mcf.report.provenance import Provenance
+from mcf.project.provenance import Provenance
+from mcf.project.source import EXAMPLE_PREFIX, Source, read_example, read_source
 from mcf.tables import Reading, read_bytes
 from mcf.tables.column import Column
 from mcf.tables.columns import require_columns

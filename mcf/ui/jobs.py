@@ -8,9 +8,9 @@ from threading import Event, Lock, Thread
 from typing import Any, NamedTuple
 
 from mcf.errors import InputError
+from mcf.execution.runner import Executor, Plan, run
 from mcf.memory import size_of
-from mcf.report.provenance import Provenance
-from mcf.studies.runner import Executor, Plan, run
+from mcf.project.provenance import Provenance
 
 UNEXPECTED = "Something went wrong in this computation. Your table and earlier results are safe. Try other settings."
 

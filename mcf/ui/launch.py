@@ -23,7 +23,7 @@ def launch(address: Address, settings: ServerSettings) -> None:
 
     _require_free(address)
     if settings.scheduler:
-        from mcf.studies.executors.cluster import Cluster
+        from mcf.execution.cluster import Cluster
 
         Cluster(settings.scheduler).connect().close()
     if address.host not in LOOPBACK:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.cohort.source import Source
+from mcf.project.source import Source
 from mcf.ui.dataset import Dataset
 from mcf.ui.widgets import column_options
 

@@ -9,8 +9,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 import streamlit as st
 
+from mcf.execution.pool import Share
 from mcf.report.studies import STUDIES, Run, tried_by_hand
-from mcf.studies.executors.pool import Share
 from mcf.ui.jobs import Job
 from mcf.ui.session import current_workspace
 from mcf.ui.text import refusals, say

@@ -16,11 +16,11 @@ from loky import cpu_count
 from starlette.formparsers import MultiPartParser
 
 from mcf.errors import InputError
+from mcf.execution.cluster import Cluster
+from mcf.execution.pool import Pool, Share
+from mcf.execution.runner import Plan
+from mcf.execution.warm_up import load_learners, warm_up
 from mcf.memory import MB
-from mcf.studies.executors.cluster import Cluster
-from mcf.studies.executors.pool import Pool, Share
-from mcf.studies.executors.warm_up import load_learners, warm_up
-from mcf.studies.runner import Plan
 from mcf.tables.limits import MAX_BYTES
 from mcf.ui.config import ServerSettings
 from mcf.ui.jobs import Computation

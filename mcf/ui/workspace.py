@@ -12,9 +12,9 @@ from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
 from mcf.cohort.survey import Survey
 from mcf.errors import InputError
+from mcf.execution.runner import Plan
 from mcf.memory import size_of
-from mcf.report.provenance import Provenance
-from mcf.studies.runner import Plan
+from mcf.project.provenance import Provenance
 from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job, JobKey
 

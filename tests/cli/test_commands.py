@@ -13,9 +13,9 @@ from pandas.testing import assert_frame_equal
 
 import mcf
 from mcf.cli import main
+from mcf.project.record import parse, read_record
+from mcf.project.reproduce import python_lines
 from mcf.report.files import csv_bytes
-from mcf.report.record import parse, read_record
-from mcf.report.reproduce import python_lines
 from mcf.studies.selectors import SelectorStudySettings
 from tests.samples import patients
 

@@ -7,8 +7,8 @@ from mcf.cli import main
 from mcf.cli.parser import parse
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
-from mcf.report.options import from_options
-from mcf.report.reproduce import command_line, python_lines
+from mcf.project.options import from_options
+from mcf.project.reproduce import command_line, python_lines
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.simulation import SimulationSettings
 

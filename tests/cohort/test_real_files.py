@@ -5,9 +5,9 @@ import pytest
 
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question, suggest_question
-from mcf.cohort.source import Source, read_source
-from mcf.studies.executors.local import Local
-from mcf.studies.runner import finish
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
+from mcf.project.source import Source, read_source
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 
 AD = "_primary biochemical AD classification"

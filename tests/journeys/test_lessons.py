@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from mcf.studies.executors.local import Local
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.studies.lessons.peeking import PeekingSettings, plan_peeking
 from mcf.studies.lessons.rare_outcome import RareSettings, plan_rare_outcome
 from mcf.studies.lessons.voting import VotingSettings, plan_voting
-from mcf.studies.runner import finish
 
 
 def answer(planner, settings):

@@ -7,7 +7,7 @@ import pytest
 from mcf.errors import InputError
 from mcf.tables import EventLog, EventSettings, LogColumns, build_patient_table, simulated_log, suggest_log_columns
 from mcf.tables.column import Column, described, descriptions
-from mcf.tables.example_log import EXAMPLE_SETTINGS
+from mcf.tables.events.example import EXAMPLE_SETTINGS
 
 PATIENTS = pd.DataFrame({"id": ["a", "b", "c"], "died": [1, 0, 0], "cut": [10, None, None], "end": [10, 30, 8]})
 LOG = EventLog(pd.DataFrame({"id": list("aabc"), "t": [1, 10, 2, 3], "code": list("xyxz")}), "id", "t", "code")

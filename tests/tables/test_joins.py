@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source, read_source
 from mcf.errors import InputError
-from mcf.report.record import Input
-from mcf.report.reproduce import python_lines
+from mcf.project.record import Input
+from mcf.project.reproduce import python_lines
+from mcf.project.source import Source, read_source
 from mcf.tables import Reading, ReadOptions, join, read_bytes
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.data_frames import read_frame

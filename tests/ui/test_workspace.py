@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from mcf.cohort.source import Source
 from mcf.errors import InputError
+from mcf.project.source import Source
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.ui.config import ServerSettings
 from mcf.ui.dataset import Dataset, example_dataset

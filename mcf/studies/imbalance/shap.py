@@ -9,13 +9,13 @@ import pandas as pd
 from mcf.arrays import dense
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
+from mcf.execution.runner import Plan
 from mcf.models.settings import ModelSettings
 from mcf.models.trees import xgboost_contributions
 from mcf.selectors import SelectorSettings
 from mcf.studies.comparison import curve_table
 from mcf.studies.features import whole_cohort
 from mcf.studies.fitting import Candidate, training_for
-from mcf.studies.runner import Plan
 
 MOST_PATIENTS = 1_000
 MOST_DRAWN = 15

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.errors import InputError
+from mcf.execution.runner import Plan
 from mcf.models.classifiers import CLASSIFIERS, load_libraries
 from mcf.models.screen import VIP_FDR
 from mcf.models.treatments import TREATMENTS
@@ -20,7 +21,6 @@ from mcf.studies.comparison import curve_table, in_words, prediction_table, size
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.scores import HeldOut, Scored
 from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, SCREENS, UNTREATED, Arm, ImbalanceSettings, View
-from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, halves, k_folds, most_folds
 
 # Two to learn from, and two to score.

@@ -9,11 +9,11 @@ import pandas as pd
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
+from mcf.execution.runner import Plan
 from mcf.selectors import SelectorSettings
 from mcf.stats.evidence import Evidence
 from mcf.studies.fitting import Candidate, fit_split
 from mcf.studies.fold import Fold
-from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, k_folds
 
 FOLDS = 5

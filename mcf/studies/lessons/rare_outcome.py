@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort
+from mcf.execution.runner import Plan
 from mcf.models.treatments import TREATMENTS
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.settings import Arm, ImbalanceSettings, View
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
-from mcf.studies.runner import Plan
 from mcf.studies.simulation import Condition
 
 PATIENTS, FOLDS = 2000, 5

@@ -7,10 +7,10 @@ import pandas as pd
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
+from mcf.execution.runner import Plan
 from mcf.selectors import Round, SelectorSettings
 from mcf.studies.comparison import in_words
 from mcf.studies.fold import Fold
-from mcf.studies.runner import Plan
 
 VOTER_LABELS = {"aw-svm": "SVM", "aw-lr": "Regression", "aw-dt": "Tree"}
 # Mean, standard deviation, and the share of the full signal that the feature carries.

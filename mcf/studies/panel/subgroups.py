@@ -11,6 +11,7 @@ from pandas.api.types import is_numeric_dtype
 from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
+from mcf.execution.runner import Plan
 from mcf.stats.delong import delong_interval
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
@@ -19,7 +20,6 @@ from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.panel.checks import SiteStudy
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
-from mcf.studies.runner import Plan
 from mcf.studies.splits import Split, class_sizes, held_out_ratio, most_folds
 from mcf.tables import as_labels
 

@@ -10,12 +10,12 @@ import pandas as pd
 import streamlit as st
 
 from mcf.cohort.question import Question, suggest_outcome
-from mcf.cohort.source import Source
 from mcf.errors import InputError
+from mcf.project.source import Source
 from mcf.tables import EventLog, EventSettings, Reading, ReadOptions, build_patient_table, read_bytes, simulated_log
 from mcf.tables.companions import OpenFile, read_together, value_options
-from mcf.tables.event_log import log_name, suggest_log_columns, written_columns
-from mcf.tables.example_log import EXAMPLE_SETTINGS
+from mcf.tables.events.example import EXAMPLE_SETTINGS
+from mcf.tables.events.log import log_name, suggest_log_columns, written_columns
 from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.tables import show_grid
 from mcf.ui.text import say

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mcf.cohort.examples import EXAMPLES
-from mcf.cohort.source import Source
+from mcf.project.source import Source
 from mcf.ui.data.events import build_from_events
 from mcf.ui.dataset import Dataset, example_dataset
 from mcf.ui.text import refusals

@@ -10,13 +10,13 @@ import streamlit as st
 
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
+from mcf.execution.runner import Plan
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.report.panel import SITE_NOTE, SUBGROUP_NOTE
 from mcf.report.panel_content import readable, subgroup_text
 from mcf.studies.panel.shuffles import plan_shuffles
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.panel.subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
-from mcf.studies.runner import Plan
 from mcf.ui.charts import chart
 from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job

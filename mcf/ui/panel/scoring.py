@@ -9,11 +9,11 @@ import streamlit as st
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source
 from mcf.figures.panel import signed_bars
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import parse_model
+from mcf.project.source import Source
 from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
 from mcf.studies.panel.external import Validation, model_question, validate_panel

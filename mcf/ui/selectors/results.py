@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from mcf.figures.selectors import auc_by_size, selector_roc
+from mcf.project.options import changed_options
 from mcf.report.content import Chart
 from mcf.report.files import csv_bytes
-from mcf.report.options import changed_options
 from mcf.report.selectors import paper_table, threshold_note
 from mcf.selectors import SELECTORS
 from mcf.studies.selectors import ALL_FEATURES, LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from mcf.errors import InputError
-from mcf.studies.executors import worker
-from mcf.studies.executors.pool import Pool, Share
-from mcf.studies.runner import Plan, finish, run
+from mcf.execution import worker
+from mcf.execution.pool import Pool, Share
+from mcf.execution.runner import Plan, finish, run
 from tests.servers import wait_until
 
 

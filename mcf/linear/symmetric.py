@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcf.arrays import Floats
-from mcf.selectors.kernels import kernel
+from mcf.linear.kernels import kernel
 
 
 @kernel

@@ -11,8 +11,8 @@ from threading import Condition, Lock, Thread
 from typing import Any
 
 from mcf.errors import InputError
-from mcf.studies.executors.worker import Worker, hold, release, run_on_held
-from mcf.studies.runner import Submit, Task
+from mcf.execution.runner import Submit, Task
+from mcf.execution.worker import Worker, hold, release, run_on_held
 
 # An abandoned task may end by itself for this long, which spares starting a new process.
 GRACE_SECONDS = 0.7

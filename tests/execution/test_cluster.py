@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 from mcf.cli import main
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.executors.cluster import Cluster
-from mcf.studies.executors.local import Local
-from mcf.studies.runner import finish
+from mcf.execution.cluster import Cluster
+from mcf.execution.local import Local
+from mcf.execution.runner import finish
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.ui.config import ServerSettings
 from mcf.ui.server import Server
@@ -76,7 +76,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, plan):
 
 
 def test_an_unreachable_scheduler_gets_one_clear_line(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("mcf.studies.executors.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("mcf.execution.cluster.CONNECT_SECONDS", 0.3)
     question = ["example:breast-cancer", "--outcome", "diagnosis", "--positive", "malignant"]
     assert main(["select", *question, "--out", str(tmp_path / "out"), "--scheduler", f"127.0.0.1:{free_port()}"]) == 2
     [line] = capsys.readouterr().err.splitlines()

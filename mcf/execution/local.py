@@ -15,10 +15,10 @@ from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
+from mcf.execution.runner import Submit, Task
+from mcf.execution.warm_up import load_learners, warm_up
+from mcf.execution.worker import Worker, hold, run_on_held
 from mcf.memory import MB, size_of
-from mcf.studies.executors.warm_up import load_learners, warm_up
-from mcf.studies.executors.worker import Worker, hold, run_on_held
-from mcf.studies.runner import Submit, Task
 
 # About twice what a process takes to start.
 WORTH_A_PROCESS_SECONDS = 3.0

@@ -10,7 +10,7 @@ from copy import copy
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.selectors.design import (
+from mcf.linear.design import (
     Design,
     column_products,
     combine_columns,
@@ -19,8 +19,8 @@ from mcf.selectors.design import (
     read_row,
     row_products,
 )
-from mcf.selectors.kernels import add_multiple, dot, kernel
-from mcf.selectors.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, times
+from mcf.linear.kernels import add_multiple, dot, kernel
+from mcf.linear.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, times
 
 # An eigenvalue under this share of the largest is rounding.
 RANK_TOLERANCE = 1e-12

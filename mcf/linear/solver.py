@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.selectors.design import (
+from mcf.linear.design import (
     Design,
     build_design,
     column_products,
@@ -18,9 +18,9 @@ from mcf.selectors.design import (
     row_products,
     weighted_squares,
 )
-from mcf.selectors.kernels import add_multiple, dot, inner, kernel
-from mcf.selectors.scaling import Scaling
-from mcf.selectors.symmetric import times
+from mcf.linear.kernels import add_multiple, dot, inner, kernel
+from mcf.linear.scaling import Scaling
+from mcf.linear.symmetric import times
 
 IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500

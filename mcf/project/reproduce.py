@@ -5,8 +5,8 @@ from typing import Any
 
 from mcf.cohort import question
 from mcf.cohort.preparation import Preparation
-from mcf.report.options import changed_options
-from mcf.report.record import Input
+from mcf.project.options import changed_options
+from mcf.project.record import Input
 
 # These options name columns, whose names may hold commas, so the flag is repeated instead.
 COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar"}
@@ -44,7 +44,7 @@ def _reading_lines(used: Input) -> list[str]:
     if source.join:
         options = {name: value for name, value in changed_options(source).items() if name not in ("table", "join")}
         call = _call("read_joined", [repr(source.table), repr(source.join)], options).removeprefix("mcf.")
-        return ["from mcf.cohort.source import read_joined", "", f"table = {call}"]
+        return ["from mcf.project.source import read_joined", "", f"table = {call}"]
     if source.example:
         return [f"table = {_call('example', [repr(source.example)], {})}"]
     return [f"table = {_call('read_table', [repr(source.table)], changed_options(source.options))}"]

@@ -11,7 +11,7 @@ from mcf.tables.annotations import unit_key
 from mcf.tables.cells import DecimalMark, Kind, classify
 from mcf.tables.column import Column
 from mcf.tables.columns import as_labels, as_quantities
-from mcf.tables.event_log import EventLog
+from mcf.tables.events.log import EventLog
 from mcf.tables.gap_codes import evident_codes
 from mcf.tables.grid import TEXT, text_words
 from mcf.tables.vocabulary import says_unknown

@@ -14,9 +14,9 @@ import pandas as pd
 from mcf import __version__
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
-from mcf.cohort.source import Source
 from mcf.errors import InputError
 from mcf.parsing import Parsed, parse_json, texts
+from mcf.project.source import Source
 
 FORMAT_VERSION = 2
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")

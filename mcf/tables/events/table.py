@@ -14,13 +14,13 @@ from mcf.tables import limits
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.columns import as_labels, require_columns
 from mcf.tables.data_frames import read_frame
-from mcf.tables.event_log import EventLog, EventSettings, Summary
-from mcf.tables.event_records import DAY, Clock, choose_tests, measurements, patient_ids
-from mcf.tables.event_values import judge_each_test
+from mcf.tables.events.log import EventLog, EventSettings, Summary
+from mcf.tables.events.persons import find_person
+from mcf.tables.events.records import DAY, Clock, choose_tests, measurements, patient_ids
+from mcf.tables.events.values import judge_each_test
 from mcf.tables.gap_codes import remember, set_aside
 from mcf.tables.joins import match_ids, without_copies
 from mcf.tables.names import unique_names
-from mcf.tables.persons import find_person
 from mcf.tables.reading import Reading
 from mcf.tables.wording import counted, listed, quoted
 

@@ -8,8 +8,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
-from mcf.studies.executors.local import Local
-from mcf.studies.runner import Executor, Submit, Task
+from mcf.execution.local import Local
+from mcf.execution.runner import Executor, Submit, Task
 
 CONNECT_SECONDS = 5
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.selectors.kernels import Indices, add_multiple, dot, inner, kernel, last_up_to
-from mcf.selectors.scaling import Scaling
+from mcf.linear.kernels import Indices, add_multiple, dot, inner, kernel, last_up_to
+from mcf.linear.scaling import Scaling
 
 # From this share of non-zeros a column is quicker to read in full, and safer to centre outright.
 FULL_SHARE = 0.25

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mcf.tables.event_log import EventLog, EventSettings
+from mcf.tables.events.log import EventLog, EventSettings
 
 EXAMPLE_SETTINGS = EventSettings(
     patient="patient_id",

@@ -11,8 +11,8 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import as_dates, as_labels, as_numbers
-from mcf.tables.event_log import EventLog
-from mcf.tables.event_values import results, unit_column
+from mcf.tables.events.log import EventLog
+from mcf.tables.events.values import results, unit_column
 from mcf.tables.names import names_an_id
 from mcf.tables.wording import counted, listed, quoted
 

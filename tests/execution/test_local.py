@@ -7,7 +7,7 @@ import pytest
 
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
-from mcf.studies.executors import local
+from mcf.execution import local
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from tests.samples import patients
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.source import Source
 from mcf.findings import Finding
 from mcf.memory import size_of
-from mcf.report.record import Input, analysed_digest
+from mcf.project.record import Input, analysed_digest
+from mcf.project.source import Source
 from mcf.tables.wording import without_cells
 
 

@@ -1,0 +1,1 @@
+"""Running a plan: the runner, and the executors that it hands tasks to."""

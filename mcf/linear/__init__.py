@@ -1,0 +1,1 @@
+"""Penalised linear models, solved fast: the design, the solver and least squares."""

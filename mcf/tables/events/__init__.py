@@ -1,0 +1,1 @@
+"""Time-stamped logs to a table of patients."""

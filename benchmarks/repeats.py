@@ -11,9 +11,10 @@ import pandas as pd
 
 import mcf
 from mcf.cohort.cohort import build_cohort
+from mcf.cohort.copies import merged, originals, row_digests
 from mcf.cohort.encoding import encode
 from mcf.cohort.examples import EXAMPLES
-from mcf.cohort.groups import find_patients, group_rows
+from mcf.cohort.groups import find_patients
 from mcf.cohort.kinds import sort_columns
 from mcf.cohort.question import Question, resolve_outcome
 from mcf.tables import read_path
@@ -45,7 +46,9 @@ def needless_groups(folder: Path) -> None:
         table = read_path(path).table
         cohort = build_cohort(table, Question("outcome"))
         known = table["patient"].iloc[cohort.rows] if "patient" in table else None
-        needed = group_rows(cohort.X, known)[0]
+        needed = merged(
+            originals(cohort.X, row_digests(cohort.X)), *([] if known is None else [pd.factorize(known)[0]])
+        )
         print(f"{path.name}: {len(cohort.y)} rows, {cohort.groups.max() + 1} groups, {needed.max() + 1} expected")
 
 

@@ -53,7 +53,11 @@ def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
                 f"{source.table} differs from the table of the recorded run. Point --table at the original."
             )
         say("The files are unchanged, but this version of mcf reads other values from them, so the numbers may differ.")
-    return provenance
+    return (
+        replace(provenance, cohort=provenance.cohort.in_file_order(), file_order=True)
+        if used.file_order
+        else provenance
+    )
 
 
 def compute(kind: StudyKind, settings: Any, provenance: Provenance | None, options: Mapping[str, Any]) -> Run:

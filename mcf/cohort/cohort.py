@@ -63,6 +63,12 @@ class Cohort:
         rows = np.arange(len(y))
         return cls(X, y, features, rows, rows, rows, Question("outcome", ("1",)), "1", "0")
 
+    def in_file_order(self) -> "Cohort":
+        """The cohort with its rows as the table has them, which is how a run record of version 1 was split."""
+        order = np.argsort(self.rows)
+        groups, patients = (pd.factorize(numbers[order])[0] for numbers in (self.groups, self.patients))
+        return replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order], groups=groups, patients=patients)
+
     @cached_property
     def n_patients(self) -> int:
         return int(self.patients.max()) + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Ints, Matrix
+from mcf.arrays import Ints
 from mcf.cohort.candidates import ID_CODES, candidate_columns, readings
 from mcf.cohort.copies import first_rows, merged, originals, row_digests
 from mcf.cohort.encoding import Encoded
@@ -65,13 +65,6 @@ def find_patients(
             numbers = near
             findings.append(_near_copy_finding(near))
     return Patients(numbers, merged(together, copies), column, tuple(keys), (*findings, *_copy_findings(copies)))
-
-
-def group_rows(X: Matrix, patients: pd.Series | None) -> tuple[Ints, list[Finding]]:
-    """A group number for each row, shared by exact copies and by rows with one value in `patients`."""
-    copies = originals(X, row_digests(X))
-    named = [] if patients is None else [pd.factorize(as_labels(patients))[0]]
-    return merged(copies, *named), _copy_findings(copies)
 
 
 def _find_key(

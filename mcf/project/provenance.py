@@ -21,6 +21,7 @@ class Provenance:
     sha256: Mapping[str, str]
     description: str
     reading_findings: tuple[Finding, ...]
+    file_order: bool = False
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -39,4 +40,6 @@ class Provenance:
 
     @cached_property
     def input(self) -> Input:
-        return Input(self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort))
+        return Input(
+            self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort), self.file_order
+        )

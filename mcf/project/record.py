@@ -9,7 +9,6 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mcf import __version__
 from mcf.cohort.cohort import Cohort
@@ -35,6 +34,8 @@ class Input:
     question: Question
     sha256: dict[str, str]
     analysed_sha256: str
+    # Whether the folds were dealt from the rows in the file's order.
+    file_order: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,11 @@ def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
 
 def analysed_digest(cohort: Cohort) -> str:
     """In the table's order, which does not depend on how a release sorts a cohort."""
-    order = np.argsort(cohort.rows)
-    X = cohort.X[order]
+    cohort = cohort.in_file_order()
+    X = cohort.X
     values = [X] if isinstance(X, np.ndarray) else [(own := X.sorted_indices()).data, own.indices, own.indptr]
     digest = hashlib.sha256("\n".join(cohort.features["feature"].tolist()).encode())
-    for array in (*values, cohort.y[order], pd.factorize(cohort.groups[order])[0]):
+    for array in (*values, cohort.y, cohort.groups):
         # One spelling for a gap and for zero, on every platform.
         digest.update(np.nan_to_num(np.ascontiguousarray(array, "<f8") + 0.0, copy=False, nan=np.inf))
     return digest.hexdigest()
@@ -76,6 +77,7 @@ def read_record(content: bytes) -> RunRecord:
         raise InputError(f"This run record has format {found}, from a newer mcf. Upgrade to replay it.")
     if found == 1:
         with suppress(KeyError, TypeError, AttributeError):
+            stored["input"]["file_order"] = True
             question = stored["input"]["question"]
             question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
     return parse(RunRecord, json.dumps(stored))

@@ -12,6 +12,7 @@ from mcf.cohort.description import baseline_table, head_count, patient_flow
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
 from mcf.tables.wording import listed
+from mcf.views.sections import Chart
 
 MOST_FINDINGS, MOST_NAMES = 60, 100
 INTERVALS = (
@@ -41,17 +42,6 @@ class Report:
     methods: tuple[str, ...]
     results: tuple[Section, ...]
     described: Ints | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Chart:
-    """A figure for the screen and the report alike. `name` is for its downloads, and `note` says how to read it."""
-
-    name: str
-    caption: str
-    figure: go.Figure
-    table: pd.DataFrame
-    note: str = ""
 
 
 def captioned(charts: Iterable[Chart]) -> dict[str, go.Figure]:

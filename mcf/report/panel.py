@@ -61,7 +61,7 @@ def panel_report(study: PanelStudy, validation: Validation | None = None) -> Rep
 
 
 def _procedure_text(study: PanelStudy) -> str:
-    settings, sizes = study.settings, in_words(list(map(str, study.settings.sizes)))
+    settings, sizes = study.settings, in_words(list(map(str, study.final.sizes)))
     lists = [
         f"{verb}, in every fold: {listed(names, MOST_LISTED)}. "
         for verb, names in (("Forced in", settings.force), ("Barred", settings.bar))
@@ -70,7 +70,7 @@ def _procedure_text(study: PanelStudy) -> str:
     rule = (
         f"the smallest of {sizes} features whose mean AUC was within one standard error, and at most {MAX_SHORTFALL}, "
         "of the best"
-        if len(settings.sizes) > 1
+        if len(study.final.sizes) > 1
         else f"a fixed size of {sizes}"
     )
     return (

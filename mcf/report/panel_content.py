@@ -126,10 +126,10 @@ def thousand_text(study: PanelStudy) -> str:
 
 
 def choice_text(study: PanelStudy) -> str:
-    final, settings = study.final, study.settings
+    final = study.final
     size = f"{final.size} feature{'s' * (final.size > 1)}"
     chosen = f"{size} from {SELECTOR_LABELS[final.selector]}"
-    if len(settings.sizes) > 1:
+    if len(final.sizes) > 1:
         return f"The recommended panel is {chosen}: the smallest that is about as good as the best."
     return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
 
@@ -153,7 +153,7 @@ def weight_chart(model: PanelModel) -> Chart:
 
 def choice_chart(study: PanelStudy) -> Chart:
     lines = size_choice(study.candidates, study.final.selector, study.final.size)
-    chosen = "size and selector were" if len(study.settings.sizes) > 1 else "selector was"
+    chosen = "size and selector were" if len(study.final.sizes) > 1 else "selector was"
     return Chart("panel-size", f"How the {chosen} chosen", lines, study.candidates, CHOICE_NOTE)
 
 

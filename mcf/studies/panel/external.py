@@ -15,7 +15,7 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients, cohort_digest
 from mcf.stats.delong import delong_interval
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, roc_on_grid
+from mcf.stats.roc import RATE_GRID, roc_on_grid, settled
 from mcf.stats.score_intervals import share_score_interval
 from mcf.studies.panel.overlap import Overlap, find_overlap, made
 from mcf.studies.panel.risks import Risks
@@ -115,7 +115,7 @@ def validate_panel(
         raise InputError("These are the patients that the panel was made from, so they cannot test it. Use others.")
     # DeLong's interval takes rows to be independent, so each patient gives one.
     kept = np.flatnonzero(~seen & ~pd.Series(patients).duplicated().to_numpy())
-    y, log_odds = outcome.y[kept], model.log_odds(new.X[kept])
+    y, log_odds = outcome.y[kept], settled(model.log_odds(new.X[kept]))
     if min(y.sum(), (~y).sum()) < 2:
         raise InputError("A validation needs at least two new patients of each class. Add patients.")
     return Validation(

@@ -1,0 +1,59 @@
+"""What a result says, as plain data. The page and the report each draw it, and neither lays it out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import pandas as pd
+import plotly.graph_objects as go
+
+Tone: TypeAlias = Literal["plain", "caption", "quiet", "caution", "verdict", "info", "warning", "error"]
+# A large table is made only when somebody downloads it.
+Frame: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`name` is unique in a result and names its downloads. `note` says how to read it."""
+
+    name: str
+    caption: str
+    figure: go.Figure
+    table: Frame
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`shown` is for reading, and `full` for downloading. `about` explains the headings."""
+
+    name: str
+    caption: str
+    shown: pd.DataFrame
+    full: Frame | None = None
+    note: str = ""
+    about: Mapping[str, str] = field(default_factory=dict)
+
+
+Block: TypeAlias = Text | Verbatim | Chart | Table
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """`tripod` names the TRIPOD+AI items that it answers. Whoever is shown one that `ranks` has seen a ranking."""
+
+    title: str
+    blocks: tuple[Block, ...]
+    tripod: str = ""
+    ranks: bool = False

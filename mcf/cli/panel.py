@@ -12,9 +12,9 @@ from mcf.project.options import from_options
 from mcf.project.source import Source
 from mcf.report.panel import panel_files
 from mcf.report.panel_content import choice_text, model_text
-from mcf.report.studies import STUDIES
 from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy
+from mcf.studies.registry import STUDIES
 
 
 def fit(options: Mapping[str, Any]) -> None:

@@ -21,8 +21,9 @@ from mcf.project.options import from_options
 from mcf.project.provenance import Provenance
 from mcf.project.record import Input, parse, read_record
 from mcf.project.source import Source, read_source
-from mcf.report.studies import STUDIES, Run, StudyKind
+from mcf.report.studies import Run
 from mcf.saving import write_files
+from mcf.studies.registry import STUDIES, StudyKind
 
 
 def run_study(options: Mapping[str, Any]) -> None:

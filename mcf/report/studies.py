@@ -1,4 +1,4 @@
-"""The registry of studies, and a finished run as files. The dashboard, the commands and replay all go through it."""
+"""A finished run as files."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from mcf.execution.runner import Plan
 from mcf.project.provenance import Provenance
 from mcf.project.record import RunRecord, new_record
 from mcf.project.reproduce import command_line, python_lines
@@ -18,53 +17,23 @@ from mcf.report.imbalance import imbalance_report, imbalance_tables
 from mcf.report.panel import panel_files, panel_report, panel_tables
 from mcf.report.selectors import selector_report, selector_tables
 from mcf.report.simulation import simulation_report, simulation_tables
-from mcf.studies.imbalance.settings import ImbalanceSettings
-from mcf.studies.imbalance.study import plan_imbalance
-from mcf.studies.panel.further import further_checks
-from mcf.studies.panel.settings import PanelSettings
-from mcf.studies.panel.study import plan_panel
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
-from mcf.studies.simulation import SimulationSettings, plan_simulation
+from mcf.studies.registry import StudyKind
 
 
 @dataclass(frozen=True)
-class StudyKind:
-    """`plan` takes the cohort (None for a simulation) and the settings. `function` is its name in Python."""
+class Layout:
+    """How a study's result becomes files."""
 
-    command: str
-    function: str
-    settings: type
-    plan: Callable[[Any, Any], Plan]
     tables: Callable[[Any], Mapping[str, pd.DataFrame]]
     report: Callable[..., Report]
-    out: str = "results"
     other_files: Callable[[Any], Mapping[str, bytes]] = lambda result: {}
-    # From the cohort, the settings, a way to read the table and one to finish a plan: what to do to the result.
-    further: Callable[..., Callable[[Any], Any]] = lambda *_: lambda result: result
 
 
-STUDIES = {
-    kind.command: kind
-    for kind in [
-        StudyKind(
-            "select", "compare_selectors", SelectorStudySettings, plan_selectors, selector_tables, selector_report
-        ),
-        StudyKind(
-            "imbalance", "compare_imbalance", ImbalanceSettings, plan_imbalance, imbalance_tables, imbalance_report
-        ),
-        StudyKind("simulate", "simulate", SimulationSettings, plan_simulation, simulation_tables, simulation_report),
-        StudyKind(
-            "fit",
-            "fit_panel",
-            PanelSettings,
-            plan_panel,
-            panel_tables,
-            panel_report,
-            "model.json",
-            panel_files,
-            further_checks,
-        ),
-    ]
+LAYOUTS = {
+    "select": Layout(selector_tables, selector_report),
+    "imbalance": Layout(imbalance_tables, imbalance_report),
+    "simulate": Layout(simulation_tables, simulation_report),
+    "fit": Layout(panel_tables, panel_report, panel_files),
 }
 
 
@@ -84,7 +53,7 @@ class Run:
 
     @cached_property
     def report(self) -> Report:
-        return self.kind.report(self.result)
+        return LAYOUTS[self.kind.command].report(self.result)
 
     @property
     def command(self) -> str:
@@ -95,13 +64,15 @@ class Run:
         return python_lines(self.kind.function, self.settings, self.record.input)
 
     def files(self, **view: Any) -> dict[str, bytes]:
-        tables = {f"{name}.csv": csv_bytes(table) for name, table in self.kind.tables(self.result).items()}
-        others = self.kind.other_files(self.result)
+        tables = {
+            f"{name}.csv": csv_bytes(table) for name, table in LAYOUTS[self.kind.command].tables(self.result).items()
+        }
+        others = LAYOUTS[self.kind.command].other_files(self.result)
         return {**tables, **others, "run.json": self.record.to_json(), "report.html": self.html(**view)}
 
     def html(self, **view: Any) -> bytes:
         """`view` goes to the study's report, to match what the screen shows."""
-        report = self.kind.report(self.result, **view) if view else self.report
+        report = LAYOUTS[self.kind.command].report(self.result, **view) if view else self.report
         methods = Section("Methods", "9a, 11, 12a to 12e", (*report.methods, *tried_by_hand(self.settings_tried)))
         sections = [methods, *report.results]
         if self.provenance:

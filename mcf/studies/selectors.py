@@ -12,6 +12,7 @@ from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
 from mcf.execution.runner import Plan, Task
+from mcf.fields import setting
 from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
@@ -50,6 +51,8 @@ class SelectorStudySettings:
     seed: int = 0
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
+    show_size: int | None = setting(None, "the number of features in the verdict and report", view=True)
+    show_classifier: str | None = setting(None, "the classifier in the verdict and report", view=True)
 
     def __post_init__(self) -> None:
         require_known("selector", self.selectors, SELECTORS)

@@ -10,7 +10,8 @@ import pandas as pd
 import streamlit as st
 
 from mcf.execution.pool import Share
-from mcf.report.studies import STUDIES, Run, tried_by_hand
+from mcf.report.studies import Run, tried_by_hand
+from mcf.studies.registry import STUDIES
 from mcf.ui.jobs import Job
 from mcf.ui.session import current_workspace
 from mcf.ui.text import refusals, say

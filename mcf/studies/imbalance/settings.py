@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mcf.cohort.preparation import Preparation
+from mcf.fields import setting
 from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
@@ -84,6 +85,8 @@ class ImbalanceSettings:
     models: ModelSettings = field(default_factory=ModelSettings)
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
+    threshold: float | None = setting(None, "the risk from which a patient is flagged", view=True)
+    prevalence: float | None = setting(None, "where the model will be used", view=True)
 
     def __post_init__(self) -> None:
         require_known("method", self.methods, METHODS)

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from mcf.report import simulation as content
-from mcf.report.studies import STUDIES, Run
+from mcf.report.studies import Run
 from mcf.studies.imbalance.settings import METHOD_LABELS
+from mcf.studies.registry import STUDIES
 from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation, ratio_label
 from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job

@@ -6,9 +6,10 @@ import streamlit as st
 
 from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
-from mcf.report.studies import STUDIES, Run
+from mcf.report.studies import Run
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.study import PanelStudy
+from mcf.studies.registry import STUDIES
 from mcf.ui.charts import show_chart, show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks

@@ -6,9 +6,9 @@ python -m benchmarks.imbalance_simulation [--repeats 100] [--seed 0] [--jobs N]
 import argparse
 
 from mcf import simulate
-from mcf.report.simulation import grid_table
 from mcf.studies.imbalance.settings import PAPER_METHODS
 from mcf.studies.simulation import Simulation
+from mcf.views.simulation import grid_table
 
 
 def describe(simulation: Simulation) -> None:

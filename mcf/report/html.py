@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from mcf.project.record import RunRecord
-from mcf.report.content import Report, Section
+from mcf.views.sections import Chart, Report, Section, Text, Verbatim, cell_text
 
 # Neither a logo nor a sharing button: both lead to another host.
 CHART_CONFIG = {
@@ -24,20 +23,15 @@ _PAPER = {"layout": {"xaxis": _GRID, "yaxis": _GRID, "font": {"family": "system-
 
 def render(report: Report, sections: Sequence[Section], record: RunRecord, command: str) -> bytes:
     environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
-    environment.filters |= {"chart": _chart, "cell": _cell}
+    environment.filters |= {"chart": _chart, "cell": cell_text}
+    environment.tests["instance"] = isinstance
+    environment.globals |= {"Text": Text, "Verbatim": Verbatim, "Chart": Chart}
     template = environment.get_template("report.html.jinja")
     plotly = Markup(get_plotlyjs())
     return template.render(report=report, sections=sections, record=record, command=command, plotly=plotly).encode()
 
 
 def _chart(figure: go.Figure) -> Markup:
-    figure.update_layout(template=_PAPER, width=PRINT_WIDTH)
+    # A copy, because the page may be showing the same figure.
+    figure = go.Figure(figure).update_layout(template=_PAPER, width=PRINT_WIDTH)
     return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG))
-
-
-def _cell(value: object) -> str:
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return f"{value:,}" if isinstance(value, int) else str(value)

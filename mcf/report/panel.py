@@ -7,13 +7,14 @@ import pandas as pd
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.models.panel_file import model_json
 from mcf.report import panel_content as content
-from mcf.report.content import Report, Section, captioned, preparation_text, selection_text
 from mcf.studies.comparison import in_words
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import listed, without_cells
+from mcf.views.common import preparation_text, selection_text
+from mcf.views.sections import Chart, Report, Section, Table, Verbatim, texts
 
 MOST_LISTED = 40
 SITE_NOTE = (
@@ -101,40 +102,39 @@ def _nested_text(study: PanelStudy) -> str:
 def _model(study: PanelStudy) -> Section:
     model = study.model
     text = (content.model_text(model), content.COEFFICIENT_NOTE, NEW_VALUES)
-    tables = {"Odds ratios in the table's own units": content.odds_table(model, study.features)}
-    return Section("The model", "15, 22, 27a", text, captioned([content.weight_chart(model)]), tables, model.formula)
+    odds = Table("odds-ratios", "Odds ratios in the table's own units", content.odds_table(model, study.features))
+    blocks = (*texts(*text), Verbatim(model.formula), content.weight_chart(model), odds)
+    return Section("The model", blocks, "15, 22, 27a", ranks=True)
 
 
 def _performance(study: PanelStudy) -> Section:
-    text, figures = (study.verdict(), content.thousand_text(study)), captioned(content.nested_charts(study))
-    return Section("Performance", "23a", text, figures, {"Held-out performance": content.measure_table(study.summary)})
+    text = texts(study.verdict(), content.thousand_text(study))
+    table = Table("performance", "Held-out performance", content.measure_table(study.summary))
+    return Section("Performance", (*text, *content.nested_charts(study), table), "23a")
 
 
 def _choice(study: PanelStudy) -> Section:
-    tables = {"What each outer fold chose": content.readable(study.choices)}
+    table = Table("choices", "What each outer fold chose", content.readable(study.choices))
     return Section(
-        "Choosing the panel", "12c", (content.choice_text(study),), captioned([content.choice_chart(study)]), tables
+        "Choosing the panel", (*texts(content.choice_text(study)), content.choice_chart(study), table), "12c"
     )
 
 
 def _further(study: PanelStudy) -> Iterator[Section]:
     if study.subgroups is not None:
-        yield _by_group(
-            "Subgroups",
-            "23a",
-            (content.subgroup_text(study.subgroups), SUBGROUP_NOTE),
-            f"By {study.settings.subgroup}",
-            study.subgroups,
-        )
+        text = (content.subgroup_text(study.subgroups), SUBGROUP_NOTE)
+        yield _by_group("Subgroups", "23a", text, f"By {study.settings.subgroup}", study.subgroups)
     if sites := study.sites:
         yield _by_group("Sites", "12d, 23b", (sites.verdict(), SITE_NOTE), f"By {study.settings.site}", sites.summary)
     if test := study.shuffle_test:
-        figures = {"The whole nested procedure, on shuffled outcomes": shuffled_aucs(test.summary, test.observed)}
-        yield Section("Shuffled-outcome test", "", (test.verdict(),), figures)
+        caption = "The whole nested procedure, on shuffled outcomes"
+        chart = Chart("shuffles", caption, shuffled_aucs(test.summary, test.observed), test.summary)
+        yield Section("Shuffled-outcome test", (*texts(test.verdict()), chart))
 
 
 def _by_group(title: str, tripod: str, text: tuple[str, ...], caption: str, table: pd.DataFrame) -> Section:
-    return Section(title, tripod, text, {caption: auc_by_group(table)}, {caption: content.readable(table)})
+    blocks = Chart(title, caption, auc_by_group(table), table), Table(title, caption, content.readable(table))
+    return Section(title, (*texts(*text), *blocks), tripod)
 
 
 def _external(found: Validation) -> Section:
@@ -143,5 +143,5 @@ def _external(found: Validation) -> Section:
         "and sensitivity and specificity have Wilson's. The command mcf predict gives these figures again."
     )
     text = (found.verdict(), method, *map(without_cells, (*found.left_out, *found.findings)))
-    tables = {"Performance in the second cohort": content.measure_table(found.summary)}
-    return Section("External validation", "12g, 23a", text, captioned(content.validation_charts(found)), tables)
+    table = Table("validation", "Performance in the second cohort", content.measure_table(found.summary))
+    return Section("External validation", (*texts(*text), *content.validation_charts(found), table), "12g, 23a")

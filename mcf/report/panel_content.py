@@ -8,7 +8,6 @@ from mcf.figures.panel import decision_curve, signed_bars, size_choice
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients, Term, other_level
 from mcf.models.panel_ratios import ratio_table
-from mcf.report.content import Chart, with_interval
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.panel.checks import spread_sentence
 from mcf.studies.panel.external import Validation
@@ -16,6 +15,8 @@ from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.column import Column
+from mcf.views.common import with_interval
+from mcf.views.sections import Chart
 
 OPTIMISTIC = " (optimistic)"
 MEASURES = {

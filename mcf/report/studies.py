@@ -10,14 +10,15 @@ import pandas as pd
 from mcf.project.provenance import Provenance
 from mcf.project.record import RunRecord, new_record
 from mcf.project.reproduce import command_line, python_lines
-from mcf.report.content import Report, Section, data_checks, participants
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
-from mcf.report.imbalance import imbalance_report, imbalance_tables
 from mcf.report.panel import panel_files, panel_report, panel_tables
-from mcf.report.selectors import selector_report, selector_tables
-from mcf.report.simulation import simulation_report, simulation_tables
 from mcf.studies.registry import StudyKind
+from mcf.views.common import data_checks, participants
+from mcf.views.imbalance import imbalance_report, imbalance_tables
+from mcf.views.sections import Report, Section, texts
+from mcf.views.selectors import selector_report, selector_tables
+from mcf.views.simulation import simulation_report, simulation_tables
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Run:
     def html(self, **view: Any) -> bytes:
         """`view` goes to the study's report, to match what the screen shows."""
         report = LAYOUTS[self.kind.command].report(self.result, **view) if view else self.report
-        methods = Section("Methods", "9a, 11, 12a to 12e", (*report.methods, *tried_by_hand(self.settings_tried)))
+        methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
         sections = [methods, *report.results]
         if self.provenance:
             sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]

@@ -7,13 +7,13 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mcf.report.content import Chart
 from mcf.report.html import CHART_CONFIG
 from mcf.ui.middleware import plotly_address
 from mcf.ui.session import current_workspace
 from mcf.ui.tables import Table, made, show_grid
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, fold_out
+from mcf.views.sections import Chart
 
 IMAGE_FORMAT = "image format"
 _plot = st.components.v2.component(

@@ -10,6 +10,7 @@ import streamlit as st
 
 from mcf.report.files import csv_bytes
 from mcf.ui.widgets import download
+from mcf.views.sections import cell_text
 
 MOST_ROWS_SHOWN = 2000
 LONG_WORD = re.compile(r"\S{24}")
@@ -53,6 +54,6 @@ def _heading(heading: str, about: Mapping[str, str]) -> str:
 
 
 def _cell(value: Any) -> str:
-    text = "–" if pd.isna(value) else f"{value:,}" if type(value) is int else str(value)
+    text = cell_text(value)
     kind = ' class="mcf-long"' if LONG_WORD.search(text) else ""
     return f"<td{kind}>" + INTERVAL.sub(r"<span>\g<0></span>", escape(text)) + "</td>"

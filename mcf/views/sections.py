@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
+from mcf.arrays import Ints
+
 Tone: TypeAlias = Literal["plain", "caption", "quiet", "caution", "verdict", "info", "warning", "error"]
 # A large table is made only when somebody downloads it.
 Frame: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
@@ -57,3 +59,28 @@ class Section:
     blocks: tuple[Block, ...]
     tripod: str = ""
     ranks: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`described` has the features for the baseline table, by their positions in the cohort."""
+
+    title: str
+    verdict: str
+    methods: tuple[str, ...]
+    results: tuple[Section, ...]
+    described: Ints | None = None
+
+
+def texts(*sentences: str, tone: Tone = "plain") -> tuple[Text, ...]:
+    """A paragraph for each that is not empty."""
+    return tuple(Text(sentence, tone) for sentence in sentences if sentence)
+
+
+def cell_text(value: object) -> str:
+    """A table's cell, as every renderer writes it."""
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return f"{value:,}" if type(value) is int else str(value)

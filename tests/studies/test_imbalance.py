@@ -11,12 +11,12 @@ from mcf.cohort.cohort import Cohort
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
-from mcf.report import imbalance_text as text
-from mcf.report.imbalance import imbalance_report, performance_table
 from mcf.studies.imbalance.settings import METHODS, Arm, ImbalanceSettings, View
 from mcf.studies.imbalance.shap import ShapSettings, explain
 from mcf.studies.imbalance.study import plan_imbalance, score_arms
 from mcf.studies.splits import halves
+from mcf.views import imbalance_text as text
+from mcf.views.imbalance import imbalance_report, performance_table
 
 QUICK = {"xgboost_trees": 20, "sgbt_trees": 20, "rf_trees": 20}
 MARKER = "IL-6 [pg/mL] <LOD"

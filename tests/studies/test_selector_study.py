@@ -15,10 +15,10 @@ from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.report.selectors import paper_table, selector_report
 from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, verdict
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.views.selectors import paper_table, selector_report
 from tests.samples import noise, patients
 
 

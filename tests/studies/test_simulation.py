@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import mcf
-from mcf.report.simulation import grid_table, simulation_charts
 from mcf.studies.simulation import Condition, SimulationSettings
+from mcf.views.simulation import grid_table, simulation_charts
 
 
 @pytest.mark.parametrize(("theta", "correlation"), [(0.85, 0), (0.95, 0), (0.85, 0.6)])

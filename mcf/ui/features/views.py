@@ -5,8 +5,6 @@ import streamlit as st
 
 from mcf.cohort.examples import true_features
 from mcf.figures import features as figures
-from mcf.report.content import Chart
-from mcf.report.selectors import RANKING_NOTE, feature_table, recorded_note
 from mcf.studies import features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
@@ -17,6 +15,8 @@ from mcf.ui.tables import show_grid, show_table
 from mcf.ui.text import say
 from mcf.ui.widgets import MOST_OPTIONS, choice, remembered
 from mcf.ui.workspace import Workspace
+from mcf.views.sections import Chart
+from mcf.views.selectors import RANKING_NOTE, feature_table, recorded_note
 
 MOST_BARS = 20
 RELIABLE = 0.8

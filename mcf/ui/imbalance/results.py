@@ -4,9 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.report import imbalance as content
-from mcf.report import imbalance_text as text
-from mcf.report.content import Chart
 from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
@@ -19,6 +16,9 @@ from mcf.ui.session import current_workspace
 from mcf.ui.tables import show_table
 from mcf.ui.text import say
 from mcf.ui.widgets import fold_out
+from mcf.views import imbalance as content
+from mcf.views import imbalance_text as text
+from mcf.views.sections import Chart
 
 HELP = {
     "AUC": "The chance that a patient with the outcome scores above one without, with its 95% interval.",

@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from mcf.report.imbalance import arm_label
-from mcf.report.imbalance_text import thousand_text
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.settings import Arm
 from mcf.studies.imbalance.study import ImbalanceStudy
 from mcf.ui.text import say
 from mcf.ui.widgets import remembered
+from mcf.views.imbalance import arm_label
+from mcf.views.imbalance_text import thousand_text
 
 STEPS = 60
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from mcf.report import simulation as content
 from mcf.report.studies import Run
 from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.registry import STUDIES
@@ -14,6 +13,7 @@ from mcf.ui.tables import show_table
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, remembered
 from mcf.ui.workspace import Workspace
+from mcf.views import simulation as content
 
 RATIOS = ((1, 19), (1, 9), (1, 4), (1, 3), (2, 3), (1, 1))
 NOISE = (0, 20, 50, 100, 200, 500, 1000)

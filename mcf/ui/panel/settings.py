@@ -5,12 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from mcf.cohort.cohort import require_features
-from mcf.report.content import selection_text
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
 from mcf.studies.panel.settings import PanelSettings
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace
+from mcf.views.common import selection_text
 
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)

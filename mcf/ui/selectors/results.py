@@ -7,9 +7,7 @@ import streamlit as st
 
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.project.options import changed_options
-from mcf.report.content import Chart
 from mcf.report.files import csv_bytes
-from mcf.report.selectors import paper_table, threshold_note
 from mcf.selectors import SELECTORS
 from mcf.studies.selectors import ALL_FEATURES, LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
 from mcf.ui.charts import show_charts
@@ -21,6 +19,8 @@ from mcf.ui.tables import show_table
 from mcf.ui.text import explain, say
 from mcf.ui.widgets import choice, download, remembered
 from mcf.ui.workspace import Workspace
+from mcf.views.sections import Chart
+from mcf.views.selectors import paper_table, threshold_note
 
 
 def ask_size(study: SelectorStudy) -> int:

@@ -7,11 +7,12 @@ import plotly.graph_objects as go
 from mcf.figures.calibration import method_calibration
 from mcf.figures.imbalance import auc_spread, method_roc, precision_recall
 from mcf.models.treatments import TREATMENTS
-from mcf.report import imbalance_text as text
-from mcf.report.content import INTERVALS, Chart, Report, Section, captioned, preparation_text, with_interval
 from mcf.stats.thresholds import predictive_values
 from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
+from mcf.views import imbalance_text as text
+from mcf.views.common import INTERVALS, preparation_text, with_interval
+from mcf.views.sections import Chart, Report, Section, Table, texts
 
 MOST_LISTED = 40
 
@@ -117,7 +118,7 @@ def imbalance_report(study: ImbalanceStudy, prevalence: float | None = None) -> 
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
         results=(
             *(_performance(study, view, prevalence) for view in study.views),
-            Section("Curves", "23a", figures=captioned([*curve_charts(study), spread_chart(study)])),
+            Section("Curves", (*curve_charts(study), spread_chart(study)), "23a"),
             *(_change(study, change, sentences) for change, sentences in changes_made(study).items()),
             _calibration(study),
         ),
@@ -131,17 +132,25 @@ def _performance(study: ImbalanceStudy, view: View, prevalence: float) -> Sectio
         counts = text.thousand_text(leader["sensitivity"], leader["specificity"], prevalence)
         sentences.append(f"{METHOD_LABELS[leader['method']]} at that threshold: {counts}")
     tables = {"Held-out performance, with 95% intervals": performance_table(study, view, prevalence)}
-    return Section(f"Performance: {study.view_label(view)}", "23a", tuple(filter(None, sentences)), {}, tables)
+    return Section(
+        f"Performance: {study.view_label(view)}",
+        (*texts(*sentences), *(Table(c, c, t) for c, t in tables.items())),
+        "23a",
+    )
 
 
 def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> Section:
     tables = {"Paired differences, with 95% intervals": change_table(study, change)}
     if change == "screen" and len(study.features):
         tables["The features that were kept most often"] = kept_table(study)
-    return Section(f"What the {change} did", "9a" if change == "screen" else "13", tuple(sentences), {}, tables)
+    return Section(
+        f"What the {change} did",
+        (*texts(*sentences), *(Table(c, c, t) for c, t in tables.items())),
+        "9a" if change == "screen" else "13",
+    )
 
 
 def _calibration(study: ImbalanceStudy) -> Section:
     sentences = [f"{study.view_label(view)}: {text.risk_text(study, view)}" for view in study.views]
     sentences.append(text.no_risk_text(study))
-    return Section("Calibration", "23a", tuple(filter(None, sentences)), captioned(calibration_charts(study)))
+    return Section("Calibration", (*texts(*sentences), *calibration_charts(study)), "23a")

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from mcf.figures.simulation import condition_spread, grid_spread
-from mcf.report.content import Chart, Report, Section
-from mcf.report.imbalance_text import model_text
 from mcf.studies.comparison import in_words
 from mcf.studies.imbalance.settings import METHOD_LABELS, PAPER_METHODS
 from mcf.studies.imbalance.study import papers_verdict
 from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, ratio_label
+from mcf.views.imbalance_text import model_text
+from mcf.views.sections import Chart, Report, Section, Table, texts
 
 CONDITION = ["noise", "theta", "minority", "majority"]
 CEILING_NOTE = (
@@ -81,10 +81,14 @@ def simulation_report(simulation: Simulation) -> Report:
         "patients in the training patients' ratio. The draws are independent, so intervals are Student's."
     )
     sentences = tuple(filter(None, [shortfall_text(simulation), paper_text(simulation), CEILING_NOTE]))
-    figures = {chart.caption: chart.figure for chart in simulation_charts(simulation)}
     return Report(
         title="Simulation of imbalanced outcomes",
         verdict=simulation_verdict(simulation),
         methods=(design, model_text(settings.comparison)),
-        results=(Section("Results", "", sentences, figures, {"Mean AUC": grid_table(simulation)}),),
+        results=(
+            Section(
+                "Results",
+                (*texts(*sentences), *simulation_charts(simulation), Table("grid", "Mean AUC", grid_table(simulation))),
+            ),
+        ),
     )

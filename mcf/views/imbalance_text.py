@@ -8,12 +8,12 @@ from mcf.cohort.cohort import FEW_EVENTS
 from mcf.models.kernel import MOST_PATIENTS
 from mcf.models.screen import VIP_FDR
 from mcf.models.treatments import TREATMENTS
-from mcf.report.content import selection_text
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.imbalance.settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
+from mcf.views.common import selection_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5

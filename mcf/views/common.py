@@ -1,10 +1,6 @@
-"""What a report says, as plain data, and the parts that every study of a table shares."""
-
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+"""The parts that every study of a table shares."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
@@ -12,40 +8,13 @@ from mcf.cohort.description import baseline_table, head_count, patient_flow
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
 from mcf.tables.wording import listed
-from mcf.views.sections import Chart
+from mcf.views.sections import Section, Table, texts
 
 MOST_FINDINGS, MOST_NAMES = 60, 100
 INTERVALS = (
     "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
     "allow for overlapping training sets (Nadeau and Bengio)."
 )
-
-
-@dataclass(frozen=True)
-class Section:
-    """`tripod` names the TRIPOD+AI items that it answers. Figures and tables go by their captions."""
-
-    title: str
-    tripod: str = ""
-    paragraphs: tuple[str, ...] = ()
-    figures: Mapping[str, go.Figure] = field(default_factory=dict)
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    verbatim: str = ""
-
-
-@dataclass(frozen=True)
-class Report:
-    """`described` has the features for the baseline table, by their positions in the cohort."""
-
-    title: str
-    verdict: str
-    methods: tuple[str, ...]
-    results: tuple[Section, ...]
-    described: Ints | None = None
-
-
-def captioned(charts: Iterable[Chart]) -> dict[str, go.Figure]:
-    return {f"{chart.caption}. {chart.note}" if chart.note else chart.caption: chart.figure for chart in charts}
 
 
 def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
@@ -75,15 +44,14 @@ def participants(cohort: Cohort, described: Ints | None) -> Section:
         "Known at prediction time, according to the user": question.known,
     }
     chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
-    return Section(
-        "Patients", "20a, 20b, 21", (text, *chosen), tables={"Patient flow": patient_flow(cohort), caption: baseline}
-    )
+    tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), Table("baseline", caption, baseline)
+    return Section("Patients", (*texts(text, *chosen), *tables), "20a, 20b, 21")
 
 
 def data_checks(messages: list[str]) -> Section:
     more = [f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists."] * (len(messages) > MOST_FINDINGS)
     return Section(
-        "Data checks", "7", tuple(messages[:MOST_FINDINGS] + more) or ("The checks found nothing to query.",)
+        "Data checks", texts(*messages[:MOST_FINDINGS] + more or ["The checks found nothing to query."]), "7"
     )
 
 

@@ -4,10 +4,11 @@ import pandas as pd
 
 from mcf.figures.features import top_features
 from mcf.figures.selectors import auc_by_size, selector_roc
-from mcf.report.content import INTERVALS, Report, Section, preparation_text, selection_text, with_interval
 from mcf.selectors import PRESETS
 from mcf.studies.comparison import in_words, row_noun, size_range
 from mcf.studies.selectors import LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
+from mcf.views.common import INTERVALS, preparation_text, selection_text, with_interval
+from mcf.views.sections import Chart, Report, Section, Table, texts
 
 MEASURES = {"auc": "AUC", "precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
 MOST_LISTED = 40
@@ -98,7 +99,15 @@ def _performance(study: SelectorStudy, classifier: str, size: int) -> Section:
     }
     text = (study.verdict(classifier, size), threshold_note(study))
     tables = {"Held-out performance, with 95% intervals": paper_table(rows)}
-    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", "23a", text, figures, tables)
+    return Section(
+        f"Performance: {LINEAR_CLASSIFIERS[classifier]}",
+        (
+            *texts(*text),
+            *(Chart(c, c, f, rows) for c, f in figures.items()),
+            *(Table(c, c, t) for c, t in tables.items()),
+        ),
+        "23a",
+    )
 
 
 def _features(study: SelectorStudy, top: pd.DataFrame, size: int) -> Section:
@@ -107,4 +116,13 @@ def _features(study: SelectorStudy, top: pd.DataFrame, size: int) -> Section:
     stable = pd.DataFrame({"Selector": stable["method"].map(SELECTOR_LABELS), "Nogueira's index": stable["stability"]})
     figures = {f"The top features of {name}": top_features(top, study.cohort.positive)}
     tables = {f"Ranking by {name}": feature_table(top), f"Stability of the top {size} across folds": stable}
-    return Section("Features", "9a", (RANKING_NOTE, recorded_note(study)), figures, tables)
+    return Section(
+        "Features",
+        (
+            *texts(RANKING_NOTE, recorded_note(study)),
+            *(Chart(c, c, f, top) for c, f in figures.items()),
+            *(Table(c, c, t) for c, t in tables.items()),
+        ),
+        "9a",
+        ranks=True,
+    )

@@ -40,15 +40,29 @@ def candidate_columns(
     sample, sources = likeness.order[:SAMPLE_ROWS], encoded.features["column"]
     is_number = encoded.features["level"].isna().to_numpy()
     levels = sources[~is_number].value_counts()
-    names = [str(found.column) for found in kinds.labels if found.code in ID_CODES]
+    names = [str(found.column) for found in kinds.labels if found.code in (*ID_CODES, "date")]
     names += [name for name in kinds.categories if not question.offers(name) or levels.get(name, 0) >= MIN_PATIENTS]
     glimpse = dense(encoded.X[sample[:8]])
     whole = np.flatnonzero(is_number & ~(glimpse > np.floor(glimpse)).any(axis=0))
     names += sources.iloc[whole[_shortlist(cells(encoded.X, sample, whole), likeness)]].tolist()
+    names += sources[is_number & (_visit_places(dense(encoded.X[sample[:64]])) > 0)].tolist()
     if dropped := [name for name in kinds.numbers if not question.offers(name)]:
         unused = encode(table, rows[sample], dropped, [])
         names += unused.features["column"].iloc[_shortlist(dense(unused.X), likeness)].tolist()
     return sorted(set(names))
+
+
+def _visit_places(values: Floats) -> Floats:
+    """For each column, the place value before a visit's number, as in 1043.2 or 104302. 0 where there is none."""
+    places = np.zeros(values.shape[1])
+    with np.errstate(invalid="ignore"):
+        possible = np.flatnonzero((np.abs(values[:4] * 10 - np.round(values[:4] * 10)) < 1e-6).all(axis=0))
+        for place, scale in ((1, 10), (10, 1), (100, 1)):
+            part = values[:, possible]
+            visits = part % place * scale
+            fits = (part > place) & (np.abs(visits - visits.round()) < 1e-3) & (visits > 0.5) & (visits < 8.5)
+            places[possible[fits.all(axis=0)]] = place
+    return places * (len(values) >= 3 * MIN_PATIENTS)
 
 
 def _shortlist(sample: Floats, likeness: Likeness) -> Ints:
@@ -70,6 +84,11 @@ def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]
     name, is_text = str(column.name), not is_numeric_dtype(column) and column.dtype.kind != "M"
     if is_text:
         column = column.astype("str").str.strip().str.lower().replace("", None)
+        column = _without_ditto(column)
+    elif is_numeric_dtype(column) and (place := _visit_places(column.dropna().to_numpy(float)[:, np.newaxis])[0]):
+        stems, distinct = pd.factorize(column.iloc[rows] // place)
+        if _repeats(stems) and not column.duplicated().any():
+            yield Candidate(name, "stem", _ascending(stems, distinct))
     codes, values = pd.factorize(column)
     if _repeats(codes[rows]):
         yield Candidate(name, "as written", _ascending(codes, values)[rows])
@@ -82,6 +101,13 @@ def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]
         stems, distinct = pd.factorize(column.iloc[rows].str.replace(affix, "", regex=True))
         if len(distinct) < len(values) and _repeats(stems):
             yield Candidate(name, "stem", _ascending(stems, distinct))
+
+
+def _without_ditto(column: pd.Series) -> pd.Series:
+    """Among IDs that are each written once, one mark in many rows says "as above", in whatever language."""
+    head = column.iloc[:2000].value_counts()
+    is_ditto = len(head) > MIN_PATIENTS and head.iloc[0] > 0.2 * head.sum() and (head.iloc[1:] == 1).mean() >= 0.9
+    return column.mask(column == head.index[0]) if is_ditto and column.iloc[0] != head.index[0] else column
 
 
 def _ascending(codes: Ints, values: pd.Index) -> Ints:

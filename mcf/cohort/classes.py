@@ -31,6 +31,7 @@ UNSETTLED = re.compile(
 )
 TECHNICAL_WORD = re.compile(
     r"([a-z]?qcs?|blanks?|blk|pool(ed|s)?|calibra(tor|nt)s?|leerwert|blanco)\d*|\w*(质控|空白)\w*"
+    r"|[qc]u?alit[äéyà]\w*|[cq]u?alidade?|kwaliteit\w*|kontrollproben?"
 )
 GAP_CODE = re.compile(r"-\d+|9*[789]|7+|8+")
 UNKNOWN, TECHNICAL, UNCLEAR = "outcome unknown", "quality-control sample", "outcome unclear"

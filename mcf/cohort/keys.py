@@ -115,7 +115,14 @@ class Judge:
         if candidate.form == "filled down" and is_named:
             by_name = likeness > 0 or sizes.mean() >= 1.8
         if by_values or by_name:
-            is_label = is_named or is_id or is_even or is_matched or _written_like_ids(self.table[name])
+            is_label = (
+                is_named
+                or is_id
+                or is_even
+                or is_matched
+                or candidate.form == "stem"
+                or _written_like_ids(self.table[name])
+            )
             return Key(candidate, Evidence.STRONG, likeness, is_label, is_matched)
         is_slight = is_alike or is_even or (is_id and is_plain and is_many)
         return Key(candidate, Evidence.SLIGHT if is_slight else Evidence.NONE, likeness, is_id, False)

@@ -115,5 +115,5 @@ def _label_code(column: pd.Series, is_code: bool) -> str | None:
 def _counts_rows(values: Floats) -> bool:
     """Whether distinct whole numbers lie too evenly, or too close together, to be distinct by chance."""
     steps = np.diff(np.sort(values))
-    is_even = np.mean(steps == steps.min()) >= 0.9
+    is_even = np.mean(steps == steps.min()) >= 0.9 and steps.min() in (1, 10, 100, 1000)
     return bool(is_even or np.count_nonzero(steps == 1) >= STEPS_WITHOUT_A_TIE)

@@ -35,6 +35,15 @@ _ANNOTATED = (
     rf"(?:(?P<bare_power>{_POWER})|(?P<core>[-+−]?[.,]?\d(?:[\d.,]*\d)?)(?: ?[×xX*·] ?(?P<power>{_POWER}))?)"
     r"(?P<after>\s*(?:[^\d\s.,:：/+\-–~_'’×xX].{0,24}|/ ?\pL.{0,12}|\+|))$"
 )
+_IN_WORDS = {
+    r"(?i)^(less than|below|under|unter|kleiner( als)?|inf(\.|érieure?)? ?à|"
+    r"menor( que| de| a)?|小于|低于|менее) ?": "<",
+    r"(?i)^((more|greater) than|above|over|über|größer( als)?|sup(\.|érieure?)? ?à|"
+    r"mayor( que| de| a)?|大于|高于|более) ?": ">",
+    # A titre's denominator doubles from 10 or 16.
+    r"^([<>]? ?1)/(10|20|40|80|160|320|640|1280|2560|5120|16|32|64|128|256|512|1024)$": r"\1:\2",
+    r"(\d) -$": r"\1 ↓",
+}
 _CODE_LIKE = r"[a-z]{1,5}[-_ ]?\d[\w.-]*|\d+[a-z]\d?|[a-z]|\d+ ?(\+|[-–_/] ?\d+)"
 _PART = r"[1-9]\d?\d?(?:[.,]\d+)?|0(?:[.,]\d+)?"
 PAIR = rf"({_PART}) ?(?:[/x×+'’]|ft|w) ?({_PART}) ?(?:mm ?hg|[cm]m|[\"”]|''|in|d)?"
@@ -47,13 +56,19 @@ def with_annotations(cells: Cells, decimal: DecimalMark) -> Cells:
     notes = np.full(len(cells.kinds), "", object)
     notes[cells.kinds & Kind.PERCENT > 0] = "%"
     read = replace(cells, kinds=cells.kinds.copy(), values=cells.values.copy(), notes=notes)
-    found = pc.extract_regex(text, _ANNOTATED)
+    found = pc.extract_regex(_with_signs(text), _ANNOTATED)
     _read_numbers(read, at[flags(found.is_valid())], found.drop_null(), decimal)
     negative = at[matches(text, r"neg(ativ[eoa]?|\.)?|négatif|non-?reactive|traces?|阴性")]
     read.kinds[negative], read.values[negative] = Kind.LOW | Kind.GRADE, -np.inf
     read.kinds[at[matches(text, _CODE_LIKE)]] |= Kind.CODE_LIKE
     read.kinds[at[matches(text, PAIR)]] |= Kind.PAIR
     return read
+
+
+def _with_signs(text: pa.Array) -> pa.Array:
+    for pattern, sign in _IN_WORDS.items():
+        text = pc.replace_substring_regex(text, pattern, sign)
+    return text
 
 
 def _read_numbers(cells: Cells, at: np.ndarray, parts: pa.StructArray, decimal: DecimalMark) -> None:

@@ -57,14 +57,16 @@ _GAP = (
     r"|#(n/a|na|null!|div/0!|value!|ref!|num!|name\?|nv|wert!)"
 )
 _DASH = r"[-–—−_/]+"
+# After a sign, any word names a limit.
+_NAMED_LIMIT = r" ?\pL[\pL. ]{0,30}"
 _LIMIT_NAME = r"(l?lo[dq]|u?lo[dq]|[lm]?dl|mql|ql|(the )?(detection |quantification )?limit( of \w+)?)"
 _SPELLINGS = {
     Kind.DATE: DATE_PATTERN,
     Kind.NO_VALUE: r"none|nil|unk(nown)?|n[./]?[dkr]\.?|[+-]?inf(inity)?|\*+|filtered|k\.a\.|未查|未测|不详|无"
     r"|not (done|measured|recorded|tested|applicable|known|reported)|no data",
-    Kind.LOW: rf"([<＜≤]=?|below) ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|not detect(ed|able)|undetect(ed|able)"
-    r"|未检出",
-    Kind.HIGH: rf"([>＞≥]=?|above) ?{_LIMIT_NAME}|ulo[dq]|alq",
+    Kind.LOW: rf"[<＜≤]=?{_NAMED_LIMIT}|below ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|"
+    r"(no[nt]?|não|nicht|niet|un|in)[ -]?(d[eé]tec|nachw|nachgew|rilev|aanto)\pL+|未检出|не обнаруж\pL+",
+    Kind.HIGH: rf"[>＞≥]=?{_NAMED_LIMIT}|above ?{_LIMIT_NAME}|ulo[dq]|alq",
     Kind.DASH: _DASH,
     Kind.GAP: _GAP,
 }

@@ -128,7 +128,7 @@ def _add_plain_numbers(builder: _Builder, numbers: NumberColumns) -> None:
 
 
 def _add_by_values(builder: _Builder, position: int, column: Written) -> None:
-    if column.count(Kind.PAIR) and holds_pairs(column):
+    if column.count(Kind.PAIR) > column.count(Kind.TITRE) and holds_pairs(column):
         builder.pairs.append(position)
         _add_labels(builder, position, column)
     elif column.count(Kind.DASH) and not column.count(Kind.NUMERIC | STRAY | Kind.NO_VALUE):

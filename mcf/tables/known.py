@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
-from mcf.tables.annotations import suits_bare_numbers, unit_key, with_annotations
+from mcf.tables.annotations import is_unit, suits_bare_numbers, unit_key, with_annotations
 from mcf.tables.cells import Cells as Words
 from mcf.tables.cells import DecimalMark, Kind, classify
 from mcf.tables.column import Column, columns_of
@@ -19,7 +19,7 @@ from mcf.tables.gap_codes import as_written, is_evident
 from mcf.tables.grid import TEXT, matches, text_words
 from mcf.tables.labels import label_key
 from mcf.tables.vocabulary import says_unknown
-from mcf.tables.wording import listed
+from mcf.tables.wording import listed, quoted
 
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "ja", "oui", "sí", "si", "是"], 1.0) | dict.fromkeys(
     ["no", "n", "false", "0", "nein", "non", "否"], 0.0
@@ -87,8 +87,10 @@ def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Words:
 
 def _numbers(words: Words, column: Column, written: Column) -> Cells:
     texts, values = words.words.text.to_pylist(), _with_likelier_mark(words, column, written)
-    for note in set(words.notes) - {""}:
-        values[words.notes == note] = _in_unit(values[words.notes == note], note, column)
+    notes = np.where(words.notes == "", written.unit, words.notes)
+    _require_one_unit(notes, column)
+    for note in set(notes) - {""}:
+        values[notes == note] = _in_unit(values[notes == note], note, column)
     is_flag = column.low is not None and column.high is not None and (column.low, column.high) == (0, 1)
     codes = {label_key(label): code for code, label in (*written.spellings, *column.spellings)}
     for at, key in ((at, label_key(texts[at])) for at in range(len(texts)) if codes or np.isnan(values[at])):
@@ -97,6 +99,15 @@ def _numbers(words: Words, column: Column, written: Column) -> Cells:
         elif is_flag and key in _TRUTHS:
             values[at] = _TRUTHS[key]
     return _without_codes(values, (words.kinds & Kind.ABSENT > 0) & np.isnan(values), column)
+
+
+def _require_one_unit(notes: np.ndarray, column: Column) -> None:
+    units = {unit_key(note): note for note in notes if is_unit(note)}
+    if len(units) > 1 and not column.unit:
+        raise InputError(
+            f"{quoted(column.name)} is in more than one unit ({listed(units.values())}), and the training table "
+            "did not state its own. Convert the column to that unit."
+        )
 
 
 def _with_likelier_mark(words: Words, column: Column, written: Column) -> Floats:

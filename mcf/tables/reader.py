@@ -24,6 +24,7 @@ from mcf.tables.layout import find_layout
 from mcf.tables.names import look_up_names, unique_names
 from mcf.tables.orientation import around_names
 from mcf.tables.reading import Reading, ReadOptions
+from mcf.tables.unit_columns import with_unit_columns
 from mcf.tables.wording import counted, listed, quoted
 
 _GUESS = ReadOptions()
@@ -109,6 +110,7 @@ def _read_source(source: Source, name: str, known: Sequence[Column] = ()) -> Rea
     typed = type_table(names, layout.codes, cells, decimal, options.day_first, options.text_columns, kept)
     typed = with_value_labels(typed, source.value_labels, source.missing_codes)
     typed = without_gap_codes(typed) if options.guess_gaps else typed
+    typed = with_unit_columns(typed)
     table = described(typed.table, _with_conventions(typed, decimal.mark, options.gaps, kept))
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*source.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)

@@ -181,4 +181,4 @@ def _on_other_scales(column: Written, is_bare: Flags) -> bool:
         return False
     small, large = sorted((size[size > 0] for size in sizes), key=np.median)
     are_apart = large.min() > 3 * small.max()
-    return bool(are_apart or (min(len(small), len(large)) >= 5 and np.median(large) > 8 * np.median(small)))
+    return bool(are_apart or (min(len(small), len(large)) >= 5 and np.median(large) > 3 * np.median(small)))

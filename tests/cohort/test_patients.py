@@ -161,3 +161,18 @@ def test_many_rows_of_a_few_patients_are_grouped():
     cohort = build_cohort(table, Question("ill"))
     assert cohort.columns == ["x"]
     assert same(cohort, who)
+
+
+@pytest.mark.parametrize("form", ["decimal", "barcode", "ditto", "birthday"])
+def test_a_key_in_disguise_is_found(form):
+    table, who = repeated("no key", seed=7, alike=0.5)
+    visit, number = pd.Series(who).groupby(who).cumcount() + 1, RNG.choice(9000, 60, replace=False)[who] + 1000
+    key = {
+        "decimal": number + visit / 10,
+        "barcode": 100 * number + visit,
+        "ditto": np.where(visit == 1, "K" + pd.Series(number).astype(str), "〃"),
+        "birthday": pd.to_datetime(number, unit="D"),
+    }[form]
+    cohort = ask(table.assign(k=key))
+    assert list(cohort.patients) == list(pd.factorize(who[cohort.rows])[0])
+    assert "k" not in cohort.columns

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mcf.errors import InputError
 from mcf.tables import read_table
 from mcf.tables.column import Column, columns_of
 from mcf.tables.data_frames import read_frame
@@ -52,6 +53,11 @@ def test_a_flag_changes_no_value(read, high, low, mark):
         (["1.5×10³", "2 x 10^-2", "3*10^4", "10⁵", "4×10⁻³", "7"], [1500, 0.02, 30000, 1e5, 0.004, 7]),
         (["1:80", "1:160", "<1:40", "negative", "1 : 320"], [80, 160, 20, -inf, 320]),
         ([*map(str, range(30, 40)), "90+", "90+", "90+", "90+"], [*range(30, 40), 90, 90, 90, 90]),
+        (["1/80", "1/160", "<1/40", "1/320"], [80, 160, 20, 320]),
+        (
+            ["1.5", "2.5", "< NWG", "indétectable", "no detectable", "小于0.5", "über 100"],
+            [1.5, 2.5, -inf, -inf, -inf, 0.25, 101],
+        ),
         ([f"{x:03}" for x in WHOLE], WHOLE),
         ([f"{x} ммоль/л" for x in VALUES], VALUES),
         ([f"{x} Jahre" for x in WHOLE], WHOLE),
@@ -104,6 +110,18 @@ def test_two_units_are_never_mixed(read, cells, named):
     reading = read(csv(cells))
     assert columns_of(reading.table)["x"].reason == "two-units"
     assert all(unit in codes(reading)["two-units"] for unit in named)
+
+
+def test_a_column_of_units_belongs_to_its_measurement(read):
+    table = pd.DataFrame({"age": WHOLE, "sex": ["m", "w"] * 30, "x": VALUES, "E": ["mg/dL", "µmol/L"] * 30})
+    columns = columns_of(read(table.to_csv(index=False)).table)
+    assert (columns["age"].kind, columns["x"].reason) == ("number", "two-units")
+    assert columns_of(read(table.assign(E="mg/dL").to_csv(index=False)).table)["x"].unit == "mg/dL"
+
+
+def test_new_patients_in_two_units_are_refused_if_training_named_none():
+    with pytest.raises(InputError, match="mg/dL"):
+        read_cells(pd.Series(["12.5 mg/dL", "12.5 mg/L"]), Column("x", low=1, high=90), Column("x", "category"))
 
 
 def test_a_column_typed_with_commas_is_ambiguous(read):

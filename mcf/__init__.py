@@ -10,6 +10,8 @@ _HOMES = {
     "InputError": "mcf.errors",
     "Preparation": "mcf.cohort.preparation",
     "read_table": "mcf.tables",
+    "read_joined": "mcf.project.reading",
+    "read_events": "mcf.project.reading",
     "join_tables": "mcf.api",
     "example": "mcf.api",
     "compare_selectors": "mcf.api",

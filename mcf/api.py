@@ -19,7 +19,7 @@ from mcf.execution.runner import finish
 from mcf.models.screen import VipScreen
 from mcf.models.settings import ModelSettings
 from mcf.parsing import texts
-from mcf.project.source import read_example
+from mcf.project.reading import read_example
 from mcf.selectors import SelectorSettings
 from mcf.studies.imbalance.settings import ImbalanceSettings
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance

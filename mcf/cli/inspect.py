@@ -11,7 +11,8 @@ from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question, suggest_outcome
 from mcf.cohort.survey import Survey
 from mcf.project.options import from_options
-from mcf.project.source import Source, read_source
+from mcf.project.reading import read_source
+from mcf.project.source import Source
 from mcf.tables import Reading
 from mcf.tables.wording import listed
 
@@ -19,7 +20,7 @@ COLUMN_FACTS = ("name", "kind", "unit", "role", "reason")
 
 
 def inspect(options: Mapping[str, Any]) -> None:
-    reading = read_source(from_options(Source, options))
+    reading = read_source(Source.from_options(options))
     question = from_options(Question, {"outcome": "", **options})
     cohort = build_cohort(reading.table, question) if question.outcome else None
     survey = Survey.of_cohort(cohort) if cohort else Survey.of_table(reading.table, question)

@@ -19,9 +19,9 @@ from mcf.studies.registry import STUDIES
 
 def fit(options: Mapping[str, Any]) -> None:
     out, folder = writable(options["out"]), writable(options["report"], folder=True) if "report" in options else None
-    require_apart([out], map(options.get, ("table", "join")))
+    require_apart([out], Source.from_options(options).files)
     settings = from_options(PanelSettings, options)
-    provenance = load(from_options(Source, options), from_options(Question, options))
+    provenance = load(Source.from_options(options), from_options(Question, options))
     run = compute(STUDIES["fit"], settings, provenance, options)
     files = {(folder / name).resolve(): content for name, content in run.files().items()} if folder else {}
     write_results(run, files | {out.resolve(): panel_files(run.result)["model.json"]})

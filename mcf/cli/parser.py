@@ -37,7 +37,7 @@ def parse(arguments: Sequence[str]) -> dict[str, Any]:
     panel = (_table, _question, _preparation, _fit, _selection, _workers)
     command("fit", "panel:fit", "Make a final panel, measure it by nested cross-validation, and save it.", *panel)
     command("predict", "predict:predict", "Give new patients' risks from a saved panel.", _predict, _table)
-    command("events", "events:events", "Turn time-stamped logs into a table of patients.", _events, _reading)
+    command("events", "events:events", "Turn time-stamped logs into a table of patients.", _events, _reading, _joins)
     command("replay", "studies:replay", "Run a study again from its run.json.", _replay, _workers)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["serve", *arguments]
@@ -84,11 +84,15 @@ def _workers(parser: Parser) -> None:
 def _table(parser: Parser) -> None:
     parser.add_argument("table", metavar="TABLE", help="a file, or example:breast-cancer, :records or :metabolomics")
     _reading(parser)
-    add = parser.add_argument_group("a second file").add_argument
-    add("--join", metavar="FILE", help="add this file's columns, matching rows by ID")
-    add("--join-sheet", metavar="NAME", help="its sheet")
-    add("--on", metavar="COLUMN", help="the ID column (default: the one that the files share)")
-    add("--join-on", metavar="COLUMN", help="the second file's ID column, if its name differs")
+    _joins(parser)
+
+
+def _joins(parser: Parser) -> None:
+    add = parser.add_argument_group("further files (give the others once for all, or once for each)").add_argument
+    add("--join", action="append", metavar="FILE", help="add this file's columns, matching rows by ID; may be repeated")
+    add("--join-sheet", action="append", metavar="NAME", help="its sheet")
+    add("--on", action="append", metavar="COLUMN", help="the ID column (default, or '?': the one that the files share)")
+    add("--join-on", action="append", metavar="COLUMN", help="the joined file's ID column, if its name differs")
 
 
 def _reading(parser: Parser) -> None:
@@ -235,6 +239,7 @@ def _events(parser: Parser) -> None:
     parser.add_argument("logs", nargs="+", metavar="LOG", help="a row for each event, or for each visit")
     parser.add_argument("--out", required=True, metavar="TABLE", help="a .csv or .parquet file")
     add = parser.add_argument_group("the logs' columns (guessed; give one for all logs, or one for each)").add_argument
+    add("--log-patient", action="append", metavar="COLUMN", help="the ID column, if it is not --patient")
     add("--time", action="append", metavar="COLUMN", help="dates, or numeric offsets")
     add("--code", action="append", metavar="COLUMN", help="what happened; '' for visits with a column for each test")
     add("--value", action="append", metavar="COLUMN", help="the measured value; '' for none")
@@ -259,4 +264,4 @@ def _replay(parser: Parser) -> None:
     parser.add_argument("record", metavar="RUN.json")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
     parser.add_argument("--table", metavar="FILE", help="where the table is now, if it has moved")
-    parser.add_argument("--join", metavar="FILE", help="where the second file is now")
+    parser.add_argument("--join", action="append", metavar="FILE", help="where each joined file is now")

@@ -11,8 +11,8 @@ from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
-from mcf.project.options import from_options
-from mcf.project.source import Source, read_source
+from mcf.project.reading import read_source
+from mcf.project.source import Source
 from mcf.report.files import csv_bytes
 from mcf.report.panel_content import measure_table, model_text
 from mcf.report.risks import risk_table
@@ -22,8 +22,8 @@ from mcf.studies.panel.external import model_question, validate_panel
 
 def predict(options: Mapping[str, Any]) -> None:
     out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
-    require_apart([out], map(options.get, ("model", "table", "join")))
-    reading = read_source(from_options(Source, options), known=model.columns)
+    require_apart([out], [options["model"], *Source.from_options(options).files])
+    reading = read_source(Source.from_options(options), known=model.columns)
     patients, validation = model.read(reading.table), _validation(model, reading.table, options)
     write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
     say(f"{reading.description}\n{model_text(model)}\n{model.performance.statement}")

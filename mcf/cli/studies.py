@@ -19,8 +19,9 @@ from mcf.execution.cluster import choose_executor
 from mcf.execution.runner import Executor, Plan, finish
 from mcf.project.options import from_options
 from mcf.project.provenance import Provenance
+from mcf.project.reading import read_source
 from mcf.project.record import Input, parse, read_record
-from mcf.project.source import Source, read_source
+from mcf.project.source import Source
 from mcf.report.studies import Run
 from mcf.saving import write_files
 from mcf.studies.registry import STUDIES, StudyKind
@@ -29,7 +30,7 @@ from mcf.studies.registry import STUDIES, StudyKind
 def run_study(options: Mapping[str, Any]) -> None:
     kind, out = STUDIES[options["command"]], writable(options["out"], folder=True)
     settings: Any = from_options(kind.settings, options)
-    provenance = load(from_options(Source, options), from_options(Question, options)) if "table" in options else None
+    provenance = load(Source.from_options(options), from_options(Question, options)) if "table" in options else None
     save(compute(kind, settings, provenance, options), out)
 
 
@@ -46,7 +47,7 @@ def replay(options: Mapping[str, Any]) -> None:
 
 
 def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
-    source = replace(used.source, **{name: options[name] for name in ("table", "join") if name in options})
+    source = used.source.moved(options.get("table"), options.get("join", ()))
     provenance = load(source, used.question)
     if provenance.input.analysed_sha256 != used.analysed_sha256:
         if sorted(provenance.sha256.values()) != sorted(used.sha256.values()):

@@ -15,7 +15,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.parsing import Parsed, parse_json, texts
-from mcf.project.source import Source
+from mcf.project.source import JOIN_OPTIONS, Source
 
 FORMAT_VERSION = 2
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
@@ -78,7 +78,9 @@ def read_record(content: bytes) -> RunRecord:
     if found == 1:
         with suppress(KeyError, TypeError, AttributeError):
             stored["input"]["file_order"] = True
-            question = stored["input"]["question"]
+            source, question = stored["input"]["source"], stored["input"]["question"]
+            joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
+            source["joins"] = [joined] if joined["file"] else []
             question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
     return parse(RunRecord, json.dumps(stored))
 

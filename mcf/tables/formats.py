@@ -46,7 +46,7 @@ _OTHER_ZIPS = {
 
 
 @dataclass(frozen=True)
-class Source:
+class Contents:
     """An opened file. `options` has what opening it settled."""
 
     grid: Grid
@@ -68,13 +68,13 @@ class Source:
         return sheet if self.workbook and sheet in self.workbook.names else sheet.partition(_WITHIN)[2]
 
 
-def open_source(content: bytes, options: ReadOptions, wrappers: int = 0) -> Source:
+def open_contents(content: bytes, options: ReadOptions, wrappers: int = 0) -> Contents:
     if wrappers > _MAX_WRAPPERS:
         raise InputError("The file is an archive inside other archives. Unpack it and open the table inside.")
     if content.startswith(b"\x1f\x8b"):
         with _refusing_damage("gzip"):
             unpacked = archives.gunzip(content)
-        return open_source(unpacked, options, wrappers + 1)
+        return open_contents(unpacked, options, wrappers + 1)
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _open_zip(content, options, wrappers)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -105,7 +105,7 @@ def _choose(wanted: str | None, choices: Sequence[str]) -> str:
     return wanted or choices[0]
 
 
-def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Source:
+def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Contents:
     with _refusing_damage("zip or Excel"):
         archive = zipfile.ZipFile(io.BytesIO(content))
     if "xl/workbook.xml" in (name.replace("\\", "/") for name in archive.namelist()):
@@ -122,24 +122,24 @@ def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Source:
     )
     with _refusing_damage("zip"):
         unpacked = archives.unzip(archive, archive.getinfo(member))
-    inner = open_source(unpacked, replace(options, sheet=tab or None), wrappers + 1)
+    inner = open_contents(unpacked, replace(options, sheet=tab or None), wrappers + 1)
     tabs = tuple(member + _WITHIN + sheet for sheet in inner.sheets) or (member,)
     sheet = member + _WITHIN + inner.options.sheet if inner.options.sheet else member
     others = tuple(name for name in members if name != member)
     return replace(inner, options=replace(inner.options, sheet=sheet), sheets=tabs + others)
 
 
-def _open_workbook(content: bytes, options: ReadOptions) -> Source:
+def _open_workbook(content: bytes, options: ReadOptions) -> Contents:
     if content.startswith(b"\xd0") and "EncryptedPackage".encode("utf-16-le") in content:
         raise InputError("The workbook is encrypted. Open it in Excel and save a copy without the password.")
     with _refusing_damage("Excel"):
         workbook = Workbook(content)
         sheet = _choose(options.sheet, workbook.names)
         grid, findings = workbook.read(sheet, options.decimal)
-    return Source(grid, "Excel", replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
+    return Contents(grid, "Excel", replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
 
 
-def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
+def _open_typed(content: bytes, options: ReadOptions) -> Contents | None:
     kind, reader = next((found for start, found in _STATISTICAL.items() if re.match(start, content)), ("", ""))
     if re.match(rb"PAR[1E]\x15", content) or (content[:4] == b"PAR1" == content[-4:]):
         kind = "Parquet"
@@ -153,10 +153,10 @@ def _open_typed(content: bytes, options: ReadOptions) -> Source | None:
         )
     header_row = 1 if options.header_row is None else options.header_row
     settled = replace(options, sheet=None, header_row=header_row, header_depth=options.header_depth or 1)
-    return Source(kind=kind, options=settled, **vars(file))
+    return Contents(kind=kind, options=settled, **vars(file))
 
 
-def _open_text(content: bytes, options: ReadOptions) -> Source:
+def _open_text(content: bytes, options: ReadOptions) -> Contents:
     for start, what in _NOT_TABLES.items():
         if re.match(start, content[:1024], re.DOTALL):
             raise _not_a_table(what)
@@ -168,4 +168,4 @@ def _open_text(content: bytes, options: ReadOptions) -> Source:
     spelled = {"cp1252": "Windows-1252", "gb18030": "GBK"}.get(encoding, encoding.upper())
     kind = f"Text ({spelled}) separated by {delimited.SEPARATORS.get(separator, quoted(separator))}"
     settled = replace(options, sheet=None, encoding=encoding, separator=separator)
-    return Source(delimited.read_delimited(text, separator), kind, settled)
+    return Contents(delimited.read_delimited(text, separator), kind, settled)

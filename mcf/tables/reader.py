@@ -16,7 +16,7 @@ from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
 from mcf.tables.coded import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
-from mcf.tables.formats import Source, open_source
+from mcf.tables.formats import Contents, open_contents
 from mcf.tables.frame import TypedTable, type_table
 from mcf.tables.known import aliases
 from mcf.tables.labels import label_key
@@ -76,24 +76,24 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS, known: 
     `known` columns, which a model will read, show where the names are, and are kept as written.
     """
     limits.check_bytes(len(content))
-    source = open_source(content, options)
-    reading = _read_source(source, name, known)
-    names_sheet, looked_up = _display_names(source, list(reading.table.columns))
+    contents = open_contents(content, options)
+    reading = _read_contents(contents, name, known)
+    names_sheet, looked_up = _display_names(contents, list(reading.table.columns))
     settled = replace(reading.options, names_sheet=names_sheet)
     columns = descriptions(reading.table)
-    for column, label in {**source.display_names, **looked_up}.items():
+    for column, label in {**contents.display_names, **looked_up}.items():
         columns[column] = replace(columns.get(column, Column(column)), label=label)
     return replace(
         reading,
         table=described(reading.table, columns.values()),
-        description=_describe(source, settled, reading.table),
+        description=_describe(contents, settled, reading.table),
         options=settled,
-        findings=(*reading.findings, *(_rival_sheets(source, names_sheet) if options.sheet is None else ())),
+        findings=(*reading.findings, *(_rival_sheets(contents, names_sheet) if options.sheet is None else ())),
     )
 
 
-def _read_source(source: Source, name: str, known: Sequence[Column] = ()) -> Reading:
-    options, words = source.options, source.grid.words
+def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) -> Reading:
+    options, words = contents.options, contents.grid.words
     decimal = (
         DecimalMark(options.decimal, settled=True, strict=True)
         if options.decimal
@@ -101,20 +101,20 @@ def _read_source(source: Source, name: str, known: Sequence[Column] = ()) -> Rea
     )
     cells = classify(words, decimal, options.gaps)
     wanted = {label_key(alias) for column in known for alias in aliases(column)}
-    layout = find_layout(source.grid, cells, around_names(source.grid, wanted, options) if wanted else options)
+    layout = find_layout(contents.grid, cells, around_names(contents.grid, wanted, options) if wanted else options)
     limits.check_shape(*layout.codes.shape)
     names = unique_names(layout.names)
     if unknown := set(options.text_columns).difference(names):
         raise InputError(f"There is no column {listed(sorted(unknown))} to keep as text. Check the spelling.")
     kept = [name for name in names if label_key(name) in wanted] if wanted else []
     typed = type_table(names, layout.codes, cells, decimal, options.day_first, options.text_columns, kept)
-    typed = with_value_labels(typed, source.value_labels, source.missing_codes)
+    typed = with_value_labels(typed, contents.value_labels, contents.missing_codes)
     typed = without_gap_codes(typed) if options.guess_gaps else typed
     typed = with_unit_columns(typed)
     table = described(typed.table, _with_conventions(typed, decimal.mark, options.gaps, kept))
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
-    findings = (*source.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
-    return Reading(table, name, "", settled, source.sheets, findings=findings)
+    findings = (*contents.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
+    return Reading(table, name, "", settled, contents.sheets, findings=findings)
 
 
 def _with_conventions(typed: TypedTable, mark: str, gaps: tuple[str, ...], known: Sequence[str]) -> Iterator[Column]:
@@ -131,15 +131,15 @@ def _repeated_names(written: Sequence[str]) -> list[Finding]:
     return [Finding("repeated-names", None, message)] if repeated else []
 
 
-def _display_names(source: Source, names: Sequence[str]) -> tuple[str, Mapping[str, str]]:
+def _display_names(contents: Contents, names: Sequence[str]) -> tuple[str, Mapping[str, str]]:
     """The lookup sheet that was used ("" if none), and its names."""
-    book, wanted = source.workbook, source.options.names_sheet
-    others = [sheet for sheet in book.names if sheet != source.tab] if book else []
+    book, wanted = contents.workbook, contents.options.names_sheet
+    others = [sheet for sheet in book.names if sheet != contents.tab] if book else []
     for sheet in others:
         assert book
         if sheet == wanted or (wanted is None and 2 <= book.shape(sheet)[1] <= _MAX_LOOKUP_COLUMNS):
             try:
-                lookup = _read_source(Source(book.grid(sheet), "", ReadOptions(samples_in_columns=False)), sheet)
+                lookup = _read_contents(Contents(book.grid(sheet), "", ReadOptions(samples_in_columns=False)), sheet)
             except InputError:
                 continue
             if found := look_up_names(names, lookup.table, least=0 if wanted else 0.3):
@@ -149,31 +149,33 @@ def _display_names(source: Source, names: Sequence[str]) -> tuple[str, Mapping[s
     return "", {}
 
 
-def _rival_sheets(source: Source, names_sheet: str) -> list[Finding]:
+def _rival_sheets(contents: Contents, names_sheet: str) -> list[Finding]:
     """Say so where another sheet or member could just as well be the table that was meant."""
-    book = source.workbook
-    rivals = [sheet for sheet in source.sheets if sheet != source.options.sheet]
+    book = contents.workbook
+    rivals = [sheet for sheet in contents.sheets if sheet != contents.options.sheet]
     if book:
         rivals = [
             sheet
             for sheet in rivals
             if sheet not in book.names or (sheet != names_sheet and min(book.shape(sheet)) > 1)
         ]
-    message = f"Read {quoted(source.options.sheet)}. The file also holds {listed(rivals)}: choose the sheet to change."
+    message = (
+        f"Read {quoted(contents.options.sheet)}. The file also holds {listed(rivals)}: choose the sheet to change."
+    )
     return [Finding("other-sheets", None, message)] if rivals else []
 
 
-def _describe(source: Source, options: ReadOptions, table: pd.DataFrame) -> str:
+def _describe(contents: Contents, options: ReadOptions, table: pd.DataFrame) -> str:
     parts = [
-        source.kind,
-        options.sheet and f"{'sheet' if source.workbook else 'file'} {quoted(options.sheet)}",
+        contents.kind,
+        options.sheet and f"{'sheet' if contents.workbook else 'file'} {quoted(options.sheet)}",
         options.decimal == "," and "decimal commas",
         options.header_row == 0 and "no header",
         (options.header_row or 0) > 1 and f"header in row {options.header_row}",
         options.last_row and f"ending at row {options.last_row:,}",
         options.samples_in_columns and "samples in columns",
         options.names_sheet and f"names from {quoted(options.names_sheet)}",
-        source.value_labels and "with value labels",
+        contents.value_labels and "with value labels",
     ]
     how = ", ".join(str(part) for part in parts if part)
     return f"{how}: {counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."

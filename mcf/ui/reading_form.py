@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.project.dataset import Dataset
 from mcf.project.source import Source
-from mcf.ui.dataset import Dataset
 from mcf.ui.widgets import column_options
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}

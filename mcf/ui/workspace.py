@@ -14,8 +14,8 @@ from mcf.cohort.survey import Survey
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.memory import size_of
+from mcf.project.dataset import Dataset
 from mcf.project.provenance import Provenance
-from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job, JobKey
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Workspace:
         """Work on this table. Results are kept if it is the same file, read another way."""
         old, example = self.dataset, dataset.source.example
         self.server.reserve(self, dataset.size - (old.size if old else 0))
-        if old is None or _origin(old) != _origin(dataset):
+        if old is None or old.origin != dataset.origin:
             self.stop()
             self.history, self.choices, self._tried, self._columns_when_ranked = {}, {}, {}, None
             self.question, self.preparation, self._answer, self.downloads = None, Preparation(), ((), None), {}
@@ -195,7 +195,3 @@ class Workspace:
         """Let go of everything now, even if a page or a download still refers to this workspace."""
         self.stop()
         Workspace.__init__(self, self.server)
-
-
-def _origin(dataset: Dataset) -> tuple:
-    return (dataset.source.table, dataset.sha256.get(dataset.source.table))

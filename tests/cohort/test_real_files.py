@@ -7,7 +7,8 @@ from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question, suggest_question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.project.source import Source, read_source
+from mcf.project.reading import read_source
+from mcf.project.source import Source
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 
 AD = "_primary biochemical AD classification"
@@ -36,7 +37,7 @@ FILES = [
 def test_file_reaches_a_curve(public_data, name, question, counts, expected):
     folder = public_data / "as-saved"
     second = str(folder / "ssi_outcome.csv") if name.startswith("ssi") else None
-    reading = read_source(Source(str(folder / name), join=second))
+    reading = read_source(Source.from_options({"table": folder / name, "join": second}))
     cohort = build_cohort(reading.table, question)
     assert (cohort.positives, cohort.negatives) == counts
     assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}

@@ -3,9 +3,10 @@ import pytest
 
 from mcf.cohort.question import Question
 from mcf.errors import InputError
+from mcf.project.reading import read_source
 from mcf.project.record import Input
 from mcf.project.reproduce import python_lines
-from mcf.project.source import Source, read_source
+from mcf.project.source import Join, Source
 from mcf.tables import Reading, ReadOptions, join, read_bytes
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.data_frames import read_frame
@@ -57,7 +58,7 @@ def test_joins_that_would_mislead_are_refused(read, right, on, cause):
 
 def joined_files(first, second, **options):
     files = {"a.csv": first.encode(), "b.csv": second.encode()}
-    source = Source("a.csv", ReadOptions(**options), "b.csv")
+    source = Source("a.csv", ReadOptions(**options), (Join("b.csv"),))
     return read_source(source, lambda name, how: read_bytes(files[name], name, how)).table
 
 
@@ -99,7 +100,7 @@ def test_descriptions_follow_their_columns():
 def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path):
     (first := tmp_path / "a.csv").write_text("id,born\nP1,01/25/1950\nP2,02/03/1960\n")
     (second := tmp_path / "b.csv").write_text("key,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n")
-    source = Source(str(first), ReadOptions(gaps=("-7",)), str(second), on="id", join_on="key")
+    source = Source(str(first), ReadOptions(gaps=("-7",)), (Join(str(second), "id", "key"),))
     lines = python_lines("compare_selectors", ReadOptions(), Input(source, Question("y"), {}, ""))
     exec(lines.partition("study =")[0], names := {})
     assert (names["table"].bmi.count(), names["table"].seen.dt.month.tolist()) == (1, [2, 3])

@@ -4,9 +4,9 @@ from streamlit.testing.v1 import AppTest
 def page(content):
     import streamlit as st
 
+    from mcf.project.dataset import Dataset
     from mcf.project.source import Source
     from mcf.ui.data.events import build_from_events, start_from_open_table
-    from mcf.ui.dataset import Dataset
     from mcf.ui.session import current_workspace
 
     workspace = current_workspace()

@@ -4,10 +4,10 @@ import time
 import pytest
 
 from mcf.errors import InputError
+from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
 from mcf.studies.selectors import SelectorStudySettings, plan_selectors
 from mcf.ui.config import ServerSettings
-from mcf.ui.dataset import Dataset, example_dataset
 from mcf.ui.logs import redact_errors
 from mcf.ui.server import Server
 from tests.samples import patients

@@ -67,6 +67,10 @@ class EventSettings:
             raise InputError("There is no cut-off. Choose a cut-off column, a fixed time after entry, or both.")
         if not all(0 <= (span or 0) < math.inf for span in (self.after_entry, self.look_back, self.gap)):
             raise InputError("The time after entry, the look-back and the gap must be zero or more.")
+        for name in ("after_entry", "look_back", "gap"):
+            if (span := getattr(self, name)) is not None:
+                # 14 and 14.0 are one recipe.
+                object.__setattr__(self, name, float(span))
         if self.summary not in SUMMARIES:
             raise InputError(f"{self.summary!r} is not a summary. Choose from {', '.join(SUMMARIES)}.")
         if self.patient == self.outcome:

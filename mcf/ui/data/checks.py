@@ -15,11 +15,11 @@ from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding
+from mcf.project.dataset import Dataset
 from mcf.tables.wording import listed
 from mcf.ui.charts import chart, chart_row
 from mcf.ui.data import events
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
-from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.tables import show_grid
 from mcf.ui.text import Kind, say
@@ -41,7 +41,7 @@ def show_findings(workspace: Workspace, dataset: Dataset) -> None:
                 say(text, "quiet")
                 st.button("Undo", f"undo {next(iter(undo))}", on_click=workspace.revise, kwargs=undo)
         repeats = any(finding.code == "repeated-patients" for finding in findings)
-        if repeats and dataset.has_times and not dataset.build:
+        if repeats and dataset.has_times and not dataset.source.events and len(dataset.source.joins) < 2:
             about = "Summarises each patient's time-stamped rows in one row."
             st.button("Build it as a log", help=about, on_click=_build_as_log, args=(workspace,))
 

@@ -9,10 +9,10 @@ import streamlit as st
 from mcf.cohort import edits
 from mcf.cohort.question import Question
 from mcf.cohort.survey import Survey
+from mcf.project.dataset import Dataset
 from mcf.tables.column import ColumnKind, Role
 from mcf.tables.wording import counted
 from mcf.ui.data.listing import column_table, matches
-from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.text import say
 from mcf.ui.widgets import remembered

@@ -1,6 +1,5 @@
 """Building a patient table from time-stamped records."""
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import partial
@@ -11,12 +10,12 @@ import streamlit as st
 
 from mcf.cohort.question import Question, suggest_outcome
 from mcf.errors import InputError
-from mcf.project.source import Source
+from mcf.project.dataset import Dataset
+from mcf.project.source import BUILT_TABLE, Events, Log, Source
 from mcf.tables import EventLog, EventSettings, Reading, ReadOptions, build_patient_table, read_bytes, simulated_log
 from mcf.tables.companions import OpenFile, read_together, value_options
 from mcf.tables.events.example import EXAMPLE_SETTINGS
 from mcf.tables.events.log import log_name, suggest_log_columns, written_columns
-from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.tables import show_grid
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered, upload
@@ -49,7 +48,8 @@ def build_from_events(workspace: Workspace) -> None:
             raise InputError("Choose the outcome, and each log's patient and time columns.")
         built = _build(logs, roles, patients, EventSettings(**settings))
         form = {key: value for key, value in workspace.choices.items() if key.startswith("events ")}
-        workspace.load(Dataset(Source(BUILT_TABLE), {}, built, build=secrets.token_hex(8)))
+        events = Events(tuple(Log(f"example:{name}", **roles[name]) for name in logs), EventSettings(**settings))
+        workspace.load(Dataset(Source(BUILT_TABLE, events=events), {}, built))
         workspace.choices.update(form)
         workspace.question = Question(settings["outcome"]).with_suggested_positive(built.table)
         st.rerun()
@@ -60,7 +60,7 @@ def start_from_open_table(workspace: Workspace) -> None:
     dataset, question = workspace.dataset, workspace.question
     assert dataset is not None
     source, reading = dataset.source, dataset.reading
-    content = None if source.join else dataset.files.get(source.table)
+    content = None if source.joins else dataset.files.get(source.table)
     read = partial(read_bytes, content, source.table) if content else None
     _clear(workspace)
     workspace.hold("logs", {reading.name: OpenFile(reading, source.options, read)})

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from mcf.cohort.examples import EXAMPLES
+from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
 from mcf.ui.data.events import build_from_events
-from mcf.ui.dataset import Dataset, example_dataset
 from mcf.ui.text import refusals
 from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace

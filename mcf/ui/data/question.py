@@ -12,8 +12,8 @@ from mcf.cohort.cohort import require_features
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.preparation import IMPUTATIONS
 from mcf.cohort.question import Question
+from mcf.project.dataset import Dataset
 from mcf.tables.wording import counted
-from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out

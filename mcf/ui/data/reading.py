@@ -5,8 +5,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from mcf.project.dataset import Dataset
+from mcf.project.source import Join
 from mcf.report.files import csv_bytes
-from mcf.ui.dataset import BUILT_TABLE, Dataset
 from mcf.ui.memo import once
 from mcf.ui.reading_form import ask_reading
 from mcf.ui.tables import show_grid
@@ -22,8 +23,8 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     some = f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5." * (table.shape[1] > PREVIEW_COLUMNS)
     say(dataset.reading.description + some)
     show_grid(once(_preview, dataset), height=143)
-    if dataset.build:
-        download("Download this table", BUILT_TABLE, lambda: csv_bytes(table))
+    if dataset.source.events:
+        download("Download this table", "patient-table.csv", lambda: csv_bytes(table))
     if dataset.source.table not in dataset.files:
         return
     with fold_out("Misread? Change how the file is read", "reading options", type="compact") as box, refusals():
@@ -58,9 +59,9 @@ def _join(workspace: Workspace, dataset: Dataset) -> None:
         sheet = right.text_input("Sheet of the second file", placeholder="Guess") or None
         pressed = st.form_submit_button("Join with these", disabled=second is None)
     if second and (file or pressed):
-        joined = replace(source, join=second[0], on=on, join_on=join_on, join_sheet=sheet)
+        joined = replace(source, joins=(Join(second[0], on, join_on, sheet),))
         workspace.load(Dataset.read(joined, first | dict([second])))
         st.rerun()
-    if source.join and st.button("Undo the join"):
-        workspace.load(Dataset.read(replace(source, join=None, on=None, join_on=None, join_sheet=None), first))
+    if source.joins and st.button("Undo the join"):
+        workspace.load(Dataset.read(replace(source, joins=()), first))
         st.rerun()

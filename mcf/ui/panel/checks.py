@@ -12,13 +12,13 @@ from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.figures.panel import auc_by_group, shuffled_aucs
+from mcf.project.dataset import Dataset
 from mcf.report.panel import SITE_NOTE, SUBGROUP_NOTE
 from mcf.report.panel_content import readable, subgroup_text
 from mcf.studies.panel.shuffles import plan_shuffles
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.panel.subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.ui.charts import chart
-from mcf.ui.dataset import Dataset
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once
 from mcf.ui.runs import run_controls

@@ -13,6 +13,7 @@ from mcf.figures.panel import signed_bars
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import parse_model
+from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.report import panel_content as content
 from mcf.report.risks import risk_table
@@ -20,7 +21,6 @@ from mcf.studies.panel.external import Validation, model_question, validate_pane
 from mcf.tables.column import Column
 from mcf.tables.wording import counted
 from mcf.ui.charts import chart, show_charts
-from mcf.ui.dataset import Dataset
 from mcf.ui.memo import once
 from mcf.ui.reading_form import ask_reading
 from mcf.ui.tables import show_grid, show_table

@@ -1,9 +1,11 @@
-"""The table that a visitor works on, with the bytes that it was read from, so that a guess can be overridden."""
+"""A table with its recipe and the bytes that it was read from, so that it can be read again another way."""
 
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
+from pathlib import PurePath
 from threading import Lock
 
 import pandas as pd
@@ -14,15 +16,15 @@ from mcf.cohort.question import Question, class_counts, resolve_outcome
 from mcf.errors import InputError
 from mcf.memory import MB, size_of
 from mcf.project.provenance import Provenance
-from mcf.project.source import EXAMPLE_PREFIX, Source, read_example, read_source
+from mcf.project.reading import read_example, read_source
+from mcf.project.source import EXAMPLE_PREFIX, Source
 from mcf.tables import Reading, read_bytes
 from mcf.tables.column import Column
 from mcf.tables.columns import require_columns
+from mcf.tables.wording import listed
 
 # Reading takes several times a file's size for a moment, so large files take turns.
 _LARGE_READ, LARGE_BYTES = Lock(), 10 * MB
-
-BUILT_TABLE = "patient-table.csv"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,28 +32,39 @@ class Dataset:
     source: Source
     files: Mapping[str, bytes]
     reading: Reading
-    # Tells apart the tables built from events, which have no file of their own.
-    build: str = ""
 
     @classmethod
     def read(cls, source: Source, files: Mapping[str, bytes], known: Sequence[Column] = ()) -> "Dataset":
-        with _LARGE_READ if sum(map(len, files.values())) > LARGE_BYTES else Lock():
-            return cls(
-                source, files, read_source(source, lambda name, options: read_bytes(files[name], name, options, known))
-            )
+        """`files` has the content under each of the source's names. Any others are let go."""
+        if missing := [name for name in source.files if name not in files]:
+            raise InputError(f"This table also needs {listed(missing)}.")
+        used = {name: files[name] for name in source.files}
+        with _LARGE_READ if sum(map(len, used.values())) > LARGE_BYTES else Lock():
+            reading = read_source(source, lambda name, how: read_bytes(used[name], PurePath(name).name, how, known))
+        return cls(source, used, reading)
 
     @property
     def is_public(self) -> bool:
         """Whether this is a built-in example itself, with nothing of a visitor's in it."""
-        return not self.files and self.source.example is not None
+        return self.source.example in EXAMPLES and not self.source.joins
 
     @cached_property
     def sha256(self) -> dict[str, str]:
         return {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
 
-    @property
-    def key(self) -> tuple:
-        return (self.source, self.build, *self.sha256.values())
+    @cached_property
+    def key(self) -> str:
+        """The same for the same recipe and files, in any process."""
+        return self._digest(self.source)
+
+    @cached_property
+    def origin(self) -> str:
+        """What makes it another table: another first file, or another build. Joins and reading options do not."""
+        return self._digest(replace(self.source, joins=()) if self.source.events else Source(self.source.table))
+
+    def _digest(self, source: Source) -> str:
+        recipe = json.dumps([asdict(source), [self.sha256[name] for name in source.files]], sort_keys=True)
+        return hashlib.sha256(recipe.encode()).hexdigest()
 
     @cached_property
     def size(self) -> int:

@@ -28,7 +28,8 @@ def inspect(options: Mapping[str, Any]) -> None:
     findings = [*reading.findings, *survey.findings]
     if options.get("json"):
         read = {"description": reading.description, "read_options": asdict(reading.options)}
-        print(json.dumps(read | facts | {"findings": list(map(asdict, findings))}, indent=2))
+        said = [{"code": found.code, "column": found.column, "message": found.message} for found in findings]
+        print(json.dumps(read | facts | {"findings": said}, indent=2))
         return
     say(reading.description)
     if cohort:

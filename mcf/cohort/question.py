@@ -12,7 +12,7 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.classes import MAX_CLASSES, Classes, class_counts
 from mcf.cohort.suggestions import suggest_outcome
 from mcf.errors import InputError
-from mcf.findings import Finding
+from mcf.findings import Finding, private
 from mcf.parsing import texts
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
@@ -158,8 +158,9 @@ def _left_out(classes: Classes, outcome: str, reasons: dict[str, str]) -> Iterat
     for reason in dict.fromkeys(reasons.values()):
         labels = [label for label in reasons if reasons[label] == reason]
         rows = counted(sum(classes.rows[label] for label in labels), "row")
-        message = f"'{outcome}' is {listed(labels, MAX_CLASSES)} in {rows}, left out ({reason})."
-        yield Finding("outcome-left-out", outcome, f"{message} To use a value, name it as positive or negative.")
+        values = private(listed(labels, MAX_CLASSES), "in neither class")
+        message = f"'{outcome}' is " + values + f" in {rows}, left out ({reason})."
+        yield Finding.of("outcome-left-out", outcome, message + " To use a value, name it as positive or negative.")
 
 
 def _pooled(classes: Classes, outcome: str, sides: dict[str, tuple[str, ...]]) -> Iterator[Finding]:

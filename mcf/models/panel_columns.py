@@ -10,7 +10,7 @@ from scipy.special import bdtrc
 
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
-from mcf.findings import Finding
+from mcf.findings import Finding, Wording, private
 from mcf.tables.column import Column, columns_of
 from mcf.tables.known import Cells, find_columns, read_cells
 from mcf.tables.wording import listed
@@ -58,7 +58,7 @@ class _Doubt:
     code: str
     rows: Flags
     what: str
-    detail: str
+    detail: str | Wording
 
 
 def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term]) -> NewPatients:
@@ -73,7 +73,9 @@ def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequenc
         for doubt in (doubt for doubt in _doubts(column, term, read, written) if doubt.rows.any()):
             notes[doubt.rows] += f"{column.name} {doubt.what}; "
             where = f"in {doubt.rows.sum():,} of {len(table):,} rows" if len(table) > 1 else "for this patient"
-            findings.append(Finding(doubt.code, column.name, f"'{column.name}' {doubt.what} {where}. {doubt.detail}"))
+            findings.append(
+                Finding.of(doubt.code, column.name, f"'{column.name}' {doubt.what} {where}. " + doubt.detail)
+            )
     X = feature_values(columns, cells, [(term.column, term.level) for term in terms])
     return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings), tuple(sources.values()))
 
@@ -136,19 +138,21 @@ def _expected(column: Column) -> str:
 
 
 def _doubts(column: Column, term: Term, cells: Cells, written: pd.Series) -> Iterator[_Doubt]:
-    held = f"It holds {_quoted(written[cells.unread])}, and the panel needs {_expected(column)}."
+    held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" panel needs {_expected(column)}. "
     if column.levels:
         level = blank_level(column, term)
         treated = "That counts as none of its levels." if level is None else f"That counts as '{level}'."
         # In a tick box a blank is an answer.
         yield _Doubt("blank-values", cells.blank & (len(column.levels) > 1), "is blank", treated)
-        yield _Doubt("unseen-category", cells.unread, "has a category not seen in training", f"{held} {treated}")
+        yield _Doubt("unseen-category", cells.unread, "has a category not seen in training", held + treated)
         return
-    treated = f"That counts as {term.fill:,.4g}, as gaps did in training."
-    yield _Doubt("blank-values", cells.blank, "is blank", treated)
-    yield _Doubt("not-a-number", cells.unread, "is not a usable number", f"{held} {treated}")
+    # What fills a gap or stands for a limit can be one training patient's value.
+    filled = "That counts as " + private(f"{term.fill:,.4g}", "the usual value") + ", as gaps did in training."
+    yield _Doubt("blank-values", cells.blank, "is blank", filled)
+    yield _Doubt("not-a-number", cells.unread, "is not a usable number", held + filled)
     for end, side, value in ((-np.inf, "below", column.below), (np.inf, "above", column.above)):
-        yield _Doubt("beyond-limit", cells.values == end, f"is {side} a limit", f"That counts as {value:,.4g}.")
+        counts_as = "That counts as " + private(f"{value:,.4g}", "a value at that end of the training range") + "."
+        yield _Doubt("beyond-limit", cells.values == end, f"is {side} a limit", counts_as)
     advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the units."
     yield _Doubt("out-of-range", _is_far(cells.values, column), "is far outside the training range", advice)
 
@@ -169,16 +173,17 @@ def _other_scale(term: Term, values: Floats) -> list[Finding]:
     beyond = int(max((values < lower).sum(), (values > upper).sum()))
     if 2 * beyond <= len(values) or bdtrc(beyond - 1, len(values), 0.25) > LUCK:
         return []
-    how = "far higher" if median > trained else "far lower"
+    how, side = "far", "higher" if median > trained else "lower"
     if min(median, trained) > 0:
         if (fold := max(median / trained, trained / median)) < FOLD:
             return []
-        how = how.replace("far", f"about {float(f'{fold:.2g}'):,.10g} times")
+        how = f"about {float(f'{fold:.2g}'):,.10g} times"
     message = (
-        f"The whole column '{term.column}' is {how} than in training: its median is {median:,.4g}, against about "
-        f"{trained:,.10g}. If it is in another unit, every risk is wrong. Convert it first."
+        f"The whole column '{term.column}' is {how} {side} than in training"
+        + private(f": its median is {median:,.4g}, against about {trained:,.10g}")
+        + ". If it is in another unit, every risk is wrong. Convert it first."
     )
-    return [Finding("other-scale", term.column, message)]
+    return [Finding.of("other-scale", term.column, message)]
 
 
 def _quoted(cells: pd.Series) -> str:

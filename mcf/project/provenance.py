@@ -9,7 +9,6 @@ from mcf.findings import Finding
 from mcf.memory import size_of
 from mcf.project.record import Input, analysed_digest
 from mcf.project.source import Source
-from mcf.tables.wording import without_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +28,9 @@ class Provenance:
 
     @property
     def notes(self) -> list[str]:
-        """For a report. The reader's findings quote cells and patient IDs, which stay behind."""
+        """For a report. Cells and patient IDs stay behind."""
         # The description already has a join's counts.
-        read = [without_cells(finding) for finding in self.reading_findings if finding.code != "join"]
-        return [self.description, *read, *(finding.message for finding in self.cohort.findings)]
+        return [self.description, *(finding.public for finding in self.findings if finding.code != "join")]
 
     @cached_property
     def size(self) -> int:

@@ -12,7 +12,7 @@ from mcf.studies.panel.external import Validation
 from mcf.studies.panel.procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
-from mcf.tables.wording import listed, without_cells
+from mcf.tables.wording import listed
 from mcf.views.common import preparation_text, selection_text
 from mcf.views.sections import Chart, Report, Section, Table, Verbatim, texts
 
@@ -142,6 +142,6 @@ def _external(found: Validation) -> Section:
         f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
         "and sensitivity and specificity have Wilson's. The command mcf predict gives these figures again."
     )
-    text = (found.verdict(), method, *map(without_cells, (*found.left_out, *found.findings)))
+    text = (found.verdict(), method, *(finding.public for finding in (*found.left_out, *found.findings)))
     table = Table("validation", "Performance in the second cohort", content.measure_table(found.summary))
     return Section("External validation", (*texts(*text), *content.validation_charts(found), table), "12g, 23a")

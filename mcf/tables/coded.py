@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from mcf.findings import Wording, private
 from mcf.tables.cells import Kind, gap_kinds
 from mcf.tables.column import Column
 from mcf.tables.columns import as_labels
@@ -15,7 +16,7 @@ from mcf.tables.gap_codes import CODES, coded_columns, marked_gaps, remember, se
 from mcf.tables.grid import TEXT, number_text
 from mcf.tables.names import names_an_id
 from mcf.tables.vocabulary import says_unknown
-from mcf.tables.wording import column_findings, counted, listed
+from mcf.tables.wording import cited, column_findings, counted, listed
 
 
 def with_value_labels(
@@ -37,7 +38,8 @@ def with_value_labels(
             column, gaps=tuple(dict.fromkeys([*column.gaps, *gaps])), kind="category" if is_category else column.kind
         )
         if is_gap.any():
-            said[name] = f"{counted(int(is_gap.sum()), 'cell')} labelled {listed(map(meanings.get, codes[is_gap]))}"
+            labelled = private(listed(map(meanings.get, codes[is_gap])), "as unknown")
+            said[name] = f"{counted(int(is_gap.sum()), 'cell')} labelled " + labelled
     return _with_gaps_reported(replace(typed, table=table, columns=columns), said, "")
 
 
@@ -66,15 +68,15 @@ def without_gap_codes(typed: TypedTable) -> TypedTable:
         values[is_gap] = marked_gaps(len(earlier) + np.searchsorted(codes, values[is_gap]))
         table[name], words[name] = values, [*earlier, *texts]
         columns[name] = replace(column, gaps=(*column.gaps, *texts))
-        said[name] = f"{counted(int(is_gap.sum()), 'cell')} ({listed(texts)}) far from its other values"
+        said[name] = cited(int(is_gap.sum()), texts) + " far from its other values"
     remember(table, words)
     advice = " If those are real, turn off the guessing of gap codes."
     return _with_gaps_reported(replace(typed, table=table, columns=columns), said, advice)
 
 
-def _with_gaps_reported(typed: TypedTable, said: Mapping[str, str], advice: str) -> TypedTable:
+def _with_gaps_reported(typed: TypedTable, said: Mapping[str, Wording], advice: str) -> TypedTable:
     names = list(said)
     found = column_findings(
-        "gap-codes", names, range(len(names)), lambda at: f"has {said[names[at]]}, read as gaps.{advice}"
+        "gap-codes", names, range(len(names)), lambda at: "has " + said[names[at]] + f", read as gaps.{advice}"
     )
     return replace(typed, findings=(*typed.findings, *found))

@@ -9,9 +9,9 @@ import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
 from mcf.arrays import Flags, Ints
-from mcf.findings import Finding
+from mcf.findings import Finding, Wording, private
 from mcf.tables import dates, labels
-from mcf.tables.annotations import with_annotations
+from mcf.tables.annotations import is_unit, with_annotations
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
 from mcf.tables.column import Column
 from mcf.tables.columns import pair_part
@@ -19,7 +19,7 @@ from mcf.tables.gap_codes import marked_gaps, remember
 from mcf.tables.grid import Codes, matches, number_text, pick
 from mcf.tables.names import names_a_code, names_a_date, names_an_id, unique_names
 from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread
-from mcf.tables.wording import column_findings, counted, listed, quoted
+from mcf.tables.wording import cited, column_findings, counted, listed, quoted
 from mcf.tables.written import STRAY, Written, holds_codes, holds_numbers, holds_pairs, settled, units_of
 
 # A phrase in this many cells is the column's own word for a gap. A rarer one may be about a patient.
@@ -43,7 +43,7 @@ class _Builder:
     decimal: DecimalMark
     blocks: list[tuple[Any, Ints]] = field(default_factory=list)
     columns: dict[str, Column] = field(default_factory=dict)
-    remarks: dict[str, dict[int, str]] = field(default_factory=dict)
+    remarks: dict[str, dict[int, str | Wording]] = field(default_factory=dict)
     set_aside: dict[str, list[str]] = field(default_factory=dict)
     pairs: list[int] = field(default_factory=list)
 
@@ -51,7 +51,7 @@ class _Builder:
         self.blocks.append((values, np.array([position])))
         self.columns[self.names[position]] = Column(self.names[position], **facts)
 
-    def remark(self, code: str, position: int, message: str) -> None:
+    def remark(self, code: str, position: int, message: str | Wording) -> None:
         self.remarks.setdefault(code, {})[position] = message
 
     def findings(self) -> list[Finding]:
@@ -155,10 +155,18 @@ def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -
     phrases = pd.Series(column.counts[is_text]).groupby(column.words(is_text)).sum() if is_text.any() else pd.Series()
     block = values.astype(str(number_types(held, 0)[0]))[None, column.positions]
     builder.add(position, block, unit=unit, decimal=decimal.mark, gaps=tuple(phrases.index[phrases >= MIN_GAP_WORDS]))
-    for finding in NumberColumns([column.name], codes, cells, held, np.array([0])).findings(decimal):
-        builder.remark(finding.code, position, finding.message.removeprefix(f"{quoted(column.name)} "))
+    for code, concerned, say in NumberColumns([column.name], codes, cells, held, np.array([0])).remarks(decimal):
+        if concerned:
+            builder.remark(code, position, say(0))
     if unit and unit != "%":
-        builder.remark("units", position, f"was read as numbers, without the unit {quoted(unit)}.")
+        builder.remark(
+            "units", position, "was read as numbers, without the unit" + _naming(f" {quoted(unit)}", [unit]) + "."
+        )
+
+
+def _naming(phrase: str, units: list[str]) -> str | Wording:
+    """A word beside a number that is no known unit may be a remark about the patient."""
+    return phrase if all(map(is_unit, filter(None, units))) else private(phrase)
 
 
 def _by_own_mark(builder: _Builder, position: int, column: Written) -> tuple[Written, DecimalMark]:
@@ -176,7 +184,11 @@ def _add_two_units(builder: _Builder, position: int, column: Written, units: lis
     facts = {"kind": "text", "unit": units[0], "reason": "two-units"} if column.is_measured else {}
     _add_labels(builder, position, column, **facts)
     named = " and ".join(quoted(unit) if unit else "one that is not stated" for unit in units[:4])
-    message = f"is in more than one unit, {named}, so it was not read as numbers. Convert it to one unit."
+    message = (
+        "is in more than one unit"
+        + _naming(f", {named}", units)
+        + ", so it was not read as numbers. Convert it to one unit."
+    )
     builder.remark("two-units", position, message)
 
 
@@ -188,8 +200,8 @@ def _add_mixed(builder: _Builder, position: int, column: Written) -> None:
     is_spoilt = column.is_measured and column.count(Kind.NUMBER) > column.count(STRAY) / 4
     _add_labels(builder, position, column, **({"kind": "text", "reason": "unreadable"} if is_spoilt else {}))
     if is_spoilt or column.count(Kind.NUMBER) > column.count(STRAY):
-        cells = f"{counted(column.count(STRAY), 'cell')} ({listed(column.words(column.has(STRAY)))})"
-        message = f"has numbers, but {cells} keep it text. Make it a number column to count those as missing."
+        cells = cited(column.count(STRAY), column.words(column.has(STRAY)))
+        message = "has numbers, but " + cells + " keep it text. Make it a number column to count those as missing."
         builder.remark("mixed-column", position, message)
 
 
@@ -199,7 +211,11 @@ def _add_labels(builder: _Builder, position: int, column: Written, **facts: Any)
     builder.add(position, labels.text_column(text, column.positions), **{"kind": "category", **facts})
     if changes:
         pairs = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in list(changes.items())[:5])
-        builder.remark("merged-labels", position, f"spells a label in several ways: read {pairs}.")
+        builder.remark(
+            "merged-labels",
+            position,
+            "spells a label in several ways" + private(f": read {pairs}.", ", which were read as one."),
+        )
 
 
 def _split_pairs(builder: _Builder, table: pd.DataFrame) -> None:
@@ -238,17 +254,18 @@ def _add_numbered_dates(builder: _Builder, position: int, column: Written) -> bo
 def _add_dates(builder: _Builder, columns: dict[int, Written], day_first: bool | None) -> bool | None:
     """Returns the order of day and month, if one order holds for the whole file."""
     written = {j: column.text.filter(column.has(Kind.DATE)) for j, column in columns.items()}
-    own = {j: dates.day_comes_first(text) if day_first is None else day_first for j, text in written.items()}
-    orders = set(own.values()) - {None}
+    shown = {j: dates.day_comes_first(text) if day_first is None else day_first for j, text in written.items()}
+    orders = set(shown.values()) - {None}
     shared = orders.pop() if len(orders) == 1 else None
     for j, column in columns.items():
-        order = shared if own[j] is None else own[j]
+        order = shared if shown[j] is None else shown[j]
         parsed = dates.parse_dates(column.text, column.has(Kind.DATE), order is not False)
         builder.add(j, parsed.to_numpy()[None, column.positions], kind="date")
         if order is None and dates.order_matters(written[j]):
-            message = f"is ambiguous: {quoted(written[j][0])} was read with the day first. Set the order if it is not."
+            example = private(f"{quoted(written[j][0])} was", "its dates were")
+            message = "is ambiguous: " + example + " read with the day first. Set the order if it is not."
             builder.remark("ambiguous-date", j, message)
         if (lost := parsed.isna() & ~column.has(Kind.ABSENT)).any():
-            cells = f"{counted(column.counts[lost].sum(), 'cell')} ({listed(column.words(lost))})"
-            builder.remark("typos", j, f"is dates but for {cells}, read as missing.")
+            cells = cited(column.counts[lost].sum(), column.words(lost))
+            builder.remark("typos", j, "is dates but for " + cells + ", read as missing.")
     return shared

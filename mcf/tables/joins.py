@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcf.arrays import Ints
 from mcf.errors import InputError
-from mcf.findings import Finding
+from mcf.findings import Finding, private
 from mcf.tables import limits
 from mcf.tables.column import described, descriptions, is_described
 from mcf.tables.columns import as_labels, require_columns
@@ -46,7 +46,7 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
     findings = (
         *left.findings,
         *(replace(found, column=renamed.get(found.column or "", found.column)) for found in right.findings),
-        Finding("join", on, f"Joined on {quoted(on)}: {tally}.{_unmatched(ids[rows < 0], unused)}"),
+        Finding.of("join", on, f"Joined on {quoted(on)}: {tally}." + private(_unmatched(ids[rows < 0], unused))),
         *_remarks(on, loose, len(right.table) - len(other), renamed),
     )
     return replace(

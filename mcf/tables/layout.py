@@ -7,7 +7,7 @@ import numpy as np
 
 from mcf.arrays import Ints
 from mcf.errors import InputError
-from mcf.findings import Finding
+from mcf.findings import Finding, private
 from mcf.tables import headers, orientation
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes, Grid, fill_down, pick, slabs
@@ -185,9 +185,8 @@ def _left_out(code: str, why: str, grid: Grid, cells: Cells, rows: Ints) -> list
     if not len(rows):
         return []
     starts = cells.words.at(grid.codes[rows, np.argmax(grid.codes[rows] != BLANK, axis=1)])
-    return [
-        Finding(code, None, f"Left out {counted(len(rows), 'row')} {why}, from row {rows[0] + 1:,}: {listed(starts)}.")
-    ]
+    message = f"Left out {counted(len(rows), 'row')} {why}, from row {rows[0] + 1:,}"
+    return [Finding.of(code, None, message + private(f": {listed(starts)}") + ".")]
 
 
 def _check_field_counts(codes: Codes, rows: Ints, counts: Ints, has_header: bool) -> list[Finding]:
@@ -234,8 +233,11 @@ def _is_sideways(block: Codes, cells: Cells, given: bool | None) -> tuple[bool, 
     if not orientation.has_features_down_the_side(block, cells):
         return False, []
     first = quoted(cells.words.at(block[1:2, 0])[0])
-    message = f"Rows such as {first} look like features, so each column was read as a sample. Turn that off if not."
-    return True, [Finding("samples-in-columns", None, message)]
+    message = (
+        private(f"Rows such as {first}", "The rows")
+        + " look like features, so each column was read as a sample. Turn that off if not."
+    )
+    return True, [Finding.of("samples-in-columns", None, message)]
 
 
 def _turned(block: Codes, cells: Cells, options: ReadOptions) -> Layout:

@@ -1,18 +1,18 @@
 """Number columns, built many at a time, and what should be said about them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mcf.arrays import Floats, Ints
-from mcf.findings import Finding
+from mcf.findings import Finding, Wording, private
 from mcf.tables.annotations import is_unit
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, classify
 from mcf.tables.grid import Codes, matches, pick, slabs
 from mcf.tables.names import names_an_id
-from mcf.tables.wording import column_findings, counted, listed, quoted
+from mcf.tables.wording import cited, column_findings, quoted
 
 # Smaller tables keep int64, so that arithmetic on them in Python cannot overflow.
 SMALL_INTEGERS_FROM_CELLS = 10_000_000
@@ -63,11 +63,16 @@ class NumberColumns:
     positions: Ints
 
     def findings(self, decimal: DecimalMark) -> list[Finding]:
+        said = self.remarks(decimal)
+        return [found for code, columns, say in said for found in column_findings(code, self.names, columns, say)]
+
+    def remarks(self, decimal: DecimalMark) -> Sequence[tuple[str, list[int], Callable[[int], str | Wording]]]:
+        """Each code, the columns that it concerns, and what to say after such a column's name."""
         unclear = self._holding(Kind.AMBIGUOUS)
         if decimal.settled:
             # Among fractions, a lone 1,234 may be a slip for 1.234, and so may a whole column typed by hand.
             unclear = [] if decimal.strict else [j for j in unclear if self._is_out_of_scale(j)]
-        said = (
+        return (
             ("typos", self._holding(Kind.TEXT | Kind.DATE), self._typos),
             ("detection-limits", self._holding(Kind.CENSORED), self._limits),
             ("words-as-gaps", self._holding(Kind.NO_VALUE), self._words),
@@ -78,7 +83,6 @@ class NumberColumns:
             ("mixed-decimals", self._holding(Kind.OTHER_MARK), self._other_mark),
             ("ambiguous-number", unclear, self._ambiguous),
         )
-        return [found for code, columns, say in said for found in column_findings(code, self.names, columns, say)]
 
     def _holding(self, kind: int) -> list[int]:
         return self.positions[self.held[self.positions] & kind > 0].tolist()
@@ -87,13 +91,13 @@ class NumberColumns:
         codes = self.codes[:, column]
         return codes[self.cells.kinds[codes] & kind > 0]
 
-    def _cited(self, column: int, kind: int) -> str:
+    def _cited(self, column: int, kind: int) -> Wording:
         codes = self._codes(column, kind)
-        return f"{counted(len(codes), 'cell')} ({listed(self.cells.words.at(codes[:1000]))})"
+        return cited(len(codes), self.cells.words.at(codes[:1000]))
 
-    def _example(self, column: int, kind: int) -> str:
+    def _example(self, column: int, kind: int) -> Wording:
         code = self._codes(column, kind)[:1]
-        return f"{quoted(self.cells.words.at(code)[0])} was read as {self.cells.values[code[0]]:.12g}"
+        return private(f": {quoted(self.cells.words.at(code)[0])} was read as {self.cells.values[code[0]]:.12g}")
 
     def _split(self, column: int, kind: int) -> tuple[Floats, Floats]:
         """The numbers of that kind, and the others."""
@@ -127,29 +131,31 @@ class NumberColumns:
     def _rounded(self, column: int) -> str:
         return "has IDs that a spreadsheet rounded, as in 1.23E+17, so some may now be equal. Export them as text."
 
-    def _typos(self, column: int) -> str:
+    def _typos(self, column: int) -> Wording:
         cells = self._cited(column, Kind.TEXT | Kind.DATE)
-        return f"is numbers but for {cells}, read as gaps. Correct the file if a value was meant."
+        return "is numbers but for " + cells + ", read as gaps. Correct the file if a value was meant."
 
-    def _limits(self, column: int) -> str:
+    def _limits(self, column: int) -> Wording:
         return (
-            f"has {self._cited(column, Kind.CENSORED)} beyond a limit, kept as low or high values: <x is half of x, "
+            "has "
+            + self._cited(column, Kind.CENSORED)
+            + " beyond a limit, kept as low or high values: <x is half of x, "
             ">x is one unit of its last digit above x, and a limit with no number is filled from training patients."
         )
 
-    def _words(self, column: int) -> str:
+    def _words(self, column: int) -> Wording:
         cells = self._cited(column, Kind.NO_VALUE)
-        return f"has {cells} among its numbers, read as missing. If that means zero or too low, write 0 or <LOD."
+        return "has " + cells + " among its numbers, read as missing. If that means zero or too low, write 0 or <LOD."
 
-    def _annotations(self, column: int) -> str:
-        return f"has numbers with flags or in a laboratory's notation: {self._example(column, Kind.ANNOTATED)}."
+    def _annotations(self, column: int) -> Wording:
+        return "has numbers with flags or in a laboratory's notation" + self._example(column, Kind.ANNOTATED) + "."
 
-    def _percentages(self, column: int) -> str:
-        return f"holds percentages: {self._example(column, Kind.PERCENT)}."
+    def _percentages(self, column: int) -> Wording:
+        return "holds percentages" + self._example(column, Kind.PERCENT) + "."
 
-    def _other_mark(self, column: int) -> str:
-        return f"does not use the decimal mark of the other numbers: {self._example(column, Kind.OTHER_MARK)}."
+    def _other_mark(self, column: int) -> Wording:
+        return "does not use the decimal mark of the other numbers" + self._example(column, Kind.OTHER_MARK) + "."
 
-    def _ambiguous(self, column: int) -> str:
-        example = self._example(column, Kind.AMBIGUOUS)
-        return f"is ambiguous: {example}, but such a mark can mean decimals or thousands. Set the decimal mark."
+    def _ambiguous(self, column: int) -> Wording:
+        example = self._example(column, Kind.AMBIGUOUS) + private(", but such a mark", ": the mark in its numbers")
+        return "is ambiguous" + example + " can mean decimals or thousands. Set the decimal mark."

@@ -1,9 +1,8 @@
 """Phrases that messages about a table share."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
-from mcf.findings import Finding
+from mcf.findings import Finding, Wording, private
 
 MAX_FINDINGS_OF_A_KIND = 10
 
@@ -24,21 +23,19 @@ def listed(texts: Iterable[object], most: int = 5) -> str:
     return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most:,} more"
 
 
+def cited(count: int, texts: Iterable[object]) -> Wording:
+    """So many cells, with the first few of them in brackets."""
+    return counted(count, "cell") + private(f" ({listed(texts)})")
+
+
 def column_findings(
-    code: str, names: Sequence[str], columns: Iterable[int], message: Callable[[int], str]
+    code: str, names: Sequence[str], columns: Iterable[int], message: Callable[[int], str | Wording]
 ) -> list[Finding]:
     """A finding for each of the first few columns and one for the rest, so a wide table cannot flood."""
     positions = list(columns)
     first, rest = positions[:MAX_FINDINGS_OF_A_KIND], positions[MAX_FINDINGS_OF_A_KIND:]
-    findings = [Finding(code, names[j], f"{quoted(names[j])} {message(j)}") for j in first]
+    findings = [Finding.of(code, names[j], f"{quoted(names[j])} " + message(j)) for j in first]
     if rest:
         others = f"{counted(len(rest), 'more column')}: {listed(names[j] for j in rest)}"
         findings.append(Finding(code, None, f"What is said of {quoted(names[first[-1]])} also affects {others}."))
     return findings
-
-
-def without_cells(finding: Finding) -> str:
-    """The message for a report, which travels: from the first quotation to the last, only the column's name stays."""
-    before, name, after = finding.message.partition(quoted(finding.column))
-    kept, rest = (before + name, after) if name and "'" not in before else ("", finding.message)
-    return kept + re.sub(r"(?<!\w)'.*'(?!\w)", "[values withheld]", rest, flags=re.DOTALL)

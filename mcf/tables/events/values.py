@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mcf.findings import Finding
+from mcf.findings import Finding, Wording, private
 from mcf.tables.annotations import unit_key
 from mcf.tables.cells import DecimalMark, Kind, classify
 from mcf.tables.column import Column
@@ -86,11 +86,14 @@ def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFram
             is_code[values.index[values.isin(codes)]] = True
     gaps = events[is_word | is_code]
     written = gaps.label.fillna(gaps.value.map("{:g}".format).astype("str")).groupby(gaps.code)
-    said = {code: f"has {counted(len(cells), 'result')} read as missing: {listed(cells)}." for code, cells in written}
+    said = {
+        code: f"has {counted(len(cells), 'result')} read as missing" + private(f": {listed(cells)}") + "."
+        for code, cells in written
+    }
     return events.drop(gaps.index), [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
 
 
-def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Wording]]:
     written = events.unit.where(events.value.notna())
     usual: dict[str, str] = {}
     commonest_first = written.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
@@ -98,7 +101,9 @@ def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     is_mixed = (unit.groupby(events.code).transform("nunique") > 1) & events.value.notna()
     apart = unit[is_mixed].fillna("no unit")
     said = {
-        str(code): f"is given in {listed(sorted(units.unique()))}. Each has its own feature: convert them to get one."
+        str(code): "is given in "
+        + private(listed(sorted(units.unique())), "several units")
+        + ". Each has its own feature: convert them to get one."
         for code, units in apart.groupby(events.code[is_mixed])
     }
     code = events.code.mask(is_mixed, events.code[is_mixed] + " (" + apart + ")")

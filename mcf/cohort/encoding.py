@@ -40,7 +40,7 @@ def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list
         *_number_blocks(table, rows, numbers),
         *(_levels(as_written(table[name]).iloc[rows]) for name in categories),
     ]
-    sources = [source for own, _ in blocks for source in own]
+    sources = [source for block_sources, _ in blocks for source in block_sources]
     names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]
     features = pd.DataFrame(sources, columns=["column", "level", "versus"], dtype="str").assign(feature=names)
     X = _side_by_side([matrix for _, matrix in blocks], len(rows))

@@ -43,7 +43,7 @@ def medical_records(patients: int = 10_627, seed: int = 0) -> Sample:
     entries = [(kind, entry) for kind, listed in RECORD_KINDS.items() for entry in listed.split(", ")]
     names = [f"{kind}: {organ.lower()} {entry}" for organ, (kind, entry) in product(organs, entries)]
     rates = np.minimum(rng.lognormal(np.log(0.0036), 1.5, (len(organs), len(entries))), 0.15)
-    codes = np.vstack([_organ_codes(own, patients, rng) for own in rates])
+    codes = np.vstack([_organ_codes(organ_rates, patients, rng) for organ_rates in rates])
     true = rng.choice(np.argsort(-rates.ravel())[:250], size=60, replace=False)
     effects = rng.uniform(0.8, 2.4, len(true)) * rng.choice([1, -1], len(true), p=[0.7, 0.3])
     ill = _highest(effects @ codes[true] + rng.logistic(size=patients), round(patients * 5_033 / 10_627))

@@ -39,9 +39,9 @@ def _weight(word: str) -> float:
 
 
 def _outcome_score(column: pd.Series, is_last: bool) -> float:
-    counts, own = column.value_counts(), words(str(column.name))
-    weights = [_weight(word) for word in own] or [0]
-    if BACKGROUND_WORDS.intersection(own) or not 2 <= len(counts) <= (10 if any(weights) else 2):
+    counts, name_words = column.value_counts(), words(str(column.name))
+    weights = [_weight(word) for word in name_words] or [0]
+    if BACKGROUND_WORDS.intersection(name_words) or not 2 <= len(counts) <= (10 if any(weights) else 2):
         return 0
     by_name = max(weights) + 2 * all(weights)
     return (by_name + 0.6 * (len(counts) == 2) + 0.9 * is_last) * (0.1 if counts.iloc[1] < 5 else 1)

@@ -98,8 +98,8 @@ def as_dates(column: pd.Series) -> pd.Series | None:
 def require_columns(table: pd.DataFrame, names: Iterable[str | None], owner: str = "The table") -> None:
     for name in names:
         if name is not None and name not in table:
-            known = {str(own).casefold(): own for own in table.columns[:5000]}
-            close = [known[own] for own in get_close_matches(name.casefold(), known, cutoff=0.6)]
+            known = {str(column).casefold(): column for column in table.columns[:5000]}
+            close = [known[match] for match in get_close_matches(name.casefold(), known, cutoff=0.6)]
             hint = f"Did you mean {listed(close)}?" if close else f"Choose from {listed(table.columns, 8)}."
             raise InputError(f"{owner} has no column {quoted(name)}. {hint}")
 

@@ -110,12 +110,14 @@ def joined_words(parts: Iterable[Words]) -> Words:
     """Each part is copied as it comes, so that a large file's text is never held twice."""
     data, offsets, stored = bytearray(), bytearray(8), []
     for part in parts:
-        own = np.frombuffer(part.text.buffers()[1], np.int64)[part.text.offset :][: len(part.text) + 1]
-        offsets += (own[1:] + (len(data) - own[0])).data
-        data += memoryview(part.text.buffers()[2])[own[0] : own[-1]]
+        bounds = np.frombuffer(part.text.buffers()[1], np.int64)[part.text.offset :][: len(part.text) + 1]
+        offsets += (bounds[1:] + (len(data) - bounds[0])).data
+        data += memoryview(part.text.buffers()[2])[bounds[0] : bounds[-1]]
         stored.append(part.stored)
     text = cut(data, np.frombuffer(offsets, np.int64))
-    return Words(text, _no_numbers(len(text)) if all(np.isnan(own).all() for own in stored) else np.concatenate(stored))
+    return Words(
+        text, _no_numbers(len(text)) if all(np.isnan(numbers).all() for numbers in stored) else np.concatenate(stored)
+    )
 
 
 def spread(cells: pa.Array, most: int) -> pa.Array:
@@ -177,10 +179,10 @@ def stack(pieces: Iterable[Piece]) -> Grid:
     field_counts = np.concatenate([lengths for _, lengths, _ in runs])
     codes = np.zeros((len(field_counts), field_counts.max(initial=0)), np.min_scalar_type(len(words.stored)))
     row, first_word = 0, 1
-    for own, lengths, is_blank in runs:
+    for run_codes, lengths, is_blank in runs:
         positions = np.arange(first_word, first_word + len(is_blank), dtype=codes.dtype)
         positions[is_blank] = BLANK
-        _fill(codes[row : row + len(lengths)], positions.take(own), lengths)
+        _fill(codes[row : row + len(lengths)], positions.take(run_codes), lengths)
         row, first_word = row + len(lengths), first_word + len(positions)
     return Grid(codes, words, field_counts)
 

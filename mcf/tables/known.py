@@ -1,8 +1,9 @@
 """New cells read under a column that is already known. No cell's value depends on another's."""
 
+import hashlib
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from mcf.tables.labels import label_key
 from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import listed, quoted
 
+_DIGEST = "sha256:"
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "ja", "oui", "sí", "si", "是"], 1.0) | dict.fromkeys(
     ["no", "n", "false", "0", "nein", "non", "否"], 0.0
 )
@@ -36,6 +38,19 @@ class Cells:
     @property
     def unread(self) -> Flags:
         return np.isnan(self.values) & ~self.blank
+
+
+def for_a_model(column: Column) -> Column:
+    """Without text from cells beyond its levels. A phrase for a gap may be about a patient, so its digest is kept."""
+    is_code = pd.to_numeric(pd.Series(column.gaps, dtype=object), errors="coerce").notna()
+    gaps = (gap if code else _digest(gap) for gap, code in zip(column.gaps, is_code, strict=True))
+    levels = set(map(label_key, column.levels))
+    spellings = (pair for pair in column.spellings if not levels or levels.intersection(map(label_key, pair)))
+    return replace(column, gaps=tuple(gaps), spellings=tuple(spellings))
+
+
+def _digest(phrase: str) -> str:
+    return _DIGEST + hashlib.sha256(phrase.strip().lower().encode()).hexdigest()
 
 
 def aliases(column: Column) -> list[str]:
@@ -81,8 +96,10 @@ def read_cells(cells: pd.Series, column: Column, written: Column) -> Cells:
 
 
 def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Words:
-    decimal = DecimalMark(mark, settled=True)
-    return with_annotations(classify(text_words(text), decimal, gaps), decimal)
+    decimal, words = DecimalMark(mark, settled=True), text_words(text)
+    if digests := {gap for gap in gaps if gap.startswith(_DIGEST)}:
+        gaps = [*gaps, *(phrase for phrase in words.text.to_pylist() if _digest(phrase) in digests)]
+    return with_annotations(classify(words, decimal, gaps), decimal)
 
 
 def _numbers(words: Words, column: Column, written: Column) -> Cells:

@@ -37,8 +37,8 @@ def sounds_like(pattern: re.Pattern[str], name: str) -> bool:
 
 def names_an_id(name: object) -> bool:
     """Whether the values under this name would label patients or rows, and be no amounts."""
-    own = words(str(name))
-    return not _ID_WORDS.isdisjoint(own) or any(pattern.fullmatch("".join(own)) for pattern in (PATIENT, _ROW))
+    parts = words(str(name))
+    return not _ID_WORDS.isdisjoint(parts) or any(pattern.fullmatch("".join(parts)) for pattern in (PATIENT, _ROW))
 
 
 def names_a_record(name: str) -> bool:

@@ -15,6 +15,7 @@ from mcf.models.panel_ratios import reference_level
 from mcf.studies.panel.procedure import FittedPanel
 from mcf.studies.panel.settings import PanelSettings
 from mcf.tables.column import Column
+from mcf.tables.known import for_a_model
 
 
 def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, performance: Performance) -> PanelModel:
@@ -36,7 +37,7 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         digest=cohort_digest(recorded),
     )
     return PanelModel(
-        columns=tuple(_column(cohort, fitted, int(at), recorded[:, at]) for at in first),
+        columns=tuple(for_a_model(_column(cohort, fitted, int(at), recorded[:, at])) for at in first),
         terms=_terms(cohort, fitted, recorded),
         intercept=fitted.linear.intercept,
         threshold=float(expit(fitted.threshold)),

@@ -167,16 +167,16 @@ def _all_records(
 
 def _windows(people: pd.DataFrame, records: pd.DataFrame, clock: Clock, settings: EventSettings) -> _Windows:
     first_event = records.groupby("row").time.min().reindex(people.index).to_numpy()
-    own = clock.times(people[settings.cutoff]) if settings.cutoff else np.full(len(people), np.nan)
+    given = clock.times(people[settings.cutoff]) if settings.cutoff else np.full(len(people), np.nan)
     entry = clock.times(people[settings.entry]) if settings.entry else first_event
     if settings.after_entry is None:
-        cutoff = own
+        cutoff = given
     else:
         entry = entry if settings.entry or clock.is_dates else np.zeros(len(people))
-        cutoff = np.where(np.isnan(own), entry + settings.after_entry * clock.unit, own)
+        cutoff = np.where(np.isnan(given), entry + settings.after_entry * clock.unit, given)
     stop = cutoff - settings.gap * clock.unit
     start = stop - (np.inf if settings.look_back is None else settings.look_back * clock.unit)
-    return _Windows(cutoff, start, stop, np.maximum(stop - np.maximum(start, entry), 0), ~np.isnan(own))
+    return _Windows(cutoff, start, stop, np.maximum(stop - np.maximum(start, entry), 0), ~np.isnan(given))
 
 
 def _tally(count: int, reasons: dict[str, Flags]) -> tuple[Flags, str]:

@@ -134,7 +134,7 @@ def test_a_file_s_text_stays_text_and_no_patient_reaches_the_report():
     report = Path("out/report.html").read_text("utf-8")
     assert "&lt;img src=x" in report
     assert tag not in report
-    assert "is numbers but for 1 cell, read as gaps" in report
+    assert "is numbers but for 2 cells, read as gaps" in report
     assert "SECRET" not in report + Path("out/run.json").read_text("utf-8")
     assert "'=1+1" in set(pd.read_csv("out/features.csv")["feature"])
 

@@ -12,10 +12,11 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from mcf.cohort.cohort import Cohort
-from mcf.models.screen import VIP_FDR, VipScreen
 from mcf.models.treatments import TREATMENTS
+from mcf.settings.imbalance import ImbalanceSettings
+from mcf.settings.models import VIP_FDR, VipScreen
 from mcf.studies.fitting import Candidate, fit_split
-from mcf.studies.imbalance.settings import SCREENS, ImbalanceSettings
+from mcf.studies.imbalance.candidates import SCREENS, candidate_of
 from mcf.studies.splits import halves
 
 PATIENTS, EVENTS, FEATURES = 400, 20, 100
@@ -30,7 +31,7 @@ DESIGNS = {
 
 def all_candidates() -> dict[tuple[str, str], Candidate]:
     return {
-        (name, arm.method): settings.candidate(arm)
+        (name, arm.method): candidate_of(settings, arm)
         for name, settings in DESIGNS.items()
         for arm in settings.arms
         if arm.view == settings.arms[-1].view

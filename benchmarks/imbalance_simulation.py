@@ -6,7 +6,7 @@ python -m benchmarks.imbalance_simulation [--repeats 100] [--seed 0] [--jobs N]
 import argparse
 
 from mcf import simulate
-from mcf.studies.imbalance.settings import PAPER_METHODS
+from mcf.settings.imbalance import PAPER_METHODS
 from mcf.studies.simulation import Simulation
 from mcf.views.simulation import grid_table
 

@@ -18,7 +18,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.examples import EXAMPLES
 from mcf.execution.local import Local
 from mcf.execution.runner import finish, run
-from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.settings.imbalance import ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.splits import Split, halves
 

@@ -17,7 +17,7 @@ from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.studies.imbalance.settings import PAPER_METHODS, ImbalanceSettings
+from mcf.settings.imbalance import PAPER_METHODS, ImbalanceSettings
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.splits import halves
 

@@ -14,9 +14,9 @@ from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
+from mcf.settings.panel import PanelSettings
 from mcf.stats.intervals import corrected_mean
 from mcf.studies.fitting import Candidate, fit_split
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
 from mcf.studies.splits import held_out_ratio
 

@@ -12,7 +12,7 @@ from benchmarks.panel_coverage import Scenario
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.selectors import SELECTORS
-from mcf.studies.panel.settings import PanelSettings
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.study import plan_panel
 
 NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)

@@ -16,18 +16,18 @@ from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.models.screen import VipScreen
-from mcf.models.settings import ModelSettings
 from mcf.parsing import texts
 from mcf.project.reading import read_example
 from mcf.selectors import SelectorSettings
-from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
+from mcf.settings.models import ModelSettings, VipScreen
+from mcf.settings.panel import PanelSettings
+from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
 from mcf.studies.panel.further import further_checks
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, plan_panel
-from mcf.studies.selectors import SelectorStudy, SelectorStudySettings, plan_selectors
-from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation
+from mcf.studies.selectors import SelectorStudy, plan_selectors
+from mcf.studies.simulation import Simulation, plan_simulation
 from mcf.tables import Reading, join
 from mcf.tables.reader import table_with_warnings
 from mcf.tables.wording import listed

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from mcf.studies.imbalance.settings import METHODS
+from mcf.settings.imbalance import METHODS
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.ui.imbalance.results import show_result
 from mcf.ui.imbalance.settings import ask_settings, growth

@@ -13,8 +13,9 @@ from mcf.cohort.question import Question
 from mcf.findings import Finding, private
 from mcf.models.panel_columns import read_patients
 from mcf.models.panel_file import load_model
+from mcf.settings.reading import EventSettings
 from mcf.tables.column import Column
-from mcf.tables.events.log import EventLog, EventSettings
+from mcf.tables.events.log import EventLog
 from mcf.tables.events.table import build_patient_table
 from mcf.tables.joins import join
 from mcf.tables.known import for_a_model, read_cells

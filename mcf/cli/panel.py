@@ -12,7 +12,7 @@ from mcf.project.options import from_options
 from mcf.project.source import Source
 from mcf.report.panel import panel_files
 from mcf.report.panel_content import choice_text, model_text
-from mcf.studies.panel.settings import PanelSettings
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.registry import STUDIES
 

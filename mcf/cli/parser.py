@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from mcf import __version__
 from mcf.errors import InputError
-from mcf.models.settings import ModelSettings
+from mcf.settings.models import ModelSettings
 
 
 class Parser(argparse.ArgumentParser):
@@ -180,7 +180,7 @@ def _imbalance(parser: Parser) -> None:
 def _models(parser: Parser) -> None:
     add = parser.add_argument_group("the models").add_argument
     for setting in fields(ModelSettings):
-        about = f"{setting.metadata['label']} (default: {setting.default})"
+        about = f"{setting.metadata['about']} (default: {setting.default})"
         add(f"--{setting.name.replace('_', '-')}", type=setting.type, metavar="N", help=about)
 
 

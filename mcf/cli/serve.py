@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcf.project.options import from_options
-from mcf.ui.config import ServerSettings
-from mcf.ui.launch import Address, launch
+from mcf.settings.server import Address, ServerSettings
+from mcf.ui.launch import launch
 
 
 def serve(options: Mapping[str, Any]) -> None:

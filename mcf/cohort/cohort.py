@@ -16,10 +16,11 @@ from mcf.cohort.kinds import LABEL_CODES, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS, within_limits
-from mcf.cohort.question import COLUMN_LISTS, Outcome, Question, resolve_outcome
+from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.errors import InputError
 from mcf.findings import Finding
+from mcf.settings.question import COLUMN_LISTS
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
 from mcf.tables.data_frames import read_frame

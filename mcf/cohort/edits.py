@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mcf.cohort.question import Question
+from mcf.cohort.question import Question, with_suggested_positive
 from mcf.cohort.roles import USER
 from mcf.tables.column import Column, Role
 
 
 def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
     group = None if question.group == name else question.group
-    return replace(question, outcome=name or "", negative=(), group=group).with_suggested_positive(table)
+    return with_suggested_positive(replace(question, outcome=name or "", negative=(), group=group), table)
 
 
 def with_positives(question: Question, chosen: Sequence[str], classes: Collection[str]) -> Question:

@@ -6,25 +6,9 @@ import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, compact, count_where, dense_blocks
 from mcf.errors import InputError
+from mcf.settings.question import Preparation
 
 MAX_LEVELS = 30
-IMPUTATIONS = {"median": "Median", "half-minimum": "Half the minimum"}
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """`max_missing` is the largest share of gaps that a feature may have among the training rows."""
-
-    log: bool = False
-    pareto: bool = False
-    impute: str = "median"
-    max_missing: float = 1.0
-
-    def __post_init__(self) -> None:
-        if self.impute not in IMPUTATIONS:
-            raise InputError(f"Unknown way to fill gaps '{self.impute}'. Choose from {', '.join(IMPUTATIONS)}.")
-        if not 0 <= self.max_missing <= 1:
-            raise InputError(f"The limit on gaps is a share from 0 to 1, not {self.max_missing}.")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,64 +12,15 @@ from mcf.cohort.classes import MAX_CLASSES, Classes, class_counts
 from mcf.cohort.suggestions import suggest_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding, private
-from mcf.parsing import texts
+from mcf.settings.question import Question
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
 
 __all__ = ["Outcome", "Question", "class_counts", "resolve_outcome", "suggest_outcome", "suggest_question"]
 
-COLUMN_LISTS = ("drop", "keep", "numbers", "categories", "only", "known")
 # A pooled class's name has to fit beside a chart. Its finding lists every value.
 MAX_NAMED = 5
-
-
-@dataclass(frozen=True)
-class Question:
-    """The outcome to predict, and which columns may predict it.
-
-    With no `negative`, every other class is negative, but not unknown outcomes or quality-control samples.
-    With `only`, no other column is a feature. `keep` brings back columns that the checks leave out, and `known` are
-    queried ones that the user says are known at prediction time.
-    `group` names the patient column: None looks for an evident one, and "" says that there is none.
-    `numbers` and `categories` override the kinds of columns.
-    """
-
-    outcome: str
-    positive: tuple[str, ...] = ()
-    negative: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    group: str | None = None
-    numbers: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()
-    only: tuple[str, ...] = ()
-    known: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        for name in ("positive", "negative", *COLUMN_LISTS):
-            object.__setattr__(self, name, texts(getattr(self, name)))
-
-    def offers(self, column: str) -> bool:
-        """Whether the user lets this column be a feature."""
-        dropped, only = self._sets
-        return column not in dropped and (not only or column in only)
-
-    @cached_property
-    def _sets(self) -> tuple[frozenset[str], frozenset[str]]:
-        return frozenset(self.drop), frozenset(self.only)
-
-    def named_columns(self) -> list[str]:
-        group = [self.group] if self.group else []
-        return [self.outcome, *group, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
-
-    def with_suggested_positive(self, table: pd.DataFrame) -> "Question":
-        try:
-            require_columns(table, [self.outcome])
-            likely = Classes.of(table[self.outcome]).likely_positive()
-        except InputError:
-            likely = None
-        return replace(self, positive=() if likely is None else (likely,))
 
 
 @dataclass(frozen=True)
@@ -173,4 +123,13 @@ def _pooled(classes: Classes, outcome: str, sides: dict[str, tuple[str, ...]]) -
 
 def suggest_question(table: pd.DataFrame) -> Question | None:
     outcome = suggest_outcome(table)
-    return None if outcome is None else Question(outcome).with_suggested_positive(table)
+    return None if outcome is None else with_suggested_positive(Question(outcome), table)
+
+
+def with_suggested_positive(question: Question, table: pd.DataFrame) -> Question:
+    try:
+        require_columns(table, [question.outcome])
+        likely = Classes.of(table[question.outcome]).likely_positive()
+    except InputError:
+        likely = None
+    return replace(question, positive=() if likely is None else (likely,))

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.figures.style import BLUE, Trace, axis, figure, guide, method_line
-from mcf.studies.imbalance.settings import METHOD_LABELS
+from mcf.settings.imbalance import METHOD_LABELS
 
 POINTS = {"mode": "lines+markers", "hovertemplate": "Predicted %{x:.1%}, observed %{y:.1%}"}
 

@@ -22,7 +22,7 @@ from mcf.figures.style import (
     roc_figure,
     share_axis,
 )
-from mcf.studies.imbalance.settings import METHOD_LABELS
+from mcf.settings.imbalance import METHOD_LABELS
 
 MOST_DOTS = 400
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from mcf.figures.imbalance import auc_spread, method_box
 from mcf.figures.style import GREY, Trace, axis, figure
-from mcf.studies.imbalance.settings import METHOD_LABELS
+from mcf.settings.imbalance import METHOD_LABELS
 from mcf.studies.simulation import ratio_label
 
 

@@ -11,11 +11,11 @@ from scipy.special import logit
 from mcf.arrays import Floats, Matrix
 from mcf.models.kernel import rbf_scores
 from mcf.models.linear import fit_linear
-from mcf.models.settings import ModelSettings
 from mcf.models.shrinkage import shrinkage_scores
 from mcf.models.training import Training
 from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores, xgboost_scores
 from mcf.selectors import PRESETS
+from mcf.settings.models import ModelSettings
 
 LINEAR = ("logistic", "svm")
 _IMPORTING = Lock()

@@ -1,40 +1,18 @@
 """The second paper's screen: a feature must matter in a PLS-DA, and differ between the classes on its own."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.errors import InputError
+from mcf.settings.models import VipScreen
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import moments
 from mcf.stats.multiplicity import fdr_adjusted
 
-VIP_FDR = "vip-fdr"
-MOST_COMPONENTS = 10
 
-
-@dataclass(frozen=True)
-class VipScreen:
-    """Keeps the features with a VIP above `vip` and an FDR-adjusted p-value of at most `fdr`."""
-
-    vip: float = 1.1
-    fdr: float = 0.05
-    components: int = 2
-
-    def __post_init__(self) -> None:
-        if not (0 <= self.vip < np.inf and 0 < self.fdr <= 1):
-            raise InputError(
-                f"The screen cannot use VIP {self.vip} with FDR {self.fdr}. "
-                "Give a VIP of 0 or more, and an FDR above 0 and up to 1."
-            )
-        if self.components not in range(1, MOST_COMPONENTS + 1):
-            raise InputError(f"PLS-DA cannot have {self.components} components. Give 1 to {MOST_COMPONENTS}.")
-
-    def kept(self, X: Matrix, recorded: Matrix, y: Flags, pareto: bool = False) -> Ints:
-        """`X` is `recorded` with its gaps filled, which only the PLS-DA needs."""
-        important = vip_scores(X, y, int(self.components), pareto) > self.vip
-        return np.flatnonzero(important & (fdr_adjusted(own_p_values(recorded, y)) <= self.fdr))
+def screened(screen: VipScreen, X: Matrix, recorded: Matrix, y: Flags, pareto: bool = False) -> Ints:
+    """`X` is `recorded` with its gaps filled, which only the PLS-DA needs."""
+    important = vip_scores(X, y, screen.components, pareto) > screen.vip
+    return np.flatnonzero(important & (fdr_adjusted(own_p_values(recorded, y)) <= screen.fdr))
 
 
 def vip_scores(X: Matrix, y: Flags, components: int, pareto: bool = False) -> Floats:

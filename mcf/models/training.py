@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.models.settings import ModelSettings
 from mcf.selectors import Scaling
+from mcf.settings.models import ModelSettings
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,12 +3,12 @@
 import shlex
 from typing import Any
 
-from mcf.cohort import question
 from mcf.cohort.preparation import Preparation
 from mcf.parsing import texts
 from mcf.project.options import changed_options
 from mcf.project.record import Input
 from mcf.project.source import JOIN_OPTIONS, LOG_OPTIONS, Source
+from mcf.settings import question
 
 # These options name columns, whose names may hold commas, so the flag is repeated instead.
 COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar"}

@@ -3,9 +3,9 @@
 from mcf.linear.scaling import Scaling
 from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round
-from mcf.selectors.ranker import PAPER_SELECTORS, SELECTORS, Ranker, Selector, warm_up
+from mcf.selectors.ranker import SELECTORS, Ranker, Selector, warm_up
 from mcf.selectors.scaling import fit_scaling
-from mcf.selectors.settings import PRESETS, Preset, SelectorSettings, count_rounds
+from mcf.settings.selection import PAPER_SELECTORS, PRESETS, Preset, SelectorSettings, count_rounds
 
 __all__ = [
     "PAPER_SELECTORS",

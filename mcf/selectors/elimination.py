@@ -11,7 +11,7 @@ import numpy as np
 
 from mcf.arrays import Floats, Ints
 from mcf.linear.kernels import kernel
-from mcf.selectors.settings import drops_per_round
+from mcf.settings.selection import drops_per_round
 
 TIE = 1e-9
 

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mcf.arrays import Flags, Ints, Matrix
 from mcf.errors import InputError
 from mcf.selectors.ranker import Ranker
-from mcf.selectors.settings import SelectorSettings
+from mcf.settings.selection import SelectorSettings
 
 
 class _RankingSelector(SelectorMixin, BaseEstimator):

@@ -15,9 +15,9 @@ from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.rivals import lasso_order, mrmr_order
 from mcf.selectors.scaling import fit_scaling
-from mcf.selectors.settings import PRESETS, SelectorSettings
 from mcf.selectors.tree import TreeVoter
 from mcf.selectors.voters import RegressionVoter, SvmVoter
+from mcf.settings.selection import PRESETS, SelectorSettings
 
 VOTERS = ("aw-svm", "aw-lr", "aw-dt")
 # The linear voters hold square matrices of this many features or patients: 800 MB each.
@@ -155,7 +155,6 @@ SELECTORS = {
         lambda ranker: np.arange(len(ranker.kept)),
     ),
 }
-PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
 
 
 def warm_up() -> None:

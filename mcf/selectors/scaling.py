@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Matrix
 from mcf.linear.scaling import Scaling
-from mcf.selectors.settings import PRESETS, SelectorSettings
+from mcf.settings.selection import PRESETS, SelectorSettings
 
 
 def fit_scaling(X: Matrix, settings: SelectorSettings) -> Scaling:

@@ -1,36 +1,14 @@
 """What every comparison of methods on shared splits reports: curves, predictions, differences and a verdict."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
-from mcf.errors import InputError
 from mcf.stats.evidence import Evidence
 from mcf.studies.splits import Split
-
-MOST_REPEATS = 1_000
-
-
-def require_known(kind: str, keys: Sequence[str], known: Collection[str]) -> None:
-    choices = ", ".join(known)
-    if not keys or len(set(keys)) < len(keys):
-        raise InputError(f"Name at least one {kind}, and each only once. Choose from {choices}.")
-    for key in keys:
-        if key not in known:
-            raise InputError(f"Unknown {kind} '{key}'. Choose from {choices}.")
-
-
-def require_sizes(sizes: Sequence[int]) -> None:
-    if not sizes or any(size < 1 or size % 1 for size in sizes):
-        raise InputError("Sizes are whole numbers of features, from 1 up. Give at least one.")
-
-
-def require_repeats(repeats: int) -> None:
-    if repeats not in range(1, MOST_REPEATS + 1):
-        raise InputError(f"There cannot be {repeats} repeats. Give a whole number from 1 to {MOST_REPEATS:,}.")
 
 
 def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:

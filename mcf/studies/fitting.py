@@ -14,11 +14,11 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.models.classifiers import CLASSIFIERS, LINEAR, linear_C
 from mcf.models.linear import LinearFits
-from mcf.models.screen import VIP_FDR, VipScreen
-from mcf.models.settings import ModelSettings
+from mcf.models.screen import screened
 from mcf.models.training import Training
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SelectorSettings
+from mcf.settings.models import VIP_FDR, ModelSettings, VipScreen
 from mcf.stats.roc import aucs, roc_on_grid, settled
 from mcf.studies.fold import Fold
 from mcf.studies.splits import Split
@@ -137,7 +137,7 @@ class _Fitter:
         if screen is None:
             return fold.ranker.ranked(candidate.selector) if candidate.selector else np.arange(fold.X.shape[1])
         if screen not in self.screened:
-            self.screened[screen] = screen.kept(fold.X, fold.recorded, fold.y, fold.selection.pareto)
+            self.screened[screen] = screened(screen, fold.X, fold.recorded, fold.y, fold.selection.pareto)
         return self.screened[screen]
 
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcf.execution.runner import Plan
-from mcf.studies.imbalance.settings import ImbalanceSettings
+from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
+from mcf.settings.panel import PanelSettings
+from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.studies.panel.further import further_checks
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import plan_panel
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
-from mcf.studies.simulation import SimulationSettings, plan_simulation
+from mcf.studies.selectors import plan_selectors
+from mcf.studies.simulation import plan_simulation
 
 
 @dataclass(frozen=True)

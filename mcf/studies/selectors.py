@@ -1,7 +1,7 @@
 """The first paper's experiment: selectors compete on the same folds, at every size, under each classifier."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,10 +10,9 @@ import pandas as pd
 
 from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
-from mcf.cohort.preparation import Preparation
 from mcf.execution.runner import Plan, Task
-from mcf.fields import setting
-from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
+from mcf.selectors import SELECTORS
+from mcf.settings.selection import SelectorStudySettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.roc import RATE_GRID
@@ -22,9 +21,6 @@ from mcf.studies.comparison import (
     behind_leader,
     curve_table,
     prediction_table,
-    require_known,
-    require_repeats,
-    require_sizes,
     size_range,
     verdict,
 )
@@ -34,31 +30,9 @@ from mcf.studies.splits import evidence, k_folds
 
 ALL_FEATURES = "all-features"
 SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {ALL_FEATURES: "All features"}
-LINEAR_CLASSIFIERS = {"logistic": "Logistic regression", "svm": "SVM"}
-SIZES = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 400)
 # Fixed in advance: the size with the best AUC would flatter.
 HEADLINE_SIZE = 20
 PAPER_MEASURES = ("precision", "recall", "f1", "accuracy")
-
-
-@dataclass(frozen=True)
-class SelectorStudySettings:
-    selectors: tuple[str, ...] = PAPER_SELECTORS
-    classifiers: tuple[str, ...] = tuple(LINEAR_CLASSIFIERS)
-    sizes: tuple[int, ...] = SIZES
-    folds: int = 10
-    repeats: int = 1
-    seed: int = 0
-    selection: SelectorSettings = field(default_factory=SelectorSettings)
-    preparation: Preparation = field(default_factory=Preparation)
-    show_size: int | None = setting(None, "the number of features in the verdict and report", view=True)
-    show_classifier: str | None = setting(None, "the classifier in the verdict and report", view=True)
-
-    def __post_init__(self) -> None:
-        require_known("selector", self.selectors, SELECTORS)
-        require_known("classifier", self.classifiers, LINEAR_CLASSIFIERS)
-        require_sizes(self.sizes)
-        require_repeats(self.repeats)
 
 
 def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:

@@ -11,19 +11,17 @@ from scipy.special import ndtri
 
 from mcf.arrays import Flags, Floats
 from mcf.cohort.cohort import Cohort
-from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.models.classifiers import load_libraries
-from mcf.selectors import SelectorSettings
+from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
 from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, curve_table
 from mcf.studies.fitting import fit_split
-from mcf.studies.imbalance.settings import METHODS, PAPER_REPEATS, ImbalanceSettings
+from mcf.studies.imbalance.candidates import candidate_of
 from mcf.studies.splits import Split
 
 SIGNALS = 20
 TEST_PATIENTS = 400
-FEWEST_PATIENTS, MOST_PATIENTS, MOST_NOISE = 5, 2_000, 5_000
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,6 @@ class Condition:
     minority: int
     majority: int
     correlation: float
-
-    def __post_init__(self) -> None:
-        if not (0.5 <= self.theta < 1 and 0 <= self.correlation < 1):
-            raise InputError("θ runs from 0.5 and the correlation from 0, both to just under 1. Change one.")
-        if self.noise not in range(MOST_NOISE + 1):
-            raise InputError(f"There cannot be {self.noise} noise features. Give 0 to {MOST_NOISE:,}.")
-        if any(size not in range(FEWEST_PATIENTS, MOST_PATIENTS + 1) for size in (self.minority, self.majority)):
-            raise InputError(f"Each class has {FEWEST_PATIENTS} to {MOST_PATIENTS:,} training patients. Change one.")
 
     @property
     def shift(self) -> float:
@@ -72,40 +62,11 @@ class Condition:
         return Cohort.from_arrays(X, y), Split(repeat, 0, np.arange(len(y)) >= training)
 
 
-@dataclass(frozen=True)
-class SimulationSettings:
-    """Every θ meets every count of noise features, and every pair of `minority` and `majority`.
-
-    The default is the paper's grid. A single size of one class goes with each size of the other.
-    """
-
-    methods: tuple[str, ...] = tuple(METHODS)
-    repeats: int = PAPER_REPEATS
-    theta: tuple[float, ...] = (0.85, 0.95)
-    noise: tuple[int, ...] = (0, 500)
-    minority: tuple[int, ...] = (20, 40, 80, 160)
-    majority: tuple[int, ...] = (380, 360, 320, 240)
-    correlation: float = 0.0
-    preset: str = "recommended"
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        sizes = {len(self.minority), len(self.majority)}
-        if len(sizes - {1}) > 1:
-            raise InputError("The two classes' sizes go in pairs. Give as many of each, or just one of either.")
-        if self.seed < 0 or not self.conditions:
-            raise InputError("Give a seed of 0 or more, and at least one θ, noise count and size of each class.")
-        _ = self.comparison
-
-    @property
-    def conditions(self) -> list[Condition]:
-        pairs: list[tuple[int, int]] = np.column_stack(np.broadcast_arrays(self.minority, self.majority)).tolist()
-        grid = product(self.noise, self.theta, pairs)
-        return list(dict.fromkeys(Condition(theta, noise, *pair, self.correlation) for noise, theta, pair in grid))
-
-    @property
-    def comparison(self) -> ImbalanceSettings:
-        return ImbalanceSettings(self.methods, self.repeats, seed=self.seed, selection=SelectorSettings(self.preset))
+def conditions_of(settings: SimulationSettings) -> list[Condition]:
+    """Every θ meets every count of noise features, and every pair of sizes."""
+    pairs: list[tuple[int, int]] = np.column_stack(np.broadcast_arrays(settings.minority, settings.majority)).tolist()
+    grid = product(settings.noise, settings.theta, pairs)
+    return list(dict.fromkeys(Condition(theta, noise, *pair, settings.correlation) for noise, theta, pair in grid))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +82,7 @@ class Draw:
 
 def plan_simulation(_: object, settings: SimulationSettings) -> Plan["Simulation"]:
     """A task for each condition and repeat. All conditions fill up together."""
-    grid = product(range(int(settings.repeats)), settings.conditions)
+    grid = product(range(int(settings.repeats)), conditions_of(settings))
     tasks = [partial(simulate_once, condition=condition, repeat=repeat) for repeat, condition in grid]
     return Plan(settings.comparison, tasks, lambda parts: Simulation(settings, tuple(parts.values())))
 
@@ -129,7 +90,7 @@ def plan_simulation(_: object, settings: SimulationSettings) -> Plan["Simulation
 def simulate_once(settings: ImbalanceSettings, condition: Condition, repeat: int) -> Draw:
     load_libraries()
     cohort, split = condition.sample(repeat, settings.seed)
-    candidates = [settings.candidate(arm) for arm in settings.arms]
+    candidates = [candidate_of(settings, arm) for arm in settings.arms]
     fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)
     return Draw(condition, repeat, fit.auc, *((cohort.y[split.test], fit.scores) if repeat == 0 else (None, None)))
 
@@ -147,7 +108,7 @@ class Simulation:
 
     @cached_property
     def by_condition(self) -> dict[Condition, list[Draw]]:
-        found: dict[Condition, list[Draw]] = {condition: [] for condition in self.settings.conditions}
+        found: dict[Condition, list[Draw]] = {condition: [] for condition in conditions_of(self.settings)}
         for draw in self.draws:
             found[draw.condition].append(draw)
         return {condition: draws for condition, draws in found.items() if draws}

@@ -1,8 +1,9 @@
 """Files to typed tables: formats, layout, cell values, joins and event logs."""
 
+from mcf.settings.reading import EventSettings
 from mcf.tables.columns import as_labels, as_numbers
 from mcf.tables.events.example import simulated_log
-from mcf.tables.events.log import EventLog, EventSettings, LogColumns, suggest_log_columns
+from mcf.tables.events.log import EventLog, LogColumns, suggest_log_columns
 from mcf.tables.events.table import build_patient_table
 from mcf.tables.joins import join
 from mcf.tables.reader import ReadingWarning, read_bytes, read_path, read_table

@@ -1,21 +1,12 @@
 """Starting the dashboard from the command."""
 
 import socket
-from dataclasses import dataclass
 from pathlib import Path
 
 from mcf.errors import InputError
-from mcf.ui.config import ServerSettings
+from mcf.settings.server import Address, ServerSettings
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-
-@dataclass(frozen=True)
-class Address:
-    host: str = "127.0.0.1"
-    port: int | None = None
-    public_name: tuple[str, ...] = ()
-    base_path: str = ""
 
 
 def launch(address: Address, settings: ServerSettings) -> None:

@@ -21,8 +21,8 @@ from mcf.execution.pool import Pool, Share
 from mcf.execution.runner import Plan
 from mcf.execution.warm_up import load_learners, warm_up
 from mcf.memory import MB
+from mcf.settings.server import ServerSettings
 from mcf.tables.limits import MAX_BYTES
-from mcf.ui.config import ServerSettings
 from mcf.ui.jobs import Computation
 from mcf.ui.logs import redact_errors
 from mcf.ui.workspace import Workspace

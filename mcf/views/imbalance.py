@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 from mcf.figures.calibration import method_calibration
 from mcf.figures.imbalance import auc_spread, method_roc, precision_recall
 from mcf.models.treatments import TREATMENTS
+from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
 from mcf.stats.thresholds import predictive_values
-from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.views import imbalance_text as text
 from mcf.views.common import INTERVALS, preparation_text, with_interval

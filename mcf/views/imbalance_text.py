@@ -6,11 +6,12 @@ from scipy.special import logit
 
 from mcf.cohort.cohort import FEW_EVENTS
 from mcf.models.kernel import MOST_PATIENTS
-from mcf.models.screen import VIP_FDR
 from mcf.models.treatments import TREATMENTS
+from mcf.settings.imbalance import METHOD_LABELS, ImbalanceSettings, View
+from mcf.settings.models import VIP_FDR
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words, row_noun
-from mcf.studies.imbalance.settings import METHOD_LABELS, SCREENS, ImbalanceSettings, View
+from mcf.studies.imbalance.candidates import SCREENS, candidate_of
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
 from mcf.views.common import selection_text
@@ -118,7 +119,7 @@ def cautions(study: ImbalanceStudy) -> list[str]:
     cohort, found = study.cohort, []
     if (rare := min(class_sizes(cohort))) < FEW_EVENTS:
         found.append(f"The rarer class has only {rare} patients. Every figure is rough, and so are the intervals.")
-    svms = [own for arm, own in study.arms.items() if study.settings.candidate(arm).classifier == "rbf-svm"]
+    svms = [own for arm, own in study.arms.items() if candidate_of(study.settings, arm).classifier == "rbf-svm"]
     if any((own.each("classes").sum(axis=1) > MOST_PATIENTS).any() for own in svms):
         found.append(
             f"The SVM learnt from a random {MOST_PATIENTS:,} training {row_noun(cohort)}s, which is its limit."

@@ -5,8 +5,9 @@ import pandas as pd
 from mcf.figures.features import top_features
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.selectors import PRESETS
+from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.comparison import in_words, row_noun, size_range
-from mcf.studies.selectors import LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
+from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.views.common import INTERVALS, preparation_text, selection_text, with_interval
 from mcf.views.sections import Chart, Report, Section, Table, texts
 

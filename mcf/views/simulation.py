@@ -3,10 +3,10 @@
 import pandas as pd
 
 from mcf.figures.simulation import condition_spread, grid_spread
+from mcf.settings.imbalance import METHOD_LABELS, PAPER_METHODS
 from mcf.studies.comparison import in_words
-from mcf.studies.imbalance.settings import METHOD_LABELS, PAPER_METHODS
 from mcf.studies.imbalance.study import papers_verdict
-from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, ratio_label
+from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, conditions_of, ratio_label
 from mcf.views.imbalance_text import model_text
 from mcf.views.sections import Chart, Report, Section, Table, texts
 
@@ -60,7 +60,7 @@ def _mean_aucs(simulation: Simulation) -> pd.DataFrame:
 
 
 def simulation_charts(simulation: Simulation) -> list[Chart]:
-    if len(simulation.settings.conditions) == 1:
+    if len(conditions_of(simulation.settings)) == 1:
         return [Chart("lab", "Spread of AUC over the repeats", condition_spread(simulation.aucs), simulation.aucs)]
     return [
         Chart(f"noise-{noise}", f"Spread of AUC with {noise or 'no'} noise features", grid_spread(aucs), aucs)

@@ -16,7 +16,7 @@ from mcf.cli import main
 from mcf.project.record import parse, read_record
 from mcf.project.reproduce import python_lines
 from mcf.report.files import csv_bytes
-from mcf.studies.selectors import SelectorStudySettings
+from mcf.settings.selection import SelectorStudySettings
 from tests.samples import patients
 
 QUESTION = ["--outcome", "status", "--positive", "case"]

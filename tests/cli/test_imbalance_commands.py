@@ -5,12 +5,10 @@ import pytest
 
 from mcf.cli import main
 from mcf.cli.parser import parse
-from mcf.models.screen import VipScreen
-from mcf.models.settings import ModelSettings
 from mcf.project.options import from_options
 from mcf.project.reproduce import command_line, python_lines
-from mcf.studies.imbalance.settings import ImbalanceSettings
-from mcf.studies.simulation import SimulationSettings
+from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
+from mcf.settings.models import ModelSettings, VipScreen
 
 CANCER = "imbalance example:breast-cancer --outcome diagnosis --positive malignant"
 COMMANDS = [

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mcf.cohort.question import Question, resolve_outcome, suggest_question
+from mcf.cohort.question import Question, resolve_outcome, suggest_question, with_suggested_positive
 from mcf.errors import InputError
 from tests.samples import patients
 
@@ -50,7 +50,7 @@ def test_what_is_no_control_is_left_out_unless_named(values):
     outcome = resolved(counts, case)
     assert (sizes(outcome), outcome.negative, sum(outcome.rows_left_out.values())) == ((15, 30), control, 14)
     assert [f"'{other}' in 14 rows" in finding.message for finding in outcome.findings] == [True]
-    assert Question("y").with_suggested_positive(holding(counts)).positive == (case,)
+    assert with_suggested_positive(Question("y"), holding(counts)).positive == (case,)
     assert sizes(resolved(counts, case, (control, other))) == (15, 44)
 
 

@@ -9,7 +9,8 @@ from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.project.reading import read_source
 from mcf.project.source import Source
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.settings.selection import SelectorStudySettings
+from mcf.studies.selectors import plan_selectors
 
 AD = "_primary biochemical AD classification"
 FILES = [

@@ -12,8 +12,9 @@ from mcf.cohort.question import Question
 from mcf.execution.cluster import Cluster
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
-from mcf.ui.config import ServerSettings
+from mcf.settings.selection import SelectorStudySettings
+from mcf.settings.server import ServerSettings
+from mcf.studies.selectors import plan_selectors
 from mcf.ui.server import Server
 from tests.samples import patients
 from tests.servers import free_port, started

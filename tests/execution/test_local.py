@@ -8,7 +8,8 @@ import pytest
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution import local
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.settings.selection import SelectorStudySettings
+from mcf.studies.selectors import plan_selectors
 from tests.samples import patients
 
 COHORT = build_cohort(patients(), Question("status", "case"))

@@ -14,11 +14,11 @@ from sklearn.tree import DecisionTreeRegressor
 from mcf.errors import InputError
 from mcf.models import kernel
 from mcf.models.classifiers import CLASSIFIERS
-from mcf.models.settings import ModelSettings
 from mcf.models.shrinkage import posterior_mean_squares
 from mcf.models.training import Training
 from mcf.models.trees import xgboost_contributions
 from mcf.selectors import SelectorSettings, fit_scaling
+from mcf.settings.models import ModelSettings
 from mcf.stats.roc import auc
 
 QUICK = ModelSettings(xgboost_trees=60, sgbt_trees=60, rf_trees=40)

@@ -8,10 +8,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import mcf
 from mcf.cohort.cohort import Cohort
-from mcf.models.screen import VipScreen
-from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
-from mcf.studies.imbalance.settings import METHODS, Arm, ImbalanceSettings, View
+from mcf.settings.imbalance import METHODS, Arm, ImbalanceSettings, View
+from mcf.settings.models import ModelSettings, VipScreen
 from mcf.studies.imbalance.shap import ShapSettings, explain
 from mcf.studies.imbalance.study import plan_imbalance, score_arms
 from mcf.studies.splits import halves

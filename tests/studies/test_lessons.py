@@ -13,10 +13,11 @@ from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import Ranker, SelectorSettings
+from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.lessons.peeking import FOLDS, PeekingSettings, noise_table, plan_peeking
 from mcf.studies.lessons.rare_outcome import RareSettings, plan_rare_outcome
 from mcf.studies.lessons.voting import REAL, VOTER_LABELS, VotingSettings, plan_voting, small_table
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.studies.selectors import plan_selectors
 from mcf.ui.lessons import LESSONS
 
 

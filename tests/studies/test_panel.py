@@ -10,8 +10,8 @@ import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
 from mcf.report.panel_content import odds_table
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.shuffles import shuffled_outcome
 from tests import samples
 
@@ -178,8 +178,8 @@ def test_folds_are_lowered_to_what_the_events_can_fill():
         ({"force": ["sight"]}, "Did you mean 'site'"),
         ({"force": ["site"], "n_features": 2}, "make 3 features"),
         ({"bar": [*"abcdef", "site"]}, "Every feature is barred"),
-        ({"n_features": 0}, "whole numbers"),
-        ({"prevalence": 5}, "share between 0 and 1"),
+        ({"n_features": 0}, "a whole number"),
+        ({"prevalence": 5}, "above 0 and below 1"),
         ({"site": "a"}, "over the limit"),
         ({"force": ["gappy"], "preparation": mcf.Preparation(max_missing=0.2)}, "'gappy' is forced in"),
     ],

@@ -15,9 +15,10 @@ from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
+from mcf.settings.selection import SelectorStudySettings
 from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, verdict
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
+from mcf.studies.selectors import plan_selectors
 from mcf.views.selectors import paper_table, selector_report
 from tests.samples import noise, patients
 
@@ -119,8 +120,8 @@ def test_folds_that_have_ended_already_give_curves():
         (patients(12), {}, "'case' has only 4 .* at most 4 folds"),
         (patients()[["status"]].assign(same=1), {}, "No usable feature"),
         (patients()[["status"]], {}, "No usable feature"),
-        (patients(), {"selectors": ["rfe"]}, "Unknown selector 'rfe'. Choose from mcf-rfe"),
-        (patients(), {"sizes": [0]}, "Sizes are whole numbers"),
+        (patients(), {"selectors": ["rfe"]}, "selectors cannot be 'rfe'.* Choose from 'mcf-rfe'"),
+        (patients(), {"sizes": [0]}, "sizes cannot be 0. Give a whole number"),
         (patients(), {"folds": 1}, "at least 2 folds"),
     ],
 )

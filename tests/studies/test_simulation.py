@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import mcf
-from mcf.studies.simulation import Condition, SimulationSettings
+from mcf.settings.imbalance import SimulationSettings
+from mcf.studies.simulation import Condition, conditions_of
 from mcf.views.simulation import grid_table, simulation_charts
 
 
@@ -16,7 +17,7 @@ def test_the_true_rule_reaches_theta_and_no_linear_rule_does_better(theta, corre
 
 
 def test_the_default_grid_is_the_papers():
-    conditions = SimulationSettings().conditions
+    conditions = conditions_of(SimulationSettings())
     assert len(conditions) == 16
     assert {own.minority / own.majority for own in conditions} == {1 / 19, 1 / 9, 1 / 4, 2 / 3}
     cohort, split = conditions[-4].sample(0, 0)

@@ -6,8 +6,9 @@ import pytest
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
-from mcf.studies.selectors import SelectorStudySettings, plan_selectors
-from mcf.ui.config import ServerSettings
+from mcf.settings.selection import SelectorStudySettings
+from mcf.settings.server import ServerSettings
+from mcf.studies.selectors import plan_selectors
 from mcf.ui.logs import redact_errors
 from mcf.ui.server import Server
 from tests.samples import patients

@@ -10,9 +10,9 @@ from mcf.arrays import dense
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
 from mcf.execution.runner import Plan
-from mcf.models.settings import ModelSettings
 from mcf.models.trees import xgboost_contributions
 from mcf.selectors import SelectorSettings
+from mcf.settings.models import ModelSettings
 from mcf.studies.comparison import curve_table
 from mcf.studies.features import whole_cohort
 from mcf.studies.fitting import Candidate, training_for

@@ -13,14 +13,15 @@ from mcf.cohort.cohort import Cohort, require_features
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.models.classifiers import CLASSIFIERS, load_libraries
-from mcf.models.screen import VIP_FDR
 from mcf.models.treatments import TREATMENTS
+from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, ImbalanceSettings, View
+from mcf.settings.models import VIP_FDR
 from mcf.stats.precision_recall import average_precision, precision_on_grid
 from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
 from mcf.studies.comparison import curve_table, in_words, prediction_table, size_range, verdict
 from mcf.studies.fitting import fit_split
+from mcf.studies.imbalance.candidates import SCREENS, candidate_of
 from mcf.studies.imbalance.scores import HeldOut, Scored
-from mcf.studies.imbalance.settings import ALL, METHOD_LABELS, METHODS, SCREENS, UNTREATED, Arm, ImbalanceSettings, View
 from mcf.studies.splits import Split, halves, k_folds, most_folds
 
 # Two to learn from, and two to score.
@@ -40,7 +41,7 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
             at, lane = steps[position]
             for arm, scored in zip(lane, part, strict=True):
                 fits[arm][at] = scored
-        risks = {arm: CLASSIFIERS[settings.candidate(arm).classifier].gives_risks for arm in fits}
+        risks = {arm: CLASSIFIERS[candidate_of(settings, arm).classifier].gives_risks for arm in fits}
         arms = {arm: HeldOut(cohort, own, risks[arm], settings.seed) for arm, own in fits.items() if own}
         return ImbalanceStudy(cohort, settings, len(splits), arms)
 
@@ -63,7 +64,7 @@ def _lanes(cohort: Cohort, settings: ImbalanceSettings) -> list[list[Arm]]:
     """The arms that share a task. On a long table, each slow classifier has tasks of its own."""
     lanes: dict[str, list[Arm]] = {}
     for arm in settings.arms:
-        key = settings.candidate(arm).classifier
+        key = candidate_of(settings, arm).classifier
         slow = len(cohort.y) > MANY_PATIENTS and CLASSIFIERS[key].slow_on_many_patients
         lanes.setdefault(key if slow else "", []).append(arm)
     return [lanes[key] for key in ("", *CLASSIFIERS) if key in lanes]
@@ -71,7 +72,7 @@ def _lanes(cohort: Cohort, settings: ImbalanceSettings) -> list[list[Arm]]:
 
 def score_arms(cohort: Cohort, split: Split, arms: list[Arm], settings: ImbalanceSettings) -> list[Scored]:
     load_libraries()
-    candidates, y = [settings.candidate(arm) for arm in arms], cohort.y[split.test]
+    candidates, y = [candidate_of(settings, arm) for arm in arms], cohort.y[split.test]
     fit = fit_split(cohort, split, candidates, settings.preparation, settings.selection, settings.seed)
     # Every measure is of the scores as they are reported, so that it can be worked out again from them.
     reported = [
@@ -181,7 +182,7 @@ class ImbalanceStudy:
         """Mean training rows in each class, before and after each treatment. Weighted rows count by weight."""
         rows = {}
         for arm, own in self.arms.items():
-            if arm.view.features == ALL and (treatment := self.settings.candidate(arm).treatment):
+            if arm.view.features == ALL and (treatment := candidate_of(self.settings, arm).treatment):
                 y = [self.cohort.y[split.train] for split in own.splits]
                 before = np.mean([(part.sum(), (~part).sum()) for part in y], axis=0)
                 rows[treatment] = (treatment, *before, *own.each("classes").mean(axis=0))

@@ -9,8 +9,8 @@ import pandas as pd
 from mcf.cohort.cohort import Cohort
 from mcf.execution.runner import Plan
 from mcf.models.treatments import TREATMENTS
+from mcf.settings.imbalance import Arm, ImbalanceSettings, View
 from mcf.studies.imbalance.scores import HeldOut
-from mcf.studies.imbalance.settings import Arm, ImbalanceSettings, View
 from mcf.studies.imbalance.study import ImbalanceStudy, plan_imbalance
 from mcf.studies.simulation import Condition
 

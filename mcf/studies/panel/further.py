@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcf.cohort.cohort import Cohort
 from mcf.execution.runner import Plan
-from mcf.studies.panel.settings import PanelSettings
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.shuffles import plan_shuffles
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.panel.subgroups import by_subgroup, find_sites, find_subgroups, plan_sites

@@ -12,8 +12,8 @@ from mcf.cohort.cohort import Cohort
 from mcf.models.panel import PanelModel, Performance, Training
 from mcf.models.panel_columns import Term, cohort_digest
 from mcf.models.panel_ratios import reference_level
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.procedure import FittedPanel
-from mcf.studies.panel.settings import PanelSettings
 from mcf.tables.column import Column
 from mcf.tables.known import for_a_model
 

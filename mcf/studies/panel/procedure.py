@@ -10,10 +10,10 @@ from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.linear import LinearFits, LinearModel, fit_linear
 from mcf.selectors import PRESETS
+from mcf.settings.panel import PanelSettings
 from mcf.stats.roc import aucs, settled
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.splits import deal, most_folds
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)

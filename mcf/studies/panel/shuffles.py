@@ -10,8 +10,8 @@ import numpy as np
 from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.execution.runner import Plan
+from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.checks import ShuffleTest
-from mcf.studies.panel.settings import PanelSettings
 from mcf.studies.panel.study import PanelStudy, fit_outer
 from mcf.studies.splits import Split, k_folds, most_folds
 

@@ -16,6 +16,7 @@ from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.execution.runner import Plan, Task
 from mcf.models.panel import PanelModel, Performance
+from mcf.settings.panel import EDITED, PanelSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
@@ -25,7 +26,6 @@ from mcf.studies.panel.checks import ShuffleTest, SiteStudy
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks
-from mcf.studies.panel.settings import EDITED, PanelSettings
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import listed

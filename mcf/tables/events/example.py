@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mcf.tables.events.log import EventLog, EventSettings
+from mcf.settings.reading import EventSettings
+from mcf.tables.events.log import EventLog
 
 EXAMPLE_SETTINGS = EventSettings(
     patient="patient_id",

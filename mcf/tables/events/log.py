@@ -1,19 +1,14 @@
 """Time-stamped records, and the rules for turning them into one row per patient."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
 
 import pandas as pd
 
 from mcf.errors import InputError
 from mcf.tables.columns import require_columns
 from mcf.tables.names import names_an_id
-
-Summary: TypeAlias = Literal["presence", "count", "last"]
-SUMMARIES: tuple[Summary, ...] = get_args(Summary)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,49 +32,6 @@ class EventLog:
         require_columns(self.table, named, "The log")
         if self.value is not None and self.code is None:
             raise InputError("A value column needs a code column that says what was measured. Choose one.")
-
-
-@dataclass(frozen=True)
-class EventSettings:
-    """Columns of the patients table, and durations: in days for dates, otherwise in the log's own unit.
-
-    An event counts if `cutoff - gap - look_back <= time <= cutoff - gap`.
-    """
-
-    patient: str
-    outcome: str
-    # Each patient's cut-off is in this column or, where that is empty, `after_entry` after their entry.
-    cutoff: str | None = None
-    after_entry: float | None = None
-    # Without this column, entry is time 0 for numeric times, and the first event for dates.
-    entry: str | None = None
-    # When observation ended. Patients who were gone by their cut-off are left out.
-    end: str | None = None
-    look_back: float | None = None
-    gap: float = 0.0
-    summary: Summary = "presence"
-    carry: tuple[str, ...] = ()
-    # Whether evident codes among a test's values, such as -99, are gaps.
-    guess_gaps: bool = True
-
-    def __post_init__(self) -> None:
-        if self.cutoff is None and self.after_entry is None:
-            raise InputError("There is no cut-off. Choose a cut-off column, a fixed time after entry, or both.")
-        if not all(0 <= (span or 0) < math.inf for span in (self.after_entry, self.look_back, self.gap)):
-            raise InputError("The time after entry, the look-back and the gap must be zero or more.")
-        for name in ("after_entry", "look_back", "gap"):
-            if (span := getattr(self, name)) is not None:
-                # 14 and 14.0 are one recipe.
-                object.__setattr__(self, name, float(span))
-        if self.summary not in SUMMARIES:
-            raise InputError(f"{self.summary!r} is not a summary. Choose from {', '.join(SUMMARIES)}.")
-        if self.patient == self.outcome:
-            raise InputError("The patient and the outcome are the same column. Choose another for one of them.")
-
-    @property
-    def columns(self) -> list[str]:
-        named = (self.patient, self.outcome, self.cutoff, self.entry, self.end, *self.carry)
-        return list(dict.fromkeys(name for name in named if name is not None))
 
 
 @dataclass(frozen=True)

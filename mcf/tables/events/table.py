@@ -10,11 +10,12 @@ from scipy import sparse
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.findings import Finding
+from mcf.settings.reading import EventSettings
 from mcf.tables import limits
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.columns import as_labels, require_columns
 from mcf.tables.data_frames import read_frame
-from mcf.tables.events.log import EventLog, EventSettings, Summary
+from mcf.tables.events.log import EventLog
 from mcf.tables.events.persons import find_person
 from mcf.tables.events.records import DAY, Clock, choose_tests, measurements, patient_ids
 from mcf.tables.events.values import judge_each_test
@@ -87,7 +88,7 @@ def _with_person(
 
 
 def _describe(
-    features: pd.DataFrame, events: pd.DataFrame, logs: Sequence[EventLog], summary: Summary
+    features: pd.DataFrame, events: pd.DataFrame, logs: Sequence[EventLog], summary: str
 ) -> list[Column | None]:
     """A last value has its unit, and a visit's test keeps its label."""
     units = events.unit[events.value.notna()].groupby(events.code).first().fillna("") if summary == "last" else {}
@@ -255,7 +256,7 @@ def _warnings(
         yield Finding("no-events", None, f"Kept {counted(silent, 'patient')} with no event in the window.")
 
 
-def _features(events: pd.DataFrame, patients: int, summary: Summary) -> pd.DataFrame:
+def _features(events: pd.DataFrame, patients: int, summary: str) -> pd.DataFrame:
     if summary == "last":
         measured = events.value.notna() | events.label.notna()
         events = events[measured | ~measured.groupby(events.code).transform("any")]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mcf.cohort.question import Question, suggest_outcome
+from mcf.cohort.question import Question, suggest_outcome, with_suggested_positive
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.project.source import BUILT_TABLE, Events, Log, Source
@@ -51,7 +51,7 @@ def build_from_events(workspace: Workspace) -> None:
         events = Events(tuple(Log(f"example:{name}", **roles[name]) for name in logs), EventSettings(**settings))
         workspace.load(Dataset(Source(BUILT_TABLE, events=events), {}, built))
         workspace.choices.update(form)
-        workspace.question = Question(settings["outcome"]).with_suggested_positive(built.table)
+        workspace.question = with_suggested_positive(Question(settings["outcome"]), built.table)
         st.rerun()
 
 

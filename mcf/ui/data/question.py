@@ -10,9 +10,9 @@ import streamlit as st
 from mcf.cohort import edits
 from mcf.cohort.cohort import require_features
 from mcf.cohort.description import cohort_sentence
-from mcf.cohort.preparation import IMPUTATIONS
 from mcf.cohort.question import Question
 from mcf.project.dataset import Dataset
+from mcf.settings.question import IMPUTATIONS
 from mcf.tables.wording import counted
 from mcf.ui.memo import once
 from mcf.ui.text import say

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.settings.imbalance import METHOD_LABELS
 from mcf.studies.comparison import row_noun
-from mcf.studies.imbalance.settings import METHOD_LABELS
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.ui.charts import show_chart, show_charts
 from mcf.ui.imbalance.threshold import ask_prevalence, show_threshold

@@ -5,12 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.models.screen import MOST_COMPONENTS, VIP_FDR, VipScreen
-from mcf.models.settings import ModelSettings
 from mcf.models.treatments import TREATMENTS
 from mcf.models.trees import WIDE_FEATURES
 from mcf.selectors import PRESETS, SELECTORS, SelectorSettings
-from mcf.studies.imbalance.settings import (
+from mcf.settings.imbalance import (
     ALL,
     METHOD_LABELS,
     METHODS,
@@ -20,6 +18,7 @@ from mcf.studies.imbalance.settings import (
     UNTREATED,
     ImbalanceSettings,
 )
+from mcf.settings.models import MOST_COMPONENTS, VIP_FDR, ModelSettings, VipScreen
 from mcf.studies.imbalance.study import MANY_PATIENTS
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, remembered
@@ -114,7 +113,7 @@ def _ask_models() -> ModelSettings:
         limits = {"min_value": about["low"], "max_value": about["high"]}
         style = {"format": "%g"} if isinstance(setting.default, float) else {}
         widget = columns[place // 3].number_input
-        values[setting.name] = remembered(widget, about["label"], setting.name, setting.default, **limits, **style)
+        values[setting.name] = remembered(widget, about["about"], setting.name, setting.default, **limits, **style)
     return ModelSettings(**values)
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
+from mcf.settings.imbalance import Arm
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.imbalance.scores import HeldOut
-from mcf.studies.imbalance.settings import Arm
 from mcf.studies.imbalance.study import ImbalanceStudy
 from mcf.ui.text import say
 from mcf.ui.widgets import remembered

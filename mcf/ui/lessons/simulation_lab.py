@@ -3,9 +3,9 @@
 import streamlit as st
 
 from mcf.report.studies import Run
-from mcf.studies.imbalance.settings import METHOD_LABELS
+from mcf.settings.imbalance import METHOD_LABELS, SimulationSettings
 from mcf.studies.registry import STUDIES
-from mcf.studies.simulation import Simulation, SimulationSettings, plan_simulation, ratio_label
+from mcf.studies.simulation import Simulation, plan_simulation, ratio_label
 from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.runs import ahead_so_far, run_controls, take_away

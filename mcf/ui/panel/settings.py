@@ -6,7 +6,7 @@ import streamlit as st
 
 from mcf.cohort.cohort import require_features
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
-from mcf.studies.panel.settings import PanelSettings
+from mcf.settings.panel import PanelSettings
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace

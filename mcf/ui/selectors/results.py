@@ -9,7 +9,8 @@ from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.project.options import changed_options
 from mcf.report.files import csv_bytes
 from mcf.selectors import SELECTORS
-from mcf.studies.selectors import ALL_FEATURES, LINEAR_CLASSIFIERS, SELECTOR_LABELS, SelectorStudy
+from mcf.settings.selection import LINEAR_CLASSIFIERS
+from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS, SelectorStudy
 from mcf.ui.charts import show_charts
 from mcf.ui.jobs import Job
 from mcf.ui.memo import once

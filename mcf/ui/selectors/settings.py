@@ -10,8 +10,8 @@ from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
 from mcf.figures.selectors import chi_square_scores
 from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, SelectorSettings, count_rounds
+from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.features import filter_scores
-from mcf.studies.selectors import SelectorStudySettings
 from mcf.studies.splits import most_folds
 from mcf.ui.charts import chart
 from mcf.ui.memo import once

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from mcf.cohort.preparation import Preparation
 from mcf.errors import InputError
-from mcf.models.panel import require_prevalence
-from mcf.selectors import PAPER_SELECTORS, SELECTORS, SelectorSettings
-from mcf.studies.comparison import require_known, require_sizes
+from mcf.fields import Settings, setting
+from mcf.settings.question import Preparation
+from mcf.settings.selection import PAPER_SELECTORS, SELECTOR_KEYS, SelectorSettings, prevalence_setting, seed_setting
 
 PANEL_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 MAX_SHUFFLES = 1000
@@ -14,41 +13,36 @@ EDITED = "columns were forced in, barred or dropped, and may have been chosen af
 
 
 @dataclass(frozen=True)
-class PanelSettings:
+class PanelSettings(Settings):
     """The procedure chooses among `selectors` and `sizes`, unless `n_features` fixes the size.
 
     A size counts the features of the `force` columns. `folds` is lowered to what the rarer class can fill.
     """
 
-    n_features: int | None = None
-    sizes: tuple[int, ...] = PANEL_SIZES
-    selectors: tuple[str, ...] = PAPER_SELECTORS
-    force: tuple[str, ...] = ()
-    bar: tuple[str, ...] = ()
-    folds: int = 10
-    seed: int = 0
+    title = "the panel and its validation"
+
+    n_features: int | None = setting(None, "the size", "K", unset="the smallest about as good as the best", low=1)
+    sizes: tuple[int, ...] = setting(PANEL_SIZES, "the sizes to choose from", low=1)
+    selectors: tuple[str, ...] = setting(PAPER_SELECTORS, "those to choose from", choices=SELECTOR_KEYS)
+    force: tuple[str, ...] = setting((), "always in the panel", "COLUMN")
+    bar: tuple[str, ...] = setting((), "never in the panel", "COLUMN")
+    folds: int = setting(10, "outer folds, if the rarer class can fill so many")
+    seed: int = seed_setting()
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
-    # Whether the columns were settled before any ranking of these patients was seen.
-    # Left unsaid, that is assumed only where nothing is forced or barred.
-    prespecified: bool | None = None
-    settings_tried: int = 1
-    # The share of events where the model is to be used. None is this table's.
-    prevalence: float | None = None
-    # Further checks: two columns of the table, and a number of shuffled outcomes.
-    subgroup: str | None = None
-    site: str | None = None
-    shuffles: int = 0
+    prespecified: bool | None = setting(
+        None, "the columns were settled before any ranking was seen", unset="assumed only if none is forced or barred"
+    )
+    settings_tried: int = setting(1, "how many you ran on this table, for the record", low=1)
+    prevalence: float | None = prevalence_setting(unset="this table's")
+    subgroup: str | None = setting(None, "give the results within each of its values", "COLUMN")
+    site: str | None = setting(None, "leave each site out in turn", "COLUMN")
+    shuffles: int = setting(0, "repeat everything on N shuffled outcomes", low=0, high=MAX_SHUFFLES)
 
     def __post_init__(self) -> None:
-        require_known("selector", self.selectors, SELECTORS)
-        require_sizes(self.wanted_sizes)
+        super().__post_init__()
         if both := sorted(set(self.force) & set(self.bar)):
             raise InputError(f"'{both[0]}' is both forced in and barred. Choose one.")
-        if self.settings_tried < 1:
-            raise InputError(f"The number of settings tried is at least 1, not {self.settings_tried}.")
-        if self.prevalence is not None:
-            require_prevalence(self.prevalence)
         if self.shuffles:
             self.require_shuffles(self.shuffles)
 

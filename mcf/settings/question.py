@@ -1,0 +1,55 @@
+"""What the user asks of a table, and how its values are prepared."""
+
+from dataclasses import MISSING, dataclass
+from functools import cached_property
+
+from mcf.fields import Settings, options_of, setting
+
+IMPUTATIONS = {"median": "Median", "half-minimum": "Half the minimum"}
+
+
+@dataclass(frozen=True)
+class Question(Settings):
+    """The outcome to predict, and which columns may predict it.
+
+    With no `negative`, every other class is negative, but not unknown outcomes or quality-control samples.
+    """
+
+    title = "the question"
+
+    outcome: str = setting(MISSING, "what to predict", "COLUMN")
+    positive: tuple[str, ...] = setting((), "the class to detect, unless it is 1, yes or true", "VALUE")
+    negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE", unset="all others")
+    drop: tuple[str, ...] = setting((), "leave this column out", "COLUMN")
+    keep: tuple[str, ...] = setting((), "use this column although the checks leave it out", "COLUMN")
+    group: str | None = setting(None, "the patient column; '' for none", "COLUMN", unset="an evident one")
+    numbers: tuple[str, ...] = setting((), "treat this column as a number", "COLUMN")
+    categories: tuple[str, ...] = setting((), "treat this column as a category", "COLUMN")
+    only: tuple[str, ...] = setting((), "use these columns and no others", "COLUMN", several=True)
+    known: tuple[str, ...] = setting((), "queried, but known at prediction time", "COLUMN", several=True)
+
+    def offers(self, column: str) -> bool:
+        """Whether the user lets this column be a feature."""
+        dropped, only = self._sets
+        return column not in dropped and (not only or column in only)
+
+    @cached_property
+    def _sets(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(self.drop), frozenset(self.only)
+
+    def named_columns(self) -> list[str]:
+        group = [self.group] if self.group else []
+        return [self.outcome, *group, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
+
+
+COLUMN_LISTS = tuple(option.name for option in options_of(Question) if option.many and option.metavar == "COLUMN")
+
+
+@dataclass(frozen=True)
+class Preparation(Settings):
+    title = "preparation, fitted inside each fold"
+
+    log: bool = setting(False, "take logs of numbers that have no negative value")
+    pareto: bool = setting(False, "Pareto scaling instead of standardising")
+    impute: str = setting("median", "how to fill gaps", choices=IMPUTATIONS)
+    max_missing: float = setting(1.0, "remove features with more gaps than this", "SHARE", low=0, high=1)

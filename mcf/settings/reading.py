@@ -1,0 +1,82 @@
+"""How files become a table."""
+
+import re
+from dataclasses import MISSING, dataclass
+
+from mcf.errors import InputError
+from mcf.fields import Settings, setting
+
+SUMMARIES = ("presence", "count", "last")
+
+
+@dataclass(frozen=True)
+class ReadOptions(Settings):
+    """Overrides for the reader's guesses. None means "guess"."""
+
+    title = "reading (each is guessed unless given)"
+
+    sheet: str | None = setting(None, "a workbook's sheet, or a zip's member", "NAME")
+    encoding: str | None = setting(None, "such as utf-8, gbk or cp1252", "NAME")
+    separator: str | None = setting(None, "\\t is a tab, and a space is any run of spaces", "CHARACTER")
+    decimal: str | None = setting(None, "the decimal mark", "MARK", choices=(".", ","))
+    header_row: int | None = setting(None, "counted from 1; 0 for no header", low=0)
+    header_depth: int | None = setting(None, "how many rows the header takes, with any units", low=0)
+    last_row: int | None = setting(None, "the table's last row; 0 for the end of the file", low=0)
+    samples_in_columns: bool | None = setting(None, "each column is a patient")
+    names_sheet: str | None = setting(None, "the sheet with display names; '' for none", "NAME")
+    day_first: bool | None = setting(None, "01/02/2024 is the first of February")
+    gaps: tuple[str, ...] = setting((), "another spelling of a gap, such as 999", "TEXT")
+    text_columns: tuple[str, ...] = setting((), "keep this column as written", "COLUMN")
+    guess_gaps: bool = setting(True, "read evident codes, such as -99, as gaps")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.separator == "\\t":
+            object.__setattr__(self, "separator", "\t")
+        if self.separator is not None and not re.fullmatch(r"[\t !#-~]", self.separator):
+            raise InputError(f"{self.separator!r} cannot be the separator. Give one character, such as ;")
+
+
+@dataclass(frozen=True)
+class JoinOptions(Settings):
+    title = "a second file"
+
+    join: str | None = setting(None, "add this file's columns, matching rows by ID", "FILE")
+    join_sheet: str | None = setting(None, "its sheet", "NAME")
+    on: str | None = setting(None, "the ID column", "COLUMN", unset="the one that the files share")
+    join_on: str | None = setting(None, "the second file's ID column, if its name differs", "COLUMN")
+
+
+@dataclass(frozen=True)
+class EventSettings(Settings):
+    """Columns of the patients table, and durations.
+
+    An event counts if `cutoff - gap - look_back <= time <= cutoff - gap`.
+    """
+
+    title = "the patients and their window (in days for dates, else in the times' own unit)"
+
+    patient: str = setting(MISSING, "the ID column of every file", "COLUMN", unset="guessed")
+    outcome: str = setting(MISSING, "what to predict", "COLUMN")
+    cutoff: str | None = setting(None, "each patient's cut-off time, such as the date of diagnosis", "COLUMN")
+    after_entry: float | None = setting(None, "the cut-off of patients who have none of their own", "TIME", low=0)
+    entry: str | None = setting(None, "when observation began", "COLUMN", unset="time 0, or the first dated event")
+    end: str | None = setting(None, "when it ended; patients gone before their cut-off are left out", "COLUMN")
+    look_back: float | None = setting(None, "how far back events count", "TIME", unset="no limit", low=0)
+    gap: float = setting(0.0, "ignore this long before the cut-off", "TIME", low=0)
+    summary: str = setting("presence", "for each code", choices=SUMMARIES)
+    carry: tuple[str, ...] = setting((), "copy this column to the table", "COLUMN")
+    # The reading option of this name sets it, for a test's values.
+    guess_gaps: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.cutoff is None and self.after_entry is None:
+            raise InputError("There is no cut-off. Choose a cut-off column, a fixed time after entry, or both.")
+        if self.patient == self.outcome:
+            raise InputError("The patient and the outcome are the same column. Choose another for one of them.")
+
+    @property
+    def columns(self) -> list[str]:
+        named = (self.patient, self.outcome, self.cutoff, self.entry, self.end, *self.carry)
+        return list(dict.fromkeys(name for name in named if name is not None))

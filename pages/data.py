@@ -12,25 +12,25 @@ from mcf.ui.widgets import fold_out
 
 workspace = open_screen("Data", "Open a table with a row for each patient, and say what to predict.", needs_table=False)
 
-if workspace.dataset is None:
+if workspace.project.dataset is None:
     offer_tables(workspace)
     st.stop()
 
 with st.container(gap="xsmall"):
-    show_reading(workspace, workspace.dataset)
+    show_reading(workspace, workspace.project.dataset)
     # A new key for each table folds this away once another has been opened.
-    with fold_out("Open another table", f"another table {hash(workspace.dataset.key)}", type="compact") as box:
+    with fold_out("Open another table", f"another table {hash(workspace.project.dataset.key)}", type="compact") as box:
         if box.open:
             offer_tables(workspace)
 
 st.subheader("What do you want to predict?", anchor=False)
 with refusals():
-    if ask_question(workspace, workspace.dataset):
+    if ask_question(workspace, workspace.project.dataset):
         with st.container(horizontal=True):
             offer_selectors()
             if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
                 st.switch_page("pages/imbalance.py")
-show_findings(workspace, workspace.dataset)
-show_columns(workspace, workspace.dataset)
+show_findings(workspace, workspace.project.dataset)
+show_columns(workspace, workspace.project.dataset)
 offer_preparation(workspace)
-show_overview(workspace, workspace.dataset)
+show_overview(workspace, workspace.project.dataset)

@@ -11,17 +11,17 @@ from mcf.ui.panel.scoring import ask_saved_model, show_statement, use_model, val
 from mcf.ui.panel.settings import ask_prevalence, ask_settings
 from mcf.ui.runs import run_controls
 from mcf.ui.text import say
-from mcf.ui.widgets import choice
+from mcf.ui.widgets import choice, for_outcome
 
 question = "What is your final model, how good is it really, and what does it say of new patients?"
 workspace = open_screen("Panel", question, needs_table=False)
 
 tasks = {"make": "Make a panel", "use": "Score new patients"}
-task = choice("Task", "panel task", tasks, "make" if workspace.dataset else "use", label_visibility="collapsed")
+task = choice("Task", "panel task", tasks, "make" if workspace.project.dataset else "use", label_visibility="collapsed")
 if task == "make":
     require_table(workspace)
 controls, results = st.columns([1, 2.9], gap="medium")
-job, saved = workspace.job("fit"), None
+job, saved = workspace.project.latest("fit"), None
 
 if task == "make":
     with controls:
@@ -40,9 +40,11 @@ if saved:
         use_model(workspace, model, job.result.cohort if job and job.finished else None)
 elif job and job.finished:
     with controls:
-        study = current_study(workspace, job, ask_prevalence("panel prevalence", job.result.cohort.y.mean()))
+        study = current_study(
+            workspace, job, ask_prevalence(for_outcome("panel prevalence"), job.result.cohort.y.mean())
+        )
     with results:
-        if task == "use" and not workspace.is_current(job):
+        if task == "use" and not workspace.project.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")
         show_verdict(study)
         if task == "make":

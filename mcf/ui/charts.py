@@ -15,7 +15,6 @@ from mcf.ui.text import say
 from mcf.ui.widgets import bound, fold_out
 from mcf.views.sections import Chart
 
-IMAGE_FORMAT = "image format"
 _plot = st.components.v2.component(
     "chart", js=files("mcf.ui").joinpath("chart.js").read_text("utf-8"), isolate_styles=False
 )
@@ -28,8 +27,8 @@ def preload_charts() -> None:
 
 def chart(figure: go.Figure, table: Table, name: str, note: str = "") -> None:
     """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
-    choices = current_workspace().choices
-    image = {"format": choices.get(IMAGE_FORMAT, "png"), "filename": name, "scale": 2}
+    workspace = current_workspace()
+    image = {"format": workspace.image_format, "filename": name, "scale": 2}
     config = CHART_CONFIG | {"toImageButtonOptions": image}
     data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": config}
     with st.container(gap=None):
@@ -44,7 +43,7 @@ def chart(figure: go.Figure, table: Table, name: str, note: str = "") -> None:
                     "The camera at the chart's top right saves it as",
                     f"format {name}",
                     image["format"],
-                    lambda new: choices.update({IMAGE_FORMAT: new}),
+                    lambda new: setattr(workspace, "image_format", new),
                     options={"png": "PNG", "svg": "SVG"},
                     required=True,
                 )

@@ -77,9 +77,9 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
             st.title(title, anchor=False, width="content")
             say(question)
         with suppress(InputError):
-            _describe_table(workspace, workspace.cohort)
+            _describe_table(workspace, workspace.project.cohort)
             if title != "Learn":
-                _caution(workspace.cohort, title)
+                _caution(workspace.project.cohort, title)
     if needs_table:
         require_table(workspace)
     return workspace
@@ -88,7 +88,7 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
 def require_table(workspace: Workspace) -> Cohort:
     """Ends the page, with the way to Data, while there is no cohort."""
     try:
-        return workspace.cohort
+        return workspace.project.cohort
     except InputError as error:
         say(str(error), "info")
         st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
@@ -96,11 +96,11 @@ def require_table(workspace: Workspace) -> Cohort:
 
 
 def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
-    assert workspace.dataset is not None
+    assert workspace.project.dataset is not None
     noun = "event" if cohort.n_patients == len(cohort.y) else "positive row"
     size, events = head_count(cohort.patients), f"{counted(cohort.positives, noun)} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
-    say(" · ".join([workspace.dataset.reading.name, size, events, positive]), "quiet")
+    say(" · ".join([workspace.project.dataset.reading.name, size, events, positive]), "quiet")
 
 
 def _caution(cohort: Cohort, screen: str) -> None:

@@ -10,18 +10,21 @@ import pandas as pd
 import streamlit as st
 
 from mcf.execution.pool import Share
+from mcf.project.project import Project
+from mcf.project.runs import Job, RunKey
 from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
-from mcf.ui.jobs import Job
-from mcf.ui.session import current_workspace
+from mcf.ui.jobs import Computation
+from mcf.ui.session import current_tab, current_workspace
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import download, fold_out
-from mcf.ui.workspace import Planner, Workspace
+from mcf.ui.workspace import Planner, Tab, Workspace
 
 # A study that takes no longer than this follows its settings by itself.
 QUICK_SECONDS = 6
 POLL_SECONDS, LONGEST_POLL_SECONDS = 0.3, 2.0
 REDRAW_SECONDS = 0.7
+GLANCE_SECONDS = 2
 START_ON_ARRIVAL = "start on arrival"
 
 
@@ -41,21 +44,57 @@ def run_controls(
     `growth` guesses how many times longer new settings take than old ones. A `whole` study shows no partial result.
     One that runs `by_itself` needs no press for new settings, however long it takes.
     """
-    key, job = workspace.key(study, settings, uses_table), workspace.job(study)
-    start = st.session_state.pop(START_ON_ARRIVAL, None) == study
-    start |= by_itself and (job is None or job.key != key)
-    if job and job.key != key and not workspace.recall(study, key):
-        start |= _is_quick(workspace, study, settings, growth)
-        job.stop()
-    job, slot = workspace.job(study), st.container()
-    if start or st.session_state.get(f"run {study}"):
-        with slot, refusals():
-            job = workspace.start(study, planner, settings, uses_table)
-            # A run that ends at once is drawn once.
-            job.computation.ended.wait(0.25 if workspace.server.runs_going <= 1 else 0)
-    with slot:
-        _status(job, key, study, label, whole)
+    project, tab = workspace.project, current_tab()
+    key, before = project.key(study, settings, uses_table), tab.asked.get(study)
+    tab.asked[study] = key
+    # Tabs share a table's settings, but each has its own lesson.
+    for job in workspace.running:
+        if job.key.study == study and job.key != key and (uses_table or job.key == before):
+            workspace.stop(job.key)
+    pressed = st.session_state.pop(START_ON_ARRIVAL, None) == study or st.session_state.get(f"run {study}", False)
+    follows = by_itself if key in project.runs else by_itself or _is_quick(project, key, growth)
+    with st.container():
+        if pressed or (follows and key != before):
+            with refusals():
+                if workspace.start(study, planner, settings, uses_table).running:
+                    # A run that ends at once is drawn once.
+                    workspace.computations[key].ended.wait(0.25 if workspace.server.runs_going <= 1 else 0)
+        asked = project.runs.get(key)
+        if asked and asked.running:
+            watch(asked, live=not whole)
+        elif not (asked and asked.finished):
+            resume = asked and asked.parts and f"Resume ({len(asked.parts):,} of {asked.total:,} steps done)"
+            st.button(resume or label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
+        job = job_to_show(project, key, whole)
+    if uses_table:
+        _count(project, tab, key, before, seen=pressed or bool(job and job.key == key and job.parts), pressed=pressed)
     return job
+
+
+def job_to_show(project: Project, key: RunKey, whole: bool, remedy: str = "Run again to update it.") -> Job | None:
+    """The job that `key` asks for, or else the last finished one. Says so if it is out of date or incomplete."""
+    asked = project.runs.get(key)
+    if asked and asked.error:
+        say(asked.error, "error")
+    if asked and (asked.finished or asked.running or (asked.parts and not whole)):
+        project.keep(asked)
+        if not (asked.finished or asked.running):
+            say(f"Stopped after {len(asked.parts)} of {asked.total} steps, so the result is incomplete.", "warning")
+        return asked
+    if earlier := project.latest(key.study):
+        same_patients = (earlier.key.table, earlier.key.question) == (key.table, key.question)
+        cause = "earlier settings" if same_patients else "before your last change on the Data screen"
+        say(f"Out of date: the result below is from {cause}. {remedy}", "warning")
+    return earlier
+
+
+def _count(project: Project, tab: Tab, key: RunKey, before: RunKey | None, seen: bool, pressed: bool) -> None:
+    """Settings count as tried if they were pressed for, or if their result stayed on screen."""
+    left = tab.glances.pop(before, None) if before and before != key else None
+    if before and left and time.monotonic() - left < GLANCE_SECONDS:
+        project.audit.note_passed(before)
+    if seen and project.audit.note_tried(key) and not pressed:
+        tab.glances[key] = time.monotonic()
 
 
 def offer_selectors() -> None:
@@ -69,59 +108,32 @@ def offer_selectors() -> None:
     st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:", on_click=go)
 
 
-def _is_quick(workspace: Workspace, study: str, settings: Any, growth: Callable[[Any, Any], float]) -> bool:
-    timed = [job for job in workspace.history[study] if job.expected_seconds is not None]
-    if not timed:
-        return False
-    return (timed[-1].expected_seconds or 0) * growth(timed[-1].settings, settings) <= QUICK_SECONDS
+def _is_quick(project: Project, key: RunKey, growth: Callable[[Any, Any], float]) -> bool:
+    timed = next((job for job in project.jobs(key.study) if job.parts), None)
+    return timed is not None and (timed.expected_seconds or 0) * growth(timed.settings, key.settings) <= QUICK_SECONDS
 
 
-def _status(job: Job | None, key: tuple, study: str, label: str, whole: bool) -> None:
-    if job and job.running:
-        watch(study, job, live=not whole)
-        return
-    current = job is not None and job.key == key
-    if job and current and job.finished:
-        return
-    st.button(label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
-    if job is None:
-        return
-    shown = job.finished if whole else bool(job.parts)
-    failure = job.error if current else None
-    sentences = [failure] if failure else []
-    if shown and not current:
-        sentences.append("Out of date: the result below is from earlier settings. Run again to bring it up to date.")
-    if shown and not job.finished:
-        sentences.append(f"Stopped after {len(job.parts)} of {job.total} steps, so the result below is incomplete.")
-    if sentences:
-        say(" ".join(sentences), "error" if failure else "warning")
-
-
-def watch(study: str, job: Job, live: bool = False) -> None:
+def watch(job: Job, live: bool = False) -> None:
     """Progress and Stop. A `live` page is drawn again as tasks end: less often, the more runs the server has going."""
     crowd = max(1.0, current_workspace().server.runs_going / 2)
     poll = st.fragment(_progress, run_every=min(POLL_SECONDS * crowd, LONGEST_POLL_SECONDS))
-    poll(study, len(job.parts) if live else None, time.monotonic() + REDRAW_SECONDS * crowd)
+    poll(job.key, len(job.parts) if live else None, time.monotonic() + REDRAW_SECONDS * crowd)
 
 
-def _progress(study: str, drawn: int | None, redraw_at: float) -> None:
-    job = current_workspace().job(study)
-    due = time.monotonic() > redraw_at or (drawn == 0 and current_workspace().server.runs_going <= 2)
-    if job is None or not job.running or (drawn not in (None, len(job.parts)) and due):
+def _progress(key: RunKey, drawn: int | None, redraw_at: float) -> None:
+    workspace = current_workspace()
+    computation = workspace.computations.get(key)
+    due = time.monotonic() > redraw_at or (drawn == 0 and workspace.server.runs_going <= 2)
+    if computation is None or not (job := computation.job).running or (drawn not in (None, len(job.parts)) and due):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(len(job.parts) / job.total, _progress_text(job))
+        st.progress(len(job.parts) / job.total, _progress_text(computation))
         # A callback, because the redraw above would swallow a click that came with it.
-        st.button("Stop", key=f"stop {study}", icon=":material/stop:", on_click=_stop, args=(study,))
+        st.button("Stop", key=f"stop {key.study}", icon=":material/stop:", on_click=workspace.stop, args=(key,))
 
 
-def _stop(study: str) -> None:
-    if job := current_workspace().job(study):
-        job.stop()
-
-
-def _progress_text(job: Job) -> str:
-    executor, left = job.computation.executor, job.seconds_left
+def _progress_text(computation: Computation) -> str:
+    job, executor, left = computation.job, computation.executor, computation.seconds_left
     done = f"{len(job.parts):,} of {job.total:,} steps done"
     if isinstance(executor, Share) and executor.pool.waiting(executor.owner):
         return f"{done}. Waiting for a free worker…"
@@ -137,7 +149,7 @@ def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str]) -> str:
 
 
 def as_run(workspace: Workspace, study: str, job: Job) -> Run:
-    return Run(STUDIES[study], job.settings, job.result, job.provenance, workspace.settings_tried(study))
+    return Run(STUDIES[study], job.settings, job.result, job.provenance, workspace.project.settings_tried(study))
 
 
 def take_away(run: Run, first: Callable[[], None] = lambda: None, **view: Any) -> None:

@@ -14,7 +14,7 @@ from mcf.views.sections import Block, Chart, Section, Table, Text
 
 def show_section(section: Section, titled: bool = True, across: int = 2) -> None:
     if section.ranks:
-        current_workspace().note_ranking_seen()
+        current_workspace().project.note_ranking_seen()
     if titled:
         st.subheader(section.title, anchor=False)
     show_blocks(section.blocks, across)

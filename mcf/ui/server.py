@@ -18,9 +18,9 @@ from starlette.formparsers import MultiPartParser
 from mcf.errors import InputError
 from mcf.execution.cluster import Cluster
 from mcf.execution.pool import Pool, Share
-from mcf.execution.runner import Plan
 from mcf.execution.warm_up import load_learners, warm_up
 from mcf.memory import MB
+from mcf.project.runs import Job
 from mcf.settings.server import ServerSettings
 from mcf.tables.limits import MAX_BYTES
 from mcf.ui.jobs import Computation
@@ -37,6 +37,7 @@ class Server:
         self.settings = settings
         self.pool = None if settings.scheduler else Pool(settings.jobs or cpu_count(), warm_up, load_learners)
         self.budget = settings.server_mb * MB if settings.server_mb else psutil.virtual_memory().total // 2
+        self.allowance = settings.workspace_mb * MB
         self.workspaces: dict[str, Workspace] = {}
         self._public: WeakValueDictionary[tuple, Computation] = WeakValueDictionary()
         self._lock, self._erased = Lock(), False
@@ -46,7 +47,7 @@ class Server:
 
     @property
     def runs_going(self) -> int:
-        return sum(job.running for workspace in list(self.workspaces.values()) for job in workspace.jobs)
+        return sum(len(workspace.running) for workspace in list(self.workspaces.values()))
 
     def forget(self, cookie: str) -> None:
         if workspace := self.workspaces.pop(cookie, None):
@@ -57,7 +58,7 @@ class Server:
         """Erase the workspaces that have been idle too long. A running job is not idleness."""
         now = time.monotonic()
         for cookie, workspace in list(self.workspaces.items()):
-            if any(job.running for job in workspace.jobs):
+            if workspace.running:
                 workspace.last_seen = now
             elif now - workspace.last_seen > 60 * self.settings.idle_minutes:
                 self.forget(cookie)
@@ -68,7 +69,7 @@ class Server:
 
     def reserve(self, workspace: Workspace, more: int, in_workers: int = 0) -> None:
         """Refuse, if `more` bytes would take a visitor or the server past its budget."""
-        if more > 0 and workspace.size + more > self.settings.workspace_mb * MB:
+        if more > 0 and workspace.size + more > self.allowance:
             raise InputError(
                 f"Sorry, that would take more than the {self.settings.workspace_mb:,} MB of memory that one visitor "
                 "may use. What you had is still here. Try a smaller table, or fewer repeats."
@@ -82,18 +83,19 @@ class Server:
                 "What you had is still here. Try again later, or with a smaller table."
             )
 
-    def compute(self, workspace: Workspace, plan: Plan, size: int, public_key: tuple | None) -> Computation:
-        """Start a plan on `size` bytes of data, or join the same public one that another visitor started."""
+    def compute(self, workspace: Workspace, job: Job, public: bool) -> Computation:
+        """Start a job, or join the same public one that another visitor started."""
         with self._lock:
-            known = self._public.get(public_key) if public_key else None
-            if known and not known.error and not known.stop.is_set():
-                return known
-            self.reserve(workspace, 0, in_workers=size * COPIES_IN_A_WORKER * self.pool.cores if self.pool else 0)
-            executor = Share(self.pool, workspace.tag) if self.pool else Cluster(str(self.settings.scheduler))
-            computation = Computation(plan, executor, lambda more: self.reserve(workspace, more))
-            if public_key:
-                self._public[public_key] = computation
-            return computation
+            known = self._public.get(job.key) if public else None
+            if known is None or known.job.error or known.stop.is_set():
+                size = job.provenance.size if job.provenance else 0
+                self.reserve(workspace, 0, in_workers=size * COPIES_IN_A_WORKER * self.pool.cores if self.pool else 0)
+                executor = Share(self.pool, workspace.tag) if self.pool else Cluster(str(self.settings.scheduler))
+                known = Computation(job, executor, workspace.reserve)
+            if public:
+                self._public[job.key] = known
+            known.watchers.add(workspace.tag)
+            return known
 
     def close(self) -> None:
         for workspace in list(self.workspaces.values()):

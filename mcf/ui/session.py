@@ -6,7 +6,7 @@ import streamlit as st
 
 from mcf.ui.middleware import COOKIE, valid_cookie
 from mcf.ui.server import server
-from mcf.ui.workspace import Workspace
+from mcf.ui.workspace import Tab, Workspace
 
 
 def visitor() -> str:
@@ -19,3 +19,12 @@ def visitor() -> str:
 
 def current_workspace() -> Workspace:
     return server().workspace(visitor())
+
+
+def current_tab() -> Tab:
+    """A tab starts afresh with each project, but for its dials."""
+    workspace, tab = current_workspace(), st.session_state.get("tab")
+    if tab is None or tab.project_tag != workspace.project_tag:
+        tab = st.session_state["tab"] = Tab(tab.dials if tab else dict(workspace.dials), workspace.project_tag)
+        workspace.tabs.add(tab)
+    return tab

@@ -7,25 +7,41 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from mcf.ui.session import current_workspace
+from mcf.ui.session import current_tab, current_workspace
 
 MOST_OPTIONS = 2500
 MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "json": "application/json", "zip": "application/zip"}
 
 
 def bound(
-    widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], object], **more: Any
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    save: Callable[[Any], object],
+    optional: bool = False,
+    **more: Any,
 ) -> Any:
-    """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels."""
+    """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels.
+
+    An `optional` one can be emptied, which saves None. Any other springs back to its value.
+    """
     if isinstance(options := more.get("options"), Mapping):
         more |= {"options": list(options), "format_func": options.get}
     # The browser holds a choice by its label, so a value whose label has changed must be sent again.
     shown = options.get(value) if isinstance(options, Mapping) and not isinstance(value, list) else None
-    if (st.session_state.get(key, value), st.session_state.get(f"{key} shown", shown)) != (value, shown):
+    # Streamlit lets a widget be emptied only if its default is empty.
+    default = None if optional else value
+    if (st.session_state.get(key, default), st.session_state.get(f"{key} shown", shown)) != (value, shown):
         st.session_state[key] = value
     st.session_state[f"{key} shown"] = shown
-    more |= _starting_at(widget, value, more.get("options", ()))
-    return widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+
+    def changed() -> None:
+        if (new := st.session_state.get(key)) is not None or optional:
+            save(new)
+
+    widget(label, key=key, on_change=changed, **more | _starting_at(widget, default, more.get("options", ())))
+    return value
 
 
 def _starting_at(widget: Callable[..., Any], value: Any, options: Sequence[Any]) -> dict[str, Any]:
@@ -36,18 +52,29 @@ def _starting_at(widget: Callable[..., Any], value: Any, options: Sequence[Any])
     return {"default" if "default" in takes else "value": value}
 
 
-def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
-    """A widget whose value outlasts page changes and reloads. A value that no longer fits gives way to the default."""
-    choices = current_workspace().choices
-    value = choices.get(key, default)
+def remembered(
+    widget: Callable[..., Any], label: str, key: str, default: Any, kept_in: dict[str, Any] | None = None, **more: Any
+) -> Any:
+    """A widget whose value is one of the project's controls. A value that does not fit gives way to the default.
+
+    One whose default is None can be emptied.
+    """
+    controls = current_workspace().project.controls if kept_in is None else kept_in
+    value = controls.get(key, default)
     if "options" in more:
         if isinstance(default, list):
-            value = [own for own in value if own in more["options"] or more.get("accept_new_options")]
+            value = [item for item in value if item in more["options"] or more.get("accept_new_options")]
         elif value not in more["options"] and not more.get("accept_new_options"):
             value = default
     elif "max_value" in more and value is not None:
         value = max(more.get("min_value", value), min(value, more["max_value"]))
-    return bound(widget, label, key, value, lambda new: choices.update({key: new}), **more)
+    return bound(widget, label, key, value, lambda new: controls.update({key: new}), default is None, **more)
+
+
+def for_outcome(key: str) -> str:
+    """The key of a control, such as a prevalence, whose value means nothing for another outcome."""
+    question = current_workspace().project.draft
+    return f"{key} of {question.outcome} {question.positive} {question.negative}"
 
 
 def choice(label: str, key: str, options: Mapping[Any, str], default: Any = None, **more: Any) -> Any:
@@ -69,14 +96,23 @@ def fold_out(label: str, key: str, **more: Any) -> Any:
     return st.expander(label, key=key, on_change="rerun", **more)
 
 
-def download(label: str, name: str, make: Callable[[], bytes], key: str | None = None, **more: Any) -> None:
-    """A file that is made on the click, for this browser alone."""
-    workspace, key = current_workspace(), f"download {key or name}"
-    # Streamlit gets only the way to find `make`, so that erasing the workspace frees what it refers to.
-    workspace.downloads[key] = make
+def download(
+    label: str, name: str, make: Callable[[], bytes], key: str | None = None, ranks: bool = False, **more: Any
+) -> None:
+    """A file that is made on the click, of what this tab shows. Taking one that `ranks` is seeing a ranking."""
+    workspace, downloads, key = current_workspace(), current_tab().downloads, f"download {key or name}"
+    audit, cohort = workspace.project.audit, workspace.project.cohort if ranks else None
+
+    def take() -> bytes:
+        if cohort:
+            audit.note_ranking(cohort)
+        return make()
+
+    # Streamlit gets only the way to find `take`, so that erasing the workspace frees what it refers to.
+    downloads[key] = take
     mime = f"{MEDIA_TYPES[name.rpartition('.')[2]]}; owner={workspace.tag}"
     icon = ":material/download:"
-    st.download_button(label, lambda: workspace.downloads[key](), name, mime, key, on_click="ignore", icon=icon, **more)
+    st.download_button(label, lambda: downloads[key](), name, mime, key, on_click="ignore", icon=icon, **more)
 
 
 def upload(label: str, key: str, **more: Any) -> tuple[str, bytes] | None:

@@ -10,11 +10,11 @@ def page(content):
     from mcf.ui.session import current_workspace
 
     workspace = current_workspace()
-    if workspace.dataset is None:
+    if workspace.project.dataset is None:
         workspace.load(Dataset.read(Source("visits.csv"), {"visits.csv": content}))
     st.button("Start", key="start", on_click=start_from_open_table, args=(workspace,))
     build_from_events(workspace)
-    st.session_state["table"] = workspace.dataset.reading.table
+    st.session_state["table"] = workspace.project.dataset.reading.table
 
 
 def press_build(app):

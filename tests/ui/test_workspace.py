@@ -42,19 +42,19 @@ def start(server, cookie, dataset, settings=QUICK):
 
 def test_results_are_shared_on_examples_and_never_on_uploads(server):
     first, second = (start(server, cookie, example_dataset("breast-cancer")) for cookie in "ab")
-    assert first.computation is second.computation
+    assert first is second
     first, second = (start(server, cookie, upload()) for cookie in "ab")
-    assert first.computation is not second.computation
+    assert first is not second
 
 
 def test_stopping_or_forgetting_a_shared_run_leaves_the_other_visitor_s_going(server):
     settings = SelectorStudySettings(sizes=(2,), repeats=3)
-    stopped, _, staying = (start(server, cookie, example_dataset("breast-cancer"), settings) for cookie in "abc")
-    stopped.stop()
+    _, _, staying = (start(server, cookie, example_dataset("breast-cancer"), settings) for cookie in "abc")
+    server.workspace("a").stop()
     server.forget("b")
     wait_until(lambda: not staying.running)
     assert staying.finished
-    assert not stopped.finished
+    assert not server.workspace("a").project.jobs()[0].finished
 
 
 def test_past_a_budget_the_refusal_is_polite_and_loses_nothing(server):
@@ -62,8 +62,8 @@ def test_past_a_budget_the_refusal_is_polite_and_loses_nothing(server):
     wait_until(lambda: job.finished)
     with pytest.raises(InputError, match="3 MB of memory that one visitor"):
         server.workspace("a").load(upload(20_000))
-    assert server.workspace("a").job("select") is job
-    assert len(server.workspace("a").cohort.y) == 120
+    assert server.workspace("a").project.latest("select") is job
+    assert len(server.workspace("a").project.cohort.y) == 120
     for cookie in "bc":
         server.workspace(cookie).load(upload(10_000))
     with pytest.raises(InputError, match="server does not have enough"):
@@ -83,19 +83,19 @@ def test_an_idle_workspace_is_erased_but_not_while_its_job_runs(server):
     idle.last_seen = server.workspace("busy").last_seen = time.monotonic() - 121 * 60
     server.sweep()
     assert list(server.workspaces) == ["busy"]
-    assert idle.dataset is None
+    assert idle.project.dataset is None
     assert wait_until(lambda: job.finished)
 
 
 def test_dropping_a_column_after_seeing_a_ranking_is_remembered(server):
     workspace = server.workspace("a")
     workspace.load(upload())
-    workspace.revise(drop=("age",))
-    workspace.note_ranking_seen()
-    assert not workspace.edited_after_ranking
-    workspace.revise(drop=("age", "noise 1"))
+    workspace.project.revise(drop=("age",))
+    workspace.project.note_ranking_seen()
+    assert not workspace.project.audit.columns_in_hindsight(workspace.project.cohort)
+    workspace.project.revise(drop=("age", "noise 1"))
     workspace.load(upload())
-    assert workspace.edited_after_ranking
+    assert workspace.project.audit.columns_in_hindsight(workspace.project.cohort)
 
 
 def test_an_error_s_text_stays_out_of_the_log(caplog):

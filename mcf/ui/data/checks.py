@@ -30,7 +30,7 @@ MOST_IN_VIEW = 5
 
 
 def show_findings(workspace: Workspace, dataset: Dataset) -> None:
-    findings, requests = once(short_list, workspace.survey), _requests(workspace.draft)
+    findings, requests = once(short_list, workspace.project.survey), _requests(workspace.project.draft)
     if not findings and not requests:
         return
     st.subheader("What needs a look?", anchor=False)
@@ -39,7 +39,7 @@ def show_findings(workspace: Workspace, dataset: Dataset) -> None:
         for text, undo in requests:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(text, "quiet")
-                st.button("Undo", f"undo {next(iter(undo))}", on_click=workspace.revise, kwargs=undo)
+                st.button("Undo", f"undo {next(iter(undo))}", on_click=workspace.project.revise, kwargs=undo)
         repeats = any(finding.code == "repeated-patients" for finding in findings)
         if repeats and dataset.has_times and not dataset.source.events and len(dataset.source.joins) < 2:
             about = "Summarises each patient's time-stamped rows in one row."
@@ -60,8 +60,8 @@ def _requests(question: Question) -> list[tuple[str, dict[str, Any]]]:
 
 def _build_as_log(workspace: Workspace) -> None:
     events.start_from_open_table(workspace)
-    assert workspace.dataset is not None
-    st.session_state[f"another table {hash(workspace.dataset.key)}"] = True
+    assert workspace.project.dataset is not None
+    st.session_state[f"another table {hash(workspace.project.dataset.key)}"] = True
 
 
 def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
@@ -77,7 +77,7 @@ def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
                     _show(workspace, finding, number)
     if len(queried := queried_columns(findings)) > 1:
         label = f"Leave out all {len(queried)} queried columns"
-        st.button(label, "leave out queried", on_click=workspace.edit, args=(edits.leaving_out, queried))
+        st.button(label, "leave out queried", on_click=workspace.project.edit, args=(edits.leaving_out, queried))
 
 
 def _show(workspace: Workspace, finding: Finding, number: int) -> None:
@@ -90,7 +90,7 @@ def _show(workspace: Workspace, finding: Finding, number: int) -> None:
         say(finding.message, kind)
     with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         for label, edit in {"Leave it out": edits.leaving_out, "Known at prediction time": edits.knowing}.items():
-            st.button(label, f"{label} {number} {hash(finding)}", on_click=workspace.edit, args=(edit, queried))
+            st.button(label, f"{label} {number} {hash(finding)}", on_click=workspace.project.edit, args=(edit, queried))
 
 
 def queried_columns(findings: Sequence[Finding]) -> list[str]:
@@ -104,7 +104,7 @@ def _gaps(cohort: Cohort, dataset: Dataset) -> tuple[go.Figure, pd.DataFrame]:
 
 def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     try:
-        cohort = workspace.cohort
+        cohort = workspace.project.cohort
     except InputError:
         return
     st.subheader("Who is in the table?", anchor=False)

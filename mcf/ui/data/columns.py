@@ -33,7 +33,7 @@ LAYOUT = {
 
 def show_columns(workspace: Workspace, dataset: Dataset) -> None:
     st.subheader("Which columns are used?", anchor=False)
-    survey = workspace.survey
+    survey = workspace.project.survey
     used = f"{len(survey.with_role('feature')):,} of {counted(len(survey.described), 'column')} in use."
     say(f"{used} Leave out whatever is not known when the prediction is made. Double-click a role or a kind.", "quiet")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -42,7 +42,7 @@ def show_columns(workspace: Workspace, dataset: Dataset) -> None:
         found = once(matches, survey, search)
         _offer_for_all(workspace, survey, found, bool(search.strip()))
     if found:
-        view = (dataset.key, workspace.draft.outcome, workspace.draft.positive, search)
+        view = (dataset.key, workspace.project.draft.outcome, workspace.project.draft.positive, search)
         _edit(workspace, dataset, view, found[:MOST_LISTED])
     if len(found) > MOST_LISTED:
         say(f"These are the first {MOST_LISTED} of {len(found):,}. Search to find any other.", "quiet")
@@ -53,25 +53,31 @@ def _offer_for_all(workspace: Workspace, survey: Survey, found: Sequence[str], s
     if searched:
         st.text(f"{len(found):,} found")
         for label, edit in FOR_ALL.items():
-            st.button(label, f"for all {label}", on_click=workspace.edit, args=(edit, names), disabled=not names)
-    elif workspace.draft.drop or workspace.draft.only:
-        st.button("Bring back all that I left out", on_click=workspace.revise, kwargs={"drop": (), "only": ()})
+            st.button(
+                label, f"for all {label}", on_click=workspace.project.edit, args=(edit, names), disabled=not names
+            )
+    elif workspace.project.draft.drop or workspace.project.draft.only:
+        st.button("Bring back all that I left out", on_click=workspace.project.revise, kwargs={"drop": (), "only": ()})
 
 
 def _edit(workspace: Workspace, dataset: Dataset, view: tuple, names: Sequence[str]) -> None:
     # Rows stay where they are while they are edited.
-    if workspace.choices.get("column view") != view:
-        workspace.choices |= {"column view": view, "column order": tuple(names)}
-    names, survey, question = workspace.choices["column order"], workspace.survey, workspace.draft
+    if workspace.project.controls.get("column view") != view:
+        workspace.project.controls |= {"column view": view, "column order": tuple(names)}
+    names, survey, question = (
+        workspace.project.controls["column order"],
+        workspace.project.survey,
+        workspace.project.draft,
+    )
     shown = once(_table, survey, dataset, question, names)
     key = _grid_key(f"columns {hash((view, names))}", shown)
 
     def save() -> None:
         for row, heading, value in _changes(key, shown):
             if heading == "Role":
-                workspace.edit(edits.with_role, dataset.reading.table, survey.described[names[row]], value)
+                workspace.project.edit(edits.with_role, dataset.reading.table, survey.described[names[row]], value)
             else:
-                workspace.edit(edits.with_kind, names[row], value)
+                workspace.project.edit(edits.with_kind, names[row], value)
 
     st.data_editor(
         shown,

@@ -37,7 +37,10 @@ def build_from_events(workspace: Workspace) -> None:
         "Nothing recorded after a patient's cut-off gets in."
     )
     _gather_files(workspace)
-    logs, patients = workspace.held.get("logs") or {}, workspace.held.get("patients")
+    logs, patients = (
+        (workspace.project.drafts or {}).get("logs") or {},
+        (workspace.project.drafts or {}).get("patients"),
+    )
     if not logs:
         return
     roles = {name: _ask_log(number, file.reading) for number, (name, file) in enumerate(logs.items())}
@@ -47,27 +50,27 @@ def build_from_events(workspace: Workspace) -> None:
         if not settings["outcome"] or not all(own["patient"] and own["time"] for own in roles.values()):
             raise InputError("Choose the outcome, and each log's patient and time columns.")
         built = _build(logs, roles, patients, EventSettings(**settings))
-        form = {key: value for key, value in workspace.choices.items() if key.startswith("events ")}
+        form = {key: value for key, value in workspace.project.controls.items() if key.startswith("events ")}
         events = Events(tuple(Log(f"example:{name}", **roles[name]) for name in logs), EventSettings(**settings))
         workspace.load(Dataset(Source(BUILT_TABLE, events=events), {}, built))
-        workspace.choices.update(form)
-        workspace.question = with_suggested_positive(Question(settings["outcome"]), built.table)
+        workspace.project.controls.update(form)
+        workspace.project.question = with_suggested_positive(Question(settings["outcome"]), built.table)
         st.rerun()
 
 
 def start_from_open_table(workspace: Workspace) -> None:
     """Put the open table into the builder as a table of visits, and unfold it. For a button's `on_click`."""
-    dataset, question = workspace.dataset, workspace.question
+    dataset, question = workspace.project.dataset, workspace.project.question
     assert dataset is not None
     source, reading = dataset.source, dataset.reading
     content = None if source.joins else dataset.files.get(source.table)
     read = partial(read_bytes, content, source.table) if content else None
     _clear(workspace)
-    workspace.hold("logs", {reading.name: OpenFile(reading, source.options, read)})
+    _hold(workspace, "logs", {reading.name: OpenFile(reading, source.options, read)})
     guesses = {"summary": "last", "outcome": question and question.outcome, "0 patient": question and question.group}
-    workspace.choices |= {f"events {name}": value for name, value in guesses.items() if value}
+    workspace.project.controls |= {f"events {name}": value for name, value in guesses.items() if value}
     if not suggest_log_columns(reading.table).value:
-        workspace.choices["events 0 code"] = ""
+        workspace.project.controls["events 0 code"] = ""
     st.session_state["events"] = True
 
 
@@ -86,7 +89,7 @@ def _build(
 
 def _opened(workspace: Workspace, name: str, content: bytes) -> OpenFile:
     """Under the first log's options."""
-    first = next(iter((workspace.held.get("logs") or {}).values()), None)
+    first = next(iter(((workspace.project.drafts or {}).get("logs") or {}).values()), None)
     return OpenFile.of(partial(read_bytes, content, name), value_options(first.options) if first else ReadOptions())
 
 
@@ -94,32 +97,38 @@ def _gather_files(workspace: Workspace) -> None:
     left, right = st.columns(2)
     with left:
         if file := upload("Add a log, or a table of visits", "log"):
-            workspace.hold("logs", (workspace.held.get("logs") or {}) | {file[0]: _opened(workspace, *file)})
+            _hold(
+                workspace,
+                "logs",
+                ((workspace.project.drafts or {}).get("logs") or {}) | {file[0]: _opened(workspace, *file)},
+            )
     with right:
         if file := upload("Patients, with outcome and cut-off (if not in the log)", "patients"):
-            workspace.hold("patients", _opened(workspace, *file))
+            _hold(workspace, "patients", _opened(workspace, *file))
     with st.container(horizontal=True):
         st.button("Try a simulated log", on_click=_use_example, args=(workspace,))
-        if workspace.held.get("logs") or workspace.held.get("patients"):
+        if (workspace.project.drafts or {}).get("logs") or (workspace.project.drafts or {}).get("patients"):
             st.button("Remove these files", on_click=_clear, args=(workspace,))
-    if patients := workspace.held.get("patients"):
+    if patients := (workspace.project.drafts or {}).get("patients"):
         _describe(patients.reading)
 
 
 def _clear(workspace: Workspace) -> None:
-    workspace.hold("logs", None)
-    workspace.hold("patients", None)
-    workspace.choices = {key: value for key, value in workspace.choices.items() if not key.startswith("events ")}
+    _hold(workspace, "logs", None)
+    _hold(workspace, "patients", None)
+    workspace.project.controls = {
+        key: value for key, value in workspace.project.controls.items() if not key.startswith("events ")
+    }
 
 
 def _use_example(workspace: Workspace) -> None:
     log, patients = simulated_log()
     _clear(workspace)
     events = Reading(log.table, "Simulated log", "A made-up lupus clinic's events.")
-    workspace.hold("logs", {events.name: OpenFile(events)})
-    workspace.hold("patients", OpenFile(Reading(patients, "Simulated patients", "Their outcomes and dates.")))
-    workspace.choices |= {f"events 0 {role}": getattr(log, role) or "" for role in LOG_ROLES}
-    workspace.choices |= {f"events {name}": value for name, value in asdict(EXAMPLE_SETTINGS).items() if value}
+    _hold(workspace, "logs", {events.name: OpenFile(events)})
+    _hold(workspace, "patients", OpenFile(Reading(patients, "Simulated patients", "Their outcomes and dates.")))
+    workspace.project.controls |= {f"events 0 {role}": getattr(log, role) or "" for role in LOG_ROLES}
+    workspace.project.controls |= {f"events {name}": value for name, value in asdict(EXAMPLE_SETTINGS).items() if value}
 
 
 def _describe(reading: Reading) -> None:
@@ -168,3 +177,7 @@ def _ask_settings(table: pd.DataFrame, patient: str | None) -> Mapping[str, Any]
         "summary": remembered(bottom[0].selectbox, "For each code", "events summary", "presence", options=SUMMARIES),
         "carry": tuple(remembered(bottom[1].multiselect, "Patient columns to keep", "events carry", [], **carried)),
     }
+
+
+def _hold(workspace: Workspace, name: str, thing: object) -> None:
+    workspace.project.hold("drafts", (workspace.project.drafts or {}) | {name: thing})

@@ -22,8 +22,8 @@ from mcf.ui.workspace import Workspace
 
 def ask_question(workspace: Workspace, dataset: Dataset) -> bool:
     """Whether there is an outcome. Raises InputError, below the controls, if the question cannot be answered."""
-    outcome, places = workspace.draft.outcome or None, list(st.columns(3))
-    save = partial(workspace.edit, edits.with_outcome, dataset.reading.table)
+    outcome, places = workspace.project.draft.outcome or None, list(st.columns(3))
+    save = partial(workspace.project.edit, edits.with_outcome, dataset.reading.table)
     about = "The column that says who had the outcome. This is a suggestion until you have checked it."
     names = column_options(dataset.column_names, [outcome])
     bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **names)
@@ -31,13 +31,13 @@ def ask_question(workspace: Workspace, dataset: Dataset) -> bool:
         say("Choose the column that says who had the outcome. If it is in another file, join that above.", "info")
         return False
     _classes(workspace, dataset, places[1], places[2])
-    require_features(workspace.cohort)
-    say(cohort_sentence(workspace.cohort), "verdict")
+    require_features(workspace.project.cohort)
+    say(cohort_sentence(workspace.project.cohort), "verdict")
     return True
 
 
 def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> None:
-    question = workspace.draft
+    question = workspace.project.draft
     counts = once(Dataset.classes, dataset, question.outcome)
     labels = {label: f"{label} ({counted(count, 'row')})" for label, count in counts.items()}
     positive, negative = once(Dataset.sides, dataset, Question(question.outcome, question.positive, question.negative))
@@ -49,7 +49,7 @@ def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> N
         "Positive class",
         f"positive {view}",
         [label for label in positive if label in labels],
-        lambda new: workspace.edit(edits.with_positives, new, labels),
+        lambda new: workspace.project.edit(edits.with_positives, new, labels),
         options=labels,
         help="The class that you want to detect, or several. Sensitivity, precision and risks all refer to it.",
         wrap=True,
@@ -59,7 +59,7 @@ def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> N
         "Compared with",
         f"negative {view}",
         [label for label in negative if label in others],
-        lambda new: workspace.revise(negative=tuple(new)),
+        lambda new: workspace.project.revise(negative=tuple(new)),
         options=others,
         help="Rows of a class that is on neither side are left out.",
         wrap=True,
@@ -81,6 +81,6 @@ def offer_preparation(workspace: Workspace) -> None:
 
 def _prepare(workspace: Workspace, widget: Callable, label: str, name: str, **more: Any) -> None:
     def save(new: Any) -> None:
-        workspace.preparation = replace(workspace.preparation, **{name: new})
+        workspace.project.preparation = replace(workspace.project.preparation, **{name: new})
 
-    bound(widget, label, name, getattr(workspace.preparation, name), save, **more)
+    bound(widget, label, name, getattr(workspace.project.preparation, name), save, **more)

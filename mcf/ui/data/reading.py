@@ -49,8 +49,8 @@ def _join(workspace: Workspace, dataset: Dataset) -> None:
     first = {source.table: dataset.files[source.table]}
     if file := upload("The second file", "second file"):
         # Two files of one name stay two files.
-        workspace.hold("second file", (f"second {file[0]}" if file[0] in first else file[0], file[1]))
-    second = workspace.held.get("second file")
+        _hold(workspace, "second file", (f"second {file[0]}" if file[0] in first else file[0], file[1]))
+    second = (workspace.project.drafts or {}).get("second file")
     with st.form("join keys", border=False):
         left, middle, right = st.columns(3)
         columns = column_options(dataset.column_names)
@@ -65,3 +65,7 @@ def _join(workspace: Workspace, dataset: Dataset) -> None:
     if source.joins and st.button("Undo the join"):
         workspace.load(Dataset.read(replace(source, joins=()), first))
         st.rerun()
+
+
+def _hold(workspace: Workspace, name: str, thing: object) -> None:
+    workspace.project.hold("drafts", (workspace.project.drafts or {}) | {name: thing})

@@ -15,9 +15,9 @@ from mcf.ui.workspace import Workspace
 def show_shap(workspace: Workspace) -> None:
     """It follows the model settings of the latest imbalance comparison."""
     st.subheader("What XGBoost relies on", anchor=False)
-    compared = workspace.job("imbalance")
+    compared = workspace.project.latest("imbalance")
     like = compared.settings if compared else ShapSettings()
-    settings = ShapSettings(like.seed, like.models, workspace.preparation)
+    settings = ShapSettings(like.seed, like.models, workspace.project.preparation)
     job = run_controls(workspace, "shap", plan_shap, settings, "Show XGBoost's SHAP summary", whole=True)
     if job is None or not job.finished:
         say("A second opinion, from trees that can use curved effects, combinations of features, and gaps.", "quiet")
@@ -26,12 +26,13 @@ def show_shap(workspace: Workspace) -> None:
     if summary.importance.empty:
         say("XGBoost found no feature worth splitting on, so there is nothing to explain.", "info")
         return
-    workspace.note_ranking_seen()
+    workspace.project.note_ranking_seen()
     top = summary.importance.head(3)
     share = top["mean_absolute_shap"].sum() / summary.importance["mean_absolute_shap"].sum()
     say(f"XGBoost relies most on {listed(list(top['label']))}: {share:.0%} of all that moves its scores.", "verdict")
     note = (
-        f"Each dot is a {row_noun(workspace.cohort)}, placed by how far that feature moved the score. The model was "
-        "fitted to all patients, so this shows what it uses: not how well it predicts, and not what causes the outcome."
+        f"Each dot is a {row_noun(workspace.project.cohort)}, placed by how far that feature moved the score. "
+        "The model was fitted to all patients, so this shows what it uses: "
+        "not how well it predicts, and not what causes the outcome."
     )
     chart(shap_swarm(summary.points), summary.importance, "shap", note)

@@ -44,7 +44,7 @@ def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
         selector = choice("Ranked by", "ranked by", {key: SELECTOR_LABELS[key] for key in study.settings.selectors})
     with right:
         size = ask_size(study)
-    known = true_features(workspace.dataset.source.example) if workspace.dataset else ()
+    known = true_features(workspace.project.dataset.source.example) if workspace.project.dataset else ()
     sentence, bars, shown = once(_ranking, study, selector, size, known)
     with opening:
         say(sentence, "verdict")

@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.project.runs import Job
 from mcf.settings.imbalance import METHOD_LABELS
 from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.ui.charts import show_chart, show_charts
 from mcf.ui.imbalance.threshold import ask_prevalence, show_threshold
-from mcf.ui.jobs import Job
 from mcf.ui.memo import once
 from mcf.ui.runs import ahead_so_far
 from mcf.ui.session import current_workspace
@@ -84,7 +84,7 @@ def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> None:
         if box.open:
             show_table(content.change_table(study, change), f"{change}-changes", study.changes)
             if change == "screen" and len(study.features):
-                current_workspace().note_ranking_seen()
+                current_workspace().project.note_ranking_seen()
                 show_table(content.kept_table(study), "screened-features", study.features)
 
 

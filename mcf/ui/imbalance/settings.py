@@ -36,7 +36,7 @@ def ask_settings(workspace: Workspace) -> ImbalanceSettings:
     with right:
         splits = _ask_splits(workspace)
     with st.expander("Treatment, methods and expert settings"):
-        return ImbalanceSettings(**features, **splits, **_ask_folded(), preparation=workspace.preparation)
+        return ImbalanceSettings(**features, **splits, **_ask_folded(), preparation=workspace.project.preparation)
 
 
 def _ask_features(workspace: Workspace) -> dict[str, Any]:
@@ -53,10 +53,10 @@ def _ask_features(workspace: Workspace) -> dict[str, Any]:
         about = "Each feature is tested on its own. This is the share of false finds that you accept."
         label = "False discoveries up to (FDR)"
         fdr = remembered(right.select_slider, label, "fdr", DEFAULT.vip_screen.fdr, options=FDRS, help=about)
-        components = workspace.choices.get("components", DEFAULT.vip_screen.components)
+        components = workspace.project.controls.get("components", DEFAULT.vip_screen.components)
         return {"screen": VIP_FDR, "vip_screen": VipScreen(round(vip, 1), fdr, components)}
     selectors = {key: selector.label for key, selector in SELECTORS.items()}
-    most = workspace.cohort.n_features
+    most = workspace.project.cohort.n_features
     size = min(DEFAULT.n_features, most)
     return {
         "screen": remembered(left.selectbox, "Selector", "imbalance selector", "mcf-rfe", options=selectors),
@@ -70,7 +70,7 @@ def _ask_splits(workspace: Workspace) -> dict[str, Any]:
     with left:
         design = choice("Splits", "imbalance design", {"halves": "Halves", "folds": "Folds"}, help=about)
     if design == "halves":
-        patients, features = workspace.cohort.X.shape
+        patients, features = workspace.project.cohort.X.shape
         start = 5 if patients > MANY_PATIENTS or features > WIDE_FEATURES else 20
         about = f"More repeats give steadier figures. The paper has {PAPER_REPEATS}."
         repeats = remembered(right.select_slider, "Repeats", "imbalance halves", start, options=REPEATS, help=about)

@@ -8,7 +8,7 @@ from mcf.stats.thresholds import of_thousand
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy
 from mcf.ui.text import say
-from mcf.ui.widgets import remembered
+from mcf.ui.widgets import for_outcome, remembered
 from mcf.views.imbalance import arm_label
 from mcf.views.imbalance_text import thousand_text
 
@@ -26,7 +26,7 @@ def ask_prevalence(study: ImbalanceStudy) -> float:
     given = remembered(
         st.number_input,
         label,
-        "imbalance prevalence",
+        for_outcome("imbalance prevalence"),
         None,
         placeholder=f"{100 * own:.1f}, as in this table",
         help=about,

@@ -9,6 +9,7 @@ from mcf.ui.lessons import peeking, rare_outcome, voting
 from mcf.ui.lessons.lesson import Lesson
 from mcf.ui.lessons.links import drop_link, link_is_new, link_to
 from mcf.ui.runs import run_controls
+from mcf.ui.session import current_tab
 from mcf.ui.text import say
 from mcf.ui.widgets import choice
 from mcf.ui.workspace import Workspace
@@ -19,11 +20,12 @@ TOPIC = "topic"
 
 def choose_topic(workspace: Workspace, topics: Iterable[str]) -> str:
     """The row of topics, in which a lesson's link picks its own."""
+    dials = workspace.dials = current_tab().dials
     linked = LESSONS.get(st.query_params.get("lesson", ""))
     if link_is_new() and linked:
         linked.turn(linked.read(st.query_params.to_dict()))
-        workspace.choices[TOPIC] = linked.label
-    topic = choice("Topic", TOPIC, {name: name for name in topics}, label_visibility="collapsed")
+        dials[TOPIC] = linked.label
+    topic = choice("Topic", TOPIC, {name: name for name in topics}, kept_in=dials, label_visibility="collapsed")
     if linked and (topic != linked.label or linked.values != linked.read(st.query_params.to_dict())):
         drop_link()
     return topic
@@ -51,7 +53,7 @@ def _answer(workspace: Workspace, lesson: Lesson) -> None:
         job = run_controls(
             workspace, study, lesson.planner, settings, label, uses_table=False, whole=True, by_itself=True
         )
-    if last := workspace.last_finished(study):
+    if last := job if job and job.finished else workspace.project.latest(study):
         with charts:
             sentences = lesson.show(lesson, last.result)
         if last is job and job.settings == settings:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.ui.session import current_workspace
+from mcf.ui.session import current_tab
 from mcf.ui.widgets import bound
 from mcf.ui.workspace import Planner
 
@@ -66,11 +66,11 @@ class Lesson:
 
     @property
     def values(self) -> dict[str, Any]:
-        """Where this visitor has the dials."""
-        return self.read({}) | current_workspace().choices.get(f"lesson {self.key}", {})
+        """Where this tab has the dials."""
+        return self.read({}) | current_tab().dials.get(f"lesson {self.key}", {})
 
     def turn(self, values: Mapping[str, Any]) -> None:
-        current_workspace().choices[f"lesson {self.key}"] = self.values | dict(values)
+        current_tab().dials[f"lesson {self.key}"] = self.values | dict(values)
 
     def ask(self, dial: Dial) -> None:
         value, listed = self.values[dial.name], {"options": dial.options, "format_func": dial.shown}

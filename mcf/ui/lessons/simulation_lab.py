@@ -1,14 +1,18 @@
 """The simulation on the Learn screen: one condition under sliders, and the paper's whole grid."""
 
+import math
+from typing import Any
+
 import streamlit as st
 
+from mcf.project.runs import Job
 from mcf.report.studies import Run
 from mcf.settings.imbalance import METHOD_LABELS, SimulationSettings
 from mcf.studies.registry import STUDIES
 from mcf.studies.simulation import Simulation, plan_simulation, ratio_label
 from mcf.ui.charts import show_charts
-from mcf.ui.jobs import Job
 from mcf.ui.runs import ahead_so_far, run_controls, take_away
+from mcf.ui.session import current_tab
 from mcf.ui.tables import show_table
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, remembered
@@ -30,34 +34,38 @@ def show_lab(workspace: Workspace) -> None:
     )
     controls, results = st.columns([1, 2.6], gap="large")
     with controls:
-        settings = _ask_condition(workspace)
+        settings = _ask_condition()
     with results:
         _show(run_controls(workspace, "lab", plan_simulation, settings, "Run again", uses_table=False, by_itself=True))
 
 
 def show_papers_grid(workspace: Workspace) -> None:
     st.markdown(
-        "The paper's 16 conditions, each drawn 100 times: θ of 0.85 or 0.95, 0 or 500 noise features, and four "
-        "ratios from 1:19 to 2:3. This takes minutes. The table fills in as it goes, and you can leave the page."
+        "The paper's 16 conditions, each drawn many times: θ of 0.85 or 0.95, 0 or 500 noise features, and four "
+        "ratios from 1:19 to 2:3. With 100 repeats, as in the paper, this takes minutes. "
+        "The table fills in as it goes, and you can leave the page."
     )
-    settings, label = SimulationSettings(), "Run the paper's whole grid"
-    _show(run_controls(workspace, "simulate", plan_simulation, settings, label, uses_table=False))
+    repeats = _dial(st.select_slider, "Repeats", "grid repeats", REPEATS[-1], options=(2, *REPEATS), width=420)
+    settings, label = SimulationSettings(repeats=repeats), "Run the paper's whole grid"
+    _show(run_controls(workspace, "simulate", plan_simulation, settings, label, False, lambda *_: math.inf))
 
 
-def _ask_condition(workspace: Workspace) -> SimulationSettings:
-    _ask_ratio(workspace)
+def _dial(*arguments: Any, **more: Any) -> Any:
+    return remembered(*arguments, **more | {"kept_in": current_tab().dials})
+
+
+def _ask_condition() -> SimulationSettings:
+    _ask_ratio()
     limits = {"min_value": SIZE_STEP, "max_value": MOST_PATIENTS, "step": SIZE_STEP}
     about = "The paper also grows 100 and 100 training patients to 300 and 100. The test set always has 400."
-    minority = remembered(st.slider, "Training patients with the outcome", "minority", SIZES["minority"], **limits)
-    majority = remembered(
-        st.slider, "Training patients without it", "majority", SIZES["majority"], help=about, **limits
-    )
-    theta = remembered(st.slider, "Best possible AUC (θ)", "theta", 0.85, min_value=0.5, max_value=0.99, step=0.01)
-    noise = remembered(st.select_slider, "Features that are pure noise", "noise", 0, options=NOISE)
+    minority = _dial(st.slider, "Training patients with the outcome", "minority", SIZES["minority"], **limits)
+    majority = _dial(st.slider, "Training patients without it", "majority", SIZES["majority"], help=about, **limits)
+    theta = _dial(st.slider, "Best possible AUC (θ)", "theta", 0.85, min_value=0.5, max_value=0.99, step=0.01)
+    noise = _dial(st.select_slider, "Features that are pure noise", "noise", 0, options=NOISE)
     about = "Within each block of 20 features. The signal is adjusted so that θ stays the ceiling."
-    correlation = remembered(st.select_slider, "Correlation", "correlation", 0.0, options=CORRELATIONS, help=about)
+    correlation = _dial(st.select_slider, "Correlation", "correlation", 0.0, options=CORRELATIONS, help=about)
     return SimulationSettings(
-        repeats=remembered(st.select_slider, "Repeats", "lab repeats", 20, options=REPEATS),
+        repeats=_dial(st.select_slider, "Repeats", "lab repeats", 20, options=REPEATS),
         theta=(round(theta, 2),),
         noise=(noise,),
         minority=(minority,),
@@ -66,14 +74,14 @@ def _ask_condition(workspace: Workspace) -> SimulationSettings:
     )
 
 
-def _ask_ratio(workspace: Workspace) -> None:
+def _ask_ratio() -> None:
     """It shows the ratio of the two size sliders, and moves them while keeping their total."""
-    minority, majority = (workspace.choices.get(name, size) for name, size in SIZES.items())
+    minority, majority = (current_tab().dials.get(name, size) for name, size in SIZES.items())
 
     def share_out(ratio: float) -> None:
         total = minority + majority
         rare = max(1, round(total * ratio / (1 + ratio) / SIZE_STEP)) * SIZE_STEP
-        workspace.choices.update(minority=min(rare, MOST_PATIENTS), majority=min(total - rare, MOST_PATIENTS))
+        current_tab().dials.update(minority=min(rare, MOST_PATIENTS), majority=min(total - rare, MOST_PATIENTS))
 
     options = {rare / common: ratio_label(rare, common) for rare, common in [(minority, majority), *RATIOS]}
     label, options = "Imbalance (with the outcome to without)", dict(sorted(options.items()))

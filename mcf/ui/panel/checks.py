@@ -13,13 +13,13 @@ from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.figures.panel import auc_by_group, shuffled_aucs
 from mcf.project.dataset import Dataset
+from mcf.project.runs import Job
 from mcf.report.panel import SITE_NOTE, SUBGROUP_NOTE
 from mcf.report.panel_content import readable, subgroup_text
 from mcf.studies.panel.shuffles import plan_shuffles
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.panel.subgroups import by_subgroup, find_sites, find_subgroups, plan_sites
 from mcf.ui.charts import chart
-from mcf.ui.jobs import Job
 from mcf.ui.memo import once
 from mcf.ui.runs import run_controls
 from mcf.ui.tables import show_table
@@ -35,7 +35,7 @@ def with_finished_checks(workspace: Workspace, job: Job, study: PanelStudy) -> P
     site, sites = _finished(workspace, "sites", job)
     shuffles, test = _finished(workspace, "shuffles", job)
     subgroup, subgroups = None, None
-    if workspace.is_current(job):
+    if workspace.project.is_current(job):
         with suppress(InputError):
             subgroup, subgroups = _subgroups(workspace, job)
     settings = replace(study.settings, subgroup=subgroup, site=site, shuffles=shuffles or 0)
@@ -44,13 +44,13 @@ def with_finished_checks(workspace: Workspace, job: Job, study: PanelStudy) -> P
 
 def _finished(workspace: Workspace, check: str, panel: Job) -> tuple[Any, Any]:
     """What was asked of the latest such check, and its result."""
-    jobs = [job for job in workspace.history.get(check, []) if job.finished and job.settings[0] == panel.key]
-    return (jobs[-1].settings[1], jobs[-1].result) if jobs else (None, None)
+    jobs = [job for job in workspace.project.jobs(check) if job.finished and job.settings[0] == panel.key]
+    return (jobs[0].settings[1], jobs[0].result) if jobs else (None, None)
 
 
 def _subgroups(workspace: Workspace, job: Job) -> tuple[str | None, pd.DataFrame | None]:
-    name = workspace.choices.get("panel subgroup", "")
-    return (name, once(_by_subgroup, job.result, workspace.dataset, name)) if name else (None, None)
+    name = workspace.project.controls.get("panel subgroup", "")
+    return (name, once(_by_subgroup, job.result, workspace.project.dataset, name)) if name else (None, None)
 
 
 def _by_subgroup(study: PanelStudy, dataset: Dataset, column: str) -> pd.DataFrame:
@@ -68,8 +68,8 @@ def show_subgroups(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def show_sites(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     def plan(cohort: Cohort, _: object) -> Plan:
-        assert workspace.dataset is not None
-        return plan_sites(job.result, find_sites(cohort, workspace.dataset.cells(name)))
+        assert workspace.project.dataset is not None
+        return plan_sites(job.result, find_sites(cohort, workspace.project.dataset.cells(name)))
 
     name = _ask_column(workspace, "Site column", "panel site", "The hospital, laboratory or batch of each patient.")
     if not name:
@@ -82,7 +82,7 @@ def show_shuffles(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     with refusals():
         study.settings.require_shuffles(SHUFFLES[0])
         count = remembered(st.selectbox, "Shuffles", "panel shuffles", SHUFFLES[0], options=SHUFFLES, width=200)
-        minutes = math.ceil(count * job.computation.seconds / 60)
+        minutes = math.ceil(count * job.seconds / 60)
         about = "Each shuffle deals the outcomes out at random and repeats the whole nested procedure."
         say(f"{about} That may take {minutes:,} minute{'s' * (minutes > 1)}.", "quiet")
         found = _run(workspace, "shuffles", lambda *_: plan_shuffles(job.result, count), (job.key, count), "Shuffle")
@@ -93,18 +93,17 @@ def show_shuffles(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def _run(workspace: Workspace, check: str, planner: Any, asked: tuple, label: str) -> Any:
     """A check's result, only once it is whole: one that could be stopped at a good moment would flatter."""
-    if (last := workspace.job(check)) and last.settings[0] != asked[0]:
-        last.stop()
-        workspace.history[check] = []
     job = run_controls(workspace, check, planner, asked, label, growth=lambda *_: math.inf, whole=True)
-    return job.result if job and job.finished else None
+    return job.result if job and job.finished and job.settings[0] == asked[0] else None
 
 
 def _ask_column(workspace: Workspace, label: str, key: str, about: str) -> str:
-    assert workspace.dataset is not None
-    outcome = workspace.cohort.question.outcome
-    names = [name for name in workspace.dataset.column_names if name != outcome]
-    options = column_options(["", *names], [workspace.choices.get(key)]) | {"format_func": lambda name: name or "None"}
+    assert workspace.project.dataset is not None
+    outcome = workspace.project.cohort.question.outcome
+    names = [name for name in workspace.project.dataset.column_names if name != outcome]
+    options = column_options(["", *names], [workspace.project.controls.get(key)]) | {
+        "format_func": lambda name: name or "None"
+    }
     return remembered(st.selectbox, label, key, "", help=about, width=420, **options)
 
 

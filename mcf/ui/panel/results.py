@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from mcf.models.panel_file import model_json
+from mcf.project.runs import Job
 from mcf.report import panel_content as content
 from mcf.report.studies import Run
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.registry import STUDIES
 from mcf.ui.charts import show_chart, show_charts
-from mcf.ui.jobs import Job
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away
 from mcf.ui.tables import show_table
@@ -32,8 +32,8 @@ CHECKS = {"subgroups": show_subgroups, "sites": show_sites, "shuffles": show_shu
 
 def current_study(workspace: Workspace, job: Job, prevalence: float | None) -> PanelStudy:
     """The job's panel, with all that has been said and checked since. Whoever gets it has seen a ranking."""
-    workspace.note_ranking_seen()
-    tried = workspace.settings_tried("select", "fit")
+    workspace.project.note_ranking_seen()
+    tried = workspace.project.settings_tried("select", "fit")
     settings = replace(job.result.settings, prevalence=prevalence, settings_tried=tried)
     return with_finished_checks(workspace, job, replace(job.result, settings=settings))
 
@@ -48,7 +48,7 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     view = choice("Show", "panel view", VIEWS, label_visibility="collapsed")
     if view not in CHECKS:
         {"model": _model, "performance": _performance, "choice": _choice}[view](study)
-    elif workspace.is_current(job):
+    elif workspace.project.is_current(job):
         CHECKS[view](workspace, job, study)
     else:
         say("The table or the question has changed. Make the panel again to check it.", "info")

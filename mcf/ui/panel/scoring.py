@@ -39,11 +39,11 @@ RISK_COLUMNS = {
 def ask_saved_model(workspace: Workspace) -> PanelModel | None:
     if file := upload("A saved model (JSON)", MODEL):
         with refusals(f"{file[0]} was not opened. "):
-            workspace.hold(MODEL, (file[0], parse_model(file[1])))
-    if not (held := workspace.held.get(MODEL)):
+            _hold(workspace, MODEL, (file[0], parse_model(file[1])))
+    if not (held := (workspace.project.scoring or {}).get(MODEL)):
         return None
     say(f"Using {held[0]}.", "quiet")
-    st.button("Put this model away", on_click=workspace.hold, args=(MODEL, None))
+    st.button("Put this model away", on_click=_hold, args=(workspace, MODEL, None))
     return held[1]
 
 
@@ -71,7 +71,7 @@ def use_model(workspace: Workspace, model: PanelModel, trained_on: Cohort | None
 def _score_file(workspace: Workspace, model: PanelModel, trained_on: Cohort | None) -> None:
     if file := upload("New patients, with or without their outcomes", PATIENTS):
         # A file that cannot be read must not leave the last one's risks on screen.
-        workspace.hold(PATIENTS, None)
+        _hold(workspace, PATIENTS, None)
         _read(workspace, model, Source(file[0]), dict([file]))
     if (dataset := _new_patients(workspace, model)) is None:
         names = ", ".join(dict.fromkeys(column.part_of or column.shown for column in model.columns))
@@ -102,15 +102,17 @@ def _risks(dataset: Dataset, model: PanelModel) -> tuple[pd.DataFrame, tuple[Fin
 
 
 def _read(workspace: Workspace, model: PanelModel, source: Source, files: Mapping[str, bytes]) -> None:
-    workspace.hold(PATIENTS, Dataset.read(source, files, model.columns))
-    workspace.choices[READ_UNDER] = hash(model.columns)
+    _hold(workspace, PATIENTS, Dataset.read(source, files, model.columns))
+    workspace.project.controls[READ_UNDER] = hash(model.columns)
 
 
 def _new_patients(workspace: Workspace, model: PanelModel) -> Dataset | None:
     """The held file, read again if it was read for another model."""
-    if (held := workspace.held.get(PATIENTS)) and workspace.choices.get(READ_UNDER) != hash(model.columns):
+    if (held := (workspace.project.scoring or {}).get(PATIENTS)) and workspace.project.controls.get(READ_UNDER) != hash(
+        model.columns
+    ):
         _read(workspace, model, held.source, held.files)
-    return workspace.held.get(PATIENTS)
+    return (workspace.project.scoring or {}).get(PATIENTS)
 
 
 def _question(workspace: Workspace, model: PanelModel, dataset: Dataset) -> Question | None:
@@ -118,7 +120,7 @@ def _question(workspace: Workspace, model: PanelModel, dataset: Dataset) -> Ques
     table = dataset.reading.table
     trained = model_question(model, table)
     recorded = trained.outcome in table and table[trained.outcome].notna().any()
-    return workspace.choices.get(_said(model, dataset), trained if recorded else None)
+    return workspace.project.controls.get(_said(model, dataset), trained if recorded else None)
 
 
 def _said(model: PanelModel, dataset: Dataset) -> str:
@@ -127,11 +129,11 @@ def _said(model: PanelModel, dataset: Dataset) -> str:
 
 def _ask_outcome(workspace: Workspace, model: PanelModel, dataset: Dataset) -> None:
     def save(question: Question | None) -> None:
-        workspace.choices[_said(model, dataset)] = question
+        workspace.project.controls[_said(model, dataset)] = question
 
     asked, places = _question(workspace, model, dataset), st.columns(3)
     outcome = asked.outcome if asked else None
-    options = column_options(dataset.column_names, [outcome]) | {"index": None, "placeholder": "This file has none"}
+    options = column_options(dataset.column_names, [outcome]) | {"optional": True, "placeholder": "This file has none"}
     choose = lambda new: save(new and Question(new, model.training.positive))  # noqa: E731
     bound(places[0].selectbox, "Outcome column", "external outcome", outcome, choose, **options)
     if asked is None:
@@ -153,9 +155,9 @@ def validation(workspace: Workspace, model: PanelModel, trained_on: Cohort | Non
     dataset = _new_patients(workspace, model)
     if dataset is None or (question := _question(workspace, model, dataset)) is None:
         return None
-    job = workspace.job("fit")
+    job = workspace.project.latest("fit")
     # The open table has the training patients' IDs only while it is the one that the panel was made from.
-    opened = workspace.dataset if job and workspace.is_current(job) else None
+    opened = workspace.project.dataset if job and workspace.project.is_current(job) else None
     return once(_validate, dataset, model, question, trained_on, opened)
 
 
@@ -199,3 +201,7 @@ def _ask_value(place: st.delta_generator.DeltaGenerator, column: Column) -> obje
             )
         hint = f"{column.low:,.10g} to {column.high:,.10g}"
         return remembered(st.number_input, "Value", key, None, format="%g", step=1.0, placeholder=hint, **hidden)
+
+
+def _hold(workspace: Workspace, name: str, thing: object) -> None:
+    workspace.project.hold("scoring", (workspace.project.scoring or {}) | {name: thing})

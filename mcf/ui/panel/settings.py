@@ -15,11 +15,10 @@ from mcf.views.common import selection_text
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
 POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
-LISTS_IN_ADVANCE = "panel lists in advance"
 
 
 def ask_settings(workspace: Workspace) -> PanelSettings:
-    require_features(cohort := workspace.cohort)
+    require_features(cohort := workspace.project.cohort)
     sizes = {0: "Recommend one"} | {n: f"{n} feature{'s' * (n > 1)}" for n in SIZES if n <= cohort.n_features}
     about = "The recommendation is the smallest panel that is about as good as the best. Forced features count."
     size = remembered(st.selectbox, "Panel size", "panel size", 0, options=sizes, help=about)
@@ -33,7 +32,7 @@ def ask_settings(workspace: Workspace) -> PanelSettings:
         selectors=POOLS.get(selector, (selector,)),
         force=force,
         bar=bar,
-        preparation=workspace.preparation,
+        preparation=workspace.project.preparation,
         prespecified=_prespecified(workspace, force, bar),
     )
     with st.expander("Folds and filter"):
@@ -41,25 +40,24 @@ def ask_settings(workspace: Workspace) -> PanelSettings:
 
 
 def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
-    options = column_options(workspace.cohort.columns, workspace.choices.get(key, ()))
+    options = column_options(workspace.project.cohort.columns, workspace.project.controls.get(key, ()))
     return tuple(
         sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
     )
 
 
 def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, ...]) -> bool | None:
-    if not workspace.saw_ranking:
-        workspace.choices[LISTS_IN_ADVANCE] = (force, bar)
+    audit, cohort = workspace.project.audit, workspace.project.cohort
+    audit.note_lists(force=force, bar=bar)
+    if not audit.saw_ranking(cohort):
         say("Settle these, and the columns on the Data screen, before you see any ranking or panel.", "quiet")
-    if workspace.edited_after_ranking:
+    if audit.columns_in_hindsight(cohort):
         say("The columns on the Data screen changed after you saw a ranking. Undo that for an honest AUC.", "warning")
         return False
-    if not (force or bar):
-        return None
-    if workspace.choices.get(LISTS_IN_ADVANCE) != (force, bar):
+    if audit.lists_in_hindsight(cohort, force=force, bar=bar):
         say("These lists changed after you saw a ranking. Undo that for an honest AUC.", "warning")
         return False
-    return True
+    return True if force or bar else None
 
 
 def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
@@ -67,8 +65,8 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     folds = remembered(
         st.number_input, "Outer folds", "panel folds", DEFAULT.folds, min_value=3, max_value=20, help=about
     )
-    seed = remembered(st.number_input, "Seed", "seed", DEFAULT.seed, min_value=0, max_value=999_999)
-    compared = workspace.job("select")
+    seed = remembered(st.number_input, "Seed", "panel seed", DEFAULT.seed, min_value=0, max_value=999_999)
+    compared = workspace.project.latest("select")
     selection = compared.settings.selection if compared else DEFAULT.selection
     say(f"{selection_text(selection)} These follow your last run on the Selectors screen.", "quiet")
     return replace(settings, folds=folds, seed=seed, selection=selection)

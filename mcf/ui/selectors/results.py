@@ -6,16 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from mcf.figures.selectors import auc_by_size, selector_roc
-from mcf.project.options import changed_options
+from mcf.project.runs import Job
 from mcf.report.files import csv_bytes
 from mcf.selectors import SELECTORS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS, SelectorStudy
 from mcf.ui.charts import show_charts
-from mcf.ui.jobs import Job
 from mcf.ui.memo import once
 from mcf.ui.runs import ahead_so_far
-from mcf.ui.selectors.settings import STEPS, restore
+from mcf.ui.selectors.history import show_history
 from mcf.ui.tables import show_table
 from mcf.ui.text import explain, say
 from mcf.ui.widgets import choice, download, remembered
@@ -53,7 +52,7 @@ def show_result(workspace: Workspace, job: Job) -> dict[str, Any]:
     say(f"{threshold_note(study)} The best size, picked from these curves, looks better than it is.", "quiet")
     if job.finished:
         _next_steps(workspace, study, size)
-    earlier = _history(workspace, job, classifier, size)
+    earlier = show_history(workspace, job, classifier, size)
     with charts:
         show_charts(_charts(study, classifier, size, earlier) if earlier else once(_charts, study, classifier, size))
     with st.expander("What the selectors do"):
@@ -82,49 +81,9 @@ def _table(study: SelectorStudy, classifier: str, size: int) -> pd.DataFrame:
 
 def _next_steps(workspace: Workspace, study: SelectorStudy, size: int) -> None:
     def feature_list() -> bytes:
-        workspace.note_ranking_seen()
+        workspace.project.note_ranking_seen()
         return csv_bytes(pd.concat(study.ranked(key, size) for key in study.settings.selectors))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Download the feature list", "features.csv", feature_list, type="primary")
         st.page_link("pages/features.py", label="Inspect the top features", icon=":material/arrow_forward:")
-
-
-def _history(workspace: Workspace, current: Job, classifier: str, size: int) -> SelectorStudy | None:
-    """Earlier runs, newest first. Returns the one to overlay."""
-    earlier = [job for job in reversed(workspace.history["select"]) if job is not current]
-    if not earlier:
-        return None
-    say("Earlier settings", "caption")
-    overlaid = workspace.choices.get("overlay")
-    for job in earlier:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            say(_describe(job, current, classifier, size))
-            on = overlaid == id(job)
-            change = {"overlay": None if on else id(job)}
-            label = "Remove overlay" if on else "Overlay, dotted"
-            st.button(label, key=f"overlay {id(job)}", on_click=workspace.choices.update, args=(change,))
-            if job.provenance and workspace.dataset and job.provenance.source == workspace.dataset.source:
-                st.button("Return to it", key=f"return {id(job)}", on_click=_return_to, args=(workspace, job))
-    return next((job.result for job in earlier if id(job) == overlaid), None)
-
-
-def _return_to(workspace: Workspace, job: Job) -> None:
-    _, workspace.question = job.key.table
-    restore(workspace, job.settings)
-
-
-def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
-    study, selection = job.result, job.settings.selection
-    cutoff = f"{selection.chi2_keep:,}" if selection.chi2_keep >= 1 else f"p ≤ {selection.chi2_keep:g}"
-    others = changed_options(job.settings).items()
-    parts = [f"Cutoff {cutoff}", f"step {STEPS[selection.step]}"]
-    parts += [
-        f"{name.replace('_', ' ')} {value}" for name, value in others if name not in ("chi2_keep", "step", "selectors")
-    ]
-    parts += ["with rivals"] * (
-        job.settings.selectors != current.settings.selectors and len(job.settings.selectors) > 5
-    )
-    parts += ["other columns or outcome"] * (job.key.table != current.key.table)
-    score = f": MCF-RFE {study.at(classifier, size)['auc'].iloc[0]:.3f}" if size in study.sizes else ""
-    return ", ".join(parts) + score

@@ -1,6 +1,8 @@
 """The controls of the Selectors screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,6 +11,8 @@ import streamlit as st
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.preparation import Preparation
 from mcf.figures.selectors import chi_square_scores
+from mcf.project.options import changed_options, from_options
+from mcf.project.project import Project
 from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, SelectorSettings, count_rounds
 from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.features import filter_scores
@@ -16,7 +20,7 @@ from mcf.studies.splits import most_folds
 from mcf.ui.charts import chart
 from mcf.ui.memo import once
 from mcf.ui.text import say
-from mcf.ui.widgets import choice, remembered
+from mcf.ui.widgets import bound
 from mcf.ui.workspace import Workspace
 
 DEFAULT = SelectorStudySettings()
@@ -27,89 +31,104 @@ STEPS = {count: str(count) for count in (1, 2, 3, 5, 10, 20, 50)} | {
 }
 
 
+def asked_settings(project: Project) -> SelectorStudySettings:
+    """The settings that the controls stand at."""
+    folds = max(2, min(DEFAULT.folds, once(_most_folds, project.cohort)))
+    settings = from_options(SelectorStudySettings, {"folds": folds} | project.controls.get("select", {}))
+    return replace(settings, preparation=project.preparation)
+
+
+def adopt(project: Project, settings: SelectorStudySettings) -> None:
+    project.preparation = settings.preparation
+    project.controls["select"] = changed_options(replace(settings, preparation=Preparation())) | {
+        "folds": settings.folds
+    }
+
+
+def _set(project: Project, **options: Any) -> None:
+    project.controls["select"] = project.controls.get("select", {}) | options
+
+
+def _ask(
+    project: Project, widget: Callable[..., Any], label: str, owner: Any, name: str, key: str = "", **more: Any
+) -> None:
+    """A control for one field of the settings `owner`. A slider also offers a value that came from a saved run."""
+    value = getattr(owner, name)
+    if widget is st.select_slider:
+        more["options"] = dict(sorted(({value: f"{value:g}"} | more["options"]).items()))
+    bound(widget, label, key or name, value, lambda new: _set(project, **{name: new}), **more)
+
+
 def ask_settings(workspace: Workspace) -> SelectorStudySettings:
-    require_features(workspace.cohort)
-    scores, table = _scores(workspace)
-    cutoff = _ask_cutoff(len(table))
-    kept = scores.kept(cutoff)
+    project = workspace.project
+    require_features(project.cohort)
+    settings, (scores, table) = asked_settings(project), _scores(workspace)
+    _ask_cutoff(project, settings.selection, len(table))
+    kept = scores.kept(settings.selection.chi2_keep)
 
     def named() -> pd.DataFrame:
-        workspace.note_ranking_seen()
+        project.note_ranking_seen()
         return table.assign(kept=table["rank"] <= kept)
 
     note = f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients."
-    chart(once(_cutoff_figure, workspace.cohort, workspace.preparation, kept), named, "chi-square", note)
+    chart(once(_cutoff_figure, project.cohort, project.preparation, kept), named, "chi-square", note)
     about = (
         "How many of the weakest features SVM-RFE and MCF-RFE drop before refitting. A share is of those that remain."
     )
-    step = remembered(st.select_slider, "Dropped each round (RFE step)", "step", 1, options=STEPS, help=about)
-    say(f"That is {count_rounds(kept, step):,} rounds of refitting.", "quiet")
+    label = "Dropped each round (RFE step)"
+    _ask(project, st.select_slider, label, settings.selection, "step", options=STEPS, help=about)
+    say(f"That is {count_rounds(kept, settings.selection.step):,} rounds of refitting.", "quiet")
     with st.expander("Preset, folds and rivals"):
-        return _ask_design(workspace, cutoff, step)
+        _ask_design(project, settings)
+    return settings
 
 
 def _scores(workspace: Workspace) -> tuple[ChiSquareScores, pd.DataFrame]:
-    return once(filter_scores, workspace.cohort, workspace.preparation)
+    return once(filter_scores, workspace.project.cohort, workspace.project.preparation)
 
 
 def _cutoff_figure(cohort: Cohort, preparation: Preparation, kept: int) -> go.Figure:
     return chi_square_scores(once(filter_scores, cohort, preparation)[1], kept)
 
 
-def _ask_cutoff(features: int) -> float:
+def _ask_cutoff(project: Project, selection: SelectorSettings, features: int) -> None:
+    def switch(kind: str) -> None:
+        _set(project, chi2_keep=0.05 if kind == "p" else DEFAULT.selection.chi2_keep)
+
     about = "A quick test of each feature on its own keeps the strongest, and the selectors rank those."
-    kinds = {"count": "A count", "p": "A p-value"}
-    if choice("Chi-square cutoff", "cutoff kind", kinds, help=about) == "p":
-        options = {value: f"{value:g}" for value in P_VALUES}
-        return remembered(st.select_slider, "Keep features with p up to", "cutoff p", 0.05, options=options)
-    # The first count that reaches every feature stands for all of them, as the default does on a narrow table.
-    top = max(features, DEFAULT.selection.chi2_keep)
-    options = {count: f"{count:,}" for count in CUTOFFS if count < features}
-    options |= {top: f"all {features:,}"} if features <= CUTOFFS[-1] else {}
-    if len(options) == 1:
-        return top
-    return remembered(st.select_slider, "Features kept", "cutoff count", DEFAULT.selection.chi2_keep, options=options)
+    kinds, kind = {"count": "A count", "p": "A p-value"}, "count" if selection.chi2_keep >= 1 else "p"
+    more: dict[str, Any] = {"options": kinds, "required": True, "wrap": True, "help": about}
+    bound(st.segmented_control, "Chi-square cutoff", "cutoff kind", kind, switch, **more)
+    if kind == "p":
+        label, options = "Keep features with p up to", {value: f"{value:g}" for value in P_VALUES}
+    else:
+        label, options = "Features kept", {count: f"{count:,}" for count in CUTOFFS if count < features}
+        # One count that reaches every feature stands for all of them, as the default does on a narrow table.
+        if (asked := selection.chi2_keep) >= features or features <= CUTOFFS[-1]:
+            options[asked if asked >= features else max(features, DEFAULT.selection.chi2_keep)] = f"all {features:,}"
+    if len(options) > 1:
+        _ask(project, st.select_slider, label, selection, "chi2_keep", f"cutoff {kind}", options=options)
 
 
-def _ask_design(workspace: Workspace, cutoff: float, step: float) -> SelectorStudySettings:
+def _ask_design(project: Project, settings: SelectorStudySettings) -> None:
     presets = {key: preset.label for key, preset in PRESETS.items()}
     about = "The paper gives no settings, so its preset is our reading of it. The recommended one adds penalties."
-    preset = remembered(st.selectbox, "Preset", "preset", DEFAULT.selection.preset, options=presets, help=about)
+    _ask(project, st.selectbox, "Preset", settings.selection, "preset", options=presets, help=about)
     about = "The patients are split into this many parts, and each part is held out in turn."
-    folds = max(2, min(DEFAULT.folds, once(_most_folds, workspace.cohort)))
-    folds = remembered(st.number_input, "Folds", "folds", folds, min_value=2, max_value=20, help=about)
-    repeats = remembered(st.number_input, "Repeats", "repeats", DEFAULT.repeats, min_value=1, max_value=20)
-    seed = remembered(st.number_input, "Seed", "seed", DEFAULT.seed, min_value=0, max_value=999_999)
+    for name, low, high in [("folds", 2, 20), ("repeats", 1, 20), ("seed", 0, 999_999)]:
+        limits: dict[str, Any] = {"min_value": low, "max_value": max(high, getattr(settings, name))}
+        _ask(project, st.number_input, name.title(), settings, name, help=about if name == "folds" else None, **limits)
     others = {key: selector.label for key, selector in SELECTORS.items() if key not in PAPER_SELECTORS}
-    rivals = remembered(
-        st.multiselect, "Rivals from outside the paper", "rivals", [], options=others, placeholder="None"
-    )
-    return SelectorStudySettings(
-        selectors=(*PAPER_SELECTORS, *(key for key in others if key in rivals)),
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
-        selection=SelectorSettings(preset=preset, chi2_keep=cutoff, step=step),
-        preparation=workspace.preparation,
-    )
+
+    def add(rivals: list[str]) -> None:
+        _set(project, selectors=[*PAPER_SELECTORS, *(key for key in others if key in rivals)])
+
+    rivals = [key for key in settings.selectors if key in others]
+    bound(st.multiselect, "Rivals from outside the paper", "rivals", rivals, add, options=others, placeholder="None")
 
 
 def _most_folds(cohort: Cohort) -> int:
     return most_folds(cohort.y, cohort.groups)
-
-
-def restore(workspace: Workspace, settings: SelectorStudySettings) -> None:
-    """Set the controls back to earlier settings."""
-    selection, kind = settings.selection, "count" if settings.selection.chi2_keep >= 1 else "p"
-    workspace.preparation = settings.preparation
-    workspace.choices.update(
-        {"cutoff kind": kind, f"cutoff {kind}": selection.chi2_keep, "step": selection.step},
-        preset=selection.preset,
-        folds=settings.folds,
-        repeats=settings.repeats,
-        seed=settings.seed,
-        rivals=[key for key in settings.selectors if key not in PAPER_SELECTORS],
-    )
 
 
 def growth(workspace: Workspace) -> Callable[[SelectorStudySettings, SelectorStudySettings], float]:

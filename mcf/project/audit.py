@@ -1,0 +1,83 @@
+"""What the user has seen and tried, which decides whether a panel's AUC is honest. It is all plain lists."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.leaks import QUERIED_CODES
+from mcf.project.runs import RunKey
+
+
+@dataclass
+class OutcomeAudit:
+    """`columns` and `lists` are as they stood when a ranking was first seen. `tried` has each study's runs."""
+
+    columns: list[str] | None = None
+    lists: dict[str, list[str]] = field(default_factory=dict)
+    queried: list[str] = field(default_factory=list)
+    tried: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass
+class Audit:
+    """A ranking for one outcome says nothing of another, so each outcome column has its own record."""
+
+    outcomes: dict[str, OutcomeAudit] = field(default_factory=dict)
+    lists: dict[str, list[str]] = field(default_factory=dict)
+
+    def _of(self, outcome: str | None) -> OutcomeAudit:
+        return self.outcomes.setdefault(outcome or "", OutcomeAudit())
+
+    def note_checks(self, cohort: Cohort) -> None:
+        record = self._of(cohort.question.outcome)
+        queried = {found.column for found in cohort.findings if found.column and found.code in QUERIED_CODES}
+        record.queried = sorted(queried.union(record.queried))
+
+    def note_lists(self, **lists: Sequence[str]) -> None:
+        """The columns that the user names for a panel, such as `force` and `bar`, as they stand."""
+        self.lists = {name: sorted(columns) for name, columns in lists.items()}
+
+    def note_ranking(self, cohort: Cohort) -> None:
+        if (record := self._of(cohort.question.outcome)).columns is None:
+            record.columns, record.lists = sorted(cohort.columns), dict(self.lists)
+
+    def saw_ranking(self, cohort: Cohort) -> bool:
+        return self._of(cohort.question.outcome).columns is not None
+
+    def columns_in_hindsight(self, cohort: Cohort) -> bool:
+        """Whether the columns changed after a ranking. Leaving out one that the checks queried is no such change."""
+        record = self._of(cohort.question.outcome)
+        if record.columns is None:
+            return False
+        before, now = set(record.columns), set(cohort.columns)
+        return bool(now - before or before - now - set(record.queried))
+
+    def lists_in_hindsight(self, cohort: Cohort, **lists: Sequence[str]) -> bool:
+        """Whether these lists name other columns than they did before a ranking. A queried column may be barred."""
+        record = self._of(cohort.question.outcome)
+
+        def chosen(given: Mapping[str, Sequence[str]]) -> set[tuple[str, str]]:
+            named = {(name, column) for name, columns in given.items() for column in columns}
+            return named - {(name, column) for name, column in named if name == "bar" and column in record.queried}
+
+        def still_there(name: str, column: str) -> bool:
+            return column not in record.queried or column in cohort.columns
+
+        before = {pair for pair in chosen(record.lists) if still_there(*pair)}
+        return record.columns is not None and chosen(lists) not in (set(), before)
+
+    def note_tried(self, key: RunKey) -> bool:
+        """Whether these settings are new."""
+        tried = self._of(key.outcome).tried.setdefault(key.study, [])
+        if new := key.digest not in tried:
+            tried.append(key.digest)
+        return new
+
+    def note_passed(self, key: RunKey) -> None:
+        """These settings were only passed on the way to others."""
+        tried = self._of(key.outcome).tried
+        tried[key.study] = [digest for digest in tried.get(key.study, []) if digest != key.digest]
+
+    def settings_tried(self, outcome: str | None, *studies: str) -> int:
+        """Each study's first run is no choice among settings, so this is 1 until one of them is run another way."""
+        return 1 + sum(len(self._of(outcome).tried.get(study, [])[1:]) for study in studies)

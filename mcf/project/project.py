@@ -1,0 +1,149 @@
+"""All that belongs to one table. Another table gets another project, so nothing can carry over."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.examples import EXAMPLES
+from mcf.cohort.preparation import Preparation
+from mcf.cohort.question import Question, suggest_question
+from mcf.cohort.survey import Survey
+from mcf.errors import InputError
+from mcf.memory import size_of
+from mcf.project.audit import Audit
+from mcf.project.dataset import Dataset
+from mcf.project.provenance import Provenance
+from mcf.project.runs import Job, RunKey
+
+
+@dataclass(eq=False)
+class Project:
+    """`controls` has the widgets' values, which JSON can hold. `runs` has the jobs, the one last shown last.
+
+    `drafts` is the Data screen's pending files, and `scoring` the Panel screen's saved model and new patients.
+    Set both with `hold`. `reserve` raises InputError if so many more bytes would not fit.
+    """
+
+    dataset: Dataset | None = None
+    question: Question | None = None
+    preparation: Preparation = field(default_factory=Preparation)
+    controls: dict[str, Any] = field(default_factory=dict)
+    runs: dict[RunKey, Job] = field(default_factory=dict)
+    audit: Audit = field(default_factory=Audit)
+    drafts: Any = None
+    scoring: Any = None
+    reserve: Callable[[int], None] = lambda more: None
+
+    def __post_init__(self) -> None:
+        self._suggested: Question | None = None
+        self._sizes = {slot: size_of(held) for slot in ("drafts", "scoring") if (held := getattr(self, slot))}
+        self._answer: tuple[tuple, Provenance | None] = ((), None)
+        self._surveyed: tuple[tuple, Survey | None] = ((), None)
+
+    def read_as(self, dataset: Dataset) -> None:
+        """Work on this reading of the project's table."""
+        self.reserve(dataset.size - (self.dataset.size if self.dataset else 0))
+        table, example, self.dataset = dataset.reading.table, dataset.source.example, dataset
+        # A question that the user has touched stays, if its columns have. A suggestion gives way to a better one.
+        touched = self.question if self.question is not self._suggested else None
+        if touched is None or not set(touched.named_columns()) <= {"", *table.columns}:
+            self.question = self._suggested = EXAMPLES[example].question if example else suggest_question(table)
+
+    def hold(self, slot: Literal["drafts", "scoring"], thing: Any) -> None:
+        """Keep something under the memory budget. None lets it go."""
+        size = size_of(thing)
+        self.reserve(size - self._sizes.get(slot, 0))
+        self._sizes[slot] = size
+        setattr(self, slot, thing)
+
+    @property
+    def draft(self) -> Question:
+        """The question so far. Its outcome is "" until one is chosen."""
+        return self.question or Question("")
+
+    def edit(self, change: Callable[..., Question], *arguments: Any) -> None:
+        self.question = change(self.draft, *arguments)
+
+    def revise(self, **changes: Any) -> None:
+        self.question = replace(self.draft, **changes)
+
+    @property
+    def _asked(self) -> tuple[str | None, Question | None]:
+        return (self.dataset.key if self.dataset else None, self.question)
+
+    @property
+    def provenance(self) -> Provenance:
+        """Raises InputError while the question cannot be answered."""
+        asked, (answered, provenance) = self._asked, self._answer
+        if provenance is None or answered != asked:
+            self._answer = asked, (provenance := self._ask())
+        return provenance
+
+    def _ask(self) -> Provenance:
+        if self.dataset is None:
+            raise InputError("Open a table first.")
+        if self.question is None or not self.question.outcome:
+            raise InputError("Choose the outcome first.")
+        ran = (job.provenance for job in self.jobs() if (job.key.table, job.key.question) == self._asked)
+        if (provenance := next(ran, None)) is None:
+            provenance = self.dataset.ask(self.question)
+            self.reserve(provenance.size)
+        self.audit.note_checks(provenance.cohort)
+        return provenance
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.provenance.cohort
+
+    @property
+    def survey(self) -> Survey:
+        """The columns and all findings, also while the question cannot be answered."""
+        asked, (surveyed, survey) = self._asked, self._surveyed
+        if survey is None or surveyed != asked:
+            self._surveyed = asked, (survey := self._survey())
+        return survey
+
+    def _survey(self) -> Survey:
+        assert self.dataset is not None
+        reading = self.dataset.reading
+        try:
+            survey = Survey.of_cohort(self.cohort)
+        except InputError:
+            survey = Survey.of_table(reading.table, self.draft)
+        return replace(survey, findings=reading.findings + survey.findings)
+
+    def key(self, study: str, settings: Any, uses_table: bool = True) -> RunKey:
+        return RunKey(study, *(self._asked if uses_table else (None, None)), settings)
+
+    def is_current(self, job: Job) -> bool:
+        """Whether a job is on the table, the question and the preparation as they stand."""
+        prepared_alike = getattr(job.settings, "preparation", self.preparation) == self.preparation
+        return prepared_alike and job.key == self.key(job.key.study, job.settings)
+
+    def keep(self, job: Job) -> None:
+        """Make this its study's latest job."""
+        # A new dictionary each time, so that another tab never reads one that is changing.
+        self.runs = {key: other for key, other in self.runs.items() if key != job.key} | {job.key: job}
+
+    def jobs(self, study: str | None = None) -> list[Job]:
+        """The latest first."""
+        return [job for job in reversed(self.runs.values()) if study in (None, job.key.study)]
+
+    def latest(self, study: str) -> Job | None:
+        """The finished job last shown. One for another outcome answers another question, so it does not count."""
+        outcomes = (None, self.draft.outcome)
+        return next((job for job in self.jobs(study) if job.finished and job.key.outcome in outcomes), None)
+
+    def note_ranking_seen(self) -> None:
+        self.audit.note_ranking(self.cohort)
+
+    def settings_tried(self, *studies: str) -> int:
+        return self.audit.settings_tried(self.draft.outcome, *studies)
+
+    @property
+    def size(self) -> int:
+        asked = {job.provenance for job in self.jobs()} | {self._answer[1]}
+        cohorts = sum(provenance.size for provenance in asked if provenance)
+        table = self.dataset.size if self.dataset else 0
+        return table + cohorts + sum(job.size for job in self.jobs()) + sum(self._sizes.values())

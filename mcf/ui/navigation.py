@@ -80,6 +80,8 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
             _describe_table(workspace, workspace.project.cohort)
             if title != "Learn":
                 _caution(workspace.project.cohort, title)
+    if dropped := workspace.dropped:
+        say(f"To stay within your memory allowance, {counted(dropped, 'older run')} had to be let go.", "caution")
     if needs_table:
         require_table(workspace)
     return workspace

@@ -14,18 +14,13 @@ MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "json": "application/json
 
 
 def bound(
-    widget: Callable[..., Any],
-    label: str,
-    key: str,
-    value: Any,
-    save: Callable[[Any], object],
-    optional: bool = False,
-    **more: Any,
+    widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], object], **more: Any
 ) -> Any:
     """A widget that shows `value`, and hands each change to `save`. `options` may map values to their labels.
 
-    An `optional` one can be emptied, which saves None. Any other springs back to its value.
+    With `optional=True` it can be emptied, which saves None. Any other springs back to its value.
     """
+    optional = more.pop("optional", False)
     if isinstance(options := more.get("options"), Mapping):
         more |= {"options": list(options), "format_func": options.get}
     # The browser holds a choice by its label, so a value whose label has changed must be sent again.
@@ -52,14 +47,12 @@ def _starting_at(widget: Callable[..., Any], value: Any, options: Sequence[Any])
     return {"default" if "default" in takes else "value": value}
 
 
-def remembered(
-    widget: Callable[..., Any], label: str, key: str, default: Any, kept_in: dict[str, Any] | None = None, **more: Any
-) -> Any:
+def remembered(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
     """A widget whose value is one of the project's controls. A value that does not fit gives way to the default.
 
-    One whose default is None can be emptied.
+    One whose default is None can be emptied. `kept_in` names another dictionary to hold the value.
     """
-    controls = current_workspace().project.controls if kept_in is None else kept_in
+    controls = more.pop("kept_in", current_workspace().project.controls)
     value = controls.get(key, default)
     if "options" in more:
         if isinstance(default, list):
@@ -68,7 +61,7 @@ def remembered(
             value = default
     elif "max_value" in more and value is not None:
         value = max(more.get("min_value", value), min(value, more["max_value"]))
-    return bound(widget, label, key, value, lambda new: controls.update({key: new}), default is None, **more)
+    return bound(widget, label, key, value, lambda new: controls.update({key: new}), optional=default is None, **more)
 
 
 def for_outcome(key: str) -> str:

@@ -143,7 +143,23 @@ class Project:
 
     @property
     def size(self) -> int:
-        asked = {job.provenance for job in self.jobs()} | {self._answer[1]}
+        return self._size_with(self.jobs())
+
+    def _size_with(self, jobs: list[Job]) -> int:
+        asked = {job.provenance for job in jobs} | {self._answer[1]}
         cohorts = sum(provenance.size for provenance in asked if provenance)
         table = self.dataset.size if self.dataset else 0
-        return table + cohorts + sum(job.size for job in self.jobs()) + sum(self._sizes.values())
+        return table + cohorts + sum(job.size for job in jobs) + sum(self._sizes.values())
+
+    def oldest_beyond(self, room: int) -> list[Job]:
+        """The oldest jobs that must go for the rest to fit, or none if that is too few. Each study's latest stays."""
+        jobs, going = self.jobs(), list[Job]()
+        spare = [job for job in jobs if not job.running and job is not self.latest(job.key.study)]
+        while self._size_with([job for job in jobs if job not in going]) > room:
+            if not spare:
+                return []
+            going.append(spare.pop())
+        return going
+
+    def discard(self, key: RunKey) -> None:
+        self.runs = {other: job for other, job in self.runs.items() if other != key}

@@ -1,6 +1,7 @@
 """A study's run: what it was asked, and as much of it as has been computed."""
 
 import hashlib
+from copy import copy
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Job:
 
     def __post_init__(self) -> None:
         self.size = sum(map(size_of, self.parts.values()))
-        self._collected: tuple[dict[int, Any], Any] = ({}, None)
+        self._collected: list[Any] = [None, None]
         self._lock = Lock()
 
     @property
@@ -63,8 +64,12 @@ class Job:
         """The result of the tasks that have ended, or None before the first."""
         with self._lock:
             if (parts := self.parts) and parts is not self._collected[0]:
-                self._collected = (parts, self.plan.collect(dict(sorted(parts.items()))))
-            return self._collected[1]
+                self._collected[:] = parts, self.plan.collect(dict(sorted(parts.items())))
+            return self._collected[1] if parts else None
+
+    def snapshot(self) -> "Job":
+        """A view that gains no parts, so that one drawing of a page cannot take four of five for finished."""
+        return copy(self) if self.running else self
 
     @property
     def expected_seconds(self) -> float | None:

@@ -48,11 +48,12 @@ def run_controls(
     key, before = project.key(study, settings, uses_table), tab.asked.get(study)
     tab.asked[study] = key
     # Tabs share a table's settings, but each has its own lesson.
-    for job in workspace.running:
-        if job.key.study == study and job.key != key and (uses_table or job.key == before):
-            workspace.stop(job.key)
+    for other in (running.key for running in workspace.running):
+        if other.study == study and other != key and (uses_table or other == before):
+            workspace.stop(other)
     pressed = st.session_state.pop(START_ON_ARRIVAL, None) == study or st.session_state.get(f"run {study}", False)
-    follows = by_itself if key in project.runs else by_itself or _is_quick(project, key, growth)
+    # A reload does not undo a Stop.
+    follows = by_itself or (_is_quick(project, key, growth) and (before or key not in project.runs))
     with st.container():
         if pressed or (follows and key != before):
             with refusals():
@@ -78,6 +79,7 @@ def job_to_show(project: Project, key: RunKey, whole: bool, remedy: str = "Run a
         say(asked.error, "error")
     if asked and (asked.finished or asked.running or (asked.parts and not whole)):
         project.keep(asked)
+        asked = asked.snapshot()
         if not (asked.finished or asked.running):
             say(f"Stopped after {len(asked.parts)} of {asked.total} steps, so the result is incomplete.", "warning")
         return asked
@@ -109,7 +111,7 @@ def offer_selectors() -> None:
 
 
 def _is_quick(project: Project, key: RunKey, growth: Callable[[Any, Any], float]) -> bool:
-    timed = next((job for job in project.jobs(key.study) if job.parts), None)
+    timed = next((job for job in project.jobs(key.study) if job.parts and job.key.outcome == key.outcome), None)
     return timed is not None and (timed.expected_seconds or 0) * growth(timed.settings, key.settings) <= QUICK_SECONDS
 
 

@@ -83,21 +83,18 @@ class Workspace:
             if job.key in keys or not keys:
                 # A copy, since other visitors may go on with the job itself.
                 self.project.runs = self.project.runs | {job.key: replace(job)}
+                if not job.parts:
+                    self.project.discard(job.key)
                 if computation := self.computations.pop(job.key, None):
                     computation.leave(self.tag)
 
     def reserve(self, more: int) -> None:
-        """Make room for `more` bytes by letting the oldest runs go, if that is enough. Each study's latest stays."""
-        project, excess = self.project, self.size + more - self.server.allowance
-        if more > 0 and excess > 0:
-            spare = [job for job in project.jobs() if not job.running and job is not project.latest(job.key.study)]
-            enough = sum(job.size for job in spare) >= excess
-            while enough and excess > 0:
-                oldest = spare.pop()
-                project.runs = {key: job for key, job in project.runs.items() if job is not oldest}
-                self.computations.pop(oldest.key, None)
-                excess -= oldest.size
-                self.dropped += oldest.provenance is not None and bool(oldest.parts)
+        """Make room for `more` bytes, by letting the oldest runs go if need be."""
+        if more > 0 and self.size + more > self.server.allowance:
+            for job in self.project.oldest_beyond(self.server.allowance - more):
+                self.project.discard(job.key)
+                self.computations.pop(job.key, None)
+                self.dropped += job.provenance is not None
         self.server.reserve(self, more)
 
     @property

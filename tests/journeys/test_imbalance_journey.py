@@ -44,7 +44,7 @@ def test_the_lab_follows_its_sliders_and_the_grid_can_be_stopped(visitor):
     visitor.slide("Repeats", "Home")
     visitor.slide("Imbalance", "End")
     expect(visitor.page.get_by_role("slider", name="Training patients with the outcome")).to_have_value("200")
-    visitor.sees("Take it away")
+    visitor.sees_finished()
     summary = pd.read_csv(visitor.download("Download as CSV").path())
     assert summary[["ratio", "repeats"]].drop_duplicates().to_numpy().tolist() == [[1, 5]]
 
@@ -52,4 +52,4 @@ def test_the_lab_follows_its_sliders_and_the_grid_can_be_stopped(visitor):
     visitor.press("Run the paper's whole grid")
     visitor.sees("of 1,600 draws")
     visitor.press("Stop")
-    visitor.sees("so the result below is incomplete")
+    visitor.sees("so the result is incomplete")

@@ -1,5 +1,6 @@
 """What a user does in the browser, in their words."""
 
+import re
 import time
 from contextlib import contextmanager, nullcontext
 
@@ -57,6 +58,13 @@ class Visitor:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def sees_finished(self):
+        """A stopped or earlier result can be taken away too, but has a warning or a progress bar above it."""
+        self.sees("Take it away")
+        expect(self.page.get_by_test_id("stProgress")).to_have_count(0)
+        expect(self.page.get_by_text(re.compile("Out of date|Stopped after"))).to_have_count(0)
+        self.settle()
 
     def text(self):
         self.settle()

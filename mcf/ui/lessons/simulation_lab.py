@@ -50,8 +50,8 @@ def show_papers_grid(workspace: Workspace) -> None:
     _show(run_controls(workspace, "simulate", plan_simulation, settings, label, False, lambda *_: math.inf))
 
 
-def _dial(*arguments: Any, **more: Any) -> Any:
-    return remembered(*arguments, **more | {"kept_in": current_tab().dials})
+def _dial(widget: Any, label: str, key: str, default: Any, **more: Any) -> Any:
+    return remembered(widget, label, key, default, kept_in=current_tab().dials, **more)
 
 
 def _ask_condition() -> SimulationSettings:

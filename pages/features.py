@@ -14,7 +14,6 @@ if job and job.running:
     watch(job)
     say("The selectors are still being compared. The ranking appears here when they finish.", "info")
 elif job:
-    project.note_ranking_seen()
     selector, size = show_ranking(workspace, job.result)
     show_feature(job.result, selector)
     show_agreement(job.result, size)

@@ -5,7 +5,7 @@ from mcf.studies.imbalance.study import plan_imbalance
 from mcf.ui.imbalance.results import show_result
 from mcf.ui.imbalance.settings import ask_settings, growth
 from mcf.ui.navigation import open_screen
-from mcf.ui.runs import as_run, run_controls, take_away
+from mcf.ui.runs import run_controls
 from mcf.ui.text import explain, say
 
 workspace = open_screen("Imbalance", "Which method copes with your rare outcome, and can you trust its risks?")
@@ -13,9 +13,7 @@ workspace = open_screen("Imbalance", "Which method copes with your rare outcome,
 settings = ask_settings(workspace)
 job = run_controls(workspace, "imbalance", plan_imbalance, settings, "Compare the methods", growth=growth)
 if job and job.result is not None:
-    view = show_result(job)
-    if job.finished:
-        take_away(as_run(workspace, "imbalance", job), **view)
+    show_result(workspace, job)
     with st.expander("What the methods do"):
         explain(METHODS.values())
 else:

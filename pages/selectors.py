@@ -3,7 +3,7 @@ import streamlit as st
 from mcf.selectors import SELECTORS
 from mcf.studies.selectors import plan_selectors
 from mcf.ui.navigation import open_screen
-from mcf.ui.runs import as_run, run_controls, take_away
+from mcf.ui.runs import run_controls
 from mcf.ui.selectors.results import show_result
 from mcf.ui.selectors.settings import ask_settings, growth
 from mcf.ui.text import explain, say
@@ -16,9 +16,7 @@ with controls, st.container(gap="xsmall"):
 with results:
     job = run_controls(workspace, "select", plan_selectors, settings, "Compare the selectors", growth=growth(workspace))
     if job and job.result is not None and job.result.fits:
-        view = show_result(workspace, job)
-        if job.finished:
-            take_away(as_run(workspace, "select", job), **view)
+        show_result(workspace, job)
     else:
         say(
             "A selector is a way of ranking the features. Each ranks them on most of the patients, and is then scored "

@@ -40,11 +40,18 @@ def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
 
 def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str) -> go.Figure:
     """The share of each class at each value, or in each band of values."""
+    common = {"type": "bar", "x": shares["value"]}
     bars = [
-        {"type": "bar", "name": literal(name, 24), "x": shares["value"], "y": shares[role], "marker": {"color": colour}}
+        common | {"name": literal(name, 24), "y": shares[role], "marker": {"color": colour}}
         for role, name, colour in (("positive", positive, POSITIVE), ("negative", negative, NEGATIVE))
     ]
-    return figure(bars, axis(literal(label)), axis("Share of the class", tickformat=".0%"), 340, bargap=0.1)
+    marks = [
+        {"x": band["value"], "y": max(band["positive"], band["negative"]), "ax": 0, "ay": -24, "arrowcolor": GREY}
+        | {"text": "and above" if at else "and below", "xanchor": "right" if at else "left"}
+        for at, band in shares[shares["folded"]].iterrows()
+    ]
+    y = axis("Share of the class", tickformat=".0%")
+    return figure(bars, axis(literal(label)), y, 340, bargap=0.1, annotations=marks)
 
 
 def own_roc(curve: pd.DataFrame, name: str) -> go.Figure:

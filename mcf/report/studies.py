@@ -1,7 +1,7 @@
 """A finished run as files."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.panel import panel_files, panel_report, panel_tables
 from mcf.studies.registry import StudyKind
-from mcf.views.common import data_checks, participants
+from mcf.views.common import data_checks, file_name, participants
 from mcf.views.imbalance import imbalance_report, imbalance_tables
 from mcf.views.sections import Report, Section, texts
 from mcf.views.selectors import selector_report, selector_tables
@@ -26,7 +26,7 @@ class Layout:
     """How a study's result becomes files."""
 
     tables: Callable[[Any], Mapping[str, pd.DataFrame]]
-    report: Callable[..., Report]
+    report: Callable[[Any], Report]
     other_files: Callable[[Any], Mapping[str, bytes]] = lambda result: {}
 
 
@@ -40,13 +40,28 @@ LAYOUTS = {
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A finished study. `settings_tried` counts the settings that were run on this table by hand."""
+    """A study after `done` of its `total` steps. `settings_tried` counts those run on this table by hand."""
 
     kind: StudyKind
     settings: Any
     result: Any
     provenance: Provenance | None
     settings_tried: int = 1
+    done: int = 0
+    total: int = 0
+
+    def showing(self, settings: Any) -> "Run":
+        """Under settings that differ only in what they show."""
+        return replace(self, settings=settings, result=replace(self.result, settings=settings))
+
+    @property
+    def partial(self) -> bool:
+        return self.done < self.total
+
+    @property
+    def ranks(self) -> bool:
+        """Whether the report and the files hold a ranking. It lays the report out, so ask only on a download."""
+        return any(section.ranks for section in self.report.results)
 
     @cached_property
     def record(self) -> RunRecord:
@@ -54,7 +69,11 @@ class Run:
 
     @cached_property
     def report(self) -> Report:
-        return LAYOUTS[self.kind.command].report(self.result)
+        report = LAYOUTS[self.kind.command].report(self.result)
+        if not self.partial:
+            return report
+        stopped = f"Partial result: stopped after {self.done:,} of {self.total:,} steps. The command runs them all."
+        return replace(report, title=f"{report.title} (partial)", verdict=f"{stopped} {report.verdict}")
 
     @property
     def command(self) -> str:
@@ -64,16 +83,15 @@ class Run:
     def python(self) -> str:
         return python_lines(self.kind.function, self.settings, self.record.input)
 
-    def files(self, **view: Any) -> dict[str, bytes]:
-        tables = {
-            f"{name}.csv": csv_bytes(table) for name, table in LAYOUTS[self.kind.command].tables(self.result).items()
-        }
-        others = LAYOUTS[self.kind.command].other_files(self.result)
-        return {**tables, **others, "run.json": self.record.to_json(), "report.html": self.html(**view)}
+    def files(self) -> dict[str, bytes]:
+        layout = LAYOUTS[self.kind.command]
+        tables = {f"{name}.csv": csv_bytes(table) for name, table in layout.tables(self.result).items()}
+        files = {**tables, **layout.other_files(self.result), "run.json": self.record.to_json()}
+        files["report.html"] = self.html()
+        return {file_name(name, self.partial): content for name, content in files.items()}
 
-    def html(self, **view: Any) -> bytes:
-        """`view` goes to the study's report, to match what the screen shows."""
-        report = LAYOUTS[self.kind.command].report(self.result, **view) if view else self.report
+    def html(self) -> bytes:
+        report = self.report
         methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
         sections = [methods, *report.results]
         if self.provenance:

@@ -69,6 +69,11 @@ class Arm(NamedTuple):
     method: str
     view: View
 
+    @property
+    def key(self) -> str:
+        """Such as "rf", or "rf+vip-fdr+smote"."""
+        return "+".join(part for part in (self.method, *self.view) if part not in (ALL, UNTREATED))
+
 
 @dataclass(frozen=True)
 class ImbalanceSettings(Settings):
@@ -88,8 +93,18 @@ class ImbalanceSettings(Settings):
     models: ModelSettings = field(default_factory=ModelSettings)
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
-    threshold: float | None = setting(None, "report patients flagged from this risk, such as 8%", "RISK", view=True)
+    threshold: float | None = setting(None, "report patients flagged above this risk, such as 0.08", "RISK", view=True)
     prevalence: float | None = prevalence_setting(unset="this table's", view=True)
+    show_method: str | None = setting(
+        None, "the method that the threshold is for, such as rf or rf+smote", "KEY", unset="the leader", view=True
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.show_method not in (None, *(keys := [arm.key for arm in self.arms])):
+            raise InputError(
+                f"The method {self.show_method} is to be shown, but is not run. Choose from {', '.join(keys)}."
+            )
 
     @property
     def rounds(self) -> int:

@@ -55,20 +55,25 @@ def behind_leader(split_aucs: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
     return table.sort_values("auc", ascending=False, kind="stable", ignore_index=True)
 
 
-def verdict(standings: pd.DataFrame, labels: Mapping[str, str]) -> str:
-    """One sentence on a table from `behind_leader`. A method leads only if it clearly beats every other."""
+def verdict(standings: pd.DataFrame, labels: Mapping[str, str], scope: str = "", step: str = "split") -> str:
+    """One sentence on a table from `behind_leader`. A method leads only if it clearly beats every other.
+
+    `scope` opens the sentence, where it is about only some of what ran.
+    """
     best, others = standings.iloc[0], standings.iloc[1:]
     name = labels[best["method"]]
     if np.isnan(best["auc_low"]):
-        return "One split is too few to say which method leads."
+        return f"One {step} is too few to say which method leads."
     score = f"AUC {best['auc']:.3f} (95% interval {best['auc_low']:.3f} to {best['auc_high']:.3f})"
+    opening, no_winner = (f"{scope}, ", "there is no clear winner") if scope else ("", "There is no clear winner")
     if best["auc_low"] <= 0.5:
-        return f"There is no clear winner: even the highest, {name} with {score}, is not clearly better than chance."
+        return f"{opening}{no_winner}: even the highest, {name} with {score}, is not clearly better than chance."
     tied = [labels[method] for method in others.loc[others["difference_high"] >= 0, "method"]]
     if tied:
         rivals = "all the others" if len(tied) == len(others) > 1 else in_words(tied)
-        return f"There is no clear winner: {name} is highest with {score}, but within chance of {rivals}."
-    return f"{name} leads with {score}, clearly ahead of the rest." if len(others) else f"{name} reaches {score}."
+        return f"{opening}{no_winner}: {name} is highest with {score}, but within chance of {rivals}."
+    result = f"leads with {score}, clearly ahead of the rest" if len(others) else f"reaches {score}"
+    return f"{opening}{name} {result}."
 
 
 def in_words(items: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from mcf.stats.multiplicity import fdr_adjusted
 from mcf.stats.roc import RATE_GRID, column_aucs, ratio, roc_on_grid
 from mcf.studies.fold import Fold
 
-BANDS = 20
+BANDS, STAND_INS = 20, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def feature_values(cohort: Cohort, position: int) -> Floats:
     return dense(cohort.measured[:, [position]]).ravel()
 
 
-def stand_ins(cohort: Cohort, position: int, most: int = 5) -> pd.DataFrame:
+def stand_ins(cohort: Cohort, position: int, most: int = STAND_INS) -> pd.DataFrame:
     """The features of other columns that correlate most with this one."""
     table = cohort.features[["label"]].assign(
         correlation=correlations(cohort.measured, feature_values(cohort, position))
@@ -86,20 +86,26 @@ def filter_scores(cohort: Cohort, preparation: Preparation) -> tuple[ChiSquareSc
 
 
 def distribution(cohort: Cohort, position: int) -> pd.DataFrame:
-    """The share of each class at each of a few values, or in each of 20 bands. The end bands hold the outliers."""
+    """The share of each class at each of a few values, or in each of 20 bands.
+
+    An end band is `folded` if it also holds the outliers beyond it, as `lowest` and `highest` show.
+    """
     values = feature_values(cohort, position)
     known = ~np.isnan(values)
     shown, bands = np.unique(values[known], return_inverse=True)
+    limits: dict[str, np.ndarray] = {"folded": np.zeros(len(shown), bool)}
     if len(shown) > BANDS:
         low, high = np.percentile(values[known], [1, 99])
         edges = np.linspace(low, high, BANDS + 1) if low < high else np.linspace(shown[0], shown[-1], BANDS + 1)
+        lowest, highest = np.r_[shown[0], edges[1:-1]], np.r_[edges[1:-1], shown[-1]]
+        limits = {"lowest": lowest, "highest": highest, "folded": (lowest < edges[:-1]) | (highest > edges[1:])}
         shown, bands = (edges[1:] + edges[:-1]) / 2, edges[1:-1].searchsorted(values[known], "right")
     shares = {
         role: ratio(np.bincount(bands[own], minlength=len(shown)), own.sum())
         for role, own in (("positive", cohort.y[known]), ("negative", ~cohort.y[known]))
     }
     is_level = pd.notna(cohort.features["level"].iat[position])
-    return pd.DataFrame({"value": np.where(shown == 1, "yes", "no") if is_level else shown, **shares})
+    return pd.DataFrame({"value": np.where(shown == 1, "yes", "no") if is_level else shown, **shares, **limits})
 
 
 def own_roc(cohort: Cohort, position: int, sign: int) -> pd.DataFrame:

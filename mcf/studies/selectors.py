@@ -99,6 +99,16 @@ class SelectorStudy:
         most = min(HEADLINE_SIZE, self.most_ranked - 1)
         return max((size for size in self.sizes if size <= most), default=self.sizes[0])
 
+    @property
+    def shown_size(self) -> int:
+        """The size that was asked for, or the nearest below it that was run."""
+        asked = self.settings.show_size or self.headline_size
+        return max((size for size in self.sizes if size <= asked), default=self.sizes[0])
+
+    @property
+    def shown_classifier(self) -> str:
+        return self.settings.show_classifier or self.settings.classifiers[0]
+
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row for each selector, classifier and size, and one for all features under each classifier."""
@@ -118,7 +128,7 @@ class SelectorStudy:
     @cached_property
     def features(self) -> pd.DataFrame:
         """Each selector's ranking from all patients, with the share of folds that chose each feature."""
-        tables = [self.ranked(selector, self.headline_size) for selector in self.settings.selectors]
+        tables = [self.ranked(selector, self.shown_size) for selector in self.settings.selectors]
         return pd.concat(tables, ignore_index=True)
 
     def ranked(self, selector: str, size: int) -> pd.DataFrame:
@@ -160,8 +170,12 @@ class SelectorStudy:
         return behind_leader(rivals, self._evidence)
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
-        standings = self.standings(classifier or self.settings.classifiers[0], size or self.headline_size)
-        return verdict(standings, SELECTOR_LABELS)
+        classifier, size = classifier or self.shown_classifier, size or self.shown_size
+        standings, unselected = self.standings(classifier, size), self.at(classifier, size)["auc"].iloc[-1]
+        if round(unselected, 3) <= round(standings["auc"].iloc[0], 3):
+            return verdict(standings, SELECTOR_LABELS)
+        sentence = verdict(standings, SELECTOR_LABELS, "Among the selectors")
+        return f"{sentence} Using all features scores higher, with AUC {unselected:.3f}."
 
     def stability(self, size: int) -> pd.DataFrame:
         selectors, lists = self.settings.selectors, len(self.fits)

@@ -10,10 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 from mcf.report.html import CHART_CONFIG
 from mcf.ui.middleware import plotly_address
 from mcf.ui.session import current_workspace
-from mcf.ui.tables import Table, made, show_grid
+from mcf.ui.tables import made, show_grid
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, fold_out
-from mcf.views.sections import Chart
+from mcf.views.sections import Chart, Frame
 
 _plot = st.components.v2.component(
     "chart", js=files("mcf.ui").joinpath("chart.js").read_text("utf-8"), isolate_styles=False
@@ -25,7 +25,7 @@ def preload_charts() -> None:
     _plot(key="preload", data={"library": plotly_address()})
 
 
-def chart(figure: go.Figure, table: Table, name: str, note: str = "") -> None:
+def chart(figure: go.Figure, table: Frame, name: str, note: str = "") -> None:
     """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
     workspace = current_workspace()
     image = {"format": workspace.image_format, "filename": name, "scale": 2}

@@ -2,11 +2,10 @@
 
 import io
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pandas as pd
 import streamlit as st
 
 from mcf.execution.pool import Share
@@ -19,6 +18,7 @@ from mcf.ui.session import current_tab, current_workspace
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import download, fold_out
 from mcf.ui.workspace import Planner, Tab, Workspace
+from mcf.views.common import file_name
 
 # A study that takes no longer than this follows its settings by itself.
 QUICK_SECONDS = 6
@@ -144,27 +144,25 @@ def _progress_text(computation: Computation) -> str:
     return f"{done}. About {f'{max(1, left):.0f} s' if left < 90 else f'{left / 60:.0f} min'} left."
 
 
-def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str]) -> str:
-    """In place of a verdict during a run. That would change its mind and its length, and so move the charts."""
-    best = rows.sort_values("auc", ascending=False).iloc[0]
-    return f"{labels[best['method']]} is ahead, with AUC {best['auc']:.3f}."
-
-
 def as_run(workspace: Workspace, study: str, job: Job) -> Run:
-    return Run(STUDIES[study], job.settings, job.result, job.provenance, workspace.project.settings_tried(study))
+    tried = workspace.project.settings_tried(study)
+    return Run(STUDIES[study], job.settings, job.result, job.provenance, tried, len(job.parts), job.total)
 
 
-def take_away(run: Run, first: Callable[[], None] = lambda: None, **view: Any) -> None:
-    """The report, every table, and the lines that give this result again. `view` goes to the study's report.
+def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
+    """The report, every table, and the lines that give this result again. `first` draws a study's own download."""
+    workspace, name = current_workspace(), file_name(run.kind.command, run.partial)
 
-    `first` draws any download of the study's own.
-    """
-    st.subheader("Take it away", anchor=False)
-    name = run.kind.command
+    def noted(content: bytes) -> bytes:
+        if run.ranks:
+            workspace.project.note_ranking_seen()
+        return content
+
+    st.subheader("Take the partial result away" if run.partial else "Take it away", anchor=False)
     with st.container(horizontal=True):
         first()
-        download("Report (HTML)", f"{name}-report.html", lambda: run.html(**view))
-        download("All tables, report and run.json (ZIP)", f"{name}-results.zip", lambda: _zipped(run.files(**view)))
+        download("Report (HTML)", f"{name}-report.html", lambda: noted(run.html()))
+        download("All tables, report and run.json (ZIP)", f"{name}-results.zip", lambda: noted(_zipped(run.files())))
     for sentence in tried_by_hand(run.settings_tried):
         say(sentence, "quiet")
     with fold_out("Reproduce this with the command or Python", f"reproduce {name}") as box:

@@ -1,25 +1,25 @@
 """Tables on a page: a small one in full, and a large one in a grid that scrolls."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from mcf.report.files import csv_bytes
+from mcf.ui.text import say
 from mcf.ui.widgets import download
-from mcf.views.sections import cell_text
+from mcf.views.sections import Frame, cell_text
 
 MOST_ROWS_SHOWN = 2000
 LONG_WORD = re.compile(r"\S{24}")
 INTERVAL = re.compile(r"(?<= )\([-\d.]+ to [-\d.]+\)$")
-Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def show_table(
-    shown: pd.DataFrame, name: str | None = None, full: Table | None = None, about: Mapping[str, str] | None = None
+    shown: pd.DataFrame, name: str | None = None, full: Frame | None = None, about: Mapping[str, str] | None = None
 ) -> None:
     """Cells wrap, where a grid would clip them. With a `name` it downloads, as `full` if that is given.
 
@@ -32,18 +32,33 @@ def show_table(
         _offer(name, shown if full is None else full)
 
 
-def show_grid(shown: pd.DataFrame, name: str | None = None, full: Table | None = None, **more: Any) -> None:
+def show_grid(shown: pd.DataFrame, name: str | None = None, full: Frame | None = None, **more: Any) -> None:
     """With a `name` it downloads, as `full` if that is given."""
     with st.container(gap=None):
         st.dataframe(shown.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="–", **more)
+        if len(shown) > MOST_ROWS_SHOWN:
+            rest = " The download has them all." if name else ""
+            say(f"The first {MOST_ROWS_SHOWN:,} of {len(shown):,} rows.{rest}", "quiet")
         _offer(name, shown if full is None else full)
 
 
-def made(table: Table) -> pd.DataFrame:
+def grid_columns(shown: pd.DataFrame, about: Mapping[str, str]) -> dict[str, Any]:
+    """Numbers stay numbers, so that they sort. The first two columns stay in sight."""
+    config = {}
+    for place, (name, column) in enumerate(shown.items()):
+        common: dict[str, Any] = {"help": about.get(str(name)) or None, "pinned": place < 2}
+        fractions = column.dtype.kind == "f" and (column.dropna() % 1).any()
+        style = "%.2f" if fractions and column.round(2).equals(column) else "%.2g"
+        kinds = st.column_config
+        config[str(name)] = kinds.NumberColumn(format=style, **common) if fractions else kinds.Column(**common)
+    return config
+
+
+def made(table: Frame) -> pd.DataFrame:
     return table() if callable(table) else table
 
 
-def _offer(name: str | None, table: Table) -> None:
+def _offer(name: str | None, table: Frame) -> None:
     if name:
         download("Download as CSV", f"{name}.csv", lambda: csv_bytes(made(table)), type="tertiary")
 

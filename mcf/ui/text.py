@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
 from mcf.errors import InputError
+from mcf.views.sections import Tone
 
-Kind = Literal["plain", "caption", "quiet", "caution", "verdict", "info", "warning", "error"]
 
-
-def say(text: str, kind: Kind = "plain") -> None:
+def say(text: str, kind: Tone = "plain") -> None:
     role = ' role="alert"' if kind == "error" else ""
     st.html(f'<p class="mcf-text mcf-{kind}"{role}>{escape(text)}</p>')
 

@@ -1,5 +1,7 @@
 """The parts that every study of a table shares."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from mcf.arrays import Ints
@@ -7,7 +9,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.description import baseline_table, head_count, patient_flow
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
-from mcf.tables.wording import listed
+from mcf.tables.wording import counted, listed
 from mcf.views.sections import Section, Table, texts
 
 MOST_FINDINGS, MOST_NAMES = 60, 100
@@ -15,6 +17,21 @@ INTERVALS = (
     "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
     "allow for overlapping training sets (Nadeau and Bengio)."
 )
+
+
+def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str]) -> str:
+    """In place of a verdict during a run. That would change its mind and its length, and so move the charts."""
+    best = rows.sort_values("auc", ascending=False).iloc[0]
+    return f"{labels[best['method']]} is ahead, with AUC {best['auc']:.3f}."
+
+
+def file_name(name: str, partial: bool) -> str:
+    return f"partial-{name}" if partial else name
+
+
+def first_of(shown: int, total: int) -> str:
+    """Ends the caption of a list that may stop short."""
+    return f" (the first {shown:,} of {total:,})" if shown < total else ""
 
 
 def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
@@ -66,14 +83,14 @@ def preparation_text(cohort: Cohort, preparation: Preparation) -> str:
         steps.append("numbers without negative values were logged")
     steps.append("numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised"))
     grouped = cohort.groups.max() + 1 < len(cohort.groups)
-    together = " Rows of one patient, and duplicate rows, stayed on one side of every split." * bool(grouped)
+    together = " Rows of one patient, and duplicate rows, stayed on one side of every split." if grouped else ""
     return f"Every step that learns from data saw training rows only: {'; '.join(steps)}.{together}"
 
 
 def selection_text(selection: SelectorSettings) -> str:
     keep, step = selection.chi2_keep, selection.step
     kept = f"at most {keep:,} features" if keep >= 1 else f"the features with p ≤ {keep:g}"
-    dropped = f"{step:,} feature{'s' * (step != 1)}" if step >= 1 else f"{step:.0%} of the remaining features"
+    dropped = counted(int(step), "feature") if step >= 1 else f"{step:.0%} of the remaining features"
     return (
         f"A chi-square filter kept {kept}, and recursive elimination dropped {dropped} a round. "
         f"Scaling and penalties followed the preset '{PRESETS[selection.preset].label}'."

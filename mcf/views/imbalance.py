@@ -1,5 +1,7 @@
 """The imbalance study's tables and charts, for the screen and the report alike."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,16 +10,40 @@ from mcf.figures.calibration import method_calibration
 from mcf.figures.imbalance import auc_spread, method_roc, precision_recall
 from mcf.models.treatments import TREATMENTS
 from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, View
-from mcf.stats.thresholds import predictive_values
+from mcf.studies.comparison import row_noun, size_range
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.views import imbalance_text as text
-from mcf.views.common import INTERVALS, preparation_text, with_interval
-from mcf.views.sections import Chart, Report, Section, Table, texts
+from mcf.views.common import INTERVALS, ahead_so_far, file_name, first_of, preparation_text, with_interval
+from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 
 MOST_LISTED = 40
+HELP = {
+    "AUC": "The chance that a patient with the outcome scores above one without, with its 95% interval.",
+    "Against the leader": "The difference in AUC on the same splits. An interval that holds 0 is a tie.",
+    "Avg. precision": "The area under the curve of precision against recall.",
+    "Sensitivity": "The share of patients with the outcome who are flagged.",
+    "Specificity": "The share of patients without the outcome who are not flagged.",
+    "PPV": "Positive predictive value: the share of those flagged who have the outcome.",
+    "NPV": "Negative predictive value: the share of those not flagged who do not have it.",
+    "Brier": "The mean squared error of the risks. Lower is better.",
+    "Fit (s)": "Processor seconds to fit and score one split.",
+}
 
 
-def curve_charts(study: ImbalanceStudy) -> list[Chart]:
+def curves(study: ImbalanceStudy, running: bool = False) -> Section:
+    view = study.views[0]
+    least, most = study.standings["splits"].agg(["min", "max"])
+    so_far = f"After {size_range(least, most)} of {study.n_splits} splits: " if least < study.n_splits else ""
+    if running:
+        opening = [Text(so_far + ahead_so_far(in_view(study.standings, view), METHOD_LABELS), "verdict")]
+    else:
+        design = f"{text.reference_text(study, view)} {'' if so_far else text.split_text(study)}"
+        opening = [Text(so_far + study.verdict(view), "verdict"), Text(design, "quiet")]
+        opening += texts(*text.cautions(study), tone="warning")
+    return Section("Curves", (*opening, *_curve_charts(study), _spread_chart(study)), "23a")
+
+
+def _curve_charts(study: ImbalanceStudy) -> list[Chart]:
     """Each view's ROC curves, then each view's precision–recall curves."""
     rocs, precisions = [], []
     for view in study.views:
@@ -29,17 +55,28 @@ def curve_charts(study: ImbalanceStudy) -> list[Chart]:
     return rocs + precisions
 
 
-def calibration_charts(study: ImbalanceStudy) -> list[Chart]:
-    """A treatment stands next to the same methods without it."""
-    views = sorted(study.views, key=lambda view: view.features != ALL)
-    return [
-        _chart(study, view, "calibration", "Calibration", method_calibration(curves, study.calibration), curves)
-        for view in views
-        if len(curves := in_view(study.calibration, view))
+def calibration(study: ImbalanceStudy) -> Section:
+    first, *others = study.views
+    # A treatment stands next to the same methods without it.
+    charts = [
+        _chart(study, view, "calibration", "Calibration", method_calibration(points, study.calibration), points)
+        for view in sorted(study.views, key=lambda view: view.features != ALL)
+        if len(points := in_view(study.calibration, view))
     ]
+    reading = (
+        f"Each dot is a tenth of the {row_noun(study.cohort)}s. "
+        "Below the dotted line, risks are too high; above it, too low."
+    )
+    blocks: tuple[Block, ...] = (
+        Text(text.risk_text(study, first), "verdict"),
+        *(Text(f"{study.view_label(view)}: {text.risk_text(study, view)}") for view in others),
+        *charts,
+        Text(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet"),
+    )
+    return Section("Can you trust the risks?", blocks, "23a")
 
 
-def spread_chart(study: ImbalanceStudy) -> Chart:
+def _spread_chart(study: ImbalanceStudy) -> Chart:
     methods = list(dict.fromkeys(arm.method for arm in study.arms))
     arms = sorted(study.arms, key=lambda arm: methods.index(arm.method))
     rows = [(arm.method, arm_label(arm), study.arms[arm].each("auc")) for arm in arms]
@@ -54,103 +91,110 @@ def _chart(study: ImbalanceStudy, view: View, name: str, caption: str, figure: g
 
 def arm_label(arm: Arm) -> str:
     features, treatment = arm.view
+    screened = [] if features == ALL else ["screened"]
     treated = [] if treatment == UNTREATED else [TREATMENTS[treatment].label]
-    return ", ".join([METHOD_LABELS[arm.method], *["screened"] * (features != ALL), *treated])
+    return ", ".join([METHOD_LABELS[arm.method], *screened, *treated])
 
 
-def performance_table(study: ImbalanceStudy, view: View, prevalence: float) -> pd.DataFrame:
+def performance(study: ImbalanceStudy) -> Section:
+    blocks: list[Block] = []
+    for view in study.views:
+        name = "imbalance-summary"
+        if len(study.views) > 1:
+            name = "-".join([name, *view])
+            blocks += [Text(study.view_label(view), "caption"), Text(study.verdict(view))]
+        rows = in_view(study.summary.join(study.timing["seconds"]), view)
+        blocks.append(Table(file_name(name, study.is_partial), "", _performance_table(study, rows), rows, about=HELP))
+    return Section("How good is each method?", (*blocks, Text(text.measure_text(study), "quiet")), "23a")
+
+
+def _performance_table(study: ImbalanceStudy, rows: pd.DataFrame) -> pd.DataFrame:
     """The paper's methods, best first, and then the reference models."""
-    rows = in_view(study.summary.join(study.timing["seconds"]), view)
     rows = rows.sort_values(["reference", "auc"], ascending=[True, False])
-    values = [predictive_values(row["sensitivity"], row["specificity"], prevalence) for _, row in rows.iterrows()]
     shown = {
-        "Method": ["Reference: " * METHODS[key].reference + METHOD_LABELS[key] for key in rows["method"]],
+        "Method": [("Reference: " if METHODS[key].reference else "") + METHOD_LABELS[key] for key in rows["method"]],
         "AUC": with_interval(rows, "auc"),
         "Against the leader": np.where(rows["method"] == rows["leader"], "leader", with_interval(rows, "difference")),
         "Avg. precision": _numbers(rows["average_precision"], ".2f"),
         "Sensitivity": _numbers(rows["sensitivity"], ".0%"),
         "Specificity": _numbers(rows["specificity"], ".0%"),
-        "PPV": _numbers([ppv for ppv, _ in values], ".0%"),
-        "NPV": _numbers([npv for _, npv in values], ".1%"),
+        "PPV": _numbers(rows["ppv"], ".0%"),
+        "NPV": _numbers(rows["npv"], ".1%"),
         "Brier": _numbers(rows["brier"], ".3f", "not a risk"),
         "Fit (s)": _numbers(rows["seconds"], ".3f"),
     }
     return pd.DataFrame(shown | ({"Splits": list(rows["splits"])} if (rows["splits"] < study.n_splits).any() else {}))
 
 
-def _numbers(values: pd.Series | list[float], style: str, otherwise: str = "undefined") -> list[str]:
+def _numbers(values: pd.Series, style: str, otherwise: str = "undefined") -> list[str]:
     return [otherwise if np.isnan(value) else format(value, style) for value in values]
 
 
-def change_table(study: ImbalanceStudy, change: str) -> pd.DataFrame:
-    rows = study.changes[study.changes["change"] == change]
-    labels = [arm_label(Arm(method, View(*view))) for method, *view in rows[["method", *View._fields]].to_numpy()]
-    return pd.DataFrame({"Method": labels, "Change in AUC": with_interval(rows, "difference")})
-
-
-def kept_table(study: ImbalanceStudy) -> pd.DataFrame:
-    top = study.features.head(MOST_LISTED)
-    return pd.DataFrame({"Feature": top["label"], "Kept in": [f"{share:.0%} of splits" for share in top["chosen"]]})
-
-
-def changes_made(study: ImbalanceStudy) -> dict[str, list[str]]:
+def changes(study: ImbalanceStudy) -> list[tuple[Section, Section]]:
     """For the screen and the treatment, where they ran: what each did, and then the details."""
-    made = {}
+    made = []
     if any(view.features != ALL for view in study.views):
-        made["screen"] = [text.change_text(study, "screen"), text.kept_text(study)]
+        made.append(_change(study, "screen", text.kept_text(study), "9a"))
     if any(view.treatment != UNTREATED for view in study.views):
-        made["treatment"] = [text.change_text(study, "treatment"), *text.class_text(study)]
+        made.append(_change(study, "treatment", " ".join(text.class_text(study)), "13"))
     return made
 
 
+def _change(study: ImbalanceStudy, change: str, detail: str, tripod: str) -> tuple[Section, Section]:
+    answer = Text(text.change_text(study, change), "verdict"), Text(detail)
+    rows = study.changes[study.changes["change"] == change]
+    labels = [arm_label(Arm(method, View(*view))) for method, *view in rows[["method", *View._fields]].to_numpy()]
+    shown = pd.DataFrame({"Method": labels, "Change in AUC": with_interval(rows, "difference")})
+    table = Table(f"{change}-changes", "Paired differences, with 95% intervals", shown, study.changes)
+    details = Section(f"Each method's change with the {change}", (table,))
+    if change == "screen" and len(top := study.features.head(MOST_LISTED)):
+        shown = pd.DataFrame({"Feature": top["label"], "Kept in": top["chosen"].map("{:.0%} of splits".format)})
+        caption = f"The features that were kept most often{first_of(len(top), len(study.features))}"
+        kept = Table("screened-features", caption, shown, study.features)
+        details = Section("Each method's change, and the features kept", (table, kept), ranks=True)
+    return Section(f"Did the {change} help?", answer, tripod), details
+
+
+def thousand(study: ImbalanceStudy) -> Section:
+    title, arm, table = "What would it mean for 1,000 patients?", study.shown_arm, study.at_threshold
+    if table.empty:
+        return Section(title, texts("Too few patients have been scored to choose a threshold.", tone="info"))
+    row, held = table.iloc[0], study.arms[arm]
+    cut = f"{'risk' if held.gives_risks else 'score'} is above {text.threshold_label(row['threshold'], held)}"
+    counts = {
+        "Flagged": table["caught"] + table["false_alarms"],
+        "Found": table["caught"],
+        "False alarms": table["false_alarms"],
+        "Missed": table["missed"],
+        "Sensitivity": _numbers(table["sensitivity"], ".0%"),
+        "Specificity": _numbers(table["specificity"], ".0%"),
+        "PPV": _numbers(table["ppv"], ".0%"),
+        "NPV": _numbers(table["npv"], ".1%"),
+    }
+    rule = (
+        f"{arm_label(arm)} flags a {row_noun(study.cohort)} whose held-out {cut}. Each counts once, however many "
+        f"splits scored them. The prevalence is {study.prevalence:.1%}."
+    )
+    blocks: tuple[Block, ...] = (
+        Text(text.thousand_text(row["sensitivity"], row["specificity"], study.prevalence), "verdict"),
+        Table(file_name("at-threshold", study.is_partial), "", pd.DataFrame(counts), table, rule, HELP),
+        Text(text.cross_fitted_text(held), "quiet"),
+    )
+    return Section(title, blocks, "23a")
+
+
 def imbalance_tables(study: ImbalanceStudy) -> dict[str, pd.DataFrame]:
-    names = ("summary", "predictions", "timing", "calibration", "changes", "class_counts", "features")
+    names = ("summary", "predictions", "at_threshold", "timing", "calibration", "changes", "class_counts", "features")
     return {name: table for name in names if len(table := getattr(study, name))}
 
 
-def imbalance_report(study: ImbalanceStudy, prevalence: float | None = None) -> Report:
-    settings, prevalence = study.settings, prevalence or study.cohort.y.mean()
+def imbalance_report(study: ImbalanceStudy) -> Report:
+    settings = study.settings
     screen = [text.screen_text(settings)] if settings.screen else []
     design = " ".join([text.split_text(study), text.model_text(settings), *screen, *text.class_text(study)])
     return Report(
         title="Comparison of methods for an imbalanced outcome",
         verdict=" ".join([study.verdict(), *text.cautions(study)]),
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
-        results=(
-            *(_performance(study, view, prevalence) for view in study.views),
-            Section("Curves", (*curve_charts(study), spread_chart(study)), "23a"),
-            *(_change(study, change, sentences) for change, sentences in changes_made(study).items()),
-            _calibration(study),
-        ),
+        results=(curves(study), performance(study), *chain(*changes(study)), calibration(study), thousand(study)),
     )
-
-
-def _performance(study: ImbalanceStudy, view: View, prevalence: float) -> Section:
-    sentences = [study.verdict(view), text.reference_text(study, view), text.measure_text(study, prevalence)]
-    leader = in_view(study.summary, view).query("method == leader").iloc[0]
-    if not np.isnan(leader["sensitivity"]):
-        counts = text.thousand_text(leader["sensitivity"], leader["specificity"], prevalence)
-        sentences.append(f"{METHOD_LABELS[leader['method']]} at that threshold: {counts}")
-    tables = {"Held-out performance, with 95% intervals": performance_table(study, view, prevalence)}
-    return Section(
-        f"Performance: {study.view_label(view)}",
-        (*texts(*sentences), *(Table(c, c, t) for c, t in tables.items())),
-        "23a",
-    )
-
-
-def _change(study: ImbalanceStudy, change: str, sentences: list[str]) -> Section:
-    tables = {"Paired differences, with 95% intervals": change_table(study, change)}
-    if change == "screen" and len(study.features):
-        tables["The features that were kept most often"] = kept_table(study)
-    return Section(
-        f"What the {change} did",
-        (*texts(*sentences), *(Table(c, c, t) for c, t in tables.items())),
-        "9a" if change == "screen" else "13",
-    )
-
-
-def _calibration(study: ImbalanceStudy) -> Section:
-    sentences = [f"{study.view_label(view)}: {text.risk_text(study, view)}" for view in study.views]
-    sentences.append(text.no_risk_text(study))
-    return Section("Calibration", (*texts(*sentences), *calibration_charts(study)), "23a")

@@ -12,6 +12,7 @@ from mcf.settings.models import VIP_FDR
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
 from mcf.views.common import selection_text
@@ -45,7 +46,7 @@ def change_text(study: ImbalanceStudy, change: str) -> str:
     sides = rows.apply(_side, axis="columns")
     verbs = ("clearly raised the AUC of", "clearly lowered the AUC of")
     parts = [f"{verb} {_names(rows[sides == side])}" for side, verb in enumerate(verbs) if (sides == side).any()]
-    rest = ", with no clear change for the rest" * bool((sides == 2).any())
+    rest = ", with no clear change for the rest" if (sides == 2).any() else ""
     return f"{name} {', and '.join(parts)}{rest}." if parts else f"{name} made no clear difference to any method's AUC."
 
 
@@ -76,7 +77,7 @@ def class_text(study: ImbalanceStudy) -> list[str]:
 
     return [
         f"{TREATMENTS[row['treatment']].label}: {sizes(row, 'before')} training {row_noun(study.cohort)}s before, and "
-        f"{'the weight of ' * (row['treatment'] == 'class-weights')}{sizes(row, 'after')} after."
+        f"{'the weight of ' if row['treatment'] == 'class-weights' else ''}{sizes(row, 'after')} after."
         for _, row in study.class_counts.iterrows()
     ]
 
@@ -106,12 +107,27 @@ def thousand_text(sensitivity: float, specificity: float, prevalence: float) -> 
     )
 
 
-def measure_text(study: ImbalanceStudy, prevalence: float) -> str:
-    own = study.cohort.y.mean()
+def threshold_label(threshold: float, held: HeldOut) -> str:
+    return f"{100 * threshold:g}%" if held.gives_risks else f"{threshold:g}"
+
+
+def cross_fitted_text(held: HeldOut) -> str:
+    caution = "A threshold that is picked from these same patients will do a little worse elsewhere."
+    if np.isnan(held.usual_threshold):
+        return caution
+    return (
+        f"{caution} For a fair figure, Youden's threshold (about {threshold_label(held.usual_threshold, held)}) was "
+        f"also chosen without the patients whom it judged: sensitivity {held.calls['sensitivity']:.0%}, specificity "
+        f"{held.calls['specificity']:.0%}."
+    )
+
+
+def measure_text(study: ImbalanceStudy) -> str:
+    prevalence, share = study.prevalence, study.cohort.y.mean()
     return (
         "Sensitivity and specificity are at Youden's threshold, chosen without the patients whom it is applied to. "
         f"The predictive values hold where {prevalence:.1%} have the outcome. Average precision and the Brier score "
-        f"hold at this table's {own:.1%}, where guessing gives {own:.2f} and {own * (1 - own):.3f}."
+        f"hold at this table's {share:.1%}, where guessing gives {share:.2f} and {share * (1 - share):.3f}."
     )
 
 

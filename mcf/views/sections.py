@@ -38,7 +38,7 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`shown` is for reading, and `full` for downloading. `about` explains the headings."""
+    """`shown` is for reading, and `full` for downloading. `about` explains the headings. A `long` one scrolls."""
 
     name: str
     caption: str
@@ -46,6 +46,7 @@ class Table:
     full: Frame | None = None
     note: str = ""
     about: Mapping[str, str] = field(default_factory=dict)
+    long: bool = False
 
 
 Block: TypeAlias = Text | Verbatim | Chart | Table

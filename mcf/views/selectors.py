@@ -2,40 +2,22 @@
 
 import pandas as pd
 
-from mcf.figures.features import top_features
+from mcf.cohort.description import BASELINE_ROWS
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
-from mcf.studies.comparison import in_words, row_noun, size_range
+from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.views.common import INTERVALS, preparation_text, selection_text, with_interval
-from mcf.views.sections import Chart, Report, Section, Table, texts
+from mcf.views.common import INTERVALS, ahead_so_far, file_name, preparation_text, selection_text, with_interval
+from mcf.views.features import agreement, ranking
+from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MEASURES = {"auc": "AUC", "precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
-MOST_LISTED = 40
-RANKING_NOTE = (
-    "This list comes from all patients, so it cannot be scored on them: the AUCs describe the procedure that chose it."
-)
-RECORDED_NOTE = (
-    "Effect size, own AUC and p use the recorded values alone: p is from the Mann–Whitney test for a number, and from "
-    "Pearson's or Fisher's for a yes/no feature."
-)
-
-
-def recorded_note(study: SelectorStudy) -> str:
-    cohort = study.cohort
-    if row_noun(cohort) == "patient":
-        return RECORDED_NOTE
-    return (
-        f"{RECORDED_NOTE} They count {len(cohort.y):,} rows from {cohort.n_patients:,} patients, so p overstates the "
-        "evidence."
-    )
 
 
 def paper_table(rows: pd.DataFrame) -> pd.DataFrame:
     measures = {label: with_interval(rows, name, 3 if name == "auc" else 2) for name, label in MEASURES.items()}
-    sizes = list(map(size_range, rows["fewest_features"], rows["n_features"]))
-    return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), "Features": sizes, **measures})
+    return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), **measures})
 
 
 def threshold_note(study: SelectorStudy) -> str:
@@ -46,35 +28,45 @@ def threshold_note(study: SelectorStudy) -> str:
     )
 
 
-def feature_table(ranked: pd.DataFrame) -> pd.DataFrame:
-    names = {
-        "rank": "Rank",
-        "label": "Feature",
-        "chosen": "Chosen by folds",
-        "recorded": "Recorded",
-        "direction": "In positives",
-        "effect_size": "Effect size",
-        "own_auc": "Own AUC",
-        "p_value": "p",
-        "fdr": "FDR-adjusted p",
-    }
-    return ranked[list(names)].rename(columns=names)
+def performance(
+    study: SelectorStudy, classifier: str, size: int, running: bool = False, earlier: SelectorStudy | None = None
+) -> Section:
+    """The curves of an `earlier` study are drawn behind, dotted."""
+    rows, curves, by_size = study.at(classifier, size), study.roc(classifier, size), study.under(classifier)
+    folds = study.settings.folds * study.settings.repeats
+    so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
+    verdict = ahead_so_far(rows, SELECTOR_LABELS) if running else study.verdict(classifier, size)
+    roc = selector_roc(curves, rows, earlier.roc(classifier, size) if earlier and size in earlier.sizes else None)
+    sizes = auc_by_size(by_size, size, earlier.under(classifier) if earlier else None)
+    caption = f"Held-out performance with {study.size_text(size)}, and 95% intervals"
+    note = f"{threshold_note(study)} The best size, picked from these curves, looks better than it is."
+    blocks = (
+        Text(so_far + verdict, "verdict"),
+        Chart("selector-roc", "ROC curves, with mean AUC", roc, curves),
+        Chart("auc-by-size", "AUC by number of features", sizes, by_size),
+        Table(file_name("selector-summary", bool(so_far)), caption, paper_table(rows), study.summary, note),
+    )
+    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", blocks, "23a")
 
 
 def selector_tables(study: SelectorStudy) -> dict[str, pd.DataFrame]:
-    return {"summary": study.summary, "predictions": study.predictions, "features": study.features}
+    tables = {"summary": study.summary, "predictions": study.predictions}
+    return tables | {"features": study.features} if study.ranking else tables
 
 
-def selector_report(study: SelectorStudy, classifier: str | None = None, size: int | None = None) -> Report:
-    settings, size = study.settings, size or study.headline_size
-    classifier, selector = classifier or settings.classifiers[0], settings.selectors[0]
-    top = study.top(selector, size).head(MOST_LISTED)
+def selector_report(study: SelectorStudy) -> Report:
+    settings, size, classifier = study.settings, study.shown_size, study.shown_classifier
+    results = [performance(study, key, size) for key in dict.fromkeys([classifier, *settings.classifiers])]
+    described = None
+    if study.ranking:
+        results += [ranking(study, settings.selectors[0], size), agreement(study, size)]
+        described = study.top(settings.selectors[0], size).index.to_numpy()[:BASELINE_ROWS]
     return Report(
         title="Comparison of feature selectors",
-        verdict=f"At {study.size_text(size)} ({LINEAR_CLASSIFIERS[classifier]}): {study.verdict(classifier, size)}",
+        verdict=f"At {study.size_text(size)} ({LINEAR_CLASSIFIERS[classifier]}): {study.verdict()}",
         methods=(preparation_text(study.cohort, settings.preparation), _design_text(study), INTERVALS),
-        results=(*(_performance(study, key, size) for key in settings.classifiers), _features(study, top, size)),
-        described=top.index.to_numpy(),
+        results=tuple(results),
+        described=described,
     )
 
 
@@ -89,41 +81,4 @@ def _design_text(study: SelectorStudy) -> str:
         f"{in_words(list(map(str, study.sizes)))} features, and from all features. "
         "A fold whose filter kept fewer than a size used just those. "
         "Picking the best of these sizes and selectors afterwards would make its AUC optimistic."
-    )
-
-
-def _performance(study: SelectorStudy, classifier: str, size: int) -> Section:
-    rows = study.at(classifier, size)
-    figures = {
-        f"ROC curves with {study.size_text(size)}": selector_roc(study.roc(classifier, size), rows),
-        "AUC against the number of features": auc_by_size(study.under(classifier), size),
-    }
-    text = (study.verdict(classifier, size), threshold_note(study))
-    tables = {"Held-out performance, with 95% intervals": paper_table(rows)}
-    return Section(
-        f"Performance: {LINEAR_CLASSIFIERS[classifier]}",
-        (
-            *texts(*text),
-            *(Chart(c, c, f, rows) for c, f in figures.items()),
-            *(Table(c, c, t) for c, t in tables.items()),
-        ),
-        "23a",
-    )
-
-
-def _features(study: SelectorStudy, top: pd.DataFrame, size: int) -> Section:
-    name = SELECTOR_LABELS[study.settings.selectors[0]]
-    stable = study.stability(size)
-    stable = pd.DataFrame({"Selector": stable["method"].map(SELECTOR_LABELS), "Nogueira's index": stable["stability"]})
-    figures = {f"The top features of {name}": top_features(top, study.cohort.positive)}
-    tables = {f"Ranking by {name}": feature_table(top), f"Stability of the top {size} across folds": stable}
-    return Section(
-        "Features",
-        (
-            *texts(RANKING_NOTE, recorded_note(study)),
-            *(Chart(c, c, f, top) for c, f in figures.items()),
-            *(Table(c, c, t) for c, t in tables.items()),
-        ),
-        "9a",
-        ranks=True,
     )

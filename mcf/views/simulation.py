@@ -4,11 +4,11 @@ import pandas as pd
 
 from mcf.figures.simulation import condition_spread, grid_spread
 from mcf.settings.imbalance import METHOD_LABELS, PAPER_METHODS
-from mcf.studies.comparison import in_words
-from mcf.studies.imbalance.study import papers_verdict
+from mcf.studies.comparison import in_words, verdict
 from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, conditions_of, ratio_label
+from mcf.views.common import ahead_so_far, file_name
 from mcf.views.imbalance_text import model_text
-from mcf.views.sections import Chart, Report, Section, Table, texts
+from mcf.views.sections import Block, Chart, Report, Section, Table, Text
 
 CONDITION = ["noise", "theta", "minority", "majority"]
 CEILING_NOTE = (
@@ -20,16 +20,17 @@ CEILING_NOTE = (
 def simulation_verdict(simulation: Simulation) -> str:
     """On the paper's methods, or on the reference models if only those ran."""
     rivals = [key for key in simulation.methods if key in PAPER_METHODS]
-    several = len(simulation.by_condition) > 1
-    standings = simulation.standings(rivals)
-    sentence = papers_verdict(standings, len(standings) < len(simulation.methods)).replace("One split", "One repeat")
-    return f"{sentence[:-1]}, on average over {len(simulation.by_condition)} conditions." if several else sentence
+    standings, conditions = simulation.standings(rivals), len(simulation.by_condition)
+    scopes = [f"on average over {conditions} conditions"] if conditions > 1 else []
+    if 1 < len(standings) < len(simulation.methods):
+        scopes.append("among the paper's methods")
+    return verdict(standings, METHOD_LABELS, ", ".join(scopes).capitalize(), "repeat")
 
 
 def shortfall_text(simulation: Simulation) -> str:
     shortfalls = simulation.summary.groupby("method")["shortfall"].mean().sort_values()
     parts = [
-        f"{METHOD_LABELS[str(key)]}{' (reference)' * (key not in PAPER_METHODS)} {value:.3f}"
+        f"{METHOD_LABELS[str(key)]}{'' if key in PAPER_METHODS else ' (reference)'} {value:.3f}"
         for key, value in shortfalls.items()
     ]
     return f"Mean distance below θ, smallest first: {in_words(parts)}."
@@ -68,6 +69,20 @@ def simulation_charts(simulation: Simulation) -> list[Chart]:
     ]
 
 
+def results(simulation: Simulation, running: bool = False) -> Section:
+    done, total = len(simulation.draws), len(conditions_of(simulation.settings)) * simulation.settings.repeats
+    so_far = f"After {done:,} of {total:,} draws: " if done < total else ""
+    means = simulation.summary.groupby("method", as_index=False)[["auc"]].mean()
+    blocks: tuple[Block, ...] = (
+        Text(so_far + (ahead_so_far(means, METHOD_LABELS) if running else simulation_verdict(simulation)), "verdict"),
+        *simulation_charts(simulation),
+        Text(f"{paper_text(simulation)} {shortfall_text(simulation)}"),
+        Text(CEILING_NOTE, "quiet"),
+        Table(file_name("simulation-summary", done < total), "Mean AUC", grid_table(simulation), simulation.summary),
+    )
+    return Section("Results", blocks)
+
+
 def simulation_tables(simulation: Simulation) -> dict[str, pd.DataFrame]:
     return {"summary": simulation.summary, "aucs": simulation.aucs, "predictions": simulation.predictions}
 
@@ -80,15 +95,9 @@ def simulation_report(simulation: Simulation) -> Report:
         f"{settings.correlation:g}. Each condition was drawn {settings.repeats} times, with {TEST_PATIENTS} new test "
         "patients in the training patients' ratio. The draws are independent, so intervals are Student's."
     )
-    sentences = tuple(filter(None, [shortfall_text(simulation), paper_text(simulation), CEILING_NOTE]))
     return Report(
         title="Simulation of imbalanced outcomes",
         verdict=simulation_verdict(simulation),
         methods=(design, model_text(settings.comparison)),
-        results=(
-            Section(
-                "Results",
-                (*texts(*sentences), *simulation_charts(simulation), Table("grid", "Mean AUC", grid_table(simulation))),
-            ),
-        ),
+        results=(results(simulation),),
     )

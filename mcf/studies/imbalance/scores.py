@@ -15,6 +15,7 @@ from mcf.stats.thresholds import call_rates, cross_fitted_thresholds, once_each,
 from mcf.studies.splits import Split, deal, evidence
 
 THRESHOLD_PARTS = 10
+THRESHOLD_STOPS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class HeldOut:
         return evidence(self.cohort, [self.fits[at].split for at in shared]).auc_difference(gaps)
 
     def rates_above(self, threshold: float) -> tuple[float, float]:
-        """Sensitivity and specificity at a threshold that the user sets."""
+        """Sensitivity and specificity of flagging every score above `threshold`. A patient counts once."""
         return call_rates(self.y, self.scores > threshold, once_each(self.rows))
 
     def calibration_curve(self) -> calibration.CalibrationCurve:
@@ -98,9 +99,24 @@ class HeldOut:
         # After very few splits, one class may lie within a single part, which then has no threshold.
         measures = self._evidence.calls(counts * (np.nan if np.isnan(thresholds).any() else 1))
         sensitivity, specificity = measures["recall"], measures["specificity"]
-        ppv, npv = predictive_values(float(sensitivity.value), float(specificity.value), cohort.y.mean())
         rates = sensitivity.columns("sensitivity") | specificity.columns("specificity")
-        return {"threshold": float(np.median(thresholds)), **rates, "ppv": ppv, "npv": npv}
+        return {"threshold": float(np.median(thresholds)), **rates}
+
+    def predictive(self, prevalence: float) -> dict[str, float]:
+        ppv, npv = predictive_values(float(self.calls["sensitivity"]), float(self.calls["specificity"]), prevalence)
+        return {"ppv": ppv, "npv": npv}
+
+    @property
+    def usual_threshold(self) -> float:
+        """The median of the Youden thresholds, as it is shown."""
+        return _rounded(float(self.calls["threshold"]))
+
+    @cached_property
+    def thresholds(self) -> list[float]:
+        """Steps through all patients' scores and through the positives', so that both ends can be set finely."""
+        scores, shares = self.scores, np.linspace(0, 1, THRESHOLD_STOPS)
+        cuts = [*np.quantile(scores, shares), *np.quantile(scores[self.y], shares), self.usual_threshold]
+        return sorted({_rounded(cut) for cut in cuts if not np.isnan(cut)})
 
     def risk_measures(self) -> dict[str, float]:
         if not self.gives_risks:
@@ -111,3 +127,8 @@ class HeldOut:
     @cached_property
     def _evidence(self) -> Evidence:
         return evidence(self.cohort, self.splits)
+
+
+def _rounded(threshold: float) -> float:
+    """Short enough that the threshold which is shown is exactly the one applied."""
+    return round(float(f"{threshold:.3g}"), 6)

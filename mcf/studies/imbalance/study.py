@@ -18,6 +18,7 @@ from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, 
 from mcf.settings.models import VIP_FDR
 from mcf.stats.precision_recall import average_precision, precision_on_grid
 from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
+from mcf.stats.thresholds import of_thousand, predictive_values
 from mcf.studies.comparison import curve_table, in_words, prediction_table, size_range, verdict
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.candidates import SCREENS, candidate_of
@@ -105,6 +106,10 @@ class ImbalanceStudy:
     arms: Mapping[Arm, HeldOut]
 
     @property
+    def is_partial(self) -> bool:
+        return sum(len(held.fits) for held in self.arms.values()) < self.n_splits * len(self.settings.arms)
+
+    @property
     def views(self) -> list[View]:
         return list(dict.fromkeys(arm.view for arm in self.arms))
 
@@ -126,10 +131,36 @@ class ImbalanceStudy:
     def summary(self) -> pd.DataFrame:
         """The predictive values hold at `prevalence`. A score that is no risk has no Brier score."""
         measures = [
-            own.average_precision.columns("average_precision") | own.calls | own.risk_measures()
+            own.average_precision.columns("average_precision")
+            | own.calls
+            | own.predictive(self.prevalence)
+            | own.risk_measures()
             for own in self.arms.values()
         ]
-        return self.standings.join(pd.DataFrame(measures)).assign(prevalence=self.cohort.y.mean())
+        return self.standings.join(pd.DataFrame(measures)).assign(prevalence=self.prevalence)
+
+    @property
+    def prevalence(self) -> float:
+        return self.settings.prevalence or float(self.cohort.y.mean())
+
+    @property
+    def shown_arm(self) -> Arm:
+        """The method that the threshold is for: by default, the leader."""
+        named = (arm for arm in self.arms if arm.key == self.settings.show_method)
+        return next(named, None) or self._leader(self.views[0])
+
+    @property
+    def at_threshold(self) -> pd.DataFrame:
+        """One method's calls at one threshold, and what they mean for 1,000 patients. Empty with no threshold."""
+        arm, given = self.shown_arm, self.settings.threshold
+        threshold = self.arms[arm].usual_threshold if given is None else given
+        if np.isnan(threshold):
+            return pd.DataFrame()
+        sensitivity, specificity = rates = self.arms[arm].rates_above(threshold)
+        ppv, npv = predictive_values(*rates, self.prevalence)
+        row = {"method": arm.method, **arm.view._asdict(), "threshold": threshold, "prevalence": self.prevalence}
+        row |= {"sensitivity": sensitivity, "specificity": specificity, "ppv": ppv, "npv": npv}
+        return pd.DataFrame([row | vars(of_thousand(*rates, self.prevalence))])
 
     @property
     def timing(self) -> pd.DataFrame:
@@ -221,7 +252,8 @@ class ImbalanceStudy:
             waiting = in_words(list(rivals.loc[rivals["splits"] < 2, "method"].map(METHOD_LABELS)))
             return f"{waiting} must finish a second split before the methods can be compared."
         leads = rivals["method"] == rivals["leader"]
-        return papers_verdict(pd.concat([rivals[leads], rivals[~leads]]), len(rivals) < len(rows))
+        scope = "Among the paper's methods" if 1 < len(rivals) < len(rows) else ""
+        return verdict(pd.concat([rivals[leads], rivals[~leads]]), METHOD_LABELS, scope)
 
     def _leader(self, view: View) -> Arm:
         arms = [arm for arm in self.arms if arm.view == view]
@@ -245,14 +277,6 @@ class ImbalanceStudy:
 
     def _mean_curves(self, name: str) -> np.ndarray:
         return np.array([own.each(name).mean(axis=0) for own in self.arms.values()])
-
-
-def papers_verdict(standings: pd.DataFrame, references_ran: bool) -> str:
-    """A reference model may be higher than the leader, so the sentence says whom it is about."""
-    sentence = verdict(standings, METHOD_LABELS)
-    if references_ran and len(standings) > 1 and standings["auc_low"].notna().all():
-        return f"Among the paper's methods, {sentence.replace('There', 'there')}"
-    return sentence
 
 
 def in_view(table: pd.DataFrame, view: View) -> pd.DataFrame:

@@ -22,9 +22,10 @@ from mcf.ui.data import events
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
 from mcf.ui.memo import once
 from mcf.ui.tables import show_grid
-from mcf.ui.text import Kind, say
+from mcf.ui.text import say
 from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace
+from mcf.views.sections import Tone
 
 MOST_IN_VIEW = 5
 
@@ -81,7 +82,7 @@ def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
 
 
 def _show(workspace: Workspace, finding: Finding, number: int) -> None:
-    kind: Kind = "caution" if finding.code in NEED_A_LOOK else "quiet"
+    kind: Tone = "caution" if finding.code in NEED_A_LOOK else "quiet"
     if not (queried := queried_columns([finding])):
         say(finding.message, kind)
         return

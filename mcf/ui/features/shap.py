@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from mcf.figures.imbalance import shap_swarm
 from mcf.studies.comparison import row_noun
-from mcf.studies.imbalance.shap import ShapSettings, ShapSummary, plan_shap
-from mcf.tables.wording import listed
-from mcf.ui.charts import chart
+from mcf.studies.imbalance.shap import ShapSettings, plan_shap
+from mcf.ui.memo import once
 from mcf.ui.runs import run_controls
+from mcf.ui.sections import show_section
 from mcf.ui.text import say
 from mcf.ui.workspace import Workspace
+from mcf.views.features import shap
 
 
 def show_shap(workspace: Workspace) -> None:
@@ -22,17 +22,6 @@ def show_shap(workspace: Workspace) -> None:
     if job is None or not job.finished:
         say("A second opinion, from trees that can use curved effects, combinations of features, and gaps.", "quiet")
         return
-    summary: ShapSummary = job.result
-    if summary.importance.empty:
-        say("XGBoost found no feature worth splitting on, so there is nothing to explain.", "info")
-        return
-    workspace.project.note_ranking_seen()
-    top = summary.importance.head(3)
-    share = top["mean_absolute_shap"].sum() / summary.importance["mean_absolute_shap"].sum()
-    say(f"XGBoost relies most on {listed(list(top['label']))}: {share:.0%} of all that moves its scores.", "verdict")
-    note = (
-        f"Each dot is a {row_noun(workspace.project.cohort)}, placed by how far that feature moved the score. "
-        "The model was fitted to all patients, so this shows what it uses: "
-        "not how well it predicts, and not what causes the outcome."
-    )
-    chart(shap_swarm(summary.points), summary.importance, "shap", note)
+    assert job.provenance is not None
+    cohort = job.provenance.cohort
+    show_section(once(shap, job.result, job.settings, row_noun(cohort), len(cohort.y)), titled=False)

@@ -7,17 +7,16 @@ import streamlit as st
 
 from mcf.project.runs import Job
 from mcf.report.studies import Run
-from mcf.settings.imbalance import METHOD_LABELS, SimulationSettings
+from mcf.settings.imbalance import SimulationSettings
 from mcf.studies.registry import STUDIES
-from mcf.studies.simulation import Simulation, plan_simulation, ratio_label
-from mcf.ui.charts import show_charts
-from mcf.ui.runs import ahead_so_far, run_controls, take_away
+from mcf.studies.simulation import plan_simulation, ratio_label
+from mcf.ui.memo import once
+from mcf.ui.runs import run_controls, take_away
+from mcf.ui.sections import show_section
 from mcf.ui.session import current_tab
-from mcf.ui.tables import show_table
-from mcf.ui.text import say
 from mcf.ui.widgets import bound, remembered
 from mcf.ui.workspace import Workspace
-from mcf.views import simulation as content
+from mcf.views import simulation as views
 
 RATIOS = ((1, 19), (1, 9), (1, 4), (1, 3), (2, 3), (1, 1))
 NOISE = (0, 20, 50, 100, 200, 500, 1000)
@@ -91,17 +90,6 @@ def _ask_ratio() -> None:
 def _show(job: Job | None) -> None:
     if job is None or job.result is None:
         return
-    simulation: Simulation = job.result
-    so_far = "" if job.finished else f"After {len(simulation.draws):,} of {job.total:,} draws: "
-    if job.running:
-        means = simulation.summary.groupby("method", as_index=False)[["auc"]].mean()
-        say(so_far + ahead_so_far(means, METHOD_LABELS), "verdict")
-    else:
-        say(so_far + content.simulation_verdict(simulation), "verdict")
-    show_charts(content.simulation_charts(simulation), across=1)
-    say(f"{content.paper_text(simulation)} {content.shortfall_text(simulation)}")
-    say(content.CEILING_NOTE, "quiet")
-    say("Mean AUC", "caption")
-    show_table(content.grid_table(simulation), "simulation-summary", simulation.summary)
-    if job.finished:
-        take_away(Run(STUDIES["simulate"], job.settings, simulation, None))
+    show_section(once(views.results, job.result, job.running), titled=False, across=1)
+    if not job.running:
+        take_away(Run(STUDIES["simulate"], job.settings, job.result, None, done=len(job.parts), total=job.total))

@@ -1,0 +1,134 @@
+"""Which features matter: a selector's ranking, one feature alone, the selectors' agreement, and SHAP."""
+
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort
+from mcf.figures import features as figures
+from mcf.figures.imbalance import MOST_DOTS, shap_swarm
+from mcf.studies import features
+from mcf.studies.comparison import row_noun
+from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, ShapSummary
+from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
+from mcf.tables.wording import listed
+from mcf.views.common import first_of
+from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text, texts
+
+MOST_BARS = 20
+RELIABLE = 0.8
+# Each column's heading, and what it means.
+COLUMNS = {
+    "rank": ("Rank", ""),
+    "label": ("Feature", ""),
+    "chosen": ("Chosen by folds (%)", "The share of folds that chose it."),
+    "recorded": ("Recorded", "How many rows have a value."),
+    "direction": ("In positives", "Higher or lower in the positive class. For yes/no: more or less common."),
+    "effect_size": ("Effect size", "The difference in means, in standard deviations."),
+    "own_auc": ("Own AUC", "Of this feature alone. Below 0.5, low values flag."),
+    "p_value": ("p", "Mann–Whitney test. For yes/no, Pearson's or Fisher's."),
+    "fdr": ("FDR-adjusted p", "Allows for testing every feature."),
+}
+RANKING_NOTE = (
+    "The last columns give each selector's rank; AW-SVM, AW-LR and AW-DT are the voters. "
+    "This list comes from all patients, so it cannot be scored on them: the AUCs describe the procedure that chose it."
+)
+RECORDED_NOTE = (
+    "Effect size, own AUC and p use the recorded values alone: p is from the Mann–Whitney test for a number, and from "
+    "Pearson's or Fisher's for a yes/no feature."
+)
+STABILITY_NOTE = (
+    "0 is chance, and 1 the same list every time. Folds share most of their patients, so a new cohort would agree less."
+)
+
+
+def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ...] = ()) -> Section:
+    """`known` has the features that truly matter, in a simulated table."""
+    top, ranks = study.top(selector, size), study.ranks.rename(columns=SELECTOR_LABELS)
+    shown = top.assign(chosen=(100 * top["chosen"]).round()).round({"effect_size": 2, "own_auc": 2})[list(COLUMNS)]
+    shown = shown.set_axis([heading for heading, _ in COLUMNS.values()], axis="columns").join(ranks)
+    if known:
+        shown.insert(2, "Truly matters", top["feature"].isin(known))
+    bars = figures.top_features(top.head(MOST_BARS), study.cohort.positive)
+    full = study.ranked(selector, size).join(ranks)
+    caption = f"The top {len(top):,} of the {len(full):,} features that were ranked"
+    blocks = (
+        Text(_ranking_text(top, SELECTOR_LABELS[selector], known), "verdict"),
+        Chart("top-features", f"The top features, best first{first_of(MOST_BARS, len(top))}", bars, top),
+        Table("feature-ranking", caption, shown, full, RANKING_NOTE, dict(COLUMNS.values()), long=True),
+        Text(_recorded_note(study.cohort), "quiet"),
+    )
+    return Section("Features", blocks, "9a", ranks=True)
+
+
+def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
+    reliable, columns = int((top["chosen"] >= RELIABLE).sum()), top["column"].nunique()
+    truth = f" In this simulation, {top['feature'].isin(known).sum()} of them truly matter." if known else ""
+    origin = f", from {columns} of your columns" if columns < len(top) else ""
+    return (
+        f"{selector} puts {listed(list(top['label'].head(1)))} first. Of its top {len(top)}{origin}, {reliable} came "
+        f"up in at least {RELIABLE:.0%} of the folds.{truth}"
+    )
+
+
+def _recorded_note(cohort: Cohort) -> str:
+    if row_noun(cohort) == "patient":
+        return RECORDED_NOTE
+    counted = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
+    return f"{RECORDED_NOTE} They count {counted}, so p overstates the evidence."
+
+
+def one_feature(study: SelectorStudy, position: int) -> Section:
+    assert study.ranking is not None
+    cohort, (label, own_auc) = study.cohort, study.ranking.effects.loc[position, ["label", "own_auc"]]
+    shares, note = features.distribution(cohort, position), ""
+    if shares["folded"].any():
+        low, high = cell_text(shares["lowest"].min()), cell_text(shares["highest"].max())
+        note = f"A marked bar also holds the values beyond it. They run from {low} to {high}."
+    bars = figures.distribution(shares, label, cohort.positive, cohort.negative)
+    blocks: list[Block] = [Chart("distribution", "Distribution by outcome", bars, shares, note)]
+    # There is no AUC where one class has no value.
+    if pd.notna(own_auc):
+        curve = features.own_roc(cohort, position, 1 if own_auc >= 0.5 else -1)
+        name = f"High values flag: AUC {own_auc:.2f}" if own_auc >= 0.5 else f"Low values flag: AUC {1 - own_auc:.2f}"
+        blocks.append(Chart("own-roc", "Its own ROC curve, on all patients", figures.own_roc(curve, name), curve))
+    closest = features.stand_ins(cohort, position).set_axis(["Feature", "Correlation"], axis="columns")
+    shown = closest.assign(Correlation=closest["Correlation"].map("{:.2f}".format))
+    note = "A selector often keeps just one of several features that say the same."
+    blocks.append(Table("stand-ins", f"Closest stand-ins (up to {features.STAND_INS})", shown, closest, note))
+    return Section("One feature at a time", tuple(blocks), ranks=True)
+
+
+def agreement(study: SelectorStudy, size: int) -> Section:
+    title = "Do the selectors agree?"
+    if size >= study.most_ranked:
+        text = "At this size every list holds every feature that the filter kept. Choose fewer, or keep more."
+        return Section(title, texts(text))
+    shared, stable = study.overlap(size), study.stability(size)
+    caption = f"Features in common, of the top {shared.iat[0, 0]}"
+    overlap = Chart("overlap", caption, figures.overlap(shared), shared.reset_index(names="method"))
+    stability = Chart("stability", "Stability from fold to fold", figures.stability(stable), stable, STABILITY_NOTE)
+    return Section(title, (overlap, stability), "9a")
+
+
+def shap(summary: ShapSummary, settings: ShapSettings, noun: str, rows: int) -> Section:
+    """The model was fitted to `rows` rows, each of which is called a `noun`."""
+    title, importance, model = "What XGBoost relies on", summary.importance, settings.models
+    if importance.empty:
+        text = "XGBoost found no feature worth splitting on, so there is nothing to explain."
+        return Section(title, texts(text, tone="info"))
+    top = importance.head(3)
+    share = top["mean_absolute_shap"].sum() / importance["mean_absolute_shap"].sum()
+    verdict = f"XGBoost relies most on {listed(list(top['label']))}: {share:.0%} of all that moves its scores."
+    which = (
+        f"This explains an XGBoost model of its own, not the ranking above or your panel: {model.xgboost_trees} trees "
+        f"of depth {model.xgboost_depth} at rate {model.xgboost_rate:g}, with logistic loss, fitted to all {rows:,} "
+        f"{noun}s with no screen or resampling."
+    )
+    sample = f"The values are from a random {MOST_PATIENTS:,} {noun}s. " if rows > MOST_PATIENTS else ""
+    thinned = f"At most {MOST_DOTS} are drawn. " if rows > MOST_DOTS else ""
+    note = (
+        f"Each dot is a {noun}, placed by how far that feature moved the score. {sample}{thinned}"
+        "This shows what the model uses: not how well it predicts, and not what causes the outcome."
+    )
+    caption = f"The features that it uses, strongest first{first_of(MOST_DRAWN, len(importance))}"
+    chart = Chart("shap", caption, shap_swarm(summary.points), importance, note)
+    return Section(title, (Text(verdict, "verdict"), Text(which), chart), ranks=True)

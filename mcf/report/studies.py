@@ -49,6 +49,8 @@ class Run:
     settings_tried: int = 1
     done: int = 0
     total: int = 0
+    # What was done with the result afterwards, which its command does not repeat.
+    appended: tuple[Section, ...] = ()
 
     def showing(self, settings: Any) -> "Run":
         """Under settings that differ only in what they show."""
@@ -93,7 +95,7 @@ class Run:
     def html(self) -> bytes:
         report = self.report
         methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
-        sections = [methods, *report.results]
+        sections = [methods, *report.results, *self.appended]
         if self.provenance:
             sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]
         return render(report, sections, self.record, self.command)

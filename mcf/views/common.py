@@ -66,10 +66,12 @@ def participants(cohort: Cohort, described: Ints | None) -> Section:
 
 
 def data_checks(messages: list[str]) -> Section:
-    more = [f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists."] * (len(messages) > MOST_FINDINGS)
-    return Section(
-        "Data checks", texts(*messages[:MOST_FINDINGS] + more or ["The checks found nothing to query."]), "7"
-    )
+    if len(messages) > MOST_FINDINGS:
+        messages = [
+            *messages[:MOST_FINDINGS],
+            f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists.",
+        ]
+    return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7")
 
 
 def preparation_text(cohort: Cohort, preparation: Preparation) -> str:

@@ -26,11 +26,12 @@ def test_a_comparison_runs_to_its_downloads_and_answers_in_patients(visitor):
     visitor.sees("Of 1,000 patients, 20 have the outcome")
     at_youden = thousand(visitor)
     visitor.slide("Flag a patient above", "Home")
-    visitor.sees("A threshold that you pick")
     assert thousand(visitor) != at_youden
 
     with zipfile.ZipFile(visitor.download("All tables").path()) as archive:
         assert pd.read_csv(archive.open("summary.csv")).groupby("features").size().tolist() == [7, 7]
+        calls = pd.read_csv(archive.open("at_threshold.csv")).iloc[0]
+        assert f"{calls['caught']} rightly, and {calls['false_alarms']} falsely" in thousand(visitor)
         assert "hold where 2.0% have the outcome" in archive.read("report.html").decode()
 
     visitor.go("Features")

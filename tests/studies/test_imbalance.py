@@ -15,7 +15,7 @@ from mcf.studies.imbalance.shap import ShapSettings, explain
 from mcf.studies.imbalance.study import plan_imbalance, score_arms
 from mcf.studies.splits import halves
 from mcf.views import imbalance_text as text
-from mcf.views.imbalance import imbalance_report, performance_table
+from mcf.views.imbalance import calibration, imbalance_report, performance
 
 QUICK = {"xgboost_trees": 20, "sgbt_trees": 20, "rf_trees": 20}
 MARKER = "IL-6 [pg/mL] <LOD"
@@ -115,8 +115,8 @@ def test_very_few_events_give_a_caution_or_a_refusal():
 def test_the_published_xgboost_gives_no_risks():
     published = compare(make_table(), methods=["xgboost"], preset="published")
     assert not published.predictions["is_risk"].any()
-    assert performance_table(published, View(), 0.1)["Brier"].tolist() == ["not a risk"]
-    assert "scores, not risks" in str(imbalance_report(published).results[-1].paragraphs)
+    assert performance(published).blocks[0].shown["Brier"].tolist() == ["not a risk"]
+    assert "scores, not risks" in calibration(published).blocks[0].text
 
 
 def test_the_svm_comes_last_on_a_long_table_and_is_compared_on_shared_splits():

@@ -19,7 +19,7 @@ from mcf.settings.selection import SelectorStudySettings
 from mcf.stats.evidence import Evidence
 from mcf.studies.comparison import behind_leader, verdict
 from mcf.studies.selectors import plan_selectors
-from mcf.views.selectors import paper_table, selector_report
+from mcf.views.selectors import performance, selector_report
 from tests.samples import noise, patients
 
 
@@ -162,8 +162,9 @@ def test_under_a_p_value_cutoff_each_fold_uses_just_what_it_kept():
         alike = compare(patients(), chi2_keep=count, **options).fits[fit.split.fold]
         assert fit.scores[1] == pytest.approx(alike.scores[1], abs=1e-6)
     shown = f"{min(kept)} to {max(kept)}"
-    assert paper_table(study.at("svm", max(kept)))["Features"].iloc[0] == shown
-    assert selector_report(study, size=max(kept)).verdict.startswith(f"At {shown} features")
+    assert f"with {shown} features" in performance(study, "svm", max(kept)).blocks[-1].caption
+    larger = replace(study, settings=replace(study.settings, show_size=20))
+    assert selector_report(larger).verdict.startswith(f"At {shown} features")
 
 
 @pytest.mark.filterwarnings("ignore:May give the outcome away")

@@ -1,0 +1,97 @@
+import io
+import json
+import shlex
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mcf
+from mcf.cli import main
+from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.question import Question
+from mcf.report.studies import Run
+from mcf.settings.selection import SelectorStudySettings
+from mcf.studies.features import distribution
+from mcf.studies.registry import STUDIES
+from mcf.studies.selectors import plan_selectors
+from mcf.views.features import ranking
+from tests.samples import patients
+
+
+def showing(command, study, **view):
+    return Run(STUDIES[command], study.settings, study, None).showing(replace(study.settings, **view))
+
+
+def read(files, name):
+    return pd.read_csv(io.BytesIO(files[name]), float_precision="round_trip")
+
+
+@pytest.fixture(scope="module")
+def compared():
+    return mcf.compare_imbalance(patients(), "status", "case", methods=["logistic", "svm"], repeats=5, jobs=1)
+
+
+@pytest.mark.parametrize("method", ["logistic", "svm"])
+def test_every_threshold_follows_from_the_predictions_by_one_rule(compared, method):
+    scored = read(showing("imbalance", compared).files(), "predictions.csv").query("method == @method")
+    held = next(held for arm, held in compared.arms.items() if arm.method == method)
+    assert held.usual_threshold in held.thresholds
+    flagged = []
+    for cut in held.thresholds:
+        row = showing("imbalance", compared, show_method=method, threshold=cut).result.at_threshold.iloc[0]
+        each = (scored["score"] > cut).groupby([scored["outcome"], scored["row"]]).mean()
+        assert [row["sensitivity"], 1 - row["specificity"]] == pytest.approx([each[1].mean(), each[0].mean()])
+        flagged.append(row["caught"] + row["false_alarms"])
+    assert flagged == sorted(flagged, reverse=True) and flagged[0] > flagged[-1]
+
+
+def test_the_files_follow_the_threshold_and_prevalence(compared):
+    run = showing("imbalance", compared, show_method="logistic", threshold=0.4, prevalence=0.02)
+    files = run.files()
+    for name in ("summary.csv", "at_threshold.csv"):
+        table = read(files, name)
+        found, alarms = 0.02 * table["sensitivity"], 0.98 * (1 - table["specificity"])
+        assert table["ppv"].tolist() == pytest.approx((found / (found + alarms)).tolist())
+    assert b"risk is above 40%" in files["report.html"] and b"20 have the outcome" in files["report.html"]
+    assert json.loads(files["run.json"])["settings"]["threshold"] == 0.4
+    assert "--threshold 0.4 --prevalence 0.02 --show-method logistic" in run.command
+    assert not run.ranks
+
+
+def test_the_command_gives_the_size_and_classifier_that_were_shown(tmp_path, capsys):
+    patients().to_csv(tmp_path / "table.csv", index=False)
+    study = mcf.compare_selectors(patients(), "status", "case", sizes=[2, 5], folds=3, jobs=1)
+    run = showing("select", study, show_size=2, show_classifier="svm")
+    assert run.report.verdict == f"At 2 features (SVM): {study.verdict('svm', 2)}" and run.ranks
+    question = [str(tmp_path / "table.csv"), "--outcome", "status", "--positive", "case"]
+    main([*shlex.split(run.command)[1:-1], str(tmp_path / "out"), *question])
+    assert run.report.verdict in "".join(capsys.readouterr())
+    assert set(pd.read_csv(tmp_path / "out" / "features.csv")["chosen_in_top"]) == {2}
+
+
+def test_a_stopped_run_says_so_in_every_file():
+    settings = SelectorStudySettings(sizes=(2,), folds=3)
+    plan = plan_selectors(build_cohort(patients(), Question("status", "case")), settings)
+    study = plan.collect({at: plan.tasks[at](plan.shared) for at in (0, 1)})
+    run = Run(STUDIES["select"], settings, study, None, done=2, total=4)
+    files = run.files()
+    assert all(name.startswith("partial-") for name in files) and not run.ranks
+    assert b"stopped after 2 of 4 steps" in files["partial-report.html"]
+
+
+def test_a_higher_score_from_all_features_and_a_shortened_list_are_said():
+    y = np.arange(200) % 2
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 30)) + 0.4 * y[:, None]).add_prefix("x")
+    study = mcf.compare_selectors(table.assign(y=y), "y", sizes=[1, 25], folds=3, selectors=["aw-lr"], jobs=1)
+    unselected = study.at("logistic", 1)["auc"].iloc[-1]
+    assert study.verdict(size=1).endswith(f"Using all features scores higher, with AUC {unselected:.3f}.")
+    assert ranking(study, "aw-lr", 25).blocks[1].caption.endswith("(the first 20 of 25)")
+
+
+def test_only_a_band_that_holds_outliers_is_marked():
+    values = np.r_[np.zeros(20), np.linspace(0, 1, 179), 500]
+    bands = distribution(Cohort.from_arrays(values[:, None], np.arange(200) % 2 == 0), 0)
+    assert bands["folded"].tolist() == [False] * 19 + [True]
+    assert bands["highest"].iloc[-1] == 500

@@ -46,8 +46,7 @@ def panel_files(study: PanelStudy) -> dict[str, bytes]:
     return {"model.json": model_json(study.model).encode()}
 
 
-def panel_report(study: PanelStudy, validation: Validation | None = None) -> Report:
-    external = [_external(validation)] if validation else []
+def panel_report(study: PanelStudy) -> Report:
     return Report(
         title="A prediction panel",
         verdict=study.model.performance.statement,
@@ -56,7 +55,7 @@ def panel_report(study: PanelStudy, validation: Validation | None = None) -> Rep
             _procedure_text(study),
             _nested_text(study),
         ),
-        results=(_model(study), _performance(study), _choice(study), *_further(study), *external),
+        results=(_model(study), _performance(study), _choice(study), *_further(study)),
         described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
     )
 
@@ -137,7 +136,7 @@ def _by_group(title: str, tripod: str, text: tuple[str, ...], caption: str, tabl
     return Section(title, (*texts(*text), *blocks), tripod)
 
 
-def _external(found: Validation) -> Section:
+def external_section(found: Validation) -> Section:
     method = (
         f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
         "and sensitivity and specificity have Wilson's. The command mcf predict gives these figures again."

@@ -25,7 +25,7 @@ def showing(command, study, **view):
 
 
 def read(files, name):
-    return pd.read_csv(io.BytesIO(files[name]), float_precision="round_trip")
+    return pd.read_csv(io.BytesIO(files[name]))
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,13 @@ import streamlit as st
 from mcf.models.panel_file import model_json
 from mcf.project.runs import Job
 from mcf.report import panel_content as content
+from mcf.report.panel import external_section
 from mcf.report.studies import Run
 from mcf.studies.panel.external import Validation
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.registry import STUDIES
 from mcf.ui.charts import show_chart, show_charts
+from mcf.ui.memo import once
 from mcf.ui.panel.checks import show_shuffles, show_sites, show_subgroups, with_finished_checks
 from mcf.ui.runs import take_away
 from mcf.ui.tables import show_table
@@ -83,4 +85,5 @@ def take_panel_away(job: Job, study: PanelStudy, validation: Validation | None =
 
     # The study's own settings hold the sizes and folds that the table allowed, which nobody asked for.
     asked = replace(study.settings, sizes=job.settings.sizes, folds=job.settings.folds)
-    take_away(Run(STUDIES["fit"], asked, study, job.provenance), save, validation=validation)
+    appended = (once(external_section, validation),) if validation else ()
+    take_away(Run(STUDIES["fit"], asked, study, job.provenance, appended=appended), save)

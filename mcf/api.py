@@ -150,7 +150,7 @@ def fit_panel(
     prespecified: bool | None = None,
     settings_tried: int = 1,
     prevalence: float | None = None,
-    subgroup: str | None = None,
+    subgroup: Sequence[str] = (),
     site: str | None = None,
     shuffles: int = 0,
     chi2_keep: float = _PANEL.selection.chi2_keep,
@@ -181,7 +181,7 @@ def fit_panel(
         prespecified=prespecified,
         settings_tried=settings_tried,
         prevalence=prevalence,
-        subgroup=subgroup,
+        subgroup=texts(subgroup),
         site=site,
         shuffles=shuffles,
     )

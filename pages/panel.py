@@ -1,27 +1,26 @@
-from contextlib import suppress
-
 import streamlit as st
 
-from mcf.errors import InputError
 from mcf.studies.panel.study import plan_panel
 from mcf.ui.navigation import open_screen, require_table
-from mcf.ui.panel.checks import with_finished_checks
-from mcf.ui.panel.results import current_study, show_result, show_verdict, take_panel_away
-from mcf.ui.panel.scoring import ask_saved_model, show_statement, use_model, validation
+from mcf.ui.panel.results import current_study, show_result, take_panel_away
+from mcf.ui.panel.scoring import ask_saved_model, use_model
 from mcf.ui.panel.settings import ask_prevalence, ask_settings
 from mcf.ui.runs import run_controls
+from mcf.ui.sections import show_blocks
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, for_outcome
+from mcf.views.panel.model import headline
 
 question = "What is your final model, how good is it really, and what does it say of new patients?"
 workspace = open_screen("Panel", question, needs_table=False)
+project = workspace.project
 
 tasks = {"make": "Make a panel", "use": "Score new patients"}
-task = choice("Task", "panel task", tasks, "make" if workspace.project.dataset else "use", label_visibility="collapsed")
+task = choice("Task", "panel task", tasks, "make" if project.dataset else "use", label_visibility="collapsed")
 if task == "make":
     require_table(workspace)
 controls, results = st.columns([1, 2.9], gap="medium")
-job, saved = workspace.project.latest("fit"), None
+job, saved = project.latest("fit"), None
 
 if task == "make":
     with controls:
@@ -30,32 +29,26 @@ if task == "make":
         job = run_controls(workspace, "fit", plan_panel, settings, "Make the panel", whole=True)
 else:
     with controls:
-        saved = ask_saved_model(workspace)
+        saved = ask_saved_model(project)
 
 if saved:
     with controls:
-        model = saved.at_prevalence(ask_prevalence(f"prevalence {hash(saved)}", saved.prevalence))
+        model = saved.at_prevalence(ask_prevalence(f"prevalence of {saved.training.target}", saved.prevalence))
     with results:
-        show_statement(model)
-        use_model(workspace, model, job.result.cohort if job and job.finished else None)
+        show_blocks(headline(model))
+        use_model(project, model, job)
 elif job and job.finished:
     with controls:
-        study = current_study(
-            workspace, job, ask_prevalence(for_outcome("panel prevalence"), job.result.cohort.y.mean())
-        )
+        study = current_study(project, job, ask_prevalence(for_outcome("panel prevalence"), job.result.cohort.y.mean()))
     with results:
-        if task == "use" and not workspace.project.is_current(job):
+        if task == "use" and not project.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")
-        show_verdict(study)
+        show_blocks(headline(study.model))
         if task == "make":
             show_result(workspace, job, study)
         else:
-            use_model(workspace, study.model, study.cohort)
-        external = None
-        with suppress(InputError):
-            external = validation(workspace, study.model, study.cohort)
-        # A quick check may have started and ended while this page was being drawn.
-        take_panel_away(job, with_finished_checks(workspace, job, study), external)
+            use_model(project, study.model, job)
+        take_panel_away(project, job, study)
 elif task == "make":
     results.markdown(
         "A panel is a few features and a formula that turns them into a risk. To measure it honestly, the whole "

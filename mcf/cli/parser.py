@@ -218,7 +218,7 @@ def _fit(parser: Parser) -> None:
     add("--prespecified", action=BooleanOptionalAction, help=about)
     add("--settings-tried", type=int, metavar="N", help="how many you ran on this table, for the record (default: 1)")
     add("--folds", type=int, metavar="N", help="outer folds (default: 10, or as many as the rarer class can fill)")
-    add("--subgroup", metavar="COLUMN", help="give the results within each of its values")
+    add("--subgroup", action="append", metavar="COLUMN", help="give the results within each of its values")
     add("--site", metavar="COLUMN", help="leave each site out in turn")
     add("--shuffles", type=int, metavar="N", help="repeat everything on N shuffled outcomes")
 

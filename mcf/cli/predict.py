@@ -14,10 +14,11 @@ from mcf.models.panel_file import load_model
 from mcf.project.reading import read_source
 from mcf.project.source import Source
 from mcf.report.files import csv_bytes
-from mcf.report.panel_content import measure_table, model_text
-from mcf.report.risks import risk_table
 from mcf.saving import write_files
 from mcf.studies.panel.external import model_question, validate_panel
+from mcf.views.panel.model import headline, model_text, risk_table
+from mcf.views.panel.performance import validation_section
+from mcf.views.text import as_text
 
 
 def predict(options: Mapping[str, Any]) -> None:
@@ -26,7 +27,7 @@ def predict(options: Mapping[str, Any]) -> None:
     reading = read_source(Source.from_options(options), known=model.columns)
     patients, validation = model.read(reading.table), _validation(model, reading.table, options)
     write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
-    say(f"{reading.description}\n{model_text(model)}\n{model.performance.statement}")
+    say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*reading.findings, *patients.findings], most=None)
     say("\n".join([*validation, f"Wrote the risks to {out}."]))
 
@@ -44,5 +45,4 @@ def _validation(model: PanelModel, table: pd.DataFrame, options: Mapping[str, An
         if given:
             raise
         return [f"Not validated. {error}"]
-    measures = [f"{measure}: {value}" for measure, value, _ in measure_table(found.summary).itertuples(index=False)]
-    return [*(finding.message for finding in found.left_out), found.verdict(), *measures[1:]]
+    return [as_text(validation_section(found).blocks)]

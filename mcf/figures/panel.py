@@ -18,6 +18,7 @@ from mcf.figures.style import (
     label_axis,
     method_line,
 )
+from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
 
 HEIGHT = 340
@@ -43,7 +44,7 @@ def _selector_choice(candidates: pd.DataFrame, selector: str) -> go.Figure:
     keys = candidates["method"]
     look = {"texttemplate": "%{x:.3f}", "hoverinfo": "skip"}
     bars = bars_across(candidates["inner_auc"], np.arange(len(keys)), [COLOURS[key] for key in keys], **look)
-    y = label_axis(SELECTOR_LABELS[key] + " (chosen)" * (key == selector) for key in keys)
+    y = label_axis(SELECTOR_LABELS[key] + (" (chosen)" if key == selector else "") for key in keys)
     return figure([bars], axis("AUC in the inner folds", range=[0, 1]), y, 100 + 32 * len(keys))
 
 
@@ -74,16 +75,14 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
     return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")
 
 
-def auc_by_group(table: pd.DataFrame) -> go.Figure:
-    """Sites or subgroups, named by the first column. An optimistic AUC has no interval to draw."""
-    honest = "auc" in table
-    aucs = table["auc" if honest else "optimistic_auc"]
-    dots: Trace = {"type": "scatter", "mode": "markers", "x": aucs, "y": np.arange(len(table)), "showlegend": False}
-    dots |= {"marker": {"color": BLUE, "size": 11}, "hovertemplate": "%{x:.3f}<extra></extra>"}
-    if honest:
-        dots["error_x"] = {"array": table["auc_high"] - aucs, "arrayminus": aucs - table["auc_low"], "color": BLUE}
-    x = axis("AUC, with its 95% interval" if honest else "AUC (optimistic)", range=[0, 1.02])
-    return figure([guide([0.5, 0.5], [-0.5, len(table)]), dots], x, label_axis(table.iloc[:, 0]), 120 + 34 * len(table))
+def auc_by_group(names: pd.Series, aucs: Estimate) -> go.Figure:
+    """Sites or subgroups. An optimistic AUC has no interval to draw."""
+    dots: Trace = {"type": "scatter", "mode": "markers", "x": aucs.value, "y": np.arange(len(names))}
+    dots |= {"marker": {"color": BLUE, "size": 11}, "hovertemplate": "%{x:.3f}<extra></extra>", "showlegend": False}
+    if aucs.honest:
+        dots["error_x"] = {"array": aucs.high - aucs.value, "arrayminus": aucs.value - aucs.low, "color": BLUE}
+    x = axis("AUC, with its 95% interval" if aucs.honest else "AUC (optimistic)", range=[0, 1.02])
+    return figure([guide([0.5, 0.5], [-0.5, len(names)]), dots], x, label_axis(names), 120 + 34 * len(names))
 
 
 def shuffled_aucs(shuffles: pd.DataFrame, observed: float) -> go.Figure:

@@ -1,12 +1,14 @@
 """The final panel: a logistic regression in the table's own units, with all that is needed to score new patients."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from mcf import __version__
 from mcf.arrays import Floats, dense
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
@@ -14,6 +16,8 @@ from mcf.models.panel_columns import NewPatients, Term, read_patients
 from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.saving import write_files
 from mcf.tables.column import Column
+
+FORMAT, FORMAT_VERSION = "mcf-panel", 2
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,18 @@ class Training:
     def event(self) -> str:
         return " or ".join(self.positive)
 
+    @property
+    def target(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+        """What the risks are of."""
+        return self.outcome, self.positive, self.negative
+
 
 @dataclass(frozen=True)
 class Performance:
-    """The nested AUC. Where the columns were edited after a ranking was seen, there is only `optimistic_auc`."""
+    """The nested AUC. Where the columns were edited after a ranking was seen, there is only `optimistic_auc`.
+
+    `statement` is the `verdict` and its `caveats` as one text, which is all that an earlier file has.
+    """
 
     auc: float | None
     auc_low: float | None
@@ -51,6 +63,8 @@ class Performance:
     optimistic_auc: float | None
     settings_tried: int
     statement: str
+    verdict: str = ""
+    caveats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,9 +131,11 @@ class PanelModel:
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON, whole or not at all."""
-        from mcf.models.panel_file import model_json
+        write_files({Path(path): self.to_json()})
 
-        write_files({Path(path): model_json(self).encode()})
+    def to_json(self) -> bytes:
+        header = {"format": FORMAT, "format_version": FORMAT_VERSION, "mcf_version": __version__}
+        return (json.dumps(header | asdict(self), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
     def _prepared(self, X: Floats) -> Floats:
         limits = {column.name: (column.below, column.above) for column in self.columns}

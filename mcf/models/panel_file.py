@@ -1,19 +1,16 @@
-"""A panel as readable JSON. Loading checks every field, and runs nothing from the file."""
+"""Loading a panel's JSON, which checks every field, and runs nothing from the file."""
 
 import codecs
-import json
 import math
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from mcf import __version__
 from mcf.errors import InputError
-from mcf.models.panel import PanelModel, Performance
+from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
 from mcf.models.panel_v1 import migrated
 from mcf.parsing import parse_json
 from mcf.tables.column import Column
 
-FORMAT, FORMAT_VERSION = "mcf-panel", 2
 MAX_MODEL_BYTES = 20_000_000
 _REMEDY = "Use a model file as mcf saved it."
 _DAMAGED = "This is not a valid model file ({}). " + _REMEDY
@@ -23,11 +20,6 @@ _DAMAGED = "This is not a valid model file ({}). " + _REMEDY
 class _Header:
     format: str = ""
     format_version: int = 0
-
-
-def model_json(model: PanelModel) -> str:
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "mcf_version": __version__}
-    return json.dumps(header | asdict(model), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def load_model(path: str | Path) -> PanelModel:

@@ -44,13 +44,13 @@ class Audit:
     def saw_ranking(self, cohort: Cohort) -> bool:
         return self._of(cohort.question.outcome).columns is not None
 
-    def columns_in_hindsight(self, cohort: Cohort) -> bool:
-        """Whether the columns changed after a ranking. Leaving out one that the checks queried is no such change."""
+    def columns_in_hindsight(self, cohort: Cohort) -> list[str]:
+        """The columns that came or went after a ranking. Leaving out one that the checks queried is no such change."""
         record = self._of(cohort.question.outcome)
         if record.columns is None:
-            return False
+            return []
         before, now = set(record.columns), set(cohort.columns)
-        return bool(now - before or before - now - set(record.queried))
+        return sorted((now - before) | (before - now - set(record.queried)))
 
     def lists_in_hindsight(self, cohort: Cohort, **lists: Sequence[str]) -> bool:
         """Whether these lists name other columns than they did before a ranking. A queried column may be barred."""

@@ -15,6 +15,7 @@ from mcf.project.audit import Audit
 from mcf.project.dataset import Dataset
 from mcf.project.provenance import Provenance
 from mcf.project.runs import Job, RunKey
+from mcf.project.scoring import Scoring
 
 
 @dataclass(eq=False)
@@ -32,7 +33,7 @@ class Project:
     runs: dict[RunKey, Job] = field(default_factory=dict)
     audit: Audit = field(default_factory=Audit)
     drafts: Any = None
-    scoring: Any = None
+    scoring: Scoring = field(default_factory=Scoring)
     reserve: Callable[[int], None] = lambda more: None
 
     def __post_init__(self) -> None:
@@ -120,6 +121,10 @@ class Project:
         """Whether a job is on the table, the question and the preparation as they stand."""
         prepared_alike = getattr(job.settings, "preparation", self.preparation) == self.preparation
         return prepared_alike and job.key == self.key(job.key.study, job.settings)
+
+    def table_of(self, job: Job) -> Dataset | None:
+        """The table that a job ran on, while it is still read that way."""
+        return self.dataset if job.key.table == self._asked[0] else None
 
     def keep(self, job: Job) -> None:
         """Make this its study's latest job."""

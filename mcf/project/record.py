@@ -78,6 +78,8 @@ def read_record(content: bytes) -> RunRecord:
     if found == 1:
         with suppress(KeyError, TypeError, AttributeError):
             stored["input"]["file_order"] = True
+            if stored["command"] == "fit":
+                stored["settings"]["subgroup"] = texts(stored["settings"].get("subgroup"))
             source, question = stored["input"]["source"], stored["input"]["question"]
             joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
             source["joins"] = [joined] if joined["file"] else []

@@ -11,7 +11,7 @@ from mcf.project.source import JOIN_OPTIONS, LOG_OPTIONS, Source
 from mcf.settings import question
 
 # These options name columns, whose names may hold commas, so the flag is repeated instead.
-COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar"}
+COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar", "subgroup"}
 COLUMN_LISTS |= {*JOIN_OPTIONS.values(), *LOG_OPTIONS.values(), "test", "carry"}
 
 

@@ -12,10 +12,10 @@ from mcf.project.record import RunRecord, new_record
 from mcf.project.reproduce import command_line, python_lines
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
-from mcf.report.panel import panel_files, panel_report, panel_tables
 from mcf.studies.registry import StudyKind
 from mcf.views.common import data_checks, file_name, participants
 from mcf.views.imbalance import imbalance_report, imbalance_tables
+from mcf.views.panel.report import panel_files, panel_report, panel_tables
 from mcf.views.sections import Report, Section, texts
 from mcf.views.selectors import selector_report, selector_tables
 from mcf.views.simulation import simulation_report, simulation_tables

@@ -35,7 +35,7 @@ class PanelSettings(Settings):
     )
     settings_tried: int = setting(1, "how many you ran on this table, for the record", low=1)
     prevalence: float | None = prevalence_setting(unset="this table's")
-    subgroup: str | None = setting(None, "give the results within each of its values", "COLUMN")
+    subgroup: tuple[str, ...] = setting((), "give the results within each of its values", "COLUMN")
     site: str | None = setting(None, "leave each site out in turn", "COLUMN")
     shuffles: int = setting(0, "repeat everything on N shuffled outcomes", low=0, high=MAX_SHUFFLES)
 

@@ -8,21 +8,38 @@ from scipy.special import stdtrit
 from mcf.arrays import Floats
 from mcf.stats.roc import ratio
 
+_NONE: Floats = np.empty(0)
+
 
 @dataclass(frozen=True)
 class Estimate:
-    """Values with their 95% intervals, one for each column of the input."""
+    """Values with their 95% intervals, one for each column of the input. Hindsight may have raised one not `honest`."""
 
     value: Floats
     low: Floats
     high: Floats
+    honest: bool = True
+
+    @classmethod
+    def bare(cls, value: Floats | float, honest: bool = True) -> "Estimate":
+        """Of a kind that has no interval, as against one whose interval is undefined."""
+        return cls(np.asarray(value), _NONE, _NONE, honest)
+
+    def optimistic(self) -> "Estimate":
+        """No interval allows for hindsight, so it has none."""
+        return self.bare(self.value, honest=False)
+
+    @property
+    def has_interval(self) -> bool:
+        return np.size(self.low) == np.size(self.value)
 
     def columns(self, name: str) -> dict[str, Floats]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+        name = name if self.honest else f"optimistic_{name}"
+        return {name: self.value} | ({f"{name}_low": self.low, f"{name}_high": self.high} if self.has_interval else {})
 
     def holding(self, least: "Estimate") -> "Estimate":
         """Widened where needed to hold another interval. Where there is no interval, there stays none."""
-        return Estimate(self.value, np.minimum(self.low, least.low), np.maximum(self.high, least.high))
+        return Estimate(self.value, np.minimum(self.low, least.low), np.maximum(self.high, least.high), self.honest)
 
 
 def corrected_mean(values: Floats, test_to_train: float, bounds: tuple[float, float] = (0, 1)) -> Estimate:

@@ -38,11 +38,13 @@ def run_controls(
     growth: Callable[[Any, Any], float] = lambda old, new: 1.0,
     whole: bool = False,
     by_itself: bool = False,
+    exact: bool = False,
 ) -> Job | None:
     """The button, progress and Stop. Returns the job to show, which may be running, stopped or out of date.
 
     `growth` guesses how many times longer new settings take than old ones. A `whole` study shows no partial result.
     One that runs `by_itself` needs no press for new settings, however long it takes.
+    An `exact` one never shows the result of other settings.
     """
     project, tab = workspace.project, current_tab()
     key, before = project.key(study, settings, uses_table), tab.asked.get(study)
@@ -66,13 +68,15 @@ def run_controls(
         elif not (asked and asked.finished):
             resume = asked and asked.parts and f"Resume ({len(asked.parts):,} of {asked.total:,} steps done)"
             st.button(resume or label, key=f"run {study}", type="primary", icon=":material/play_arrow:")
-        job = job_to_show(project, key, whole)
+        job = job_to_show(project, key, whole, exact=exact)
     if uses_table:
         _count(project, tab, key, before, seen=pressed or bool(job and job.key == key and job.parts), pressed=pressed)
     return job
 
 
-def job_to_show(project: Project, key: RunKey, whole: bool, remedy: str = "Run again to update it.") -> Job | None:
+def job_to_show(
+    project: Project, key: RunKey, whole: bool, remedy: str = "Run again to update it.", exact: bool = False
+) -> Job | None:
     """The job that `key` asks for, or else the last finished one. Says so if it is out of date or incomplete."""
     asked = project.runs.get(key)
     if asked and asked.error:
@@ -83,7 +87,7 @@ def job_to_show(project: Project, key: RunKey, whole: bool, remedy: str = "Run a
         if not (asked.finished or asked.running):
             say(f"Stopped after {len(asked.parts)} of {asked.total} steps, so the result is incomplete.", "warning")
         return asked
-    if earlier := project.latest(key.study):
+    if earlier := None if exact else project.latest(key.study):
         same_patients = (earlier.key.table, earlier.key.question) == (key.table, key.question)
         cause = "earlier settings" if same_patients else "before your last change on the Data screen"
         say(f"Out of date: the result below is from {cause}. {remedy}", "warning")

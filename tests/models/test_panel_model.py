@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit, logit
 
 import mcf
-from mcf.models.panel_file import model_json, parse_model
+from mcf.models.panel_file import parse_model
 from mcf.models.panel_ratios import reference_level
 
 VERSION_1 = Path(__file__).with_name("panel_v1.json")
@@ -133,8 +133,8 @@ def test_contributions_add_up_to_the_distance_from_the_average_patient(model):
 
 def test_the_file_does_not_grow_with_the_patients(model):
     larger = mcf.fit_panel(clinic(2000), "status", "ill", n_features=7, selectors=["chi2"], folds=3).model
-    assert len(model_json(larger).splitlines()) == len(model_json(model).splitlines())
-    assert str(clinic()["marker"].max()) not in model_json(model)
+    assert len(larger.to_json().splitlines()) == len(model.to_json().splitlines())
+    assert str(clinic()["marker"].max()) not in model.to_json().decode()
 
 
 def test_a_version_1_file_gives_the_risks_that_0_1_0_gave_and_saves_as_version_2():
@@ -151,7 +151,7 @@ def test_a_version_1_file_gives_the_risks_that_0_1_0_gave_and_saves_as_version_2
     assert risks(model, table) == pytest.approx(
         [0.47073659306, 0.014830288165, 0.41299694635, 0.881477931469], abs=1e-11
     )
-    assert parse_model(model_json(model).encode()) == model
+    assert parse_model(model.to_json()) == model
 
 
 @pytest.mark.parametrize(("path", "version"), [(VERSION_1, 1), (VERSION_2, 2)])

@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.report.panel_content import odds_table
 from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
 from mcf.studies.panel.shuffles import shuffled_outcome
+from mcf.views.panel.tables import odds_table
 from tests import samples
 
 QUICK = {"selectors": ["aw-lr", "chi2"], "sizes": [1, 2, 5], "folds": 4, "jobs": 1}

@@ -1,21 +1,37 @@
-"""The results of the two slow checks on a panel."""
+"""The results of the further checks on a panel."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from mcf.arrays import Floats
+from mcf.stats.intervals import Estimate
+
+OPENINGS = {"subgroup": "Within subgroups", "site": "At a site left out of training"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SiteStudy:
-    """`summary` has a row for each site, tested on a panel that the procedure made from the other sites alone."""
+class GroupCheck:
+    """The panel in each subgroup or site that a `column` names. `summary` and `auc` have a row for each."""
 
+    kind: Literal["subgroup", "site"]
+    column: str
     summary: pd.DataFrame
+    auc: Estimate
 
     def verdict(self) -> str:
-        return spread_sentence(self.summary, "At a site left out of training")
+        known = pd.Series(self.auc.value, self.summary[self.kind]).dropna()
+        if known.empty:
+            return f"No {self.kind} could be tested on its own: see the notes in the table."
+        spread = f"ran from {known.min():.3f} ({known.idxmin()}) to {known.max():.3f} ({known.idxmax()})"
+        found = spread if known.min() < known.max() else f"was {known.min():.3f}"
+        if len(known) > 1 and pd.Series(self.auc.low).max() <= pd.Series(self.auc.high).min():
+            found += ", with intervals that all overlap"
+        if untested := len(self.summary) - len(known):
+            found += f"; {untested} of {len(self.summary)} could not be tested"
+        return f"{OPENINGS[self.kind]}, the {'AUC' if self.auc.honest else 'optimistic AUC'} {found}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,22 +56,8 @@ class ShuffleTest:
 
     def verdict(self) -> str:
         opening = "Luck is an unlikely explanation" if self.p_value <= 0.05 else "Luck cannot be ruled out"
-        floor = ", the smallest that so many shuffles can give" * (self.matched == 0)
+        floor = ", the smallest that so many shuffles can give" if self.matched == 0 else ""
         return (
             f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real AUC of "
             f"{self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} (p = {self.p_value:.3f}{floor})."
         )
-
-
-def spread_sentence(table: pd.DataFrame, opening: str) -> str:
-    """The range of AUCs in a table of sites or subgroups, which its first column names."""
-    kind, honest = table.columns[0], "auc" in table
-    known = table.set_index(kind)["auc" if honest else "optimistic_auc"].dropna()
-    if known.empty:
-        return f"No {kind} could be tested on its own: see the notes in the table."
-    spread = f"ran from {known.min():.3f} ({known.idxmin()}) to {known.max():.3f} ({known.idxmax()})"
-    found = spread if known.min() < known.max() else f"was {known.min():.3f}"
-    if honest and len(known) > 1 and table["auc_low"].max() <= table["auc_high"].min():
-        found += ", with intervals that all overlap"
-    untested = f"; {len(table) - len(known)} of {len(table)} could not be tested" * (len(known) < len(table))
-    return f"{opening}, the {'AUC' if honest else 'optimistic AUC'} {found}{untested}."

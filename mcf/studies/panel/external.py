@@ -18,7 +18,7 @@ from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, roc_on_grid, settled
 from mcf.stats.score_intervals import share_score_interval
 from mcf.studies.panel.overlap import Overlap, find_overlap, made
-from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.risks import Risks, one_row
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted
@@ -42,14 +42,18 @@ class Validation:
         return delong_interval(self.held_out.y, self.held_out.log_odds)
 
     @cached_property
-    def summary(self) -> pd.DataFrame:
-        """One row: the AUC with DeLong's interval, calls at the model's threshold with Wilson's, and calibration."""
-        y, counts = self.held_out.y, self.held_out.counts
-        row = {"patients": len(y), "events": y.sum(), **self.auc.columns("auc")}
+    def measures(self) -> dict[str, Estimate]:
+        """The AUC with DeLong's interval, calls at the model's threshold with Wilson's, and calibration."""
+        y, found = self.held_out.y, {"auc": self.auc}
         for name, members in (("sensitivity", y), ("specificity", ~y)):
-            row |= share_score_interval(np.mean((self.held_out.flagged == y)[members]), members.sum()).columns(name)
-        row |= {"mean_risk": counts["mean_risk"], **self.held_out.calibration_measures}
-        return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])
+            found[name] = share_score_interval(np.mean((self.held_out.flagged == y)[members]), members.sum())
+        return found | self.held_out.calibration_measures
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return one_row(
+            {name: self.held_out.counts[name] for name in ("patients", "events", "mean_risk")}, self.measures
+        )
 
     @cached_property
     def roc(self) -> pd.DataFrame:

@@ -22,14 +22,14 @@ def further_checks(
 
     `read` gives the table that the cohort was built from.
     """
-    names = [name for name in (asked.subgroup, asked.site) if name]
+    names = [name for name in (*asked.subgroup, asked.site) if name]
     table = read().rename(columns=str) if names else pd.DataFrame()
     require_columns(table, names)
-    subgroups = find_subgroups(cohort, table[asked.subgroup]) if asked.subgroup else None
+    subgroups = {name: find_subgroups(cohort, table[name]) for name in asked.subgroup}
     sites = find_sites(cohort, table[asked.site]) if asked.site else None
     return lambda study: replace(
         study,
-        subgroups=by_subgroup(study, subgroups) if subgroups else None,
-        sites=finish(plan_sites(study, sites)) if sites else None,
+        subgroup_checks=tuple(by_subgroup(study, name, members) for name, members in subgroups.items()),
+        sites=finish(plan_sites(study, str(asked.site), sites)) if sites else None,
         shuffle_test=finish(plan_shuffles(study, asked.shuffles)) if asked.shuffles else None,
     )

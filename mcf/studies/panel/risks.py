@@ -1,5 +1,6 @@
 """What risks say about patients that the model never saw: calibration, net benefit and their spread by outcome."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from scipy.special import expit
 from mcf.arrays import Flags, Floats
 from mcf.models.panel import prevalence_shift
 from mcf.stats.calibration import brier, calibration_curve, calibration_intercept, calibration_slope
+from mcf.stats.intervals import Estimate
 from mcf.stats.net_benefit import net_benefit
 
 RISK_THRESHOLDS: Floats = np.arange(1, 100) / 100
@@ -45,11 +47,11 @@ class Risks:
         return replace(self, log_odds=self.log_odds + shift, prevalence=prevalence)
 
     @cached_property
-    def calibration_measures(self) -> dict[str, float]:
+    def calibration_measures(self) -> dict[str, Estimate]:
         return {
-            "calibration_slope": calibration_slope(self.y, self.risks),
-            "calibration_intercept": calibration_intercept(self.y, self.risks),
-            "brier": brier(self.y, self.risks),
+            "calibration_slope": Estimate.bare(calibration_slope(self.y, self.risks)),
+            "calibration_intercept": Estimate.bare(calibration_intercept(self.y, self.risks)),
+            "brier": Estimate.bare(brier(self.y, self.risks)),
         }
 
     @cached_property
@@ -72,3 +74,8 @@ class Risks:
         positives, negatives = (np.histogram(self.risks[own], RISK_BANDS)[0] for own in (self.y, ~self.y))
         bands = {"risk_from": RISK_BANDS[:-1], "risk_to": RISK_BANDS[1:]}
         return pd.DataFrame({**bands, "positives": positives, "negatives": negatives})
+
+
+def one_row(facts: Mapping[str, object], measures: Mapping[str, Estimate]) -> pd.DataFrame:
+    row = {**facts, **{key: value for name, found in measures.items() for key, value in found.columns(name).items()}}
+    return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])

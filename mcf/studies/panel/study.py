@@ -22,13 +22,13 @@ from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, auc, roc_on_grid, settled
 from mcf.studies.comparison import curve_table, prediction_table
-from mcf.studies.panel.checks import ShuffleTest, SiteStudy
+from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
-from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.risks import Risks, one_row
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
-from mcf.tables.wording import listed
+from mcf.tables.wording import counted, listed
 
 MIN_EVENTS = 5
 
@@ -63,7 +63,7 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
     tasks: list[Task] = [partial(fit_procedure, train=np.arange(len(cohort.y)), settings=settings)]
     tasks += [
-        partial(fit_outer, split=own, settings=settings) for own in k_folds(cohort, settings.folds, 1, settings.seed)
+        partial(fit_outer, split=part, settings=settings) for part in k_folds(cohort, settings.folds, 1, settings.seed)
     ]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
@@ -123,8 +123,8 @@ class PanelStudy:
     settings: PanelSettings
     fitted: FittedPanel | None
     fits: tuple[OuterFit, ...]
-    subgroups: pd.DataFrame | None = None
-    sites: SiteStudy | None = None
+    subgroup_checks: tuple[GroupCheck, ...] = ()
+    sites: GroupCheck | None = None
     shuffle_test: ShuffleTest | None = None
 
     @property
@@ -132,31 +132,34 @@ class PanelStudy:
         assert self.fitted is not None
         return self.fitted
 
+    @property
+    def subgroups(self) -> pd.DataFrame | None:
+        """Every subgroup check, with the `column` that each row is from."""
+        tables = {check.column: check.summary for check in self.subgroup_checks}
+        return pd.concat(tables, names=["column"]).reset_index("column").reset_index(drop=True) if tables else None
+
     @cached_property
     def model(self) -> PanelModel:
-        figures = {name: float(value) for name, value in self.figure("auc", self._auc).items()}
-        own = {name: figures.get(name) for name in ("auc", "auc_low", "auc_high", "optimistic_auc")}
-        statement = " ".join([self.verdict(), *self.caveats])
-        performance = Performance(**own, settings_tried=self.settings.settings_tried, statement=statement)
+        found, verdict, caveats = self.auc, self.verdict(), tuple(self.caveats)
+        value, tried = float(found.value), self.settings.settings_tried
+        figures = (value, float(found.low), float(found.high), None) if found.honest else (None, None, None, value)
+        performance = Performance(*figures, tried, " ".join([verdict, *caveats]), verdict, caveats)
         return build_model(self.cohort, self.final, self.settings, performance).at_prevalence(self.settings.prevalence)
 
-    def figure(self, name: str, estimate: Estimate) -> dict[str, Any]:
-        """Columns for a held-out figure. One that hindsight may have raised is named so, and gets no interval."""
-        return estimate.columns(name) if self.settings.honest else {f"optimistic_{name}": estimate.value}
+    def judged(self, held_out: Estimate) -> Estimate:
+        return held_out if self.settings.honest else held_out.optimistic()
 
     def verdict(self) -> str:
         size, needs = len(self.final.prepared.columns), len(set(self.cohort.sources[self.final.prepared.columns]))
-        panel = f"panel of {size} feature{'s' * (size > 1)}" + f" from {needs} column{'s' * (needs > 1)}" * (
-            needs < size
-        )
-        found = self._auc
-        if not self.settings.honest:
+        panel = f"panel of {counted(size, 'feature')}" + (f" from {counted(needs, 'column')}" if needs < size else "")
+        found = self.auc
+        if not found.honest:
             return (
                 f"This {panel} has no honest AUC: {EDITED}, so the {found.value:.3f} from cross-validation is "
                 "optimistic by an unknown amount, and only a new cohort can test it."
             )
         score = f"an AUC of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
-        chance = ", which is not clearly better than chance" * bool(found.low <= 0.5)
+        chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
         return f"In new patients like these, expect this {panel} to reach {score}{chance}."
 
     @property
@@ -169,11 +172,7 @@ class PanelStudy:
                 "so the best of them is optimistic."
             )
         elif len(self.settings.sizes) == 1 or len(self.settings.selectors) == 1:
-            said.append(
-                "1 setting was tried by hand. A size or selector picked from earlier results is not corrected for."
-            )
-        else:
-            said.append("1 setting was tried by hand. Trying others and keeping the best is not corrected for.")
+            said.append("A size or selector picked from earlier results is not corrected for.")
         if self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
             said.append(
                 "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
@@ -184,18 +183,20 @@ class PanelStudy:
         return said
 
     @cached_property
-    def summary(self) -> pd.DataFrame:
-        """One row: the final choices, and the nested figures. Each fold used a threshold of its own choosing."""
+    def measures(self) -> dict[str, Estimate]:
+        """The nested figures. Each fold used a threshold of its own choosing."""
         counts = np.array([confusion_counts(self.cohort.y[fit.split.test], fit.flagged) for fit in self.fits])
-        calls, final = self._evidence.calls(counts), self.final
-        row = {"method": final.selector, "n_features": len(final.prepared.columns), "C": final.C}
-        row |= self.figure("auc", self._auc)
-        row |= self.figure("sensitivity", calls["recall"]) | self.figure("specificity", calls["specificity"])
-        row |= {self.named(name): value for name, value in self.held_out.calibration_measures.items()}
-        return pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()}])
+        calls = self._evidence.calls(counts)
+        found = {"auc": self.auc, "sensitivity": calls["recall"], "specificity": calls["specificity"]}
+        return {name: self.judged(each) for name, each in (found | self.held_out.calibration_measures).items()}
 
-    def named(self, measure: str) -> str:
-        return measure if self.settings.honest else f"optimistic_{measure}"
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row: the final choices, and the `measures`."""
+        final = self.final
+        return one_row(
+            {"method": final.selector, "n_features": len(final.prepared.columns), "C": final.C}, self.measures
+        )
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -218,8 +219,12 @@ class PanelStudy:
     @cached_property
     def choices(self) -> pd.DataFrame:
         """What the procedure chose in each outer fold."""
-        rows = [(fit.split.fold + 1, fit.panel.selector, fit.panel.size, fit.panel.C, fit.auc) for fit in self.fits]
-        return pd.DataFrame(rows, columns=["fold", "method", "n_features", "C", self.named("auc")])
+        rows = [(fit.split.fold + 1, fit.panel.selector, fit.panel.size, fit.panel.C) for fit in self.fits]
+        return pd.DataFrame(rows, columns=["fold", "method", "n_features", "C"]).assign(**self.fold_aucs.columns("auc"))
+
+    @property
+    def fold_aucs(self) -> Estimate:
+        return self.judged(Estimate.bare(np.array([fit.auc for fit in self.fits])))
 
     @cached_property
     def candidates(self) -> pd.DataFrame:
@@ -241,8 +246,8 @@ class PanelStudy:
         return Risks(y, np.concatenate(log_odds)[places], np.concatenate(flagged)[places], float(y.mean()))
 
     @cached_property
-    def _auc(self) -> Estimate:
-        return self._evidence.auc(np.array([fit.auc for fit in self.fits]))
+    def auc(self) -> Estimate:
+        return self.judged(self._evidence.auc(self.fold_aucs.value))
 
     @cached_property
     def _evidence(self) -> Evidence:

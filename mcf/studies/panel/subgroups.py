@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import auc
 from mcf.stats.score_intervals import auc_score_interval
-from mcf.studies.panel.checks import SiteStudy
+from mcf.studies.panel.checks import GroupCheck
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
 from mcf.studies.splits import Split, class_sizes, held_out_ratio, most_folds
@@ -27,6 +27,12 @@ MAX_SUBGROUPS = 30
 MAX_NUMBER_LEVELS = 10
 BLANK = "(blank)"
 _NO_AUC = Estimate(np.array(np.nan), np.array(np.nan), np.array(np.nan))
+
+
+class _Row(NamedTuple):
+    counts: dict[str, float]
+    auc: Estimate
+    note: str
 
 
 def find_subgroups(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
@@ -42,15 +48,13 @@ def find_sites(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
     return sites
 
 
-def by_subgroup(study: PanelStudy, subgroups: Mapping[str, Flags]) -> pd.DataFrame:
+def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) -> GroupCheck:
     """An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared."""
-    held_out, rows = study.held_out, []
+    held_out, rows = study.held_out, {}
     for name, members in subgroups.items():
-        figure, note = _subgroup_auc(study, members)
-        own = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
-        counts = own.counts | _head_count(study.cohort, members)
-        rows.append({"subgroup": name, **counts, **study.figure("auc", figure), "note": note})
-    return _plain(rows)
+        risks = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
+        rows[name] = _Row(risks.counts | _head_count(study.cohort, members), *_subgroup_auc(study, members))
+    return _check(study, "subgroup", column, rows)
 
 
 def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
@@ -60,11 +64,11 @@ def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
         return _NO_AUC, "Too few patients of one class for an AUC."
     counted = Evidence(*class_sizes(study.cohort, np.any(usable, axis=0)), held_out_ratio(splits))
     fold_aucs = np.array([auc(y[own], log_odds[own]) for own in usable])
-    note = f"From the {len(usable)} folds with both classes." * (len(usable) < len(splits))
+    note = f"From the {len(usable)} folds with both classes." if len(usable) < len(splits) else ""
     return counted.auc(fold_aucs), note
 
 
-def plan_sites(study: PanelStudy, sites: Mapping[str, Flags]) -> Plan[SiteStudy]:
+def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Plan[GroupCheck]:
     """A task for each site that leaves enough patients to train on. Patients with no site only ever train."""
     cohort = study.cohort
     # A patient seen at two sites is held out whole, and scored only at the site in question.
@@ -76,25 +80,24 @@ def plan_sites(study: PanelStudy, sites: Mapping[str, Flags]) -> Plan[SiteStudy]
     if not usable:
         raise InputError(f"Without any one site, a class has under {MIN_EVENTS} patients to train on. Merge sites.")
 
-    def collect(parts: Mapping[int, Any]) -> SiteStudy:
+    def collect(parts: Mapping[int, Any]) -> GroupCheck:
         fits = {usable[at]: fit for at, fit in parts.items()}
-        rows = [{"site": name, **_site_row(study, own, fits.get(name))} for name, own in sites.items()]
-        return SiteStudy(_plain(rows))
+        rows = {name: _site_row(cohort, members, fits.get(name)) for name, members in sites.items()}
+        return _check(study, "site", column, rows)
 
     return Plan(cohort, [partial(fit_outer, split=splits[name], settings=study.settings) for name in usable], collect)
 
 
-def _site_row(study: PanelStudy, members: Flags, fit: OuterFit | None) -> dict[str, Any]:
-    y = study.cohort.y[members]
+def _site_row(cohort: Cohort, members: Flags, fit: OuterFit | None) -> _Row:
+    y, heads = cohort.y[members], _head_count(cohort, members)
     if fit is None:
-        note = "The other sites have too few patients of one class to train on."
-        return {**_head_count(study.cohort, members), **study.figure("auc", _NO_AUC), "note": note}
-    own: Ints = np.flatnonzero(members[fit.split.test])
-    risks = Risks(y, fit.log_odds[own], fit.flagged[own], study.cohort.y[fit.split.train].mean())
+        return _Row(heads, _NO_AUC, "The other sites have too few patients of one class to train on.")
+    here = members[fit.split.test]
+    risks = Risks(y, fit.log_odds[here], fit.flagged[here], cohort.y[fit.split.train].mean())
     found = delong_interval(y, risks.log_odds)
-    figure = study.figure("auc", found.holding(auc_score_interval(found.value, *class_sizes(study.cohort, members))))
+    found = found.holding(auc_score_interval(found.value, *class_sizes(cohort, members)))
     note = "Only one class, so no AUC." if y.all() or not y.any() else ""
-    return {**risks.counts, **_head_count(study.cohort, members), **figure, "n_features": fit.panel.size, "note": note}
+    return _Row(risks.counts | heads | {"n_features": fit.panel.size}, found, note)
 
 
 def _head_count(cohort: Cohort, members: Flags) -> dict[str, float]:
@@ -124,6 +127,8 @@ def _thirds(cells: pd.Series) -> pd.Series:
     return pd.cut(cells, [-np.inf, *cuts, np.inf], labels=names)
 
 
-def _plain(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame([{name: np.asarray(value).item() for name, value in row.items()} for row in rows])
-    return table[[*table.columns.drop("note"), "note"]]
+def _check(study: PanelStudy, kind: Literal["subgroup", "site"], column: str, rows: Mapping[str, _Row]) -> GroupCheck:
+    counts, aucs, notes = zip(*rows.values(), strict=True)
+    found = study.judged(Estimate(*np.array([(each.value, each.low, each.high) for each in aucs], float).T))
+    table = pd.DataFrame([{kind: name, **row} for name, row in zip(rows, counts, strict=True)])
+    return GroupCheck(kind, column, table.assign(**found.columns("auc"), note=notes), found)

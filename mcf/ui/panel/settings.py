@@ -7,6 +7,7 @@ import streamlit as st
 from mcf.cohort.cohort import require_features
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
 from mcf.settings.panel import PanelSettings
+from mcf.tables.wording import counted, listed
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace
@@ -15,11 +16,15 @@ from mcf.views.common import selection_text
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
 POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
+HINDSIGHT = (
+    "The AUC is marked optimistic while that stands. "
+    "If a column gives the outcome away, keep it out all the same, and test the panel on new patients."
+)
 
 
 def ask_settings(workspace: Workspace) -> PanelSettings:
     require_features(cohort := workspace.project.cohort)
-    sizes = {0: "Recommend one"} | {n: f"{n} feature{'s' * (n > 1)}" for n in SIZES if n <= cohort.n_features}
+    sizes = {0: "Recommend one"} | {n: counted(n, "feature") for n in SIZES if n <= cohort.n_features}
     about = "The recommendation is the smallest panel that is about as good as the best. Forced features count."
     size = remembered(st.selectbox, "Panel size", "panel size", 0, options=sizes, help=about)
     pools = {"paper": "Best of the five", "all": "Best of all, with rivals"}
@@ -51,11 +56,11 @@ def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, 
     audit.note_lists(force=force, bar=bar)
     if not audit.saw_ranking(cohort):
         say("Settle these, and the columns on the Data screen, before you see any ranking or panel.", "quiet")
-    if audit.columns_in_hindsight(cohort):
-        say("The columns on the Data screen changed after you saw a ranking. Undo that for an honest AUC.", "warning")
+    if changed := audit.columns_in_hindsight(cohort):
+        say(f"The columns in use changed after you saw a ranking ({listed(changed, 3)}). {HINDSIGHT}", "warning")
         return False
     if audit.lists_in_hindsight(cohort, force=force, bar=bar):
-        say("These lists changed after you saw a ranking. Undo that for an honest AUC.", "warning")
+        say(f"These lists changed after you saw a ranking. {HINDSIGHT}", "warning")
         return False
     return True if force or bar else None
 

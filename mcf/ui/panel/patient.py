@@ -1,0 +1,40 @@
+"""The form for one patient. Its values stay in the tab, so they reach neither a saved project nor a later visit."""
+
+import math
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mcf.models.panel import PanelModel
+from mcf.tables.column import Column
+from mcf.ui.sections import show_blocks
+from mcf.ui.text import say
+from mcf.views.panel.model import patient_section
+
+TURN = "patient turn"
+
+
+def score_one(model: PanelModel) -> None:
+    turn, values = st.session_state.get(TURN, 0), {}
+    # A row at a time, so that the Tab key goes in reading order.
+    places = [place for _ in range(math.ceil(len(model.columns) / 3)) for place in st.columns(3)]
+    for place, column in zip(places, model.columns, strict=False):
+        with place.container(gap=None):
+            values[column.name] = _ask_value(column, f"patient {turn} {model.training.digest} {column.name}")
+    if all(value is None for value in values.values()):
+        say("Enter the patient's values to see their risk, and what drives it.", "quiet")
+        return
+    st.button("Clear the form", icon=":material/backspace:", on_click=st.session_state.update, args=({TURN: turn + 1},))
+    show_blocks(patient_section(model, model.read(pd.DataFrame([values]))).blocks)
+
+
+def _ask_value(column: Column, key: str) -> object:
+    name = f"{column.shown} ({column.unit})" if column.unit else column.shown
+    say(name, "quiet")
+    # The label is for screen readers. Even hidden it is Markdown, and would fetch an image that the name spelt out.
+    field: dict[str, Any] = {"label": name.replace("![", "! ["), "key": key, "label_visibility": "collapsed"}
+    if column.levels:
+        return st.selectbox(options=column.levels, index=None, placeholder="Blank", **field)
+    hint = f"{column.low:,.10g} to {column.high:,.10g}"
+    return st.number_input(value=None, format="%g", step=1.0, placeholder=hint, **field)

@@ -1,0 +1,71 @@
+"""What a model says of itself and of new patients, with or without the study that made it."""
+
+import numpy as np
+import pandas as pd
+
+from mcf.figures.panel import signed_bars
+from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import NewPatients
+from mcf.models.panel_labels import label_columns
+from mcf.views.panel.tables import odds_table
+from mcf.views.sections import Chart, Section, Table, Text, Verbatim, texts
+
+COEFFICIENT_NOTE = (
+    "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
+    "intervals or p-values. They predict; they do not show causes. Levels that are not in the formula "
+    "all count as 0 in it."
+)
+
+
+def headline(model: PanelModel) -> tuple[Text, ...]:
+    stated = model.performance
+    verdict = Text(stated.verdict or stated.statement, "warning" if stated.auc is None else "verdict")
+    return verdict, *texts(" ".join(stated.caveats), tone="quiet")
+
+
+def model_text(model: PanelModel) -> str:
+    trained, seen = model.training, model.training.events / model.training.rows
+    where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
+    return (
+        f"The model gives the risk that {trained.outcome} is '{trained.event}', at a prevalence of "
+        f"{model.prevalence:.1%} ({where}). It flags a patient above a risk of {model.threshold:.1%}."
+    )
+
+
+def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
+    """`features` is the model's, or the study's, which also says how often each was chosen."""
+    caption = "Odds ratios in the table's own units"
+    odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, COEFFICIENT_NOTE)
+    blocks = Text(model_text(model)), odds, _weights(model), Text("The formula", "caption"), Verbatim(model.formula)
+    return Section("The model", blocks, "15, 22, 27a")
+
+
+def _weights(model: PanelModel) -> Chart:
+    weights = [(term.label, term.coefficient * (1 if term.level else term.sd)) for term in model.terms]
+    table = pd.DataFrame(weights, columns=["feature", "log_odds"])
+    bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
+    note = "For one standard deviation more, or for a level against those not shown."
+    return Chart("weights", "What moves the risk", bars, table, note)
+
+
+def patient_section(model: PanelModel, patient: NewPatients) -> Section:
+    risk, flagged, notes = model.risks(patient).iloc[0]
+    shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
+    verdict = (
+        f"This patient's risk of '{model.training.event}' is {shown} at a prevalence of {model.prevalence:.1%}, "
+        f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
+    )
+    care = texts(notes and f"Take care: {notes}. A blank is treated as it was in training.", tone="warning")
+    moves = model.contributions(patient.X[0])
+    bars = signed_bars(moves["feature"], moves["contribution"], "Change in log-odds from the average patient")
+    return Section(
+        "One patient", (Text(verdict, "verdict"), *care, Chart("contributions", "What drives it", bars, moves))
+    )
+
+
+def risk_table(model: PanelModel, table: pd.DataFrame, patients: NewPatients) -> pd.DataFrame:
+    """A row for each of the table's, counted from 1, with every column that says whose it is."""
+    risks = model.risks(patients)
+    labels = table[label_columns(table, model.training, patients.sources)].reset_index(drop=True)
+    labels = labels.rename(columns={name: f"{name} (in the file)" for name in ("row", *risks)})
+    return pd.concat([pd.Series(np.arange(1, len(table) + 1), name="row"), labels, risks], axis="columns")

@@ -1,0 +1,139 @@
+"""A panel's sections in their order, its methods and its files."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from mcf.figures.panel import size_choice
+from mcf.studies.comparison import in_words
+from mcf.studies.panel.external import Validation
+from mcf.studies.panel.procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
+from mcf.studies.panel.study import PanelStudy
+from mcf.studies.selectors import SELECTOR_LABELS
+from mcf.tables.wording import counted, listed
+from mcf.views.common import preparation_text, selection_text
+from mcf.views.panel.model import model_section
+from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
+from mcf.views.panel.tables import with_aucs
+from mcf.views.sections import Chart, Report, Section, Table, Text, texts
+
+MOST_LISTED = 40
+CHOICE_NOTE = (
+    "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
+    "made the whole choice again without the patients that it was tested on."
+)
+NEW_VALUES = (
+    "For a new patient, a blank number takes the value in the table of odds ratios. A blank or unknown category takes "
+    "the commoner of two levels, or none of several. Unknown categories and values far outside the training range are "
+    "reported, and a column that is mostly unreadable is refused."
+)
+
+
+def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
+    tables = {
+        "summary": study.summary,
+        "predictions": study.predictions,
+        "features": study.features,
+        "coefficients": study.model.coefficients,
+        "choices": study.choices,
+        "subgroups": study.subgroups,
+        "sites": study.sites and study.sites.summary,
+        "shuffles": study.shuffle_test and study.shuffle_test.summary,
+    }
+    return {name: table for name, table in tables.items() if isinstance(table, pd.DataFrame)}
+
+
+def panel_files(study: PanelStudy) -> dict[str, bytes]:
+    return {"model.json": study.model.to_json()}
+
+
+def panel_report(study: PanelStudy) -> Report:
+    return Report(
+        title="A prediction panel",
+        verdict=study.model.performance.statement,
+        methods=(
+            preparation_text(study.cohort, study.settings.preparation),
+            _procedure_text(study),
+            _nested_text(study),
+            NEW_VALUES,
+        ),
+        results=(*(section(study) for section in SECTIONS.values()), *check_sections(study)),
+        described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
+    )
+
+
+def _procedure_text(study: PanelStudy) -> str:
+    settings, sizes = study.settings, in_words(list(map(str, study.final.sizes)))
+    lists = [
+        f"{verb}, in every fold: {listed(names, MOST_LISTED)}. "
+        for verb, names in (("Forced in", settings.force), ("Barred", settings.bar))
+        if names
+    ]
+    rule = (
+        f"the smallest of {sizes} features whose mean AUC was within one standard error, and at most {MAX_SHORTFALL}, "
+        "of the best"
+        if len(study.final.sizes) > 1
+        else f"a fixed size of {sizes}"
+    )
+    return (
+        f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features. "
+        f"{selection_text(settings.selection)} {''.join(lists)}Stratified inner cross-validation ({INNER_FOLDS} folds, "
+        f"or as many as the rarer class could fill) ranked afresh in each fold, and took {rule}"
+        f"{', with the best selector at that size' if len(settings.selectors) > 1 else ''}. The same folds tuned a "
+        f"ridge logistic regression by log loss (C from {PENALTIES[0]:g} to {PENALTIES[-1]:g}), and set its threshold "
+        f"by Youden's index. On all patients this gave {SELECTOR_LABELS[study.final.selector]}, a size of "
+        f"{study.final.size} and C = {study.final.C:g}. The classes were neither resampled nor weighted."
+    )
+
+
+def _nested_text(study: PanelStudy) -> str:
+    interval = (
+        "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "
+        "hold the score interval for these numbers of patients."
+        if study.settings.honest
+        else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval."
+    )
+    return (
+        f"The whole procedure was repeated inside each of {study.settings.folds} stratified outer folds (seed "
+        f"{study.settings.seed}), and all performance figures come from the patients held out. The AUC is the mean "
+        f"over those folds. {interval}"
+    )
+
+
+def external_section(found: Validation) -> Section:
+    """The screen shows the doubts about the values beside the risks, which a report does not have."""
+    section = validation_section(found)
+    return replace(
+        section, blocks=(*section.blocks, *texts(*(finding.public for finding in found.findings), tone="caution"))
+    )
+
+
+def check_sections(study: PanelStudy) -> list[Section]:
+    sections = [group_section(check, at) for at, check in enumerate((*study.subgroup_checks, study.sites), 1) if check]
+    return [*sections, luck_section(study.shuffle_test)] if study.shuffle_test else sections
+
+
+def choice_text(study: PanelStudy) -> str:
+    chosen = f"{counted(study.final.size, 'feature')} from {SELECTOR_LABELS[study.final.selector]}"
+    if len(study.final.sizes) > 1:
+        return f"The recommended panel is {chosen}: the smallest that is about as good as the best."
+    return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
+
+
+def _choice_section(study: PanelStudy) -> Section:
+    final, candidates = study.final, study.candidates
+    caption = f"How the {'size and selector were' if len(final.sizes) > 1 else 'selector was'} chosen"
+    chart = Chart("panel-size", caption, size_choice(candidates, final.selector, final.size), candidates, CHOICE_NOTE)
+    folds = Table(
+        "panel-choices", "What each outer fold chose", with_aucs(study.choices, study.fold_aucs), study.choices
+    )
+    blocks = (chart, folds) if len(candidates) > 1 else (folds,)
+    return Section("Choosing the panel", (Text(choice_text(study)), *blocks), "12c")
+
+
+# Each is a view on the screen, under this name, and a section of the report.
+SECTIONS = {
+    "The model": lambda study: replace(model_section(study.model, study.features), ranks=True),
+    "Performance": performance_section,
+    "Why this panel": _choice_section,
+}

@@ -1,0 +1,143 @@
+"""The Panel screen's states, driven through its widgets."""
+
+import io
+import json
+from html import unescape
+from pathlib import Path
+from zipfile import ZipFile
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import mcf
+from mcf.project.dataset import Dataset
+from mcf.project.source import Source
+from mcf.ui.middleware import COOKIE
+from mcf.ui.server import server
+from tests.samples import patients
+
+ROOT = Path(__file__).parents[2]
+
+
+class Screen:
+    def __init__(self, table):
+        self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+        self.workspace = server().workspace(self.app.session_state[COOKIE])
+        self.app.switch_page("pages/panel.py")
+        self.open(table)
+
+    def open(self, table, name="cohort.csv"):
+        self.workspace.load(Dataset.read(Source(name), {name: table.to_csv(index=False).encode()}))
+        self.app.run()
+        self.set("Task", "make").set("Selector", "aw-lr").set("Outer folds", 3).set("Panel size", 3)
+
+    def widget(self, label):
+        return next(each for each in self.app.main if str(getattr(each, "label", "")).startswith(label))
+
+    def set(self, label, value):
+        self.widget(label).set_value(value).run()
+        return self.settled()
+
+    def press(self, label):
+        """A quick study has run without it."""
+        for button in self.app.button:
+            if button.label == label:
+                button.click().run()
+        return self.settled()
+
+    def settled(self):
+        for computation in list(self.workspace.computations.values()):
+            computation.ended.wait()
+        assert not self.app.run().exception
+        return self
+
+    def score(self, table):
+        self.set("Task", "use")
+        return self.set("New patients", ("new.csv", table.to_csv(index=False).encode(), "text/csv"))
+
+    @property
+    def text(self):
+        return unescape(" ".join(each.proto.body for each in self.app.get("html")))
+
+    def download(self, name):
+        (tab,) = self.workspace.tabs
+        return next(make for key, make in reversed(tab.downloads.items()) if key.endswith(name))()
+
+    @property
+    def report(self):
+        return unescape(self.download("report.html").decode())
+
+
+@pytest.fixture
+def screen():
+    made = Screen(patients().assign(sex=["f", "m"] * 60))
+    made.workspace.project.revise(outcome="status", positive=("case",))
+    yield made.settled().press("Make the panel")
+    server().forget(made.app.session_state[COOKIE])
+
+
+def test_a_report_has_a_validation_only_if_this_panel_scored_the_file(screen):
+    assert "External validation" in screen.score(patients(60, seed=1)).report
+    screen.set("Task", "make").set("Panel size", 2).press("Make the panel")
+    assert "panel of 2 features" in screen.report and "External validation" not in screen.report
+    assert "External validation" in screen.set("Panel size", 3).report
+
+    screen.open(patients(seed=2), "other.csv")
+    assert "External validation" not in screen.press("Make the panel").report
+    assert "The file needs these columns" in screen.set("Task", "use").text
+
+
+def test_the_form_names_its_fields_and_can_be_emptied(screen):
+    screen.set("Task", "use").set("Score", "one").set("marker", 2.0).set("guard", -1.0)
+    assert not screen.widget("marker").proto.HasField("default"), "a browser puts the default back in an emptied field"
+    assert "marker" in screen.set("marker", None).text.partition("Take care")[2]
+    screen.press("Clear the form")
+    assert screen.widget("guard").value is None and "This patient's risk" not in screen.text
+
+
+def test_prevalence_can_be_emptied_and_stays_with_its_outcome(screen):
+    def saved():
+        return json.loads(screen.download("model.json"))["prevalence"]
+
+    screen.set("True prevalence", 5.0)
+    assert saved() == 0.05 and not screen.widget("True prevalence").proto.HasField("default")
+    screen.set("True prevalence", None)
+    assert saved() == pytest.approx(1 / 3)
+    screen.set("True prevalence", 5.0).workspace.project.revise(outcome="sex", positive=("f",))
+    screen.settled().press("Make the panel")
+    assert screen.widget("True prevalence").value is None and saved() == 0.5
+
+
+def test_checks_come_back_with_their_panel_and_all_reach_the_files(screen, monkeypatch):
+    monkeypatch.setattr("mcf.ui.panel.checks.SHUFFLES", (2,))
+    screen.set("Show", "Subgroups").set("Subgroups by", ["smoker", "sex"])
+    screen.set("Show", "Is it luck?").press("Shuffle")
+    screen.set("Show", "Sites").set("Site column", "ward").press("Leave each site out in turn")
+    first = ZipFile(io.BytesIO(screen.download(".zip")))
+
+    screen.set("Panel size", 2).press("Make the panel")
+    assert "At a site left out" not in screen.text + screen.report and "shuffled outcomes reached" not in screen.report
+    assert "At a site left out" in screen.set("Panel size", 3).text
+    for said in ("Subgroups by smoker", "Subgroups by sex", "Sites by ward", "of 2 shuffled outcomes"):
+        assert said in screen.report
+    assert "--subgroup smoker --subgroup sex --site ward --shuffles 2" in screen.report
+
+    asked = {"n_features": 3, "selectors": "aw-lr", "folds": 3, "subgroup": ["smoker", "sex"], "jobs": 1}
+    again = mcf.fit_panel(screen.workspace.project.dataset.reading.table, "status", "case", **asked)
+    written = pd.read_csv(first.open("subgroups.csv"))
+    assert list(written["column"]) == ["smoker", "smoker", "sex", "sex"]
+    assert written["auc"].to_numpy() == pytest.approx(again.subgroups["auc"].to_numpy())
+
+
+def test_leaving_out_a_queried_column_keeps_the_honest_auc_and_another_does_not(screen):
+    table = patients()
+    screen.open(table.assign(biopsy=(table["status"] == "case") * 3.0 + table["noise 0"]), "leaky.csv")
+    screen.press("Make the panel")
+    assert "May give the outcome away" in screen.text and "tried by hand" not in screen.text + screen.report
+    assert "no honest AUC" not in screen.set("Never include", ["biopsy"]).press("Make the panel").text
+    screen.set("Never include", []).workspace.project.revise(drop=("biopsy",))
+    assert "expect this panel" in screen.settled().press("Make the panel").text
+    screen.workspace.project.revise(drop=("biopsy", "guard"))
+    assert "no honest AUC" in screen.settled().press("Make the panel").text
+    assert "'guard'" in screen.text and "'biopsy'" not in screen.text

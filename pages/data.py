@@ -19,7 +19,7 @@ if workspace.project.dataset is None:
 with st.container(gap="xsmall"):
     show_reading(workspace, workspace.project.dataset)
     # A new key for each table folds this away once another has been opened.
-    with fold_out("Open another table", f"another table {hash(workspace.project.dataset.key)}", type="compact") as box:
+    with fold_out("Open another table", f"another table {workspace.project.dataset.origin}", type="compact") as box:
         if box.open:
             offer_tables(workspace)
 

@@ -16,7 +16,7 @@ from mcf.cohort.question import Question, class_counts, resolve_outcome
 from mcf.errors import InputError
 from mcf.memory import MB, size_of
 from mcf.project.provenance import Provenance
-from mcf.project.reading import read_example, read_source
+from mcf.project.reading import Read, read_example, read_source
 from mcf.project.source import EXAMPLE_PREFIX, Source
 from mcf.tables import Reading, read_bytes
 from mcf.tables.column import Column
@@ -40,7 +40,7 @@ class Dataset:
             raise InputError(f"This table also needs {listed(missing)}.")
         used = {name: files[name] for name in source.files}
         with _LARGE_READ if sum(map(len, used.values())) > LARGE_BYTES else Lock():
-            reading = read_source(source, lambda name, how: read_bytes(used[name], PurePath(name).name, how, known))
+            reading = read_source(source, reader_of(used, known))
         return cls(source, used, reading)
 
     @property
@@ -106,6 +106,10 @@ class Dataset:
         reading = self.reading
         cohort = build_cohort(reading.table, question)
         return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)
+
+
+def reader_of(files: Mapping[str, bytes], known: Sequence[Column] = ()) -> Read:
+    return lambda name, options: read_bytes(files[name], PurePath(name).name, options, known)
 
 
 @cache

@@ -1,13 +1,15 @@
 """The recipe of a table: enough to make it again from its files."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Any
 
 from mcf.errors import InputError
 from mcf.project.options import changed_options, from_options
 from mcf.tables import EventSettings, ReadOptions
+from mcf.tables.events.log import log_name
 
 EXAMPLE_PREFIX = "example:"
 BUILT_TABLE = "patient-table.parquet"
@@ -107,17 +109,24 @@ class Source:
         return replace(self, table=table or self.table, joins=joins or self.joins)
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Two files of one name stay two files: labs.csv, and labs (2).csv."""
+    stem = log_name(name)
+    names = chain([name], (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2)))
+    return next(candidate for candidate in names if candidate not in taken)
+
+
 def _several(given: Any) -> tuple[str, ...]:
     values = [given] if isinstance(given, str | os.PathLike) else given or ()
     return tuple(GUESS if value is None else str(value) for value in values)
 
 
 def _for_each_file(options: Mapping[str, Any], names: Mapping[str, str], files: str) -> list[dict[str, Any]]:
-    count = len(_several(options.get(names["file"])))
-    each: list[dict[str, Any]] = [{} for _ in range(count)]
+    total = len(_several(options.get(names["file"])))
+    each: list[dict[str, Any]] = [{} for _ in range(total)]
     for name, option in names.items():
         given = _several(options.get(option)) or (GUESS,)
-        if len(given) not in (1, count):
+        if len(given) not in (1, total):
             raise InputError(
                 f"Give --{option.replace('_', '-')} once for all {files}, or once for each, in their order."
             )

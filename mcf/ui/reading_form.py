@@ -8,6 +8,7 @@ import streamlit as st
 
 from mcf.project.dataset import Dataset
 from mcf.project.source import Source
+from mcf.tables import Reading, ReadOptions
 from mcf.ui.widgets import column_options
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
@@ -21,8 +22,38 @@ ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "
 
 def ask_reading(dataset: Dataset) -> Source | None:
     """The source with the options that were just submitted, if any were."""
-    reading, given = dataset.reading, dataset.source.options
-    sheets = {name: name for name in reading.sheets}
+    options = ask_options(f"reading {dataset.key}", dataset.source.options, dataset.reading)
+    return options and replace(dataset.source, options=options)
+
+
+def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) -> ReadOptions | None:
+    """The options that were just submitted, if any were. A file that was refused has no `reading`."""
+    with st.form(key, border=False):
+        places, changes = list(st.columns(3)) * 4, dict[str, Any]()
+        if reading is None:
+            sheet = places.pop(0).text_input("Sheet, or file in the zip", given.sheet or "", placeholder="Guess")
+            changes["sheet"] = sheet or None
+        for name, (label, labels) in _menus(reading).items():
+            found, chosen = reading and getattr(reading.options, name), getattr(given, name)
+            options: dict[Any, str] = {None: "Guess" if found is None else f"Guess ({labels.get(found, found)})"}
+            options |= labels
+            options.setdefault(chosen, str(chosen))
+            changes[name] = places.pop(0).selectbox(label, list(options), list(options).index(chosen), options.get)
+        for name, label in ROW_OPTIONS.items():
+            guess = f"Guess ({getattr(reading.options, name) or 0})" if reading else "Guess"
+            changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
+        typed: dict[str, Any] = {"accept_new_options": True, "placeholder": "Type one, such as 999, and press Enter"}
+        changes["gaps"] = st.multiselect("More spellings of a gap", given.gaps, given.gaps, **typed)
+        changes["guess_gaps"] = st.checkbox("Read evident codes, such as -99, as gaps", given.guess_gaps)
+        names = dict.fromkeys([*(reading.table if reading else ()), *given.text_columns])
+        columns = column_options(list(names), given.text_columns) | {"default": given.text_columns}
+        changes["text_columns"] = st.multiselect("Keep as text, exactly as written", **columns)
+        submitted = st.form_submit_button("Read again")
+    return replace(given, **changes) if submitted else None
+
+
+def _menus(reading: Reading | None) -> dict[str, tuple[str, Mapping[Any, str]]]:
+    sheets = {name: name for name in reading.sheets} if reading else {}
     menus: dict[str, tuple[str, Mapping[Any, str]]] = {
         "sheet": ("Sheet, or file in the zip", sheets),
         "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
@@ -32,21 +63,4 @@ def ask_reading(dataset: Dataset) -> Source | None:
         "encoding": ("Encoding", ENCODINGS),
         "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
     }
-    with st.form("reading", border=False):
-        places, changes = list(st.columns(3)) * 4, dict[str, Any]()
-        for name, (label, labels) in ((name, menu) for name, menu in menus.items() if menu[1]):
-            found = getattr(reading.options, name)
-            guess = "Guess" if found is None else f"Guess ({labels.get(found, found)})"
-            options: dict[Any, str] = {None: guess, **labels}
-            index = list(options).index(getattr(given, name))
-            changes[name] = places.pop(0).selectbox(label, list(options), index, options.__getitem__)
-        for name, label in ROW_OPTIONS.items():
-            guess = f"Guess ({getattr(reading.options, name) or 0})"
-            changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
-        gaps = places.pop(0).text_input("More spellings of a gap", " ".join(given.gaps), placeholder="Such as 999 -1")
-        changes["gaps"] = tuple(gaps.split())
-        columns = column_options(dataset.column_names, given.text_columns)
-        default = [name for name in given.text_columns if name in columns["options"]]
-        changes["text_columns"] = tuple(st.multiselect("Keep as text, exactly as written", default=default, **columns))
-        submitted = st.form_submit_button("Read again")
-    return replace(dataset.source, options=replace(given, **changes)) if submitted else None
+    return {name: menu for name, menu in menus.items() if menu[1]}

@@ -189,9 +189,22 @@ def test_a_misread_is_overridden_and_a_second_file_is_joined(visitor, tmp_path):
     visitor.unfold("Misread?")
     visitor.choose("Sheet, or file in the zip", "pilot")
     visitor.press("Read again")
-    visitor.unfold("Join a second file")
-    visitor.upload(tmp_path / "outcomes.csv", "The second file")
+    visitor.unfold("Join another file")
+    visitor.upload(tmp_path / "outcomes.csv", "The file to join")
     visitor.sees(f"Predicting 'case' ({(table['status'][20:60] == 'case').sum()} patients")
+
+
+def test_escape_straight_after_picking_an_outcome_leaves_the_page_working(visitor, tmp_path):
+    patients().rename(columns={"status": "q"}).assign(r=["a", "b"] * 60).to_csv(tmp_path / "t.csv", index=False)
+    visitor.upload(tmp_path / "t.csv")
+    for name in ("q", "r"):
+        visitor.page.get_by_role("combobox", name="Outcome").click()
+        visitor.page.get_by_role("option", name=name, exact=True).click()
+        visitor.page.keyboard.press("Escape")
+        visitor.settle()
+        assert visitor.page.get_by_test_id("stException").all_inner_texts() == []
+    visitor.choose("Outcome", "q")
+    visitor.sees("Predicting 'case'")
 
 
 def test_a_file_s_text_stays_text(visitor, server, tmp_path):

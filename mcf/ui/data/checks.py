@@ -62,7 +62,7 @@ def _requests(question: Question) -> list[tuple[str, dict[str, Any]]]:
 def _build_as_log(workspace: Workspace) -> None:
     events.start_from_open_table(workspace)
     assert workspace.project.dataset is not None
-    st.session_state[f"another table {hash(workspace.project.dataset.key)}"] = True
+    st.session_state[f"another table {workspace.project.dataset.origin}"] = True
 
 
 def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
@@ -126,4 +126,4 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     say(about + some if cohort.X.shape[1] > BASELINE_ROWS else about, "quiet")
     shown = once(baseline_table, cohort)
     # A grid keeps its column widths for as long as its key.
-    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300, key=f"baseline {hash(dataset.key)}")
+    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300, key=f"baseline {dataset.key}")

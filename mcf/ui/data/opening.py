@@ -3,24 +3,27 @@
 import streamlit as st
 
 from mcf.cohort.examples import EXAMPLES
+from mcf.errors import InputError
 from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
 from mcf.ui.data.events import build_from_events
-from mcf.ui.text import refusals
+from mcf.ui.reading_form import ask_options
+from mcf.ui.text import refusals, say
 from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace
+
+REFUSED = "refused file"
 
 
 def offer_tables(workspace: Workspace) -> None:
     if file := upload("Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS", "table"):
-        with refusals(f"{file[0]} was not opened. "):
-            with st.spinner("Reading the file…"):
-                workspace.load(Dataset.read(Source(file[0]), dict([file])))
-            st.rerun()
+        _open(workspace, Source(file[0]), file[1])
+    _show_refused(workspace)
     st.markdown("Or try an example:")
     for column, (key, example) in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES.items(), strict=True):
         if column.button(example.label, key=f"example {key}", width="stretch"):
             workspace.load(example_dataset(key))
+            workspace.hold(REFUSED, None)
             st.rerun()
         column.caption(example.description)
     with (
@@ -29,3 +32,31 @@ def offer_tables(workspace: Workspace) -> None:
     ):
         if box.open:
             build_from_events(workspace)
+
+
+def _open(workspace: Workspace, source: Source, content: bytes) -> None:
+    """A file that is refused stays at hand, beside the open work."""
+    try:
+        with st.spinner("Reading the file…"):
+            workspace.load(Dataset.read(source, {source.table: content}))
+    except InputError as error:
+        with refusals(f"{source.table} was not opened. "):
+            workspace.hold(REFUSED, None)
+            workspace.hold(REFUSED, (source, content, str(error)))
+    else:
+        workspace.hold(REFUSED, None)
+        st.rerun()
+
+
+def _show_refused(workspace: Workspace) -> None:
+    if not (refused := workspace.held.get(REFUSED)):
+        return
+    source, content, reason = refused
+    with st.container(border=True):
+        say(f"{source.table} was not opened. {reason}", "error")
+        with st.expander("Change how this file is read", type="compact"):
+            options = ask_options(f"refused {source.table}", source.options)
+        st.button("Discard this file", on_click=workspace.hold, args=(REFUSED, None))
+    if options:
+        _open(workspace, Source(source.table, options), content)
+        st.rerun()

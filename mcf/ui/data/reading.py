@@ -1,4 +1,4 @@
-"""How the file was read, over a preview, with a way to override each guess and to join a second file."""
+"""How the file was read, over a preview, with a way to override each guess and to join other files."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mcf.project.dataset import Dataset
-from mcf.project.source import Join
+from mcf.project.source import Join, unused_name
 from mcf.report.files import csv_bytes
 from mcf.ui.memo import once
 from mcf.ui.reading_form import ask_reading
@@ -16,6 +16,7 @@ from mcf.ui.widgets import column_options, download, fold_out, upload
 from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
+JOINING = "file to join"
 
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
@@ -25,15 +26,18 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     show_grid(once(_preview, dataset), height=143)
     if dataset.source.events:
         download("Download this table", "patient-table.csv", lambda: csv_bytes(table))
-    if dataset.source.table not in dataset.files:
+    if dataset.is_public:
         return
-    with fold_out("Misread? Change how the file is read", "reading options", type="compact") as box, refusals():
-        if box.open and (source := ask_reading(dataset)):
-            workspace.load(Dataset.read(source, dataset.files))
-            st.rerun()
-    with fold_out("Join a second file by ID (outcomes, or more features)", "join", type="compact") as box, refusals():
+    if dataset.source.table in dataset.files:
+        with fold_out("Misread? Change how the file is read", "reading options", type="compact") as box, refusals():
+            if box.open and (source := ask_reading(dataset)):
+                workspace.load(Dataset.read(source, dataset.files))
+                st.rerun()
+    with fold_out("Join another file by ID (outcomes, or more features)", "join", type="compact") as box:
         if box.open:
-            _join(workspace, dataset)
+            _show_joins(workspace, dataset)
+            with refusals():
+                _offer_join(workspace, dataset)
 
 
 def _preview(dataset: Dataset) -> pd.DataFrame:
@@ -44,28 +48,35 @@ def _preview(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame({name: column.to_numpy() for name, column in head.items()})
 
 
-def _join(workspace: Workspace, dataset: Dataset) -> None:
-    source = dataset.source
-    first = {source.table: dataset.files[source.table]}
-    if file := upload("The second file", "second file"):
-        # Two files of one name stay two files.
-        _hold(workspace, "second file", (f"second {file[0]}" if file[0] in first else file[0], file[1]))
-    second = (workspace.project.drafts or {}).get("second file")
-    with st.form("join keys", border=False):
+def _show_joins(workspace: Workspace, dataset: Dataset) -> None:
+    joins = dataset.source.joins
+    for join in joins:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(f"Joined: {join.file}")
+            removed = st.button("Remove", f"remove join {join.file}")
+        if removed:
+            with refusals(f"{join.file} stays, as a later join needs it. "):
+                rest = tuple(other for other in joins if other != join)
+                workspace.load(Dataset.read(replace(dataset.source, joins=rest), dataset.files))
+                st.rerun()
+
+
+def _offer_join(workspace: Workspace, dataset: Dataset) -> None:
+    """A file that could not be joined waits for other keys."""
+    if file := upload("The file to join", JOINING):
+        workspace.hold(JOINING, file)
+    waiting = workspace.held.get(JOINING)
+    if waiting and not file:
+        say(f"Not joined yet: {waiting[0]}", "quiet")
+    with st.form(f"join keys {dataset.key}", border=False):
         left, middle, right = st.columns(3)
-        columns = column_options(dataset.column_names)
-        on = left.selectbox("ID column", index=None, placeholder="Guess", **columns)
-        join_on = middle.text_input("Its name in the second file", placeholder="The same") or None
-        sheet = right.text_input("Sheet of the second file", placeholder="Guess") or None
-        pressed = st.form_submit_button("Join with these", disabled=second is None)
-    if second and (file or pressed):
-        joined = replace(source, joins=(Join(second[0], on, join_on, sheet),))
-        workspace.load(Dataset.read(joined, first | dict([second])))
+        on = left.selectbox("ID column", index=None, placeholder="Guess", **column_options(dataset.column_names))
+        join_on = middle.text_input("Its name in that file", placeholder="The same") or None
+        sheet = right.text_input("Sheet of that file", placeholder="Guess") or None
+        pressed = st.form_submit_button("Join with these", disabled=waiting is None)
+    if waiting and (file or pressed):
+        name = unused_name(waiting[0], dataset.files)
+        source = replace(dataset.source, joins=(*dataset.source.joins, Join(name, on, join_on, sheet)))
+        workspace.load(Dataset.read(source, {**dataset.files, name: waiting[1]}))
+        workspace.hold(JOINING, None)
         st.rerun()
-    if source.joins and st.button("Undo the join"):
-        workspace.load(Dataset.read(replace(source, joins=()), first))
-        st.rerun()
-
-
-def _hold(workspace: Workspace, name: str, thing: object) -> None:
-    workspace.project.hold("drafts", (workspace.project.drafts or {}) | {name: thing})

@@ -1,0 +1,60 @@
+"""The logs and the patients file that wait to be built into a table, and what has been said of them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from mcf.errors import InputError
+from mcf.project.dataset import Dataset, reader_of
+from mcf.project.reading import open_file
+from mcf.project.source import BUILT_TABLE, Events, Log, Source, unused_name
+from mcf.tables import EventSettings, Reading, ReadOptions
+from mcf.tables.companions import value_options
+
+
+@dataclass(eq=False)
+class LogDraft:
+    """`logs` has each file's chosen columns, and `readings` each file's table, or why it was refused."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    logs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    patients: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    settings: dict[str, Any] = field(default_factory=dict)
+    readings: Mapping[str, Reading | str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        names = [*self.logs, *filter(None, [self.patients])]
+        self.files = {name: self.files[name] for name in names if name in self.files}
+        self.readings = {name: self.readings.get(name) or self._read(name) for name in names}
+
+    def _read(self, name: str) -> Reading | str:
+        options = self.options if name in self.logs else value_options(self.options)
+        try:
+            return open_file(name, options, reader_of(self.files)).reading
+        except InputError as error:
+            return f"{name} was not opened. {error}"
+
+    @classmethod
+    def of(cls, dataset: Dataset | None) -> "LogDraft":
+        """What this table was built from, if it was built."""
+        if dataset is None or (events := dataset.source.events) is None:
+            return cls()
+        logs = {log.file: asdict(log) for log in events.logs}
+        return cls(dataset.files, logs, events.patients, dataset.source.options, asdict(events.settings))
+
+    def with_file(self, name: str, content: bytes, is_log: bool) -> "LogDraft":
+        others = self if is_log else replace(self, patients=None)
+        name = unused_name(name, others.readings)
+        added = {"logs": self.logs | {name: {}}} if is_log else {"patients": name}
+        return replace(others, files={**self.files, name: content}, **added)  # type: ignore[arg-type]
+
+    def without(self, name: str) -> "LogDraft":
+        logs = {other: roles for other, roles in self.logs.items() if other != name}
+        return replace(self, logs=logs, patients=None if self.patients == name else self.patients)
+
+    def build(self, logs: tuple[Log, ...], settings: Mapping[str, Any]) -> Dataset:
+        if not settings["outcome"] or not all(log.patient and log.time for log in logs):
+            raise InputError("Choose the outcome, and each log's patient and time columns.")
+        events = Events(logs, EventSettings(**settings, guess_gaps=self.options.guess_gaps), self.patients)
+        return Dataset.read(Source(BUILT_TABLE, self.options, events=events), self.files)

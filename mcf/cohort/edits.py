@@ -2,17 +2,31 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from mcf.cohort.question import Question, with_suggested_positive
+from mcf.cohort.question import Question, suggest_outcome, with_suggested_positive
 from mcf.cohort.roles import USER
+from mcf.settings.question import COLUMN_LISTS
 from mcf.tables.column import Column, Role
 
 
 def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
     group = None if question.group == name else question.group
     return with_suggested_positive(replace(question, outcome=name or "", negative=(), group=group), table)
+
+
+def fitted_to(question: Question, table: pd.DataFrame) -> Question:
+    """Without the columns that this table lacks. If the outcome is one of them, another is suggested."""
+    lists: dict[str, Any] = {
+        name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
+    }
+    question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
+    if question.outcome in table:
+        return question
+    suggested = suggest_outcome(table)
+    return with_outcome(question, table, None if suggested in question.drop else suggested)
 
 
 def with_positives(question: Question, chosen: Sequence[str], classes: Collection[str]) -> Question:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from mcf.cohort.cohort import Cohort
+from mcf.cohort.edits import fitted_to
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
@@ -46,10 +47,11 @@ class Project:
         """Work on this reading of the project's table."""
         self.reserve(dataset.size - (self.dataset.size if self.dataset else 0))
         table, example, self.dataset = dataset.reading.table, dataset.source.example, dataset
-        # A question that the user has touched stays, if its columns have. A suggestion gives way to a better one.
-        touched = self.question if self.question is not self._suggested else None
-        if touched is None or not set(touched.named_columns()) <= {"", *table.columns}:
+        # A suggestion gives way to a better one. What the user has said stays, as far as its columns have.
+        if self.question is None or self.question is self._suggested:
             self.question = self._suggested = EXAMPLES[example].question if example else suggest_question(table)
+        else:
+            self.question = fitted_to(self.question, table)
 
     def hold(self, slot: Literal["drafts", "scoring"], thing: Any) -> None:
         """Keep something under the memory budget. None lets it go."""

@@ -194,17 +194,16 @@ def test_a_misread_is_overridden_and_a_second_file_is_joined(visitor, tmp_path):
     visitor.sees(f"Predicting 'case' ({(table['status'][20:60] == 'case').sum()} patients")
 
 
-def test_escape_straight_after_picking_an_outcome_leaves_the_page_working(visitor, tmp_path):
-    patients().rename(columns={"status": "q"}).assign(r=["a", "b"] * 60).to_csv(tmp_path / "t.csv", index=False)
+def test_escape_straight_after_picking_the_first_outcome_keeps_it(visitor, tmp_path):
+    patients().drop(columns="status").filter(like="noise").to_csv(tmp_path / "t.csv", index=False)
     visitor.upload(tmp_path / "t.csv")
-    for name in ("q", "r"):
-        visitor.page.get_by_role("combobox", name="Outcome").click()
-        visitor.page.get_by_role("option", name=name, exact=True).click()
-        visitor.page.keyboard.press("Escape")
-        visitor.settle()
-        assert visitor.page.get_by_test_id("stException").all_inner_texts() == []
-    visitor.choose("Outcome", "q")
-    visitor.sees("Predicting 'case'")
+    visitor.sees("Choose the column that says")
+    (box := visitor.page.get_by_role("combobox", name="Outcome")).click()
+    visitor.page.get_by_role("option", name="noise 1", exact=True).click()
+    visitor.page.keyboard.press("Escape")
+    visitor.settle()
+    expect(box).to_have_value("noise 1")
+    assert visitor.page.get_by_test_id("stException").count() == 0
 
 
 def test_a_file_s_text_stays_text(visitor, server, tmp_path):

@@ -7,19 +7,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mcf.cohort.question import Question, suggest_outcome
+from mcf.cohort.question import Question, suggest_outcome, with_suggested_positive
 from mcf.project.reading import SIMULATED_LOG, SIMULATED_PATIENTS
 from mcf.project.source import Log
 from mcf.tables import Reading, suggest_log_columns
 from mcf.tables.events.example import EXAMPLE_SETTINGS
-from mcf.ui.data.logs import LogDraft
+from mcf.ui.data.drafts import LogDraft, hold, waiting
 from mcf.ui.reading_form import ask_options
 from mcf.ui.tables import show_grid
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out, upload
 from mcf.ui.workspace import Workspace
 
-LOGS = "logs"
 SUMMARIES = {"presence": "Whether it happened", "count": "How many times", "last": "Its last value"}
 LOG_ROLES = {
     "patient": ("Patient", None),
@@ -51,26 +50,26 @@ def build_from_events(workspace: Workspace) -> None:
     if st.button("Build the patient table", type="primary"):
         with st.spinner("Building the table…"):
             built = draft.build(logs, settings)
-        if workspace.dataset is None or workspace.dataset.origin != built.origin:
+        if workspace.project.dataset is None or workspace.project.dataset.origin != built.origin:
             workspace.load(built)
-            workspace.question = Question(settings["outcome"]).with_suggested_positive(built.reading.table)
+            workspace.project.question = with_suggested_positive(Question(settings["outcome"]), built.reading.table)
         st.rerun()
 
 
 def start_from_open_table(workspace: Workspace) -> None:
     """Put the open table into the builder as a table of visits, and a file that was joined to it as its patients."""
-    dataset, question = workspace.dataset, workspace.draft
+    dataset, question = workspace.project.dataset, workspace.project.draft
     assert dataset is not None
     source, visits = dataset.source, not suggest_log_columns(dataset.reading.table).value
     roles = {"patient": question.group or None, "code": "" if visits else None}
     patients = next((join.file for join in source.joins), None)
     settings = {"summary": "last", "outcome": question.outcome}
-    workspace.hold(LOGS, LogDraft(dataset.files, {source.table: roles}, patients, source.options, settings))
+    hold(workspace, logs=LogDraft(dataset.files, {source.table: roles}, patients, source.options, settings))
     st.session_state["events"] = True
 
 
 def _gather_files(workspace: Workspace) -> LogDraft:
-    draft = workspace.held.get(LOGS) or LogDraft.of(workspace.dataset)
+    draft = waiting(workspace).logs or LogDraft.of(workspace.project.dataset)
     left, right = st.columns(2)
     with left:
         if file := upload("Add a log, or a table of visits", "log"):
@@ -80,8 +79,8 @@ def _gather_files(workspace: Workspace) -> LogDraft:
             draft = draft.with_file(*file, is_log=False)
     if st.button("Try a simulated log"):
         draft = LogDraft(logs={SIMULATED_LOG: {}}, patients=SIMULATED_PATIENTS, settings=asdict(EXAMPLE_SETTINGS))
-    if draft is not workspace.held.get(LOGS):
-        workspace.hold(LOGS, draft)
+    if draft is not waiting(workspace).logs:
+        hold(workspace, logs=draft)
     return draft
 
 
@@ -92,7 +91,7 @@ def _show_file(workspace: Workspace, draft: LogDraft, name: str) -> Reading | No
             say(reading, "error")
         else:
             say(f"{reading.name}: {reading.description}")
-        st.button("Remove", f"remove log {name}", on_click=lambda: workspace.hold(LOGS, draft.without(name)))
+        st.button("Remove", f"remove log {name}", on_click=lambda: hold(workspace, logs=draft.without(name)))
     if isinstance(reading, str):
         return None
     show_grid(reading.table.iloc[:3, :30], key=f"log {name}")
@@ -102,7 +101,7 @@ def _show_file(workspace: Workspace, draft: LogDraft, name: str) -> Reading | No
 def _offer_reading(workspace: Workspace, draft: LogDraft, refused: bool) -> None:
     with fold_out("Misread? Change how the logs are read", f"log options {refused}", type="compact", expanded=refused):
         if options := ask_options("log reading", draft.options):
-            workspace.hold(LOGS, replace(draft, options=options, readings={}))
+            hold(workspace, logs=replace(draft, options=options, readings={}))
             st.rerun()
 
 
@@ -132,12 +131,8 @@ class _Form:
         return self.ask(place.selectbox, label, name, chosen, **options, **more) or None
 
     def span(self, place: Any, label: str, name: str, blank: str, **more: Any) -> float | None:
-        def field(label: str, value: float | None, **rest: Any) -> Any:
-            # With no default of its own, the field can be emptied again.
-            st.session_state.setdefault(rest["key"], value and float(value))
-            return place.number_input(label, 0.0, value=None, step=1.0, format="%g", placeholder=blank, **rest)
-
-        return self.ask(field, label, name, self.said.get(name), **more)
+        more |= {"min_value": 0.0, "step": 1.0, "format": "%g", "placeholder": blank, "optional": True}
+        return self.ask(place.number_input, label, name, self.said.get(name) and float(self.said[name]), **more)
 
 
 def _ask_settings(said: dict[str, Any], table: pd.DataFrame, patient: str | None) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from mcf.cohort.examples import EXAMPLES
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
+from mcf.ui.data.drafts import hold, waiting
 from mcf.ui.data.events import build_from_events
 from mcf.ui.reading_form import ask_options
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace
-
-REFUSED = "refused file"
 
 
 def offer_tables(workspace: Workspace) -> None:
@@ -23,7 +22,6 @@ def offer_tables(workspace: Workspace) -> None:
     for column, (key, example) in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES.items(), strict=True):
         if column.button(example.label, key=f"example {key}", width="stretch"):
             workspace.load(example_dataset(key))
-            workspace.hold(REFUSED, None)
             st.rerun()
         column.caption(example.description)
     with (
@@ -41,22 +39,22 @@ def _open(workspace: Workspace, source: Source, content: bytes) -> None:
             workspace.load(Dataset.read(source, {source.table: content}))
     except InputError as error:
         with refusals(f"{source.table} was not opened. "):
-            workspace.hold(REFUSED, None)
-            workspace.hold(REFUSED, (source, content, str(error)))
+            hold(workspace, refused=None)
+            hold(workspace, refused=(source, content, str(error)))
     else:
-        workspace.hold(REFUSED, None)
+        hold(workspace, refused=None)
         st.rerun()
 
 
 def _show_refused(workspace: Workspace) -> None:
-    if not (refused := workspace.held.get(REFUSED)):
+    if not (refused := waiting(workspace).refused):
         return
     source, content, reason = refused
     with st.container(border=True):
         say(f"{source.table} was not opened. {reason}", "error")
         with st.expander("Change how this file is read", type="compact"):
             options = ask_options(f"refused {source.table}", source.options)
-        st.button("Discard this file", on_click=workspace.hold, args=(REFUSED, None))
+        st.button("Discard this file", on_click=lambda: hold(workspace, refused=None))
     if options:
         _open(workspace, Source(source.table, options), content)
         st.rerun()

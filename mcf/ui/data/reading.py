@@ -8,6 +8,7 @@ import streamlit as st
 from mcf.project.dataset import Dataset
 from mcf.project.source import Join, unused_name
 from mcf.report.files import csv_bytes
+from mcf.ui.data.drafts import hold, waiting
 from mcf.ui.memo import once
 from mcf.ui.reading_form import ask_reading
 from mcf.ui.tables import show_grid
@@ -16,7 +17,6 @@ from mcf.ui.widgets import column_options, download, fold_out, upload
 from mcf.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
-JOINING = "file to join"
 
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
@@ -55,7 +55,7 @@ def _show_joins(workspace: Workspace, dataset: Dataset) -> None:
             say(f"Joined: {join.file}")
             removed = st.button("Remove", f"remove join {join.file}")
         if removed:
-            with refusals(f"{join.file} stays, as a later join needs it. "):
+            with refusals(f"{join.file} was not removed. "):
                 rest = tuple(other for other in joins if other != join)
                 workspace.load(Dataset.read(replace(dataset.source, joins=rest), dataset.files))
                 st.rerun()
@@ -63,20 +63,20 @@ def _show_joins(workspace: Workspace, dataset: Dataset) -> None:
 
 def _offer_join(workspace: Workspace, dataset: Dataset) -> None:
     """A file that could not be joined waits for other keys."""
-    if file := upload("The file to join", JOINING):
-        workspace.hold(JOINING, file)
-    waiting = workspace.held.get(JOINING)
-    if waiting and not file:
-        say(f"Not joined yet: {waiting[0]}", "quiet")
+    if file := upload("The file to join", "file to join"):
+        hold(workspace, joining=file)
+    pending = waiting(workspace).joining
+    if pending and not file:
+        say(f"Not joined yet: {pending[0]}", "quiet")
     with st.form(f"join keys {dataset.key}", border=False):
         left, middle, right = st.columns(3)
         on = left.selectbox("ID column", index=None, placeholder="Guess", **column_options(dataset.column_names))
         join_on = middle.text_input("Its name in that file", placeholder="The same") or None
         sheet = right.text_input("Sheet of that file", placeholder="Guess") or None
-        pressed = st.form_submit_button("Join with these", disabled=waiting is None)
-    if waiting and (file or pressed):
-        name = unused_name(waiting[0], dataset.files)
+        pressed = st.form_submit_button("Join with these", disabled=pending is None)
+    if pending and (file or pressed):
+        name = unused_name(pending[0], dataset.files)
         source = replace(dataset.source, joins=(*dataset.source.joins, Join(name, on, join_on, sheet)))
-        workspace.load(Dataset.read(source, {**dataset.files, name: waiting[1]}))
-        workspace.hold(JOINING, None)
+        workspace.load(Dataset.read(source, {**dataset.files, name: pending[1]}))
+        hold(workspace, joining=None)
         st.rerun()

@@ -1,4 +1,4 @@
-"""The logs and the patients file that wait to be built into a table, and what has been said of them."""
+"""Files that wait on the Data screen. They belong to the project, so another table starts with none."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -10,6 +10,7 @@ from mcf.project.reading import open_file
 from mcf.project.source import BUILT_TABLE, Events, Log, Source, unused_name
 from mcf.tables import EventSettings, Reading, ReadOptions
 from mcf.tables.companions import value_options
+from mcf.ui.workspace import Workspace
 
 
 @dataclass(eq=False)
@@ -58,3 +59,20 @@ class LogDraft:
             raise InputError("Choose the outcome, and each log's patient and time columns.")
         events = Events(logs, EventSettings(**settings, guess_gaps=self.options.guess_gaps), self.patients)
         return Dataset.read(Source(BUILT_TABLE, self.options, events=events), self.files)
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """`joining` is a file's name and content. `refused` is a file's source and content, and the reason."""
+
+    logs: LogDraft | None = None
+    joining: tuple[str, bytes] | None = None
+    refused: tuple[Source, bytes, str] | None = None
+
+
+def waiting(workspace: Workspace) -> Drafts:
+    return workspace.project.drafts or Drafts()
+
+
+def hold(workspace: Workspace, **changes: Any) -> None:
+    workspace.project.hold("drafts", replace(waiting(workspace), **changes))

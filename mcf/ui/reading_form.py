@@ -23,7 +23,7 @@ ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "
 def ask_reading(dataset: Dataset) -> Source | None:
     """The source with the options that were just submitted, if any were."""
     options = ask_options(f"reading {dataset.key}", dataset.source.options, dataset.reading)
-    return options and replace(dataset.source, options=options)
+    return replace(dataset.source, options=options) if options else None
 
 
 def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) -> ReadOptions | None:
@@ -38,7 +38,9 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
             options: dict[Any, str] = {None: "Guess" if found is None else f"Guess ({labels.get(found, found)})"}
             options |= labels
             options.setdefault(chosen, str(chosen))
-            changes[name] = places.pop(0).selectbox(label, list(options), list(options).index(chosen), options.get)
+            changes[name] = places.pop(0).selectbox(
+                label, list(options), list(options).index(chosen), options.__getitem__
+            )
         for name, label in ROW_OPTIONS.items():
             guess = f"Guess ({getattr(reading.options, name) or 0})" if reading else "Guess"
             changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
@@ -46,8 +48,10 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
         changes["gaps"] = st.multiselect("More spellings of a gap", given.gaps, given.gaps, **typed)
         changes["guess_gaps"] = st.checkbox("Read evident codes, such as -99, as gaps", given.guess_gaps)
         names = dict.fromkeys([*(reading.table if reading else ()), *given.text_columns])
-        columns = column_options(list(names), given.text_columns) | {"default": given.text_columns}
-        changes["text_columns"] = st.multiselect("Keep as text, exactly as written", **columns)
+        columns = column_options(list(names), given.text_columns)
+        changes["text_columns"] = st.multiselect(
+            "Keep as text, exactly as written", default=given.text_columns, **columns
+        )
         submitted = st.form_submit_button("Read again")
     return replace(given, **changes) if submitted else None
 

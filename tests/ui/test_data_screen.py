@@ -63,7 +63,7 @@ def screen():
 def test_no_waiting_file_reaches_the_next_table(screen):
     screen.upload("Your table", "a.csv", csv("id", "marker"))
     screen.upload("The file to join", "outcomes.csv", csv("id", "status"))
-    screen.upload("The file to join", "strangers.csv", b"id,x\nq1,1\nq2,2\n")
+    screen.upload("The file to join", "strangers.csv", b"id,x\nq1,u\nq2,v\n")
     screen.upload("Add a log", "log.csv", LOG)
     screen.upload("Patients, with", "people.csv", csv("id", "status"))
     assert not screen.find("button", "Join with these").disabled
@@ -88,7 +88,7 @@ def test_joins_add_up_come_off_singly_and_keep_the_columns_left_out(screen):
 def test_logs_of_one_name_are_both_kept_and_each_build_is_another_table(screen):
     screen.upload("Add a log", "log.csv", LOG)
     screen.upload("Add a log", "log.csv", LOG.replace(b"401.10", b"7"))
-    assert {"log: 401.10", "log (2): 7"} < set(screen.build(5))
+    assert {"log:401.10", "log (2):7"} < set(screen.build(5))
     first = screen.project
     screen.press(key="remove log log.csv")
     assert sorted(screen.build(10)) == ["12.5", "401.1", "7", "died", "patient"]

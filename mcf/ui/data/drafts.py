@@ -47,8 +47,8 @@ class LogDraft:
     def with_file(self, name: str, content: bytes, is_log: bool) -> "LogDraft":
         others = self if is_log else replace(self, patients=None)
         name = unused_name(name, others.readings)
-        added = {"logs": self.logs | {name: {}}} if is_log else {"patients": name}
-        return replace(others, files={**self.files, name: content}, **added)  # type: ignore[arg-type]
+        added: dict[str, Any] = {"logs": self.logs | {name: {}}} if is_log else {"patients": name}
+        return replace(others, files={**self.files, name: content}, **added)
 
     def without(self, name: str) -> "LogDraft":
         logs = {other: roles for other, roles in self.logs.items() if other != name}

@@ -107,7 +107,8 @@ def _promise(ids: pd.Series, others: pd.Series, chosen: str | None) -> tuple[boo
     shared = int((match_ids(distinct, other_distinct)[0] >= 0).sum())
     hints = names_an_id(ids.name) + names_an_id(others.name)
     same_name = str(ids.name).lower() == str(others.name).lower() and not str(ids.name).startswith("column_")
-    are_words = not distinct.str.fullmatch(r"[\d.-]{1,4}").all()
+    # Small numbers and measurements meet by chance.
+    are_words = not distinct.str.fullmatch(r"[\d.-]{1,4}|-?\d*\.\d+").all()
     counts_rows = [list(labels[:20]) == [str(n + 1) for n in range(len(labels[:20]))] for labels in (ids, others)]
     is_evident = bool(chosen) or hints == 2 or are_words or (same_name and not all(counts_rows))
     is_possible = is_evident and shared > 0.2 * min(len(distinct), len(other_distinct))

@@ -57,14 +57,11 @@ class Audit:
         record = self._of(cohort.question.outcome)
 
         def chosen(given: Mapping[str, Sequence[str]]) -> set[tuple[str, str]]:
+            queried, present = set(record.queried), set(cohort.columns)
             named = {(name, column) for name, columns in given.items() for column in columns}
-            return named - {(name, column) for name, column in named if name == "bar" and column in record.queried}
+            return {(n, column) for n, column in named if column not in queried or (n != "bar" and column in present)}
 
-        def still_there(name: str, column: str) -> bool:
-            return column not in record.queried or column in cohort.columns
-
-        before = {pair for pair in chosen(record.lists) if still_there(*pair)}
-        return record.columns is not None and chosen(lists) not in (set(), before)
+        return record.columns is not None and chosen(lists) not in (set(), chosen(record.lists))
 
     def note_tried(self, key: RunKey) -> bool:
         """Whether these settings are new."""

@@ -1,6 +1,7 @@
 """All that belongs to one table. Another table gets another project, so nothing can carry over."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -142,8 +143,13 @@ class Project:
         outcomes = (None, self.draft.outcome)
         return next((job for job in self.jobs(study) if job.finished and job.key.outcome in outcomes), None)
 
-    def note_ranking_seen(self) -> None:
-        self.audit.note_ranking(self.cohort)
+    def note_ranking_seen(self, ranked: Cohort | None = None) -> None:
+        """Of the open cohort, or of `ranked`: a download may be of an outcome that another tab has since changed."""
+        with suppress(InputError):
+            if ranked is None or ranked.question.outcome == self.draft.outcome:
+                ranked = self.cohort
+        if ranked:
+            self.audit.note_ranking(ranked)
 
     def settings_tried(self, *studies: str) -> int:
         return self.audit.settings_tried(self.draft.outcome, *studies)

@@ -155,11 +155,11 @@ def as_run(workspace: Workspace, study: str, job: Job) -> Run:
 
 def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
     """The report, every table, and the lines that give this result again. `first` draws a study's own download."""
-    workspace, name = current_workspace(), file_name(run.kind.command, run.partial)
+    project, name = current_workspace().project, file_name(run.kind.command, run.partial)
 
     def noted(content: bytes) -> bytes:
-        if run.ranks:
-            workspace.project.note_ranking_seen()
+        if run.provenance and run.ranks:
+            project.note_ranking_seen(run.provenance.cohort)
         return content
 
     st.subheader("Take the partial result away" if run.partial else "Take it away", anchor=False)

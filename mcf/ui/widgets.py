@@ -89,20 +89,11 @@ def fold_out(label: str, key: str, **more: Any) -> Any:
     return st.expander(label, key=key, on_change="rerun", **more)
 
 
-def download(
-    label: str, name: str, make: Callable[[], bytes], key: str | None = None, ranks: bool = False, **more: Any
-) -> None:
-    """A file that is made on the click, of what this tab shows. Taking one that `ranks` is seeing a ranking."""
+def download(label: str, name: str, make: Callable[[], bytes], key: str | None = None, **more: Any) -> None:
+    """A file that is made on the click, of what this tab shows."""
     workspace, downloads, key = current_workspace(), current_tab().downloads, f"download {key or name}"
-    audit, cohort = workspace.project.audit, workspace.project.cohort if ranks else None
-
-    def take() -> bytes:
-        if cohort:
-            audit.note_ranking(cohort)
-        return make()
-
-    # Streamlit gets only the way to find `take`, so that erasing the workspace frees what it refers to.
-    downloads[key] = take
+    # Streamlit gets only the way to find `make`, so that erasing the workspace frees what it refers to.
+    downloads[key] = make
     mime = f"{MEDIA_TYPES[name.rpartition('.')[2]]}; owner={workspace.tag}"
     icon = ":material/download:"
     st.download_button(label, lambda: downloads[key](), name, mime, key, on_click="ignore", icon=icon, **more)

@@ -57,7 +57,7 @@ def show_result(workspace: Workspace, job: Job) -> None:
 
 def _next_steps(workspace: Workspace, study: SelectorStudy, size: int) -> None:
     def feature_list() -> bytes:
-        workspace.project.note_ranking_seen()
+        workspace.project.note_ranking_seen(study.cohort)
         return csv_bytes(pd.concat(study.ranked(key, size) for key in study.settings.selectors))
 
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -61,17 +61,17 @@ def _ask(
 
 def ask_settings(workspace: Workspace) -> SelectorStudySettings:
     project = workspace.project
-    require_features(project.cohort)
+    require_features(cohort := project.cohort)
     settings, (scores, table) = asked_settings(project), _scores(workspace)
     _ask_cutoff(project, settings.selection, len(table))
     kept = scores.kept(settings.selection.chi2_keep)
 
     def named() -> pd.DataFrame:
-        project.note_ranking_seen()
+        project.note_ranking_seen(cohort)
         return table.assign(kept=table["rank"] <= kept)
 
     note = f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients."
-    chart(once(_cutoff_figure, project.cohort, project.preparation, kept), named, "chi-square", note)
+    chart(once(_cutoff_figure, cohort, project.preparation, kept), named, "chi-square", note)
     about = (
         "How many of the weakest features SVM-RFE and MCF-RFE drop before refitting. A share is of those that remain."
     )

@@ -54,8 +54,8 @@ def _ask(
 ) -> None:
     """A control for one field of the settings `owner`. A slider also offers a value that came from a saved run."""
     value = getattr(owner, name)
-    if widget is st.select_slider:
-        more["options"] = dict(sorted(({value: f"{value:g}"} | more["options"]).items()))
+    if widget is st.select_slider and value not in more["options"]:
+        more["options"] = more["options"] | {value: f"{value:g}"}
     bound(widget, label, key or name, value, lambda new: _set(project, **{name: new}), **more)
 
 

@@ -141,9 +141,10 @@ class PanelStudy:
     @cached_property
     def model(self) -> PanelModel:
         found, verdict, caveats = self.auc, self.verdict(), tuple(self.caveats)
-        value, tried = float(found.value), self.settings.settings_tried
-        figures = (value, float(found.low), float(found.high), None) if found.honest else (None, None, None, value)
-        performance = Performance(*figures, tried, " ".join([verdict, *caveats]), verdict, caveats)
+        value, low, high = (float(end) if found.honest else None for end in (found.value, found.low, found.high))
+        optimistic, statement = None if found.honest else float(found.value), " ".join([verdict, *caveats])
+        tried = self.settings.settings_tried
+        performance = Performance(value, low, high, optimistic, tried, statement, verdict, caveats)
         return build_model(self.cohort, self.final, self.settings, performance).at_prevalence(self.settings.prevalence)
 
     def judged(self, held_out: Estimate) -> Estimate:

@@ -68,9 +68,10 @@ def _sites(workspace: Workspace, panel: Job, dataset: Dataset) -> None:
     def plan(cohort: Cohort, _: object) -> Plan:
         return plan_sites(panel.result, name, find_sites(cohort, dataset.cells(name)))
 
-    options = column_options(_other_columns(panel, dataset), [workspace.project.controls.get(SITE)])
+    options = column_options(["", *_other_columns(panel, dataset)], [workspace.project.controls.get(SITE)])
+    options["format_func"] = lambda name: name or "None"
     about = "The hospital, laboratory or batch of each patient."
-    name = remembered(st.selectbox, "Site column", SITE, None, placeholder="None", help=about, width=420, **options)
+    name = remembered(st.selectbox, "Site column", SITE, "", help=about, width=420, **options)
     if not name:
         say("Would the panel hold at another hospital? Choose the column that says where each patient was seen.")
     elif found := _run(workspace, "sites", plan, (panel.key, name), "Leave each site out in turn"):

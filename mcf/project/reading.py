@@ -82,7 +82,7 @@ def _build(events: Events, options: ReadOptions, read: Read) -> Reading:
     settings = replace(events.settings, patient=events.settings.patient or logs[0].patient)
     built = build_patient_table(logs, readings[-1].table if events.patients else None, settings)
     read_findings = (finding for reading in readings for finding in reading.findings)
-    return replace(built, findings=(*map(_columns_used, logs, readings), *read_findings, *built.findings))
+    return replace(built, findings=(*read_findings, *built.findings, *map(_columns_used, logs, readings)))
 
 
 def _roles(log: Log, reading: Reading) -> dict[str, Any]:

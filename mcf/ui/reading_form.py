@@ -43,7 +43,9 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
             )
         for name, label in ROW_OPTIONS.items():
             guess = f"Guess ({getattr(reading.options, name) or 0})" if reading else "Guess"
-            changes[name] = places.pop(0).number_input(label, 0, value=getattr(given, name), placeholder=guess)
+            # With no default of its own, the field can be emptied again.
+            st.session_state.setdefault(field := f"{key} {name} {getattr(given, name)}", getattr(given, name))
+            changes[name] = places.pop(0).number_input(label, 0, value=None, key=field, placeholder=guess)
         typed: dict[str, Any] = {"accept_new_options": True, "placeholder": "Type one, such as 999, and press Enter"}
         changes["gaps"] = st.multiselect("More spellings of a gap", given.gaps, given.gaps, **typed)
         changes["guess_gaps"] = st.checkbox("Read evident codes, such as -99, as gaps", given.guess_gaps)

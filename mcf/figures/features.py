@@ -46,8 +46,18 @@ def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str)
         for role, name, colour in (("positive", positive, POSITIVE), ("negative", negative, NEGATIVE))
     ]
     marks = [
-        {"x": band["value"], "y": max(band["positive"], band["negative"]), "ax": 0, "ay": -24, "arrowcolor": GREY}
-        | {"text": "and above" if at else "and below", "xanchor": "right" if at else "left"}
+        {
+            "x": band["value"],
+            "y": max(band["positive"], band["negative"]),
+            "ax": 0,
+            "ay": -24,
+            "font": {"color": "#1C2127"},
+        }
+        | {
+            "text": "and above" if at else "and below",
+            "xanchor": "right" if at else "left",
+            "bgcolor": "rgba(255,255,255,0.8)",
+        }
         for at, band in shares[shares["folded"]].iterrows()
     ]
     y = axis("Share of the class", tickformat=".0%")

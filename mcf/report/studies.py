@@ -13,7 +13,8 @@ from mcf.project.reproduce import command_line, python_lines
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.studies.registry import StudyKind
-from mcf.views.common import data_checks, file_name, participants
+from mcf.views.cohort import data_checks, participants
+from mcf.views.common import file_name
 from mcf.views.imbalance import imbalance_report, imbalance_tables
 from mcf.views.panel.report import panel_files, panel_report, panel_tables
 from mcf.views.sections import Report, Section, texts

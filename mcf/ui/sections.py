@@ -44,7 +44,9 @@ def _show(block: Block) -> None:
         if block.caption:
             say(block.caption, "caption")
         if block.long:
-            show_grid(block.shown, block.name, block.full, column_config=grid_columns(block.shown, block.about))
+            # A grid keeps its column widths for as long as its key.
+            key, columns = f"grid {block.name} {list(block.shown)}", grid_columns(block.shown, block.about)
+            show_grid(block.shown, block.name, block.full, column_config=columns, key=key)
         else:
             show_table(block.shown, block.name, block.full, block.about)
         if block.note:

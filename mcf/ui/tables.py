@@ -43,10 +43,10 @@ def show_grid(shown: pd.DataFrame, name: str | None = None, full: Frame | None =
 
 
 def grid_columns(shown: pd.DataFrame, about: Mapping[str, str]) -> dict[str, Any]:
-    """Numbers stay numbers, so that they sort. The first two columns stay in sight."""
-    config = {}
+    """Numbers stay numbers, so that they sort. The columns up to the first of text stay in sight."""
+    config, names = {}, "".join(dtype.kind for dtype in shown.dtypes).find("O")
     for place, (name, column) in enumerate(shown.items()):
-        common: dict[str, Any] = {"help": about.get(str(name)) or None, "pinned": place < 2}
+        common: dict[str, Any] = {"help": about.get(str(name)) or None, "pinned": place <= names}
         fractions = column.dtype.kind == "f" and (column.dropna() % 1).any()
         style = "%.2f" if fractions and column.round(2).equals(column) else "%.2g"
         kinds = st.column_config

@@ -4,15 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import baseline_table, head_count, patient_flow
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
-from mcf.tables.wording import counted, listed
-from mcf.views.sections import Section, Table, texts
+from mcf.tables.wording import counted
 
-MOST_FINDINGS, MOST_NAMES = 60, 100
 INTERVALS = (
     "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
     "allow for overlapping training sets (Nadeau and Bengio)."
@@ -42,36 +38,6 @@ def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
         else f"{value:.{digits}f}" + ("" if pd.isna(low) else f" ({low:.{digits}f} to {high:.{digits}f})")
         for value, low, high in zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
     ]
-
-
-def participants(cohort: Cohort, described: Ints | None) -> Section:
-    baseline = baseline_table(cohort, described)
-    caption = f"{len(baseline)} of {cohort.n_features:,} features by outcome: median (quartiles), or count (share)"
-    text = (
-        f"The analysis had {head_count(cohort.patients)}. "
-        f"The outcome was '{cohort.question.outcome}', with '{cohort.positive}' as the positive class and "
-        f"'{cohort.negative}' as the negative. "
-        f"{len(cohort.columns):,} columns gave {cohort.n_features:,} candidate features."
-    )
-    question = cohort.question
-    choices = {
-        "Left out by the user": question.drop,
-        "The user allowed only": question.only,
-        "Used at the user's request, despite the checks": question.keep,
-        "Known at prediction time, according to the user": question.known,
-    }
-    chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
-    tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), Table("baseline", caption, baseline)
-    return Section("Patients", (*texts(text, *chosen), *tables), "20a, 20b, 21")
-
-
-def data_checks(messages: list[str]) -> Section:
-    if len(messages) > MOST_FINDINGS:
-        messages = [
-            *messages[:MOST_FINDINGS],
-            f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists.",
-        ]
-    return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7")
 
 
 def preparation_text(cohort: Cohort, preparation: Preparation) -> str:

@@ -82,7 +82,7 @@ def one_feature(study: SelectorStudy, position: int) -> Section:
     shares, note = features.distribution(cohort, position), ""
     if shares["folded"].any():
         low, high = cell_text(shares["lowest"].min()), cell_text(shares["highest"].max())
-        note = f"A marked bar also holds the values beyond it. They run from {low} to {high}."
+        note = f"A marked bar also holds the values beyond it. All values run from {low} to {high}."
     bars = figures.distribution(shares, label, cohort.positive, cohort.negative)
     blocks: list[Block] = [Chart("distribution", "Distribution by outcome", bars, shares, note)]
     # There is no AUC where one class has no value.

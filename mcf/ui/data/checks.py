@@ -1,31 +1,29 @@
 """The findings that need a decision or are about the file, and a description of the patients."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from mcf.cohort import edits
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import BASELINE_ROWS, baseline_table, full_baseline, missingness, patient_flow
+from mcf.cohort.description import full_baseline
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.findings import Finding
 from mcf.project.dataset import Dataset
 from mcf.tables.wording import listed
-from mcf.ui.charts import chart, chart_row
 from mcf.ui.data import events
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
 from mcf.ui.memo import once
-from mcf.ui.tables import show_grid
+from mcf.ui.sections import show_blocks, show_section
 from mcf.ui.text import say
 from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace
-from mcf.views.sections import Tone
+from mcf.views.cohort import baseline, overview
+from mcf.views.sections import Section, Tone
 
 MOST_IN_VIEW = 5
 
@@ -98,9 +96,8 @@ def queried_columns(findings: Sequence[Finding]) -> list[str]:
     return list(dict.fromkeys(found.column for found in findings if found.column and found.code in QUERIED_CODES))
 
 
-def _gaps(cohort: Cohort, dataset: Dataset) -> tuple[go.Figure, pd.DataFrame]:
-    gaps = missingness(cohort, dataset.reading.table)
-    return gaps_by_class(gaps, cohort), gaps
+def _overview(cohort: Cohort, dataset: Dataset) -> Section:
+    return overview(cohort, dataset.reading.table)
 
 
 def show_overview(workspace: Workspace, dataset: Dataset) -> None:
@@ -108,22 +105,5 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
         cohort = workspace.project.cohort
     except InputError:
         return
-    st.subheader("Who is in the table?", anchor=False)
-    left, right = chart_row("overview", 2)
-    with left, st.container(gap=None):
-        say("Class balance", "caption")
-        chart(once(class_balance, cohort), lambda: patient_flow(cohort), "class-balance")
-    with right, st.container(gap=None):
-        say("Columns with the most gaps", "caption")
-        figure, gaps = once(_gaps, cohort, dataset)
-        if len(gaps):
-            chart(figure, gaps, "gaps")
-        else:
-            say("The columns in use have no gaps.")
-    say("Baseline table", "caption")
-    some = f" These are the first {BASELINE_ROWS} by name; the download has all."
-    about = "Median (quartiles) of each number, and count (share of those with a value) of each level."
-    say(about + some if cohort.X.shape[1] > BASELINE_ROWS else about, "quiet")
-    shown = once(baseline_table, cohort)
-    # A grid keeps its column widths for as long as its key.
-    show_grid(shown, "baseline", lambda: full_baseline(cohort), height=300, key=f"baseline {dataset.key}")
+    show_section(once(_overview, cohort, dataset))
+    show_blocks([replace(once(baseline, cohort), full=lambda: full_baseline(cohort))])

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Collection, Iterable
-from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from numbers import Integral, Real
@@ -53,7 +53,23 @@ class Option:
 
     @property
     def flag(self) -> str:
-        return flag(self.name)
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def described(self) -> str:
+        choices = f": {' or '.join(map(repr, self.choices))}" if self.metavar else f": {', '.join(self.choices)}"
+        return self.about + (choices if self.choices else "") + (f" (default: {self.unset})" if self.unset else "")
+
+    @property
+    def help(self) -> str:
+        """For the command, which has no signature to show the default."""
+        if self.repeated:
+            return f"{self.described}; may be repeated"
+        if any(self.default is empty for empty in (MISSING, None, False)) or self.default == "":
+            return self.described
+        if self.many and self.default == tuple(self.choices):
+            return f"{self.described} (default: all)"
+        return f"{self.described} (default: {'yes' if self.default is True else written(self.default)})"
 
     @property
     def repeated(self) -> bool:
@@ -87,7 +103,7 @@ class Option:
         elif self._in_range(value):
             return int(value) if self.count_or_share and value >= 1 else self.kind(value)
         else:
-            advice = f"Give {self._range}."
+            advice = f"Give {self.wanted}."
         raise InputError(f"The setting {self.name} cannot be {repr(value) if self.kind is str else value}. {advice}")
 
     def _in_range(self, value: Any) -> bool:
@@ -101,7 +117,7 @@ class Option:
         )
 
     @property
-    def _range(self) -> str:
+    def wanted(self) -> str:
         if self.count_or_share:
             return "a whole number from 1 up, or a fraction between 0 and 1"
         ends = [f"{word} {limit:,}" for end, (_, word) in _LIMITS.items() if (limit := getattr(self, end)) is not None]
@@ -111,7 +127,7 @@ class Option:
 class Settings:
     """The base of frozen dataclasses whose options are checked against their fields. `title` heads them in help."""
 
-    title: ClassVar[str]
+    title: ClassVar[str] = ""
 
     def __post_init__(self) -> None:
         for option in options_of(type(self)):  # type: ignore[arg-type]
@@ -147,8 +163,11 @@ def without_view(settings: AnySettings) -> AnySettings:
     return replace(settings, **views)  # type: ignore[type-var]
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def written(value: Any) -> str:
+    """As the command takes it."""
+    if isinstance(value, tuple):
+        return ",".join(map(written, value))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Files that are written whole or not at all."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,7 +11,10 @@ def write_files(files: Mapping[Path, bytes]) -> None:
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path].write_bytes(content)
+            with drafts[path].open("wb") as draft_file:
+                draft_file.write(content)
+                draft_file.flush()
+                os.fsync(draft_file.fileno())
         for path, draft in drafts.items():
             draft.replace(path)
     finally:

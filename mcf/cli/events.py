@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.project.reading import read_source
 from mcf.project.source import Source
+from mcf.report.destination import require_apart, writable
 from mcf.report.files import csv_bytes, parquet_bytes
 from mcf.saving import write_files
 

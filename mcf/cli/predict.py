@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
 from mcf.project.reading import read_source
 from mcf.project.source import Source
+from mcf.report.destination import require_apart, writable
 from mcf.report.files import csv_bytes
 from mcf.saving import write_files
 from mcf.studies.panel.external import model_question, validate_panel

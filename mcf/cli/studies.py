@@ -1,6 +1,5 @@
 """The study commands, and `mcf replay`."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,52 +8,61 @@ from typing import Any
 
 from tqdm import tqdm
 
-from mcf.cli.loading import load
-from mcf.cli.output import require_apart, writable
 from mcf.cli.terminal import say, say_findings
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.execution.cluster import choose_executor
 from mcf.execution.runner import Executor, Plan, finish
+from mcf.project.fingerprint import differences
+from mcf.project.loading import load
 from mcf.project.options import from_options
 from mcf.project.provenance import Provenance
 from mcf.project.reading import read_source
-from mcf.project.record import Input, parse, read_record
-from mcf.project.source import Source
+from mcf.project.record import Input, read_record
+from mcf.project.source import DATA_FRAME, Source
+from mcf.report.destination import Destination
 from mcf.report.studies import Run
-from mcf.saving import write_files
 from mcf.studies.registry import STUDIES, StudyKind
 
 
 def run_study(options: Mapping[str, Any]) -> None:
-    kind, out = STUDIES[options["command"]], writable(options["out"], folder=True)
+    _save(*run_asked(options))
+
+
+def run_asked(options: Mapping[str, Any]) -> tuple[Run, Destination]:
+    kind = STUDIES[options["command"]]
+    source = Source.from_options(options) if kind.has_table else None
+    destination = Destination.of(kind.command, options, source.files if source else ())
     settings: Any = from_options(kind.settings, options)
-    provenance = load(Source.from_options(options), from_options(Question, options)) if "table" in options else None
-    save(compute(kind, settings, provenance, options), out)
+    provenance = load(source, from_options(Question, options)) if source else None
+    return compute(kind, settings, provenance, options), destination
 
 
 def replay(options: Mapping[str, Any]) -> None:
-    out, record = writable(options["out"], folder=True), read_record(Path(options["record"]).read_bytes())
-    if record.command not in STUDIES:
-        raise InputError(f"This run record is of an unknown study, '{record.command}'. Use a run.json from mcf.")
-    kind = STUDIES[record.command]
-    settings: Any = parse(kind.settings, json.dumps(record.settings))
-    run = compute(kind, settings, _same_input(record.input, options) if record.input else None, options)
-    save(run, out)
+    record = read_record(Path(options["record"]).read_bytes())
+    settings, used = record.study_settings(), record.input
+    source = used.source.moved(options.get("table"), options.get("join", ())) if used else None
+    destination = Destination.checked(record.command, options["out"], None, source.files if source else ())
+    run = compute(STUDIES[record.command], settings, _same_input(used, source) if used and source else None, options)
+    _save(run, destination)
     if changed := [f"{name} {was}" for name, was in record.versions.items() if run.record.versions.get(name) != was]:
         say(f"The first run used other versions ({', '.join(changed)}), which can change the numbers.")
 
 
-def _same_input(used: Input, options: Mapping[str, Any]) -> Provenance:
-    source = used.source.moved(options.get("table"), options.get("join", ()))
+def _same_input(used: Input, source: Source) -> Provenance:
+    if source.table == DATA_FRAME and not used.sha256:
+        raise InputError("This study was run on a DataFrame. Save that as a file, and point --table at it.")
     provenance = load(source, used.question)
     if provenance.input.analysed_sha256 != used.analysed_sha256:
+        found = differences(used.analysed, provenance.cohort)
         if sorted(provenance.sha256.values()) != sorted(used.sha256.values()):
+            what = f" {found}" if used.analysed else ""
             raise InputError(
-                f"{source.table} differs from the table of the recorded run. Point --table at the original."
+                f"{source.table} differs from the table of the recorded run.{what} Point --table at the original."
             )
         say("The files are unchanged, but this version of mcf reads other values from them, so the numbers may differ.")
+        say(found)
     return (
         replace(provenance, cohort=provenance.cohort.in_file_order(), file_order=True)
         if used.file_order
@@ -79,12 +87,5 @@ def _with_bar(plan: Plan, executor: Executor) -> Any:
         return finish(plan, executor, bar.update)
 
 
-def save(run: Run, out: Path) -> None:
-    files = run.files()
-    write_results(run, {out / name: content for name, content in files.items()})
-    say(f"{run.report.verdict}\nWrote {', '.join(files)} to {out}.")
-
-
-def write_results(run: Run, files: Mapping[Path, bytes]) -> None:
-    require_apart(files, run.provenance.sha256 if run.provenance else ())
-    write_files(files)
+def _save(run: Run, destination: Destination) -> None:
+    say(f"{run.report.verdict}\nWrote {', '.join(destination.write(run))} to {destination.folder}.")

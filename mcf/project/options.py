@@ -1,35 +1,31 @@
 """Settings to and from flat options. An option has its field's name, in the command, in Python and in a record."""
 
 from collections.abc import Mapping
-from dataclasses import MISSING, Field, fields, is_dataclass
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any
 
-Settings = TypeVar("Settings")
-
-
-def from_options(kind: type[Settings], options: Mapping[str, Any]) -> Settings:
-    """Frozen settings, nested ones too, from the options that were given."""
-    values: dict[str, Any] = {}
-    for field in fields(kind):  # type: ignore[arg-type]
-        if is_dataclass(default := _default(field)):
-            values[field.name] = from_options(type(default), options)
-        elif field.name in options:
-            given = options[field.name]
-            values[field.name] = tuple(given) if isinstance(given, list) else given
-    return kind(**values)
+from mcf.errors import InputError
+from mcf.fields import AnySettings, nested, options_of
 
 
-def changed_options(settings: Any, keep_whole: tuple[type, ...] = ()) -> dict[str, Any]:
-    """The options that differ from the defaults. Nested settings are flattened, unless of a kind to keep whole."""
-    options: dict[str, Any] = {}
-    for field in fields(settings):
-        value = getattr(settings, field.name)
-        if is_dataclass(value) and not isinstance(value, keep_whole):
-            options |= changed_options(value, keep_whole)
-        elif value != _default(field):
-            options[field.name] = value
+def from_options(kind: type[AnySettings], options: Mapping[str, Any]) -> AnySettings:
+    """Frozen settings from the options that were given. Nested ones may be given whole, or by their own options."""
+    return kind(**_values(kind, options))
+
+
+def _values(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    values = {option.name: options[option.name] for option in options_of(kind) if option.name in options}
+    for name, part in nested(kind).items():
+        if not isinstance(whole := options.get(name) or part(), part):
+            raise InputError(f"The setting {name} cannot be {whole!r}. Give a {part.__name__}.")
+        values[name] = replace(whole, **_values(part, options))
+    return values
+
+
+def changed_options(settings: Any) -> dict[str, Any]:
+    """The options that differ from the defaults, with those of nested settings."""
+    values = [(option, getattr(settings, option.name)) for option in options_of(settings.__class__)]
+    options = {option.name: value for option, value in values if value != option.default}
+    for name in nested(type(settings)):
+        options |= changed_options(getattr(settings, name))
     return options
-
-
-def _default(field: Field) -> Any:
-    return field.default if field.default_factory is MISSING else field.default_factory()

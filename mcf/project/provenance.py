@@ -7,7 +7,8 @@ from functools import cached_property
 from mcf.cohort.cohort import Cohort
 from mcf.findings import Finding
 from mcf.memory import size_of
-from mcf.project.record import Input, analysed_digest
+from mcf.project.fingerprint import analysed_digest, fingerprint
+from mcf.project.record import Input
 from mcf.project.source import Source
 
 
@@ -39,5 +40,10 @@ class Provenance:
     @cached_property
     def input(self) -> Input:
         return Input(
-            self.source, self.cohort.question, dict(self.sha256), analysed_digest(self.cohort), self.file_order
+            self.source,
+            self.cohort.question,
+            dict(self.sha256),
+            analysed_digest(self.cohort),
+            self.file_order,
+            fingerprint(self.cohort),
         )

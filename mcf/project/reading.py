@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, fields, replace
-from difflib import get_close_matches
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +10,11 @@ import pandas as pd
 
 from mcf.cohort.examples import EXAMPLES, shared_sample
 from mcf.errors import InputError
+from mcf.fields import options_of, require_known
 from mcf.findings import Finding
-from mcf.project.source import EXAMPLE_PREFIX, JOIN_OPTIONS, LOG_OPTIONS, Events, Log, Source
+from mcf.project.source import EXAMPLE_PREFIX, Events, Log, Source
+from mcf.settings.commands import READING
+from mcf.settings.reading import LogOptions
 from mcf.tables import (
     EventLog,
     EventSettings,
@@ -110,18 +112,16 @@ def read_joined(table: str | os.PathLike[str], join: Paths, **options: Any) -> p
     `on`, `join_on` and `join_sheet` take one value for all, or a list with one for each. The other options are
     those of `read_table`.
     """
-    return table_with_warnings(read_source(_source({"table": table, "join": join}, options)))
+    return table_with_warnings(read_source(_source({"table": table, "join": join}, options, READING)))
 
 
 def read_events(logs: Paths, outcome: str, **options: Any) -> pd.DataFrame:
     """A row for each patient from time-stamped logs. `options` are those of `mcf events`."""
-    more = ["patients", "test", *LOG_OPTIONS.values(), *(setting.name for setting in fields(EventSettings))]
-    return table_with_warnings(read_source(_source({"logs": logs, "outcome": outcome}, options, more)))
+    return table_with_warnings(
+        read_source(_source({"logs": logs, "outcome": outcome}, options, (LogOptions, EventSettings, *READING)))
+    )
 
 
-def _source(files: Mapping[str, Any], options: Mapping[str, Any], more: Sequence[str] = ()) -> Source:
-    known = [*more, *JOIN_OPTIONS.values(), *(option.name for option in fields(ReadOptions))]
-    if unknown := next((name for name in options if name not in known), None):
-        hint = "".join(f" Did you mean '{name}'?" for name in get_close_matches(unknown, known, 1))
-        raise InputError(f"There is no option '{unknown}'.{hint}")
+def _source(files: Mapping[str, Any], options: Mapping[str, Any], kinds: Sequence[type]) -> Source:
+    require_known(options, [option.name for kind in kinds for option in options_of(kind)], "See docs/reference.md.")
     return Source.from_options({**files, **options})

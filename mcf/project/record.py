@@ -3,21 +3,22 @@
 import hashlib
 import json
 import platform
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
-
 from mcf import __version__
-from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.parsing import Parsed, parse_json, texts
+from mcf.project.fingerprint import Fingerprint
 from mcf.project.source import JOIN_OPTIONS, Source
+from mcf.studies.registry import STUDIES
 
 FORMAT_VERSION = 2
+NOT_A_RECORD = "This is not a valid run record ({}). Use a run.json from mcf."
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
 
 
@@ -36,11 +37,12 @@ class Input:
     analysed_sha256: str
     # Whether the folds were dealt from the rows in the file's order.
     file_order: bool = False
+    analysed: Fingerprint | None = None
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    """`command` names the study. A simulation has no input."""
+    """`command` names the study. A simulation has no input. `files` has a digest of each file written beside it."""
 
     format_version: int
     command: str
@@ -48,27 +50,30 @@ class RunRecord:
     settings: dict[str, Any]
     input: Input | None
     versions: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] | None = None
+
+    def beside(self, files: Mapping[str, bytes]) -> "RunRecord":
+        """With the files that a later study in the same folder is to remove."""
+        return replace(self, files={name: digest(content) for name, content in files.items()})
+
+    def study_settings(self) -> Any:
+        kind = STUDIES[self.command].settings
+        if unknown := sorted(set(self.settings) - {each.name for each in fields(kind)}):
+            raise InputError(NOT_A_RECORD.format(f"'{unknown[0]}' is no setting of this study"))
+        return parse(kind, json.dumps(self.settings))
 
     def to_json(self) -> bytes:
         return (json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
     versions = {"mcf": __version__, "python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     versions["xgboost"] = version("xgboost" if platform.system() == "Darwin" else "xgboost-cpu")
     return RunRecord(FORMAT_VERSION, command, settings.seed, asdict(settings), used, versions)
-
-
-def analysed_digest(cohort: Cohort) -> str:
-    """In the table's order, which does not depend on how a release sorts a cohort."""
-    cohort = cohort.in_file_order()
-    X = cohort.X
-    values = [X] if isinstance(X, np.ndarray) else [(own := X.sorted_indices()).data, own.indices, own.indptr]
-    digest = hashlib.sha256("\n".join(cohort.features["feature"].tolist()).encode())
-    for array in (*values, cohort.y, cohort.groups):
-        # One spelling for a gap and for zero, on every platform.
-        digest.update(np.nan_to_num(np.ascontiguousarray(array, "<f8") + 0.0, copy=False, nan=np.inf))
-    return digest.hexdigest()
 
 
 def read_record(content: bytes) -> RunRecord:
@@ -84,8 +89,13 @@ def read_record(content: bytes) -> RunRecord:
             joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
             source["joins"] = [joined] if joined["file"] else []
             question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
-    return parse(RunRecord, json.dumps(stored))
+    record = parse(RunRecord, json.dumps(stored))
+    if record.command not in STUDIES:
+        raise InputError(NOT_A_RECORD.format(f"there is no study '{record.command}'"))
+    if STUDIES[record.command].has_table != (record.input is not None):
+        raise InputError(NOT_A_RECORD.format("a simulation has no input" if record.input else "its input is missing"))
+    return record
 
 
 def parse(kind: type[Parsed], content: bytes | str) -> Parsed:
-    return parse_json(kind, content, "This is not a valid run record ({}). Use a run.json from mcf.")
+    return parse_json(kind, content, NOT_A_RECORD)

@@ -3,16 +3,12 @@
 import shlex
 from typing import Any
 
-from mcf.cohort.preparation import Preparation
+from mcf.fields import Option, written
 from mcf.parsing import texts
 from mcf.project.options import changed_options
 from mcf.project.record import Input
-from mcf.project.source import JOIN_OPTIONS, LOG_OPTIONS, Source
-from mcf.settings import question
-
-# These options name columns, whose names may hold commas, so the flag is repeated instead.
-COLUMN_LISTS = {*question.COLUMN_LISTS, "positive", "negative", "text_columns", "gaps", "force", "bar", "subgroup"}
-COLUMN_LISTS |= {*JOIN_OPTIONS.values(), *LOG_OPTIONS.values(), "test", "carry"}
+from mcf.project.source import Source
+from mcf.settings.commands import COMMANDS
 
 
 def command_line(command: str, settings: Any, used: Input | None, out: str = "results") -> str:
@@ -27,23 +23,30 @@ def command_line(command: str, settings: Any, used: Input | None, out: str = "re
 
 
 def _command(command: str, options: dict[str, Any], out: str) -> str:
-    words = [word for name, value in options.items() for word in _words(name, value)]
-    return shlex.join(["mcf", command, *words, "--out", out])
+    takes = COMMANDS[command]
+    files = [
+        f"./{file}" if file.startswith("-") else file for name in takes.arguments for file in texts(options.get(name))
+    ]
+    flags = [
+        word
+        for name, value in options.items()
+        if name not in takes.arguments
+        for word in _words(takes.options[name], value)
+    ]
+    return shlex.join(["mcf", command, *files, *flags, "--out", out])
 
 
-def _words(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if name in ("table", "logs"):
-        return [f"./{file}" if file.startswith("-") else file for file in texts(value)]
+def _words(option: Option, value: Any) -> list[str]:
     if isinstance(value, bool):
-        return [flag if value else f"--no-{flag[2:]}"]
-    if name not in COLUMN_LISTS:
-        value = [",".join(map(str, value)) if isinstance(value, tuple) else str(value)]
-    return [word for own in value for word in ([f"{flag}={own}"] if own.startswith("-") else [flag, own])]
+        return [option.flag if value else f"--no-{option.flag[2:]}"]
+    values = value if option.repeated else [written(value)]
+    return [
+        word for text in values for word in ([f"{option.flag}={text}"] if text.startswith("-") else [option.flag, text])
+    ]
 
 
 def python_lines(function: str, settings: Any, used: Input | None) -> str:
-    options, lines, table = changed_options(settings, keep_whole=(Preparation,)), ["import mcf", ""], []
+    options, lines, table = changed_options(settings), ["import mcf", ""], []
     if used is not None:
         options, table = changed_options(used.question) | options, ["table"]
         lines.append(f"table = {_reading_call(used.source)}")
@@ -64,6 +67,4 @@ def _call(function: str, arguments: list[str], options: dict[str, Any]) -> str:
 
 
 def _code(value: Any) -> str:
-    if isinstance(value, Preparation):
-        return _call("Preparation", [], changed_options(value))
     return repr(list(value) if isinstance(value, tuple) else value)

@@ -12,6 +12,8 @@ from mcf.tables import EventSettings, ReadOptions
 from mcf.tables.events.log import log_name
 
 EXAMPLE_PREFIX = "example:"
+# Stands for the file of a table that was given in Python.
+DATA_FRAME = "DATAFRAME.csv"
 BUILT_TABLE = "patient-table.parquet"
 # Among options that are given once for each file, this leaves one file's to be guessed.
 GUESS = "?"
@@ -85,7 +87,7 @@ class Source:
         options = {"log_patient": options.get("patient"), "patient": "", **options}
         logs = tuple(Log(**given) for given in _for_each_file(options, LOG_OPTIONS, "logs"))
         patients = options.get("patients") and os.fspath(options["patients"])
-        settings = from_options(EventSettings, {**options, "carry": _several(options.get("carry"))})
+        settings = replace(from_options(EventSettings, options), guess_gaps=reading.guess_gaps)
         return cls(BUILT_TABLE, reading, joins, Events(logs, settings, patients, _several(options.get("test"))))
 
     def to_options(self) -> dict[str, Any]:

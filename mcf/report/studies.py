@@ -89,8 +89,8 @@ class Run:
     def files(self) -> dict[str, bytes]:
         layout = LAYOUTS[self.kind.command]
         tables = {f"{name}.csv": csv_bytes(table) for name, table in layout.tables(self.result).items()}
-        files = {**tables, **layout.other_files(self.result), "run.json": self.record.to_json()}
-        files["report.html"] = self.html()
+        files = {**tables, **layout.other_files(self.result)}
+        files |= {"run.json": self.record.beside(files).to_json(), "report.html": self.html()}
         return {file_name(name, self.partial): content for name, content in files.items()}
 
     def html(self) -> bytes:

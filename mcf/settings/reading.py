@@ -39,12 +39,25 @@ class ReadOptions(Settings):
 
 @dataclass(frozen=True)
 class JoinOptions(Settings):
-    title = "a second file"
+    title = "further files (give the others once for all, or once for each)"
 
-    join: str | None = setting(None, "add this file's columns, matching rows by ID", "FILE")
-    join_sheet: str | None = setting(None, "its sheet", "NAME")
-    on: str | None = setting(None, "the ID column", "COLUMN", unset="the one that the files share")
-    join_on: str | None = setting(None, "the second file's ID column, if its name differs", "COLUMN")
+    join: tuple[str, ...] = setting((), "add this file's columns, matching rows by ID", "FILE")
+    join_sheet: tuple[str, ...] = setting((), "its sheet", "NAME")
+    on: tuple[str, ...] = setting((), "the ID column", "COLUMN", unset="'?', the one that the files share")
+    join_on: tuple[str, ...] = setting((), "the joined file's ID column, if its name differs", "COLUMN")
+
+
+@dataclass(frozen=True)
+class LogOptions(Settings):
+    title = "the logs (their columns are guessed; give one for all logs, or one for each)"
+
+    log_patient: tuple[str, ...] = setting((), "the ID column, if it is not --patient", "COLUMN")
+    time: tuple[str, ...] = setting((), "dates, or numeric offsets", "COLUMN")
+    code: tuple[str, ...] = setting((), "what happened; '' for visits with a column for each test", "COLUMN")
+    value: tuple[str, ...] = setting((), "the measured value; '' for none", "COLUMN")
+    unit: tuple[str, ...] = setting((), "each value's unit; '' for none", "COLUMN")
+    test: tuple[str, ...] = setting((), "for visits, a test to use", "COLUMN", unset="all")
+    patients: str | None = setting(None, "a row for each patient", "FILE", unset="their columns are in the first log")
 
 
 @dataclass(frozen=True)

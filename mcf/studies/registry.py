@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcf.execution.runner import Plan
+from mcf.settings.commands import COMMANDS
 from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
 from mcf.settings.panel import PanelSettings
 from mcf.settings.selection import SelectorStudySettings
@@ -26,6 +27,10 @@ class StudyKind:
     out: str = "results"
     # From the cohort, the settings, a way to read the table and one to finish a plan: what to do to the result.
     further: Callable[..., Callable[[Any], Any]] = lambda *_: lambda result: result
+
+    @property
+    def has_table(self) -> bool:
+        return "table" in COMMANDS[self.command].arguments
 
 
 STUDIES = {

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from mcf.errors import InputError
+from mcf.fields import options_of, require_known
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
@@ -42,6 +43,7 @@ def read_table(source: str | os.PathLike[str] | BinaryIO, known: Sequence[Column
     which overrides a guess. Whatever was changed or is ambiguous is issued as a `ReadingWarning`, and a file
     that cannot be read raises `InputError`. For new patients, `known` takes a model's `columns`.
     """
+    require_known(options, [option.name for option in options_of(ReadOptions)], "See docs/files.md.")
     if isinstance(source, str | os.PathLike):
         reading = read_path(source, ReadOptions(**options), known)
     elif isinstance(content := source.read(limits.MAX_BYTES + 1), bytes):

@@ -55,8 +55,8 @@ def test_a_few_patients_split_without_a_fault_do_not_prove_perfection():
     assert rare.summary["auc_low"].item() == pytest.approx(found["auc_low"])
 
 
-def test_a_path_in_place_of_a_table_points_to_the_reader():
-    with pytest.raises(mcf.InputError, match="read_table"):
+def test_a_path_that_leads_nowhere_is_named():
+    with pytest.raises(mcf.InputError, match=r"cohort\.csv"):
         compare("cohort.csv")
 
 

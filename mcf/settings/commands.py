@@ -1,0 +1,125 @@
+"""The commands, each with the settings that it takes. A study's Python function takes the same."""
+
+from dataclasses import MISSING, dataclass, field
+from typing import Any
+
+from mcf.fields import Option, Settings, options_of, setting, with_nested
+from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
+from mcf.settings.panel import PanelSettings
+from mcf.settings.question import Question
+from mcf.settings.reading import EventSettings, JoinOptions, LogOptions, ReadOptions
+from mcf.settings.selection import SelectorStudySettings, prevalence_setting
+from mcf.settings.server import Address, Computing, ServerSettings
+
+
+@dataclass(frozen=True)
+class Results(Settings):
+    out: str = setting(MISSING, "the folder for the results", "DIR")
+
+
+@dataclass(frozen=True)
+class PanelFiles(Settings):
+    out: str = setting(MISSING, "the file for the model", "MODEL.json")
+    report: str | None = setting(None, "a folder for the report, its tables and run.json", "DIR")
+
+
+@dataclass(frozen=True)
+class Inspection(Settings):
+    json: bool = setting(False, "print JSON")
+
+
+@dataclass(frozen=True)
+class Scoring(Settings):
+    out: str = setting(MISSING, "gets a row for each row of the table", "RISKS.csv")
+    prevalence: float | None = prevalence_setting(unset="the model's")
+
+
+@dataclass(frozen=True)
+class Validation(Settings):
+    title = "external validation, if the table has outcomes (default: as in training)"
+
+    outcome: str | None = setting(None, "the column with the outcome", "COLUMN")
+    positive: tuple[str, ...] = setting((), "the class that the model detects", "VALUE")
+    negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE")
+
+
+@dataclass(frozen=True)
+class BuiltTable(Settings):
+    out: str = setting(MISSING, "a .csv or .parquet file", "TABLE")
+
+
+@dataclass(frozen=True)
+class MovedFiles(Settings):
+    table: str | None = setting(None, "where the table is now, if it has moved", "FILE")
+    join: tuple[str, ...] = setting((), "where each joined file is now", "FILE")
+
+
+@dataclass(frozen=True)
+class Command:
+    """`action` is its function in mcf.cli. `arguments` are positional, and `optional` lifts a requirement."""
+
+    action: str
+    about: str
+    settings: tuple[Any, ...]
+    arguments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    optional: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> dict[str, Option]:
+        return {option.name: option for kind in with_nested(self.settings) for option in options_of(kind)}
+
+
+TABLE = {"table": {"metavar": "TABLE", "help": "a file, or example:breast-cancer, :records or :metabolomics"}}
+READING = (ReadOptions, JoinOptions)
+COMMANDS = {
+    "serve": Command("serve:serve", "Open the dashboard.", (Address, ServerSettings)),
+    "inspect": Command(
+        "inspect:inspect",
+        "Show how a table is read, and what the checks find.",
+        (Inspection, Question, *READING),
+        TABLE,
+        optional=("outcome",),
+    ),
+    "select": Command(
+        "studies:run_study",
+        "Compare feature selectors.",
+        (Results, Question, SelectorStudySettings, *READING, Computing),
+        TABLE,
+    ),
+    "imbalance": Command(
+        "studies:run_study",
+        "Compare methods for a rare outcome.",
+        (Results, Question, ImbalanceSettings, *READING, Computing),
+        TABLE,
+    ),
+    "simulate": Command(
+        "studies:run_study",
+        "Rerun the paper's simulation, or one of your own.",
+        (Results, SimulationSettings, Computing),
+    ),
+    "fit": Command(
+        "panel:fit",
+        "Make a final panel, measure it by nested cross-validation, and save it.",
+        (PanelFiles, Question, PanelSettings, *READING, Computing),
+        TABLE,
+    ),
+    "predict": Command(
+        "predict:predict",
+        "Give new patients' risks from a saved panel.",
+        (Scoring, Validation, *READING),
+        {"model": {"metavar": "MODEL.json"}, **TABLE},
+    ),
+    "events": Command(
+        "events:events",
+        "Turn time-stamped logs into a table of patients.",
+        (BuiltTable, LogOptions, EventSettings, *READING),
+        {"logs": {"metavar": "LOG", "nargs": "+", "help": "a row for each event, or for each visit"}},
+        optional=("patient",),
+    ),
+    "replay": Command(
+        "studies:replay",
+        "Run a study again from its run.json.",
+        (Results, MovedFiles, Computing),
+        {"record": {"metavar": "RUN.json"}},
+    ),
+}

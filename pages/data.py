@@ -6,11 +6,13 @@ from mcf.ui.data.opening import offer_tables
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
 from mcf.ui.navigation import open_screen
+from mcf.ui.project_file import ask_for_awaited
 from mcf.ui.runs import offer_selectors
 from mcf.ui.text import refusals
 from mcf.ui.widgets import fold_out
 
 workspace = open_screen("Data", "Open a table with a row for each patient, and say what to predict.", needs_table=False)
+ask_for_awaited(workspace)
 
 if workspace.project.dataset is None:
     offer_tables(workspace)

@@ -1,11 +1,13 @@
 """What the user has seen and tried, which decides whether a panel's AUC is honest. It is all plain lists."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.project.runs import RunKey
+
+MOST_TRIED = 10_000
 
 
 @dataclass
@@ -74,6 +76,36 @@ class Audit:
         """These settings were only passed on the way to others."""
         tried = self._of(key.outcome).tried
         tried[key.study] = [digest for digest in tried.get(key.study, []) if digest != key.digest]
+
+    def note_recorded(self, cohort: Cohort, honest: bool, prespecified: bool | None, settings_tried: int) -> None:
+        """What a panel's run record admits stays admitted, whichever controls change afterwards."""
+        record = self._of(cohort.question.outcome)
+        if not honest:
+            self.note_ranking(cohort)
+            record.lists = {}
+        if prespecified is False:
+            record.columns = []
+        untold = min(settings_tried, MOST_TRIED) - 1 - len(tried := record.tried.setdefault("fit", []))
+        tried += [f"recorded {len(tried) + number}" for number in range(untold)]
+
+    def absorb(self, other: "Audit") -> None:
+        """Add what was seen and tried of the same patients elsewhere."""
+        for outcome, theirs in other.outcomes.items():
+            record = self._of(outcome)
+            if record.columns is None:
+                record.columns, record.lists = theirs.columns, theirs.lists
+            record.queried = sorted({*record.queried, *theirs.queried})
+            for study, tried in theirs.tried.items():
+                record.tried[study] = list(dict.fromkeys([*record.tried.get(study, []), *tried]))
+
+    def renamed(self, digests: Mapping[str, str]) -> "Audit":
+        """For runs that this version of mcf gives other digests."""
+
+        def rename(record: OutcomeAudit) -> OutcomeAudit:
+            tried = {study: [digests.get(old, old) for old in runs] for study, runs in record.tried.items()}
+            return replace(record, tried=tried)
+
+        return replace(self, outcomes={outcome: rename(record) for outcome, record in self.outcomes.items()})
 
     def settings_tried(self, outcome: str | None, *studies: str) -> int:
         """Each study's first run is no choice among settings, so this is 1 until one of them is run another way."""

@@ -62,6 +62,11 @@ class Dataset:
         """What makes it another table: another first file, or another build. Joins and reading options do not."""
         return self._digest(replace(self.source, joins=()) if self.source.events else Source(self.source.table))
 
+    def shares_patients(self, other: "Dataset") -> bool:
+        """Whether both come from the same first file, under whichever name."""
+        firsts = [[each.sha256[name] for name in each.source.files[:1]] for each in (self, other)]
+        return self.origin == other.origin or firsts[0] == firsts[1] != []
+
     def _digest(self, source: Source) -> str:
         recipe = json.dumps([asdict(source), [self.sha256[name] for name in source.files]], sort_keys=True)
         return hashlib.sha256(recipe.encode()).hexdigest()

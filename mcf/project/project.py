@@ -37,6 +37,10 @@ class Project:
     drafts: Any = None
     scoring: Scoring = field(default_factory=Scoring)
     reserve: Callable[[int], None] = lambda more: None
+    # Whether results came from a file, which no other visitor may be made to trust.
+    from_file: bool = False
+    # Whether folds are dealt from the rows in the file's order, as a run record of version 1 asks.
+    file_order: bool = False
 
     def __post_init__(self) -> None:
         self._suggested: Question | None = None
@@ -92,6 +96,7 @@ class Project:
         ran = (job.provenance for job in self.jobs() if (job.key.table, job.key.question) == self._asked)
         if (provenance := next(ran, None)) is None:
             provenance = self.dataset.ask(self.question)
+            provenance = provenance.in_file_order() if self.file_order else provenance
             self.reserve(provenance.size)
         self.audit.note_checks(provenance.cohort)
         return provenance
@@ -119,6 +124,25 @@ class Project:
 
     def key(self, study: str, settings: Any, uses_table: bool = True) -> RunKey:
         return RunKey(study, *(self._asked if uses_table else (None, None)), settings)
+
+    @property
+    def shares_results(self) -> bool:
+        """Whether other visitors may be given its runs."""
+        return not (self.from_file or self.file_order)
+
+    def pin(self, study: str, settings: Any) -> None:
+        """Use a run record's settings, which may have more than the controls can show, until a control changes."""
+        self.controls[f"pinned {study}"] = [settings]
+
+    def pinned(self, study: str, shown: Any) -> Any:
+        """The settings to use, given those that the controls stand at."""
+        match self.controls.pop(f"pinned {study}", None):
+            case [settings, *before] if before in ([], [shown]):
+                self.controls[f"pinned {study}"] = [settings, shown]
+                # A record cannot take back what the audit has seen.
+                in_hindsight = getattr(shown, "prespecified", None) is False
+                return replace(settings, prespecified=False) if in_hindsight else settings
+        return shown
 
     def is_current(self, job: Job) -> bool:
         """Whether a job is on the table, the question and the preparation as they stand."""

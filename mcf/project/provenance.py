@@ -1,7 +1,7 @@
 """Where a study's patients came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mcf.cohort.cohort import Cohort
@@ -22,6 +22,9 @@ class Provenance:
     description: str
     reading_findings: tuple[Finding, ...]
     file_order: bool = False
+
+    def in_file_order(self) -> "Provenance":
+        return replace(self, cohort=self.cohort.in_file_order(), file_order=True)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -14,6 +14,7 @@ from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.tables.wording import counted, listed
 from mcf.ui.charts import preload_charts
+from mcf.ui.project_file import offer_saving, show_notice
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
 from mcf.ui.text import refusals, say
@@ -54,6 +55,7 @@ def _draw() -> None:
     workspace.last_seen = time.monotonic()
     st.html(STYLE)
     with st.sidebar:
+        offer_saving(workspace)
         _privacy(workspace)
         _notice_erasure(workspace.tag)
         preload_charts()
@@ -82,6 +84,7 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
                 _caution(workspace.project.cohort, title)
     if dropped := workspace.dropped:
         say(f"To stay within your memory allowance, {counted(dropped, 'older run')} had to be let go.", "caution")
+        show_notice()
     if needs_table:
         require_table(workspace)
     return workspace

@@ -47,6 +47,7 @@ def run_controls(
     An `exact` one never shows the result of other settings.
     """
     project, tab = workspace.project, current_tab()
+    settings = project.pinned(study, settings)
     key, before = project.key(study, settings, uses_table), tab.asked.get(study)
     tab.asked[study] = key
     # Tabs share a table's settings, but each has its own lesson.

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from mcf.execution.runner import Plan
+from mcf.memory import size_of
+from mcf.project.awaited import Awaited
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
@@ -43,13 +45,23 @@ class Workspace:
         self.tabs: WeakSet[Tab] = WeakSet()
         self.dials: dict[str, Any] = {}
         self.image_format, self.dropped = "png", 0
+        self.awaited: Awaited | None = None
+        self._awaited_size = 0
 
     def open(self, project: Project) -> None:
         """Work on another project. If it does not fit in memory, the open one stays."""
         self.server.reserve(self, project.size - self.size)
         self.stop()
         project.reserve = self.reserve
+        if (old := self.project.dataset) and project.dataset and old.shares_patients(project.dataset):
+            project.audit.absorb(self.project.audit)
         self.project, self.project_tag, self.computations, self.dropped = project, secrets.token_hex(8), {}, 0
+
+    def wait_for(self, awaited: Awaited | None) -> None:
+        """Hold a project or a run record until its table's files have come. None lets it go."""
+        size = size_of(awaited) if awaited else 0
+        self.server.reserve(self, size - self._awaited_size)
+        self.awaited, self._awaited_size = awaited, size
 
     def load(self, dataset: Dataset) -> None:
         """Work on this table. The project is kept only if it is the same file, read another way or joined."""
@@ -66,9 +78,10 @@ class Workspace:
         key, provenance = project.key(study, settings, uses_table), project.provenance if uses_table else None
         job = project.runs.get(key)
         if job is None or not (job.finished or job.running):
-            job = replace(job) if job else Job(key, provenance, planner(provenance and provenance.cohort, settings))
+            plan = planner(provenance and provenance.cohort, settings)
+            job = replace(job, plan=plan) if job else Job(key, provenance, plan)
             public = not uses_table or (project.dataset is not None and project.dataset.is_public)
-            self.computations[key] = self.server.compute(self, job, public)
+            self.computations[key] = self.server.compute(self, job, public and project.shares_results)
             job = self.computations[key].job
         project.keep(job)
         return job
@@ -99,7 +112,7 @@ class Workspace:
 
     @property
     def size(self) -> int:
-        return self.project.size
+        return self.project.size + self._awaited_size
 
     def erase(self) -> None:
         """Let go of everything now, even if a page or a download still refers to it."""

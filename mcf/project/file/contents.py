@@ -23,7 +23,6 @@ from mcf.studies.registry import STUDIES
 class SavedCohort:
     """`fingerprint` tells whether the table still gives this cohort. A file without the data has no `provenance`."""
 
-    file_order: bool
     fingerprint: str
     provenance: Provenance | None = None
 
@@ -59,6 +58,7 @@ class SavedProject:
     runs: tuple[SavedRun, ...]
     files: dict[str, bytes] = field(default_factory=dict)
     scoring: Any = None
+    file_order: bool = False
 
 
 def contents(project: Project, with_data: bool) -> SavedProject:
@@ -79,6 +79,7 @@ def contents(project: Project, with_data: bool) -> SavedProject:
         runs=tuple(_saved_run(job, job.provenance and cohorts[job.provenance]) for job in jobs),
         files=dict(dataset.files) if with_data else {},
         scoring=project.scoring if with_data else None,
+        file_order=project.file_order,
     )
 
 
@@ -89,7 +90,7 @@ def _belongs(job: Job, dataset: Dataset, with_data: bool) -> bool:
 
 def _saved_cohort(provenance: Provenance, with_data: bool) -> SavedCohort:
     kept = provenance if with_data else None
-    return SavedCohort(provenance.file_order, fingerprint(provenance), kept)
+    return SavedCohort(fingerprint(provenance), kept)
 
 
 def _saved_run(job: Job, cohort: SavedCohort | None) -> SavedRun:

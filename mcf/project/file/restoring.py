@@ -25,8 +25,9 @@ READ_OTHERWISE = "The files are unchanged, but this version of mcf reads other v
 def restore(saved: SavedProject, dataset: Dataset, reserve: Reserve) -> tuple[Project, str]:
     """The project, and what to tell the user if it is not as it was left."""
     project = Project(dataset, saved.question, saved.preparation, saved.controls, scoring=saved.scoring, from_file=True)
+    project.file_order = saved.file_order
     current = {run.cohort: run.key for run in saved.runs if run.cohort and run.key.table == saved.table}
-    same = {cohort: _asked_again(cohort, key, dataset) for cohort, key in current.items()}
+    same = {cohort: _asked_again(cohort, key, dataset, saved.file_order) for cohort, key in current.items()}
     keys = {run.key: run.key._replace(table=_table(run, saved, dataset, same)) for run in saved.runs}
     keys = {old: new._replace(settings=_with_keys(new.settings, keys)) for old, new in keys.items()}
     for run in saved.runs:
@@ -38,11 +39,11 @@ def restore(saved: SavedProject, dataset: Dataset, reserve: Reserve) -> tuple[Pr
     return project, "" if all(same.values()) else _difference(len(saved.runs) - len(project.runs))
 
 
-def _asked_again(saved: SavedCohort, key: RunKey, dataset: Dataset) -> Provenance | None:
+def _asked_again(saved: SavedCohort, key: RunKey, dataset: Dataset, file_order: bool) -> Provenance | None:
     """The cohort as the table gives it today, if that is the saved one."""
     with suppress(InputError):
         provenance = dataset.ask(key.question) if key.question else None
-        if provenance and saved.file_order:
+        if provenance and file_order:
             provenance = provenance.in_file_order()
         if provenance and fingerprint(provenance) == saved.fingerprint:
             return provenance

@@ -5,14 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.models.screen import VIP_FDR
+from mcf.settings.models import VIP_FDR
 from mcf.project.awaited import Recorded
 from mcf.project.dataset import Dataset
 from mcf.project.file.restoring import READ_OTHERWISE
 from mcf.project.project import Project
 from mcf.project.record import analysed_digest
-from mcf.studies.imbalance.settings import ALL, UNTREATED, ImbalanceSettings
-from mcf.studies.panel.settings import PanelSettings
+from mcf.settings.imbalance import ALL, UNTREATED, ImbalanceSettings
+from mcf.settings.panel import PanelSettings
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
 from mcf.ui.selectors.settings import adopt

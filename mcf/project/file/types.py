@@ -11,7 +11,7 @@ from mcf.project.file.schema import named_types
 from mcf.studies.features import FeatureRanking
 from mcf.studies.fitting import SplitFit
 from mcf.studies.imbalance.scores import Scored
-from mcf.studies.imbalance.settings import Arm
+from mcf.settings.imbalance import Arm
 from mcf.studies.imbalance.shap import ShapSettings, ShapSummary
 from mcf.studies.panel.checks import ShuffleTest, SiteStudy
 from mcf.studies.panel.study import OuterFit

@@ -17,8 +17,8 @@ from mcf.ui.workspace import Workspace
 NOTICE = "opening notice"
 WITH_DATA = "One file with your table, question, settings and results. Keep it as safely as the table itself."
 WITHOUT_DATA = (
-    "No row or cell of your table, and no new patients. It does hold the names of files, columns, classes and sites, "
-    "your settings, and the results: summaries such as a column's median, and each patient's score, without an ID. "
+    "The file leaves out your table and any new patients. It still holds names of columns, classes and sites, and the "
+    "results: each patient's scores, without an ID, and summaries such as a column's median and range. "
     "Opening it asks for the original files."
 )
 

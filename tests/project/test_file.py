@@ -73,12 +73,14 @@ def test_every_format_still_opens(no_fitting, version):
 def test_without_the_data_no_id_or_column_of_cells_is_in_the_file(project):
     def found(content):
         whole, cells = b"".join(members(content)), table()["marker"]
-        return b"PT70" in whole, sum(np.float64(cell).tobytes() in whole for cell in cells)
+        return b"PT70" in whole, {cell for cell in cells if np.float64(cell).tobytes() in whole}
 
-    assert found(save_project(project)) == (True, 48)
+    assert found(save_project(project)) == (True, set(table()["marker"]))
     has_ids, cells = found(content := save_project(project, with_data=False))
-    # A training part's median may equal a cell.
-    assert not has_ids and cells <= 4
+    # A panel's medians and limits may equal a cell.
+    panel = project.latest("fit").result
+    prepared = [fitted.prepared for fitted in (panel.final, *(fit.panel for fit in panel.fits))]
+    assert not has_ids and cells <= {*np.ravel([(each.fill, each.floor, each.below, each.above) for each in prepared])}
     awaited = Awaited.recognise("saved", content, lambda _: None)
     original = project.dataset.files["cohort.csv"]
     assert awaited.given(original + b"\n").missing == ["cohort.csv"]

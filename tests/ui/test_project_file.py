@@ -82,11 +82,11 @@ def test_an_earlier_save_does_not_take_back_a_ranking_that_was_seen(gate):
 
 def test_results_from_a_file_are_not_given_to_other_visitors(gate):
     first = Screen(gate)
-    first.workspace.load(example_dataset("metabolomics"))
+    first.workspace.load(example_dataset("breast-cancer"))
     gate.shut = True
     first.go("selectors").set("Folds", 2).press(COMPARE).let_one_task_end().press("Stop")
     opener, other = drop(Screen(gate), "example.mcf", first.download("project")), Screen(gate)
-    other.workspace.load(example_dataset("metabolomics"))
+    other.workspace.load(example_dataset("breast-cancer"))
     (resumed,) = opener.go("selectors").press("Resume").workspace.running
     (fresh,) = other.go("selectors").set("Folds", 2).press(COMPARE).workspace.running
     assert fresh.key == resumed.key and resumed.parts and not fresh.parts

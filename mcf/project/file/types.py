@@ -4,10 +4,9 @@ A type's name in the file is that of its class. Whatever a listed type's annotat
 After renaming a class, keep older files opening with `TYPES["OldName"] = NewClass`.
 """
 
-from mcf.models.panel import PanelModel
-from mcf.project.dataset import Dataset
 from mcf.project.file.contents import SavedProject
 from mcf.project.file.schema import named_types
+from mcf.project.scoring import Scoring
 from mcf.studies.features import FeatureRanking
 from mcf.studies.fitting import SplitFit
 from mcf.studies.imbalance.scores import Scored
@@ -35,6 +34,5 @@ TYPES = named_types(
     ShuffleTest,
     Simulation,
     # New patients, and the model that scores them.
-    Dataset,
-    PanelModel,
+    Scoring,
 )

@@ -84,7 +84,7 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
                 _caution(workspace.project.cohort, title)
     if dropped := workspace.dropped:
         say(f"To stay within your memory allowance, {counted(dropped, 'older run')} had to be let go.", "caution")
-        show_notice()
+    show_notice()
     if needs_table:
         require_table(workspace)
     return workspace

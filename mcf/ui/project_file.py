@@ -35,12 +35,14 @@ def offer_saving(workspace: Workspace) -> None:
 
 
 def open_saved(workspace: Workspace, name: str, content: bytes) -> bool:
-    """Whether the file is a project or a run.json. If it is, it is opened, or waits for its table."""
-    awaited = Awaited.recognise(name, content, partial(workspace.server.reserve, workspace))
-    if awaited:
+    """Whether the file is a project or a run.json. If it is, it is opened, refused, or waits for its table."""
+    with refusals(f"{name} was not opened. "), st.spinner("Reading the file…"):
+        if (awaited := Awaited.recognise(name, content, partial(workspace.server.reserve, workspace))) is None:
+            return False
         dataset = workspace.project.dataset
         _proceed(workspace, awaited.given(*dataset.files.values()) if dataset else awaited)
-    return awaited is not None
+        st.rerun()
+    return True
 
 
 def _proceed(workspace: Workspace, awaited: Awaited) -> None:

@@ -5,14 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from mcf.settings.models import VIP_FDR
 from mcf.project.awaited import Recorded
 from mcf.project.dataset import Dataset
 from mcf.project.file.restoring import READ_OTHERWISE
 from mcf.project.project import Project
 from mcf.project.record import analysed_digest
 from mcf.settings.imbalance import ALL, UNTREATED, ImbalanceSettings
+from mcf.settings.models import VIP_FDR
 from mcf.settings.panel import PanelSettings
+from mcf.ui.panel.checks import SITE, SUBGROUPS
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
 from mcf.ui.selectors.settings import adopt
@@ -58,7 +59,7 @@ def _set_imbalance(project: Project, settings: ImbalanceSettings) -> None:
 def _set_panel(project: Project, settings: PanelSettings) -> None:
     project.audit.note_recorded(project.cohort, settings.honest, settings.prespecified, settings.settings_tried)
     # The screen adds these to a finished panel.
-    later: dict[str, Any] = {"settings_tried": 1, "prevalence": None, "subgroup": None, "site": None, "shuffles": 0}
+    later: dict[str, Any] = {"settings_tried": 1, "prevalence": None, "subgroup": (), "site": None, "shuffles": 0}
     project.pin("fit", replace(settings, **later))
     pools = {selectors: name for name, selectors in POOLS.items()}
     project.controls |= {
@@ -70,8 +71,8 @@ def _set_panel(project: Project, settings: PanelSettings) -> None:
         "panel folds": settings.folds,
         "panel seed": settings.seed,
         for_outcome("panel prevalence"): settings.prevalence and 100 * settings.prevalence,
-        "panel subgroup": settings.subgroup or "",
-        "panel site": settings.site or "",
+        SUBGROUPS: list(settings.subgroup),
+        SITE: settings.site,
         "panel shuffles": settings.shuffles,
     }
 

@@ -10,7 +10,13 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mcf.ui.session import current_tab, current_workspace
 
 MOST_OPTIONS = 2500
-MEDIA_TYPES = {"mcf": "application/octet-stream", "csv": "text/csv", "html": "text/html", "json": "application/json", "zip": "application/zip"}
+MEDIA_TYPES = {
+    "mcf": "application/octet-stream",
+    "csv": "text/csv",
+    "html": "text/html",
+    "json": "application/json",
+    "zip": "application/zip",
+}
 
 
 def bound(

@@ -26,7 +26,10 @@ STUDY_OPTIONS = {
 
 def table():
     made = patients(48, noise=2)
-    return made.assign(patient=[f"PT{7000 + row}" for row in range(len(made))])
+    # With digits that no rate or share will have by chance.
+    return made.assign(
+        marker=(made["marker"] + 0.000137).round(6), patient=[f"PT{7000 + row}" for row in range(len(made))]
+    )
 
 
 def add_run(project, study, settings, planner=None, tasks=None):

@@ -15,6 +15,7 @@ from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.project.provenance import Provenance
 from mcf.project.runs import Job, RunKey
+from mcf.project.scoring import Scoring
 from mcf.project.source import Source
 from mcf.studies.registry import STUDIES
 
@@ -57,7 +58,7 @@ class SavedProject:
     audit: Audit
     runs: tuple[SavedRun, ...]
     files: dict[str, bytes] = field(default_factory=dict)
-    scoring: Any = None
+    scoring: Scoring = field(default_factory=Scoring)
     file_order: bool = False
 
 
@@ -78,7 +79,7 @@ def contents(project: Project, with_data: bool) -> SavedProject:
         audit=project.audit,
         runs=tuple(_saved_run(job, job.provenance and cohorts[job.provenance]) for job in jobs),
         files=dict(dataset.files) if with_data else {},
-        scoring=project.scoring if with_data else None,
+        scoring=project.scoring if with_data else Scoring(),
         file_order=project.file_order,
     )
 

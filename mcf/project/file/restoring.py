@@ -93,5 +93,5 @@ def _require_sound(cohort: Cohort) -> None:
 
 def _difference(lost: int) -> str:
     if lost:
-        return f"{READ_OTHERWISE} The project was saved without its data, so {counted(lost, 'result')} must be run again."
+        return f"{READ_OTHERWISE} The project has no data, so {counted(lost, 'result')} must be run again."
     return f"{READ_OTHERWISE} The saved results are shown as they were, and marked out of date."

@@ -6,13 +6,12 @@ After renaming a class, keep older files opening with `TYPES["OldName"] = NewCla
 
 from mcf.project.file.contents import SavedProject
 from mcf.project.file.schema import named_types
-from mcf.project.scoring import Scoring
+from mcf.settings.imbalance import Arm
 from mcf.studies.features import FeatureRanking
 from mcf.studies.fitting import SplitFit
 from mcf.studies.imbalance.scores import Scored
-from mcf.settings.imbalance import Arm
 from mcf.studies.imbalance.shap import ShapSettings, ShapSummary
-from mcf.studies.panel.checks import ShuffleTest, SiteStudy
+from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.study import OuterFit
 from mcf.studies.registry import STUDIES
 from mcf.studies.simulation import Simulation
@@ -30,9 +29,7 @@ TYPES = named_types(
     OuterFit,
     # Whole results.
     ShapSummary,
-    SiteStudy,
+    GroupCheck,
     ShuffleTest,
     Simulation,
-    # New patients, and the model that scores them.
-    Scoring,
 )

@@ -8,6 +8,7 @@ from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.source import Source
 from mcf.ui.data.drafts import hold, waiting
 from mcf.ui.data.events import build_from_events
+from mcf.ui.project_file import open_saved
 from mcf.ui.reading_form import ask_options
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import fold_out, upload
@@ -15,7 +16,8 @@ from mcf.ui.workspace import Workspace
 
 
 def offer_tables(workspace: Workspace) -> None:
-    if file := upload("Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS", "table"):
+    label = "Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS. Or a saved project or run.json"
+    if (file := upload(label, "table")) and not open_saved(workspace, *file):
         _open(workspace, Source(file[0]), file[1])
     _show_refused(workspace)
     st.markdown("Or try an example:")

@@ -85,7 +85,7 @@ def test_a_forced_list_is_optimistic_everywhere_until_declared(capsys):
 
 def test_the_baseline_table_has_the_panels_features_when_others_are_barred():
     assert main([*FIT, "--bar", "age", "--n-features", "2", "--report", "out"]) == 0
-    baseline = report().split("features by outcome")[1].split("</table>")[0]
+    baseline = report().split("Baseline table")[1].split("</table>")[0]
     assert set(re.findall("<tr><td>(.*?)</td>", baseline)) == {"marker", "guard"}
 
 

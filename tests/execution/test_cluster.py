@@ -12,6 +12,7 @@ from mcf.cohort.question import Question
 from mcf.execution.cluster import Cluster
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
+from mcf.project.runs import Job, RunKey
 from mcf.settings.selection import SelectorStudySettings
 from mcf.settings.server import ServerSettings
 from mcf.studies.selectors import plan_selectors
@@ -63,10 +64,12 @@ def test_the_command_takes_a_scheduler(cluster, tmp_path):
 
 def test_the_server_takes_a_scheduler(cluster, plan):
     server = Server(ServerSettings(scheduler=cluster[0]))
-    computation = server.compute(server.workspace("a"), plan, 0, None)
+    computation = server.compute(
+        server.workspace("a"), Job(RunKey("simulate", None, None, None), None, plan), public=False
+    )
     assert computation.ended.wait(120)
     assert server.pool is None
-    assert_frame_equal(computation.collect(computation.parts).summary, finish(plan, Local()).summary, check_exact=True)
+    assert_frame_equal(computation.job.result.summary, finish(plan, Local()).summary, check_exact=True)
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster, plan):

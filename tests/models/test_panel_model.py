@@ -251,12 +251,11 @@ def test_a_blank_counts_as_what_the_table_says_even_where_one_level_is_most_pati
 
 
 def test_a_failed_save_leaves_the_earlier_file(model, tmp_path, monkeypatch):
-    def full_disk(path, content):
-        path.write_text("{")
+    def full_disk(descriptor):
         raise OSError("No space left on device")
 
     model.save(tmp_path / "model.json")
-    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(OSError, match="No space"):
         model.at_prevalence(0.1).save(tmp_path / "model.json")
     assert [mcf.load_model(path) for path in tmp_path.iterdir()] == [model]

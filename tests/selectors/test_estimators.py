@@ -65,7 +65,7 @@ def test_finds_the_signal_inside_a_pipeline():
         ({}, 3, "3 classes"),
         ({"n_features_to_select": 0}, 2, "n_features_to_select"),
         ({"step": 1.5}, 2, "step"),
-        ({"chi2_keep": 0}, 2, "cutoff"),
+        ({"chi2_keep": 0}, 2, "chi2_keep cannot be 0"),
         ({"C": 0}, 2, "penalty C"),
         ({"alpha": float("nan")}, 2, "alpha"),
     ],

@@ -93,7 +93,7 @@ def test_visits_with_the_id_on_first_rows_only(read):
     [
         (PATIENTS, {"after_entry": None}, "need a cut-off too"),
         (PATIENTS, {"after_entry": None, "cutoff": None}, "no cut-off"),
-        (PATIENTS, {"gap": -1}, "zero or more"),
+        (PATIENTS, {"gap": -1}, "at least 0"),
         (PATIENTS, {"gap": 100}, "No event falls"),
         (PATIENTS, {"end": "nope"}, "no column"),
         (PATIENTS.assign(id=list("aab")), {}, "differing rows"),

@@ -56,7 +56,7 @@ def test_joins_that_would_mislead_are_refused(read, right, on, cause):
         join(read("id,x\na,1\nb,2\n"), read(right), on)
 
 
-def test_a_measurement_is_never_guessed_to_be_the_id():
+def test_a_measurement_is_never_guessed_to_be_the_id(read):
     with pytest.raises(InputError, match="no evident ID"):
         join(read("id,crp\np1,1.0\np2,12.345\np3,7.25\n"), read("id,x\nq1,1\nq2,2\n"))
 

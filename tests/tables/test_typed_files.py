@@ -7,7 +7,7 @@ import pytest
 
 from mcf.errors import InputError
 from mcf.tables import ReadOptions
-from mcf.tables.formats import open_source
+from mcf.tables.formats import open_contents
 
 WRITERS = {"Stata": pyreadstat.write_dta, "SAS": pyreadstat.write_xport, "SPSS": pyreadstat.write_sav}
 MOMENT, DAY = pd.Timestamp("2021-03-05 14:30"), pd.Timestamp("2021-03-05")
@@ -51,7 +51,7 @@ def test_times_in_any_display_format(read, saved, program, display, stored, mean
     column = read(content).table.x
     assert column[0] == meant
     assert pd.isna(column[1])
-    assert bool(open_source(content, ReadOptions()).findings) == (meant == 1.25)
+    assert bool(open_contents(content, ReadOptions()).findings) == (meant == 1.25)
 
 
 def test_parquet_decimals_are_numbers(read):
@@ -63,7 +63,7 @@ def test_parquet_decimals_are_numbers(read):
 def test_short_floats_equal_their_text(kind, powers):
     random = np.random.default_rng(0)
     numbers = np.append(10 ** random.uniform(*powers, 5000), random.normal(size=500).round(2)).astype(kind)
-    grid = open_source(pd.DataFrame({"x": numbers}).to_parquet(), ReadOptions()).grid
+    grid = open_contents(pd.DataFrame({"x": numbers}).to_parquet(), ReadOptions()).grid
     assert grid.words.stored[grid.codes[1:, 0]].tolist() == [float(str(number)) for number in numbers]
 
 
@@ -85,7 +85,7 @@ def test_labels_and_missing_codes_are_passed_on(saved):
     columns = {"pain": [0, 5, 97, 10], "site": ["a", "x", "b", "a"]}
     labels = {"pain": {0: "none", 2.5: "some", 97: "refused"}, "site": {"a": "Leeds"}}
     missing = {"pain": [{"lo": 90, "hi": 99}, -1], "site": ["x"]}
-    source = open_source(saved("SPSS", columns, variable_value_labels=labels, missing_ranges=missing), ReadOptions())
+    source = open_contents(saved("SPSS", columns, variable_value_labels=labels, missing_ranges=missing), ReadOptions())
     assert source.value_labels == {"pain": {"0": "none", "2.5": "some", "97": "refused"}, "site": {"a": "Leeds"}}
     assert source.missing_codes == {"pain": ("-1", "90", "97", "99"), "site": ("x",)}
     assert source.grid.codes[3, 0] == source.grid.codes[2, 1] == 0

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from mcf.tables import ReadOptions
-from mcf.tables.formats import open_source
+from mcf.tables.formats import open_contents
 
 BODY = [[f"P{number}", 40 + number, 60.5 + number % 4, ("no", "yes")[number % 2]] for number in range(8)]
 NAMES = ["id", "age", "weight", "died"]
@@ -25,7 +25,7 @@ def workbook(rows, merge=(), formats=None, change=lambda sheet: None):
 
 
 def messages(content):
-    return {finding.code: finding.message for finding in open_source(content, ReadOptions()).findings}
+    return {finding.code: finding.message for finding in open_contents(content, ReadOptions()).findings}
 
 
 def test_a_value_merged_down_holds_for_each_row(read):
@@ -64,7 +64,7 @@ def test_percent_cells_read_as_they_are_shown(read):
     forms = ["0%", "0.00%", "0.0%", "0%;[Red]-0%", "0%", "0%", '0"%"', "0.0"]
     rows = [["id", "ef"], *([f"P{number}", value] for number, value in enumerate(values))]
     content = workbook(rows, formats={f"B{row}": form for row, form in enumerate(forms, 2)})
-    grid = open_source(content, ReadOptions()).grid
+    grid = open_contents(content, ReadOptions()).grid
     assert grid.words.at(grid.codes[1:, 1]) == ["30%", "7%", "12.3450%", "-50%", "100%", ">55%", "30", "0.3"]
     assert read(content).table.ef.tolist()[:4] == [30, 7, 12.345, -50]
 
@@ -90,7 +90,7 @@ def test_hidden_rows_and_columns_are_read_and_named(read):
 @pytest.mark.parametrize("place", ["XFD1048576", "A900000", "ZZ3"])
 def test_a_stray_cell_is_left_out_and_named(read, place):
     content = workbook([NAMES, *BODY], change=lambda sheet: sheet.__setitem__(place, "x"))
-    assert open_source(content, ReadOptions()).grid.codes.shape == (9, 4)
+    assert open_contents(content, ReadOptions()).grid.codes.shape == (9, 4)
     assert place in messages(content)["stray-cells"]
 
 

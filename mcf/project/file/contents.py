@@ -67,6 +67,7 @@ def contents(project: Project, with_data: bool) -> SavedProject:
     if (dataset := project.dataset) is None:
         raise InputError("Open a table first.")
     jobs = [job for job in reversed(project.jobs()) if job.parts and _belongs(job, dataset, with_data)]
+    cohorts: dict[Provenance | None, SavedCohort]
     cohorts = {asked: _saved_cohort(asked, with_data) for asked in {job.provenance for job in jobs} if asked}
     return SavedProject(
         version=__version__,
@@ -77,7 +78,7 @@ def contents(project: Project, with_data: bool) -> SavedProject:
         preparation=project.preparation,
         controls=dict(project.controls),
         audit=project.audit,
-        runs=tuple(_saved_run(job, job.provenance and cohorts[job.provenance]) for job in jobs),
+        runs=tuple(_saved_run(job, cohorts.get(job.provenance)) for job in jobs),
         files=dict(dataset.files) if with_data else {},
         scoring=project.scoring if with_data else Scoring(),
         file_order=project.file_order,

@@ -31,7 +31,7 @@ def restore(saved: SavedProject, dataset: Dataset, reserve: Reserve) -> tuple[Pr
     keys = {run.key: run.key._replace(table=_table(run, saved, dataset, same)) for run in saved.runs}
     keys = {old: new._replace(settings=_with_keys(new.settings, keys)) for old, new in keys.items()}
     for run in saved.runs:
-        provenance = run.cohort and (same.get(run.cohort) or run.cohort.provenance)
+        provenance = (same.get(run.cohort) or run.cohort.provenance) if run.cohort else None
         if provenance or not run.cohort:
             reserve(project.size + _plan_bytes(run, provenance))
             project.keep(_job(run, keys[run.key], provenance))
@@ -52,7 +52,7 @@ def _asked_again(saved: SavedCohort, key: RunKey, dataset: Dataset, file_order: 
 
 def _table(run: SavedRun, saved: SavedProject, dataset: Dataset, same: Mapping[SavedCohort, Provenance | None]) -> Any:
     """A run whose key names no table that can be opened is out of date, and stays with the cohort that made it."""
-    if run.cohort not in same:
+    if run.cohort is None or run.cohort not in same:
         return run.key.table
     # Another version may split the patients another way, so it must not finish what this one began.
     resumable = len(run.parts) == run.total or saved.version == __version__

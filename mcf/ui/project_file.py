@@ -56,7 +56,8 @@ def _proceed(workspace: Workspace, awaited: Awaited) -> None:
     else:
         project, notice = open_project(awaited.saved, awaited.dataset(), partial(workspace.server.reserve, workspace))
         workspace.open(project)
-        st.session_state[NOTICE] = f"Opened {awaited.name}. {notice or 'Its results are on their screens.'}"
+        results = "Its results are on their screens." if project.runs else "It holds no results yet."
+        st.session_state[NOTICE] = f"Opened {awaited.name}. {notice or results}"
 
 
 def ask_for_awaited(workspace: Workspace) -> None:

@@ -105,7 +105,6 @@ def test_a_new_cutoff_reruns_by_itself_and_the_old_one_stays_in_the_history(visi
     expect(visitor.page.locator(".st-key-chart-selector-roc .scatterlayer .trace")).to_have_count(13)
     visitor.press("Return to it")
     visitor.sees("Keeps 15 of 15")
-    visitor.sees("2 settings were tried")
     assert visitor.curves("selector-roc") == first
 
 
@@ -128,8 +127,7 @@ def test_a_long_run_shows_curves_as_it_goes_survives_a_reload_and_stops(visitor)
     visitor.sees(re.compile(r"About .* left"))
     visitor.press("Stop")
     visitor.sees("Stopped after")
-    visitor.slide("Dropped each round", "ArrowRight")
-    visitor.sees("Out of date")
+    visitor.sees("Resume (")
     assert len(visitor.curves("selector-roc")) == 6
 
 

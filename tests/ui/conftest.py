@@ -5,6 +5,13 @@ from mcf.ui.server import server
 from tests.ui.screen import Gate
 
 
+@pytest.fixture(autouse=True)
+def no_warm_up(monkeypatch):
+    """Idle workers would compile and import for studies that these tests never send them."""
+    monkeypatch.setattr("mcf.ui.server.warm_up", bool)
+    monkeypatch.setattr("mcf.ui.server.load_learners", bool)
+
+
 @pytest.fixture
 def gate(monkeypatch):
     """In place of the server's processes. Nothing starts unasked, since that depends on the machine's speed."""

@@ -52,7 +52,8 @@ class Screen:
         self.gate, self.app = gate, AppTest.from_file(APP, default_timeout=120)
         if cookie:
             self.app.session_state[COOKIE] = cookie
-        self.cookie = self.app.run().session_state[COOKIE]
+        assert [(error.message, error.stack_trace) for error in self.app.run().exception] == []
+        self.cookie = self.app.session_state[COOKIE]
         self.workspace = server().workspace(self.cookie)
         self.app.query_params.update(link)
 

@@ -12,6 +12,7 @@ import pytest
 from mcf.cohort import edits
 from mcf.project.dataset import Dataset
 from mcf.project.file import open_project, read_project, save_project
+from mcf.project.scoring import Scoring
 from mcf.project.source import Join
 from mcf.ui.selectors.settings import asked_settings
 from tests.samples import patients
@@ -31,7 +32,7 @@ class Walk:
         features = made[["noise 0", "noise 1", "marker", "guard"]].add_prefix(f"table{self.tables} ")
         self.screen.open(features.assign(id=[f"p{row}" for row in range(48)], status=made["status"]))
         project = self.screen.project
-        assert not (project.runs or project.controls or project.drafts or project.scoring)
+        assert not (project.runs or project.controls or project.drafts) and project.scoring == Scoring()
         assert not project.audit.saw_ranking(project.cohort)
         self.finished, self.saw = {}, None
         self.screen.go("selectors").set("Folds", 2)
@@ -99,9 +100,8 @@ class Walk:
         assert {key: now.get(key) for key in self.finished} == self.finished
         self.finished = now
         json.dumps(project.controls)
-        assert project.audit.columns_in_hindsight(project.cohort) == (
-            self.saw not in (None, set(project.cohort.columns))
-        )
+        changed = self.saw ^ set(project.cohort.columns) if self.saw else ()
+        assert project.audit.columns_in_hindsight(project.cohort) == sorted(changed)
         self._check_marking(whole=False)
         if self.key in now and self.random.random() < 0.3:
             record = json.loads(ZipFile(io.BytesIO(screen.download("select-results.zip"))).read("run.json"))

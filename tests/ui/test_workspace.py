@@ -54,7 +54,8 @@ def test_stopping_or_forgetting_a_shared_run_leaves_the_other_visitor_s_going(se
     server.forget("b")
     wait_until(lambda: not staying.running)
     assert staying.finished
-    assert not server.workspace("a").project.jobs()[0].finished
+    # A run stopped before its first step leaves no job behind.
+    assert not any(job.finished or job.running for job in server.workspace("a").project.jobs())
 
 
 def test_past_a_budget_the_refusal_is_polite_and_loses_nothing(server):

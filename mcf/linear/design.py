@@ -68,9 +68,10 @@ def _sparse_design(X: sparse.csc_array, scaling: Scaling) -> Design:
 
 def column_products(design: Design, columns: Ints, included: Flags) -> Floats:
     """ZᵀZ for these columns, over the included rows."""
-    full, entries, offset, order = _blocks(design, columns, included)
-    if not len(offset):
+    if (design.slot[columns] >= 0).all():
+        full = _gathered(design.full, design.slot[columns], np.flatnonzero(included))
         return full @ full.T
+    full, entries, offset, order = _blocks(design, columns, included)
     sums = entries.sum(axis=1)
     among_sparse = (entries @ entries.T).toarray() + np.outer(sums, offset)
     among_sparse += np.outer(offset, sums + offset * full.shape[1])
@@ -97,6 +98,16 @@ def _blocks(design: Design, columns: Ints, included: Flags) -> tuple[Floats, spa
     if not included.all():
         full, entries = full.compress(included, axis=1), entries[:, included]
     return full, entries, design.offset[thin], np.argsort(np.argsort(is_sparse, kind="stable"))
+
+
+@kernel
+def _gathered(full: Floats, slots: Ints, rows: Ints) -> Floats:
+    out = np.empty((len(slots), len(rows)))
+    for k in range(len(slots)):
+        column = full[slots[k]]
+        for i in range(len(rows)):
+            out[k, i] = column[np.uint64(rows[i])]
+    return out
 
 
 @kernel

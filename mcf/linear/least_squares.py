@@ -20,7 +20,7 @@ from mcf.linear.design import (
     row_products,
 )
 from mcf.linear.kernels import add_multiple, dot, kernel
-from mcf.linear.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, times
+from mcf.linear.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, ridge_inverse, times
 
 # An eigenvalue under this share of the largest is rounding.
 RANK_TOLERANCE = 1e-12
@@ -73,7 +73,7 @@ class _FeatureSide(LeastSquares):
         self._nullity = null.shape[1]
         self._null = null @ null.T if self._nullity else null
         moments = project_on_columns(self.design, self.columns, self.target * self.included)
-        self._weights = self._inverse @ moments
+        self._weights = times(self._inverse, moments)
 
     def weights(self) -> Floats:
         return self._weights
@@ -152,8 +152,7 @@ class _PatientSide(LeastSquares):
 
 def _inverse_and_null_space(gram: Floats, ridge: float) -> tuple[Floats, Floats]:
     if ridge:
-        inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
-        return (inverse + inverse.T) / 2, np.empty((len(gram), 0))
+        return ridge_inverse(gram, ridge), np.empty((len(gram), 0))
     values, vectors = np.linalg.eigh(gram)
     spanned = values > RANK_TOLERANCE * max(values[-1], 0.0)
     root = vectors[:, spanned] / np.sqrt(values[spanned])

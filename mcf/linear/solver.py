@@ -20,12 +20,14 @@ from mcf.linear.design import (
 )
 from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.scaling import Scaling
-from mcf.linear.symmetric import times
+from mcf.linear.symmetric import ridge_inverse, times
 
 IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500
 # On the gradient's length, which the penalty makes a bound on the error of the weights.
 TOLERANCE = 1e-6
+# A rough fit ends with the first step whose slope is under this many patients' cost: about one standard error long.
+ROUGH_SLOPE = 1.0
 
 
 def solve(
@@ -37,6 +39,7 @@ def solve(
     start: Floats,
     tolerance: float = TOLERANCE,
     gram: Floats | None = None,
+    rough: bool = False,
 ) -> Floats:
     """The weights of `columns`, of which the last must be the intercept's. The design's `gram` only saves time."""
     weights = start.copy()
@@ -46,10 +49,12 @@ def solve(
     if gram is not None:
         # The inverse Hessian, if every patient's loss had the typical curve.
         curve = costs.mean() * y.var() * (8 if IS_HINGE[loss] else 1)
-        guide = np.linalg.inv(curve * gram[np.ix_(columns, columns)] + np.eye(len(columns)))
+        guide = ridge_inverse(curve * gram.take(columns, 0).take(columns, 1), 1.0)
+    if gram is not None and not rough:
         # The sharper the optimum, the nearer a gradient of a given length is to it.
-        tolerance /= min(1.0, np.abs(guide).sum(axis=1).max())
-    _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], guide, weights, tolerance)
+        tolerance /= min(1.0, times(np.abs(guide), np.ones(len(guide))).max())
+    slack = ROUGH_SLOPE * costs.mean() if rough else 0.0
+    _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], guide, weights, tolerance, slack)
     return weights
 
 
@@ -84,6 +89,7 @@ def _newton(
     guide: Floats,
     weights: Floats,
     tolerance: float,
+    slack: float,
 ) -> None:
     n, size = len(signs), len(columns)
     slopes, curves, moves = np.empty(n), np.empty(n), np.empty(n)
@@ -103,12 +109,14 @@ def _newton(
             return
         first = max(first, length)
         # Early steps need not be exact.
-        goal = max(length * min(0.1, math.sqrt(length / first)), 0.5 * tolerance)
+        goal = max(length * (0.25 if slack else min(0.1, math.sqrt(length / first))), 0.5 * tolerance)
         _conjugate_gradients(design, columns, curves, penalty, guide, gradient, goal, step, moves)
         descent = dot(gradient, step)
         if not descent < 0:
             return
         _line_search(weights, step, penalty, descent, scores, moves, signs, costs, hinge, slopes, curves)
+        if -descent < slack:
+            return
 
 
 @inner

@@ -1,9 +1,21 @@
 """Symmetric matrices of which only the lower triangle is kept up to date."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from mcf.arrays import Floats
 from mcf.linear.kernels import kernel
+
+
+def ridge_inverse(gram: Floats, ridge: float) -> Floats:
+    """(gram + ridge)⁻¹, in place of `gram`, of which both triangles must be given."""
+    diagonal = gram.diagonal()
+    # A ridge that is lost in the rounding of the products would leave the matrix singular.
+    np.fill_diagonal(gram, diagonal + np.maximum(ridge, 1e-13 * diagonal))
+    factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    return lapack.dpotri(factor, overwrite_c=True)[0].T
 
 
 @kernel

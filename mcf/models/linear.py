@@ -29,7 +29,11 @@ class LinearModel:
 class LinearFits:
     """Fits "logistic" or "svm" to any of one table's scaled features, and keeps what such fits share."""
 
-    def __init__(self, X: Matrix, y: Flags, scaling: Scaling, weights: Floats | None = None) -> None:
+    def __init__(
+        self, X: Matrix, y: Flags, scaling: Scaling, weights: Floats | None = None, rough: bool = False
+    ) -> None:
+        """`rough` fits stop well within a standard error of the optimum, not at it."""
+        self._rough = rough
         self._design, self._y, self._scaling = build_design(X, scaling), y, scaling
         self._weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=float)
         self._gram = gram_if_worthwhile(self._design)
@@ -41,7 +45,9 @@ class LinearFits:
             top = order[:size]
             start = np.concatenate([found[:-1], np.zeros(len(top) + 1 - len(found)), found[-1:]])
             columns = np.append(top, self._design.n_features)
-            found = solve(self._design, columns, self._y, C * self._weights, loss, start, gram=self._gram)
+            found = solve(
+                self._design, columns, self._y, C * self._weights, loss, start, gram=self._gram, rough=self._rough
+            )
             yield _model(found, self._scaling.subset(top))
 
     def scores(self, loss: str, order: Ints, steps: Sequence[tuple[int, float]], X_test: Matrix) -> Floats:

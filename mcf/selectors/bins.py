@@ -1,16 +1,16 @@
-"""The table as the tree sees it: one bin for each non-zero value of each feature.
+"""The table as the tree sees it: one bin for each non-zero value of each feature, or for each band of them.
 
 Each feature has two runs of bins, both leading towards zero: its negative values ascending, then its positive
 values descending. Any threshold therefore parts the first few bins of one run from all other patients, and
 zeros need never be visited.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from mcf.arrays import Flags, Ints, Matrix
+from mcf.arrays import Flags, Floats, Ints, Matrix
 from mcf.linear.kernels import Indices, kernel
 
 
@@ -26,54 +26,97 @@ class Bins(NamedTuple):
     row_starts: Ints
 
 
-def bin_features(X: Matrix) -> Bins:
-    columns = _by_column(X)
-    columns.eliminate_zeros()
-    feature = np.repeat(np.arange(X.shape[1], dtype=np.uint32), np.diff(columns.indptr))
-    for j in np.flatnonzero(np.bincount(feature[columns.data != 1])):
-        _sort_towards_zero(columns, slice(columns.indptr[j], columns.indptr[j + 1]))
-    run = 2 * feature + (columns.data > 0)
-    opens = np.ones(len(run), bool)
-    opens[1:] = (run[1:] != run[:-1]) | (columns.data[1:] != columns.data[:-1])
-    numbers = opens.cumsum(dtype=np.uint32) - np.uint32(1)
-    by_row = sparse.csc_array((numbers, columns.indices, columns.indptr), shape=X.shape).tocsr()
-    return Bins(
-        run=run[opens],
-        rows=columns.indices.astype(np.uint32),
-        bin_starts=np.append(np.flatnonzero(opens), len(run)),
-        run_starts=np.searchsorted(run, np.arange(2 * X.shape[1], dtype=np.uint32)),
-        of_rows=by_row.data,
-        row_starts=by_row.indptr.astype(np.int64),
-    )
+def bin_features(X: Matrix, bands: int | None = None) -> Bins:
+    """A feature with more distinct non-zero values than `bands` is cut into that many, of equal counts."""
+    values, rows, starts = _by_column(X)
+    tops = [_tops(values[start:end], bands) for start, end in pairwise(starts)]
+    firsts, limits = np.cumsum([0, *map(len, tops)]), np.concatenate(tops)
+    run = (2 * np.repeat(np.arange(len(tops)), np.diff(firsts)) + (limits > 0)).astype(np.uint32)
+    run_firsts = np.searchsorted(run, np.arange(2 * len(tops) + 1))
+    numbers, in_bins, in_rows = _number_entries(values, rows, starts, limits, run_firsts, X.shape[0])
+    bin_starts, row_starts = np.append(0, in_bins.cumsum()), np.append(0, in_rows.cumsum())
+    by_bin, by_row = np.empty((2, bin_starts[-1]), np.uint32)
+    _list_entries(values, rows, numbers, bin_starts.copy(), row_starts.copy(), by_bin, by_row)
+    return Bins(run, by_bin, bin_starts, bin_starts[run_firsts[:-1]], by_row, row_starts)
 
 
-def _by_column(X: Matrix) -> sparse.csc_array:
-    if not isinstance(X, np.ndarray):
-        return X.tocsc(copy=True)
-    # Several times quicker than SciPy's conversion, which goes by way of coordinates.
-    n, p = X.shape
-    return sparse.csc_array((X.T.flatten(), np.tile(np.arange(n), p), n * np.arange(p + 1)), shape=X.shape)
+def _by_column(X: Matrix) -> tuple[Floats, Indices, Ints]:
+    """The entries' values and rows, and where each column starts among them. Some may be zeros."""
+    if isinstance(X, np.ndarray):
+        n, p = X.shape
+        return X.T.ravel(), np.tile(np.arange(n, dtype=np.uint32), p), n * np.arange(p + 1)
+    columns = X.tocsc()
+    return columns.data, columns.indices.astype(np.uint32), columns.indptr.astype(np.int64)
 
 
-def _sort_towards_zero(columns: sparse.csc_array, span: slice) -> None:
-    values, rows = columns.data[span], columns.indices[span]
-    order, negatives = values.argsort(), np.count_nonzero(values < 0)
-    order[negatives:] = order[negatives:][::-1]
-    values[:], rows[:] = values[order], rows[order]
+def _tops(values: Floats, bands: int | None) -> Floats:
+    """The largest value in each of a feature's bins, ascending. No bin spans zero."""
+    ordered = values[values != 0]
+    ordered.sort()
+    closes = np.ones(len(ordered), bool)
+    np.not_equal(ordered[:-1], ordered[1:], out=closes[:-1])
+    if bands is None or np.count_nonzero(closes) <= bands:
+        return ordered[closes]
+    ends = np.append(np.arange(1, bands + 1) * len(ordered) // bands, ordered.searchsorted(0.0))
+    return np.unique(ordered[ends - 1])
+
+
+@kernel
+def _number_entries(
+    values: Floats, rows: Indices, starts: Ints, tops: Floats, run_firsts: Ints, n: int
+) -> tuple[Indices, Ints, Ints]:
+    """Each non-zero entry's bin, and how many such entries each bin and each patient has."""
+    numbers, in_bins, in_rows = np.empty(len(values), np.uint32), np.zeros(len(tops), np.int64), np.zeros(n, np.int64)
+    for j in range(len(starts) - 1):
+        first, positive, end = run_firsts[2 * j], run_firsts[2 * j + 1], run_firsts[2 * j + 2]
+        column, found = values[starts[j] : starts[j + 1]], numbers[starts[j] : starts[j + 1]]
+        found[:] = first
+        # One step of every entry's binary search at a time, so that no step waits for the one before.
+        size = end - first
+        while size > 1:
+            half = size >> 1
+            for at in range(len(column)):
+                found[at] += half * (tops[np.uint64(found[at] + half - 1)] < column[at])
+            size -= half
+        for at in range(len(column)):
+            if column[at] != 0:
+                found[at] += (column[at] > 0) * (positive + end - 1 - 2 * np.int64(found[at]))
+                in_bins[found[at]] += 1
+                in_rows[rows[starts[j] + at]] += 1
+    return numbers, in_bins, in_rows
+
+
+@kernel
+def _list_entries(
+    values: Floats,
+    rows: Indices,
+    numbers: Indices,
+    bin_places: Ints,
+    row_places: Ints,
+    by_bin: Indices,
+    by_row: Indices,
+) -> None:
+    for entry in range(len(values)):
+        if values[entry] != 0:
+            row, number = rows[entry], numbers[entry]
+            by_bin[np.uint64(bin_places[number])], by_row[np.uint64(row_places[row])] = row, number
+            bin_places[number] += 1
+            row_places[row] += 1
 
 
 def keep_features(bins: Bins, alive: Flags) -> Bins:
     """The same bins, with the others' left out of each patient's list."""
     of_rows, row_starts = np.empty_like(bins.of_rows), np.zeros_like(bins.row_starts)
-    _copy_alive(bins, alive, of_rows, row_starts)
+    _copy_alive(bins, alive[bins.run >> 1], of_rows, row_starts)
     return bins._replace(of_rows=of_rows[: row_starts[-1]], row_starts=row_starts)
 
 
 @kernel
 def _copy_alive(bins: Bins, alive: Flags, of_rows: Indices, row_starts: Ints) -> None:
-    size = 0
+    size, listed = np.uint64(0), bins.of_rows
     for row in range(len(row_starts) - 1):
-        for entry in range(bins.row_starts[row], bins.row_starts[row + 1]):
-            of_rows[size] = bins.of_rows[entry]
-            size += alive[bins.run[bins.of_rows[entry]] >> 1]
+        for entry in range(np.uint64(bins.row_starts[row]), np.uint64(bins.row_starts[row + 1])):
+            number = listed[entry]
+            of_rows[size] = number
+            size += np.uint64(alive[number])
         row_starts[row + 1] = size

@@ -34,6 +34,10 @@ class Ranker:
         self._known: dict[str, Any] = {}
 
     @property
+    def approximates(self) -> bool:
+        return self.settings.approximates(len(self.y))
+
+    @property
     def chi_square(self) -> ChiSquareScores:
         return self._once("chi_square", lambda: chi_square(self.X, self.y))
 
@@ -74,10 +78,10 @@ class Ranker:
 
     def _fit_voter(self, key: str) -> Voter:
         if key == "aw-svm":
-            return SvmVoter(self._design, self.y, self.settings.voter_C(len(self.y)))
+            return SvmVoter(self._design, self.y, self.settings.voter_C(len(self.y)), self.approximates)
         if key == "aw-lr":
             return RegressionVoter(self._centered_design, self.y, self.settings.voter_alpha(len(self.y)))
-        return TreeVoter(self._filtered, self.y)
+        return TreeVoter(self._filtered, self.y, self.approximates)
 
     @property
     def _filtered(self) -> Matrix:

@@ -19,6 +19,8 @@ from mcf.selectors.elimination import TIE
 HALF, LOW = 32, 2**32 - 1
 # Bins are marked as touched in blocks of 2**BLOCK.
 BLOCK = 4
+# A coarse tree cuts a number into so many bands, and splits no node with under this share of the patients.
+BANDS, LEAST_SHARE = 32, 1 / 50
 
 
 class Tree(NamedTuple):
@@ -41,15 +43,16 @@ class Workspace(NamedTuple):
     counts: Ints
     pending: Ints
     reach: Ints
+    least: int  # the fewest patients in a node that may split
 
 
 class TreeVoter:
     """Scores a feature by its total information gain in bits, weighted by the share of patients in each node."""
 
-    def __init__(self, X: Matrix, y: Flags) -> None:
+    def __init__(self, X: Matrix, y: Flags, coarse: bool = False) -> None:
         n, p = X.shape
-        self._bins, self._y, self._listed = bin_features(X), y, p
-        self._work = _workspace(self._bins, y)
+        self._bins, self._y, self._listed = bin_features(X, BANDS if coarse else None), y, p
+        self._work = _workspace(self._bins, y, int(n * LEAST_SHARE) if coarse else 0)
         # A root split on a feature that does not exist makes the first call grow the whole tree.
         self._tree = Tree(np.arange(n), np.arange(n), np.zeros(n, np.int64), np.full(n, n), np.full(n, -1), np.zeros(n))
         self._tree.feature[0] = self._n_features = p
@@ -66,11 +69,11 @@ class TreeVoter:
     def copy(self) -> "TreeVoter":
         twin = copy(self)
         twin._tree = deepcopy(self._tree)
-        twin._work = _workspace(self._bins, self._y)
+        twin._work = _workspace(self._bins, self._y, self._work.least)
         return twin
 
 
-def _workspace(bins: Bins, y: Flags) -> Workspace:
+def _workspace(bins: Bins, y: Flags, least: int) -> Workspace:
     n, n_bins = len(y), len(bins.run)
     # Each list in waiting is followed by one for at most half as many patients.
     longest_first = np.sort(np.diff(bins.row_starts))[::-1].cumsum()
@@ -84,6 +87,7 @@ def _workspace(bins: Bins, y: Flags) -> Workspace:
         counts=np.empty(room, np.int64),
         pending=np.empty((n.bit_length() + 2, 5), np.int64),
         reach=np.zeros(n, np.int64),
+        least=least,
     )
 
 
@@ -110,7 +114,7 @@ def _regrow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, gains: Floats
 @inner
 def _grow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, low: int, high: int) -> None:
     total, end = _list_bins(tree, bins, work, alive, low, high)
-    waiting = _push(work.pending, np.int64(0), low, high, total, np.int64(0), end)
+    waiting = _push(work, np.int64(0), low, high, total, np.int64(0), end)
     while waiting:
         waiting -= 1
         node = work.pending[waiting]
@@ -124,23 +128,23 @@ def _grow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, low: int, high:
         small, large = (low, middle, parted), (middle, high, total - parted)
         if 2 * middle > low + high:
             small, large = large, small
-        if _is_mixed(small[2]) or _is_mixed(large[2]):
+        if _may_split(small[2], work.least) or _may_split(large[2], work.least):
             _tally(tree, bins, work, small[0], small[1])
             large_end, small_end = _divide_list(work, start, end)
-            waiting = _push(work.pending, waiting, large[0], large[1], large[2], start, large_end)
-            waiting = _push(work.pending, waiting, small[0], small[1], small[2], end, small_end)
+            waiting = _push(work, waiting, large[0], large[1], large[2], start, large_end)
+            waiting = _push(work, waiting, small[0], small[1], small[2], end, small_end)
 
 
 @inner
-def _is_mixed(count: int) -> bool:
-    return 0 < count >> HALF < count & LOW
+def _may_split(count: int, least: int) -> bool:
+    return 0 < count >> HALF < count & LOW and count & LOW >= least
 
 
 @inner
-def _push(pending: Ints, waiting: int, low: int, high: int, total: int, start: int, end: int) -> int:
-    node = pending[waiting]
+def _push(work: Workspace, waiting: int, low: int, high: int, total: int, start: int, end: int) -> int:
+    node = work.pending[waiting]
     node[0], node[1], node[2], node[3], node[4] = low, high, total, start, end
-    return waiting + _is_mixed(total)
+    return waiting + _may_split(total, work.least)
 
 
 @inner

@@ -15,6 +15,8 @@ from mcf.selectors.elimination import borda_points
 # A patient this close to the margin pulls on no weight, and may stay on either side of it.
 ON_MARGIN = 1e-11
 BLOCK_PIVOTS, MAX_PIVOTS = 10, 60
+# A lazy SVM looks again at who is inside its margin when the survivors have fallen to this share.
+LAZY_SHARE = 0.8
 
 
 class RegressionVoter:
@@ -53,16 +55,20 @@ class RegressionVoter:
 class SvmVoter(RegressionVoter):
     """The squared-hinge SVM is a ridge regression of ±1 on just the patients who are inside its margin."""
 
-    def __init__(self, design: Design, y: Flags, C: float) -> None:
+    def __init__(self, design: Design, y: Flags, C: float, lazy: bool = False) -> None:
+        self._lazy, self._settled_with = lazy, design.n_features
         self._design, self._target, self._ridge = design, np.where(y, 1.0, -1.0), 0.5 / C
         self._twins = _twin_groups(design)
         self._latest = np.zeros(design.n_features + 1)
         self._solve_afresh(np.arange(design.n_features + 1))
 
     def _weights(self, columns: Ints) -> Floats:
+        waits = self._lazy and len(columns) > LAZY_SHARE * self._settled_with
+        if not waits:
+            self._settled_with = len(columns)
         columns = np.append(columns, self._design.n_features)
         self._narrow(columns)
-        weights = self._fit.weights()[self._fit.alive] if self._settle() else self._solve_afresh(columns)
+        weights = self._fit.weights()[self._fit.alive] if waits or self._settle() else self._solve_afresh(columns)
         self._remember(columns, weights)
         return weights[:-1]
 
@@ -74,9 +80,10 @@ class SvmVoter(RegressionVoter):
         costs = np.full(len(self._target), 0.5 / self._ridge)
         # A slight penalty makes the gradient large, and its rounding error with it.
         tolerance = max(1e-9, 1e-14 * costs.sum())
-        weights = solve(self._design, columns, self._target > 0, costs, "svm", self._latest[columns], tolerance)
+        y, start = self._target > 0, self._latest[columns]
+        weights = solve(self._design, columns, y, costs, "svm", start, tolerance, rough=self._lazy)
         self._start(columns, self._target * combine_columns(self._design, columns, weights) < 1)
-        return weights
+        return self._fit.weights() if self._lazy else weights
 
     def _settle(self) -> bool:
         """Move patients across the margin until all are on their side. False if solving afresh is quicker."""
@@ -91,6 +98,8 @@ class SvmVoter(RegressionVoter):
             if allowance < 0:
                 break
             self._fit.toggle(rows)
+            if self._lazy:
+                return True
         return False
 
 

@@ -19,6 +19,8 @@ class Preset:
     voter_C: Callable[[int], float]
     voter_alpha: Callable[[int], float]
     classifier_C: dict[str, float]
+    # With more training patients than this, the shortcuts for long tables are taken.
+    exact_up_to: float
 
 
 PRESETS = {
@@ -31,6 +33,7 @@ PRESETS = {
         voter_alpha=lambda patients: min(10.0 * patients, 15_000.0),
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8},
+        exact_up_to=1_000,
     ),
     "published": Preset(
         label="As published (our reading)",
@@ -38,6 +41,7 @@ PRESETS = {
         voter_C=lambda _: 1.0,
         voter_alpha=lambda _: 0.0,
         classifier_C={"logistic": 1.0, "svm": 1.0},
+        exact_up_to=inf,
     ),
 }
 PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
@@ -75,6 +79,9 @@ class SelectorSettings(Settings):
     def most_kept(self, features: int) -> int:
         """The most of so many features that the filter can keep."""
         return min(int(self.chi2_keep), features) if self.chi2_keep >= 1 else features
+
+    def approximates(self, patients: int) -> bool:
+        return patients > PRESETS[self.preset].exact_up_to
 
     def voter_C(self, patients: int) -> float:
         return PRESETS[self.preset].voter_C(patients) if self.C is None else float(self.C)

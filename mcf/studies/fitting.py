@@ -143,7 +143,7 @@ class _Fitter:
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier
         C = linear_C(loss, fold.selection.preset, run[0].settings)
-        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling)
+        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling, rough=fold.ranker.approximates)
         return self.linear.scores(loss, order, [(candidate.size or len(order), C) for candidate in run], self.X_test)
 
     def _fit_one(self, candidate: Candidate, kept: Ints) -> tuple[Floats, tuple[float, float]]:

@@ -1,23 +1,14 @@
-"""How this package compiles with Numba, and the vector operations that its kernels share."""
+"""The vector operations that kernels share."""
 
-from functools import partial
-from typing import Any
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from mcf.arrays import Floats
+from mcf.compiled import inner as inner
+from mcf.compiled import kernel as kernel
 
 # Unsigned, so that indexing by them needs no check for a negative.
 Indices = NDArray[np.uint32]
-
-# Sums may be regrouped so that they vectorise; infinities and comparisons keep their meaning.
-_compile: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-
-kernel = _compile(cache=True, no_cfunc_wrapper=True)
-# For functions that only kernels call. Without an entry from Python they compile in half the time.
-inner = _compile(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner

@@ -141,7 +141,8 @@ class PanelModel:
         limits = {column.name: (column.below, column.above) for column in self.columns}
         below, above = np.array([limits[term.column] for term in self.terms], dtype=float).T
         places = np.arange(len(self.terms))
-        return dense(Prepared(places, self._each("fill"), self._each("log_floor"), below, above).apply(X))
+        curves = tuple((at, term.curve) for at, term in enumerate(self.terms) if term.curve)
+        return dense(Prepared(places, self._each("fill"), self._each("log_floor"), below, above, curves).apply(X))
 
     def _each(self, name: str) -> Floats:
         return np.array([getattr(term, name) for term in self.terms], dtype=float)

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from mcf.arrays import Flags, Floats
+from mcf.cohort.curve import Curve
 from mcf.errors import InputError
 from mcf.findings import Finding, Wording, private
 from mcf.tables.column import Column, columns_of
@@ -25,7 +26,8 @@ FOLD, LUCK = 2, 0.001
 class Term:
     """One feature: a number, or 1 for a category's `level`.
 
-    A gap becomes `fill`. A positive `log_floor` then turns x into log2(max(x, log_floor) / log_floor).
+    A gap becomes `fill`. A positive `log_floor` then turns x into log2(max(x, log_floor) / log_floor),
+    and a `curve` turns that into its height.
     `mean` and `sd` describe the result among the training patients, and `quartiles` a number as it was recorded.
     `reference` is the level that a category's odds ratios compare with.
     """
@@ -40,6 +42,7 @@ class Term:
     sd: float
     quartiles: tuple[float, float, float] | None = None
     reference: str | None = None
+    curve: Curve | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -146,7 +146,9 @@ class Project:
 
     def is_current(self, job: Job) -> bool:
         """Whether a job is on the table, the question and the preparation as they stand."""
-        prepared_alike = getattr(job.settings, "preparation", self.preparation) == self.preparation
+        prepared_alike = not hasattr(job.settings, "preparation") or job.settings == replace(
+            job.settings, preparation=self.preparation
+        )
         return prepared_alike and job.key == self.key(job.key.study, job.settings)
 
     def table_of(self, job: Job) -> Dataset | None:

@@ -85,6 +85,7 @@ def read_record(content: bytes) -> RunRecord:
             stored["input"]["file_order"] = True
             if stored["command"] == "fit":
                 stored["settings"]["subgroup"] = texts(stored["settings"].get("subgroup"))
+                stored["settings"].setdefault("preparation", {})["shapes"] = False
             source, question = stored["input"]["source"], stored["input"]["question"]
             joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
             source["joins"] = [joined] if joined["file"] else []

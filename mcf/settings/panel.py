@@ -1,6 +1,6 @@
 """What a user can set about a panel."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
 from mcf.fields import Settings, setting
@@ -41,6 +41,8 @@ class PanelSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.preparation.shapes is None:
+            object.__setattr__(self, "preparation", replace(self.preparation, shapes=True))
         if both := sorted(set(self.force) & set(self.bar)):
             raise InputError(f"'{both[0]}' is both forced in and barred. Choose one.")
         if self.shuffles:

@@ -53,3 +53,6 @@ class Preparation(Settings):
     pareto: bool = setting(False, "Pareto scaling instead of standardising")
     impute: str = setting("median", "how to fill gaps", choices=IMPUTATIONS)
     max_missing: float = setting(1.0, "remove features with more gaps than this", "SHARE", low=0, high=1)
+    shapes: bool | None = setting(
+        None, "log skewed numbers, and give a curve to those that clearly need one", unset="only for a panel"
+    )

@@ -16,7 +16,7 @@ class Fold:
         self.cohort, self.train, self.y = cohort, train, cohort.y[train]
         self.selection = replace(selection, pareto=preparation.pareto)
         rows = cohort.X[train]
-        self.prepared = fit_preparation(rows, cohort.sources, preparation)
+        self.prepared = fit_preparation(rows, cohort.sources, preparation, self.y)
         self.X = self.prepared.apply(rows)
 
     def rows(self, patients: Ints, keep_gaps: bool = False) -> Matrix:

@@ -79,6 +79,7 @@ def _terms(cohort: Cohort, fitted: FittedPanel, recorded: Floats) -> tuple[Term,
                 sd=float(X[:, at].std()),
                 quartiles=_quartiles(recorded[:, at]) if is_number else None,
                 reference=None if is_number else _reference(cohort, feature.column),
+                curve=dict(prepared.curves).get(at),
             )
         )
     return tuple(terms)

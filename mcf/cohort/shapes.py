@@ -1,0 +1,166 @@
+"""Which numbers get a log, and which a curve. Each row of an array is one column of the table."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.special import expit, logit
+
+from mcf.arrays import Flags, Floats, Ints
+from mcf.cohort.curve import Curve, logged
+from mcf.cohort.shape_kernels import explained, skews, tally
+from mcf.stats.splines import KNOT_QUANTILES, spline_basis
+
+CURVE_P, CURVE_FDR = 0.001, 0.05
+# A curve is level beyond this share of the patients at each end, so that a few extreme values cannot steer it.
+TAIL = 0.01
+# Curves are fitted on bins of a column, each at its mean value, so that a long table costs one pass.
+BINS = 64
+# A whole spline that explains less than this chi-square has no bend worth testing. CURVE_P needs 13.8.
+_WORTH_TESTING = 10.0
+# Enough to keep a curve finite where it separates the classes, and too little to move any other.
+_RIDGE = 1e-4
+
+
+class Response(Protocol):
+    """An outcome as each row's `events` in its `exposure`. For a time to an event, that is the cumulative hazard."""
+
+    @property
+    def events(self) -> Floats: ...
+
+    @property
+    def exposure(self) -> Floats: ...
+
+    def score(self, rate: Floats) -> Floats:
+        """The link function."""
+
+    def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
+        """For one unit of exposure: the cumulant function, and its derivatives, the rate and the variance."""
+
+
+class TwoClasses:
+    def __init__(self, y: Flags) -> None:
+        self.events, self.exposure = y.astype(float), np.ones(len(y))
+
+    def score(self, rate: Floats) -> Floats:
+        return logit(rate)
+
+    def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
+        rate = expit(score)
+        return np.logaddexp(0, score), rate, rate * (1 - rate)
+
+
+def log_floors(ordered: Floats, known: Ints, below: Floats) -> Floats:
+    """`below`, cut to two digits, for each sorted row whose skew a log lessens, and otherwise 0."""
+    if not (below > 0).any():
+        return np.zeros(len(below))
+    floors = _rounded(np.maximum(below, 0), _second_digit(below), np.floor)
+    # With two values, or three evenly spaced, the skews differ by rounding alone.
+    lessened = abs(skews(logged(ordered, floors[:, np.newaxis]), known)) < abs(skews(ordered, known)) - 1e-9
+    return np.where(lessened, floors, 0)
+
+
+def curve_points(ordered: Floats, known: Ints) -> Floats:
+    """For each sorted row: a curve's low end, its knots and its high end, rounded so as to be no patient's values."""
+    last = known[:, np.newaxis] - 1
+    places = np.rint(last * np.array([TAIL, *KNOT_QUANTILES, 1 - TAIL])).astype(int)
+    points = np.take_along_axis(ordered, places.clip(1, last - 1).clip(0), axis=1)
+    gaps = np.diff(points[:, 1:-1])
+    nearest = np.minimum(gaps[:, [0, 0, 0, 1, 2, 2]], gaps[:, [0, 0, 1, 2, 2, 2]])
+    # Two digits, or as many as keep the knots apart, as those of a pH.
+    digit = np.minimum(_second_digit(points), _second_digit(nearest / 2) + 1)
+    return np.maximum.accumulate(_rounded(points, digit, np.rint), axis=1)
+
+
+def _second_digit(values: Floats) -> Floats:
+    """The power of ten that it stands for."""
+    return np.floor(np.log10(np.where(abs(values) > 1e-300, abs(values), 1))) - 1
+
+
+def _rounded(values: Floats, digit: Floats, to_whole: np.ufunc) -> Floats:
+    # Only whole powers of ten are exact, so that 0.3 must come from 3 / 10.
+    up, down = 10.0 ** np.maximum(-digit, 0), 10.0 ** np.maximum(digit, 0)
+    return to_whole(values * up / down * (1 + 1e-12)) * down / up
+
+
+class CurveSearch:
+    """Tests columns for a bend, a block at a time, and then allows for how many there were."""
+
+    def __init__(self, response: Response) -> None:
+        self.response, self.tested = response, 0
+        self.found: list[tuple[float, int, Curve]] = []
+
+    def add(self, features: Ints, values: Floats, points: Floats, floors: Floats) -> None:
+        """Test the rows of `values`, with gaps as NaN. One with tied knots has too few values for a curve."""
+        marks = logged(points, floors[:, np.newaxis])
+        at = np.flatnonzero((np.diff(marks[:, 1:-1]) > 0).all(axis=1))
+        self.tested += len(at)
+        if len(at) < len(values):
+            features, values, points, floors, marks = features[at], values[at], points[at], floors[at], marks[at]
+        widths, response = marks[:, -1:] - marks[:, :1], self.response
+        knots, sums = (marks[:, 1:-1] - marks[:, :1]) / widths, np.zeros((len(at), BINS, 3))
+        ends = np.ascontiguousarray(marks[:, [0, -1]])
+        tally(logged(values, floors[:, np.newaxis]), ends, response.events, response.exposure, sums)
+        exposure, events = np.einsum("jbk->kj", sums)[:2]
+        flat = response.score(events / exposure)
+        variance = response.moments(flat)[2]
+        worth = np.flatnonzero((explained(sums, knots) > _WORTH_TESTING * variance) & (variance > 0))
+        if len(worth):
+            p_values, weights = _test_bends(response, sums[worth], knots[worth], flat[worth])
+            for j, p, own in zip(worth, p_values, weights / widths[worth], strict=True):
+                if p < CURVE_P:
+                    low, *inner, high = points[j].tolist()
+                    self.found.append((p, int(features[j]), Curve(low, high, tuple(inner), tuple(own.tolist()))))
+
+    def curves(self) -> dict[int, Curve]:
+        """By feature. Benjamini and Hochberg's rule keeps chance bends among thousands of columns from the ranking."""
+        ranked = sorted(self.found, key=lambda found: found[0])
+        passing = [rank for rank, (p, _, _) in enumerate(ranked, 1) if p <= CURVE_FDR * rank / self.tested]
+        return {feature: curve for _, feature, curve in ranked[: max(passing, default=0)]}
+
+
+@dataclass(frozen=True)
+class _Regressions:
+    """One for each column, on its bins. `design` is columns by bins by terms."""
+
+    response: Response
+    design: Floats
+    exposure: Floats
+    events: Floats
+
+    def newton(self, weights: Floats, terms: int) -> tuple[Floats, Floats, Floats]:
+        """At `weights`: the log-likelihood, Newton's step in the first `terms`, and their score statistic."""
+        scores, design = (self.design @ weights[..., np.newaxis])[..., 0], self.design[..., :terms]
+        cumulant, rate, variance = self.response.moments(scores)
+        across = design.transpose(0, 2, 1)
+        slope = (across @ (self.events - self.exposure * rate)[..., np.newaxis])[..., 0] - _RIDGE * weights[:, :terms]
+        information = (across * (self.exposure * variance)[:, np.newaxis]) @ design + _RIDGE * np.eye(terms)
+        step = np.zeros_like(weights)
+        step[:, :terms] = np.linalg.solve(information, slope[..., np.newaxis])[..., 0]
+        fit = (self.events * scores - self.exposure * cumulant).sum(axis=1) - _RIDGE / 2 * (weights**2).sum(axis=1)
+        return fit, step, (slope * step[:, :terms]).sum(axis=1)
+
+    def fitted(self, weights: Floats, terms: int) -> tuple[Floats, Floats]:
+        """The weights and the log-likelihood. A step that makes a column's fit worse is halved."""
+        fit, step, left = self.newton(weights, terms)
+        for _ in range(50):
+            if not (moving := left > 1e-4).any():
+                break
+            new_fit, new_step, new_left = self.newton(weights + step, terms)
+            better = moving & (new_fit >= fit)
+            weights = weights + step * better[:, np.newaxis]
+            step = np.where(better[:, np.newaxis], new_step, step / 2)
+            fit, left = np.where(better, new_fit, fit), np.where(better, new_left, left)
+        return weights, fit
+
+
+def _test_bends(response: Response, sums: Floats, knots: Floats, flat: Floats) -> tuple[Floats, Floats]:
+    """The p-values of splines against lines, and the splines' weights. `flat` is each column's constant score."""
+    exposure, events, places = np.moveaxis(sums, -1, 0)
+    basis = spline_basis(places / np.where(exposure > 0, exposure, 1), knots)
+    fits = _Regressions(response, np.dstack([np.ones_like(events), basis]), exposure, events)
+    line, line_fit = fits.fitted(flat[:, np.newaxis] * np.eye(4)[0], 2)
+    curve, curve_fit = fits.fitted(line, 4)
+    # With few events the score test alone overstates, so the likelihood ratio has to agree.
+    chi_square = np.minimum(fits.newton(line, 4)[2], 2 * (curve_fit - line_fit))
+    return np.exp(-chi_square / 2), curve[:, 1:]

@@ -1,0 +1,28 @@
+"""Restricted cubic splines: cubic between the knots, and straight beyond the outer two."""
+
+from typing import Any
+
+import numpy as np
+
+from mcf.arrays import Floats
+
+# Harrell's places for four knots.
+KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
+
+
+def bend(x: Any, knot: Any, first: Any, next_to_last: Any, last: Any) -> Any:
+    """The term that starts at `knot`, in the units of x. For numbers, in a kernel too, or for arrays."""
+    own, inner, outer = np.maximum(x - knot, 0.0), np.maximum(x - next_to_last, 0.0), np.maximum(x - last, 0.0)
+    tail = (inner * inner * inner * (last - knot) - outer * outer * outer * (next_to_last - knot)) / (
+        last - next_to_last
+    )
+    return (own * own * own - tail) / (last - first) ** 2
+
+
+def spline_basis(x: Floats, knots: Floats) -> Floats:
+    """x, and then a bend for each knot but the last two, along a new last axis, scaled as in R's rms.
+
+    For many columns at once, `x` is columns by values and `knots` is columns by knots.
+    """
+    each = np.moveaxis(knots[..., np.newaxis], -2, 0)
+    return np.stack([x, *(bend(x, knot, each[0], each[-2], each[-1]) for knot in each[:-2])], axis=-1)

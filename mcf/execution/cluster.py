@@ -1,15 +1,17 @@
 """The executor for a Dask cluster."""
 
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
 from mcf.execution.local import Local
-from mcf.execution.runner import Executor, Submit, Task
+from mcf.execution.runner import Executor, Plan, Submit, Task
 
 CONNECT_SECONDS = 5
 
@@ -19,10 +21,10 @@ class Cluster:
     address: str
 
     @contextmanager
-    def open(self, shared: Any) -> Iterator[Submit]:
+    def open(self, plan: Plan) -> Iterator[Submit]:
         with self.connect() as client:
-            # A copy on every worker, so that the loss of one loses no data.
-            [held] = client.scatter([shared], broadcast=True, hash=False)
+            # A task, which the scheduler can run again. Scattered data is gone with the last worker that holds it.
+            held = client.submit(pickle.loads, pickle.dumps(plan.shared, protocol=5), key=f"shared-{uuid4().hex}")
             futures: list[Any] = []
 
             def submit(task: Task) -> Any:
@@ -35,9 +37,12 @@ class Cluster:
     def connect(self) -> Any:
         """A client of a scheduler that answers and has a worker."""
         try:
+            import dask
             from distributed import Client
         except ImportError:
             raise InputError('A scheduler needs Dask. Install it with: pip install ".[dask]"') from None
+        # The table is meant to be in the graph.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
         try:
             client = Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):

@@ -11,7 +11,7 @@ from threading import Condition, Lock, Thread
 from typing import Any
 
 from mcf.errors import InputError
-from mcf.execution.runner import Submit, Task
+from mcf.execution.runner import Plan, Submit, Task
 from mcf.execution.worker import Worker, hold, release, run_on_held
 
 # An abandoned task may end by itself for this long, which spares starting a new process.
@@ -161,5 +161,5 @@ class Share:
     pool: Pool
     owner: Hashable
 
-    def open(self, shared: Any) -> AbstractContextManager[Submit]:
-        return self.pool.open(shared, self.owner)
+    def open(self, plan: Plan) -> AbstractContextManager[Submit]:
+        return self.pool.open(plan.shared, self.owner)

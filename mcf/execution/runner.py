@@ -19,22 +19,24 @@ class Plan(Generic[Result]):
 
     Each task is a picklable function of `shared`, which reaches each worker once. It uses one core, and holds its own
     seed. `collect` makes a result from whichever tasks have ended, keyed and ordered by their position.
+    `needs` names the modules that tasks import as they go, for a new process to load before it takes one.
     """
 
     shared: Any
     tasks: Sequence[Task]
     collect: Callable[[Mapping[int, Any]], Result]
+    needs: tuple[str, ...] = ()
 
 
 class Executor(Protocol):
-    def open(self, shared: Any) -> AbstractContextManager[Submit]:
-        """A way to submit tasks on `shared`. Leaving the context abandons those that have not ended."""
+    def open(self, plan: Plan) -> AbstractContextManager[Submit]:
+        """A way to submit the plan's tasks. Leaving the context abandons those that have not ended."""
 
 
 def run(plan: Plan, executor: Executor, stop: Event | None = None) -> Iterator[tuple[int, Any]]:
     """Each task's position and output, as it ends, until all have or `stop` is set."""
     ended: SimpleQueue[Future] = SimpleQueue()
-    with executor.open(plan.shared) as submit:
+    with executor.open(plan) as submit:
         pending = {submit(task): position for position, task in enumerate(plan.tasks)}
         for future in pending:
             future.add_done_callback(ended.put)

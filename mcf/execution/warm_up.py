@@ -13,5 +13,9 @@ def warm_up() -> None:
 
 def load_learners() -> None:
     """What only the imbalance and panel studies need. It can wait until the worker is idle."""
-    for module in ("mcf.studies.imbalance.study", "mcf.studies.panel.study", "sklearn.svm", "xgboost"):
+    load(("mcf.studies.imbalance.study", "mcf.studies.panel.study", "sklearn.svm", "xgboost"))
+
+
+def load(modules: tuple[str, ...]) -> None:
+    for module in modules:
         import_module(module)

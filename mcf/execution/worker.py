@@ -1,6 +1,7 @@
 """One worker process, from both ends of its pipe. Data reaches it by that pipe alone, never by disk."""
 
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any
 
+import numpy as np
 import psutil
 from loky.backend import get_context
 
@@ -21,6 +23,9 @@ WORKER_LOST = (
     "The computation was cut short because its worker stopped, perhaps for lack of memory. "
     "Your table is still here: run it again, or try fewer features."
 )
+
+# A pipe reads a message into a new buffer and copies it on, which is quick only while that fits the cache.
+PIECE = 2**18
 
 _held: dict[int, Any] = {}
 
@@ -56,11 +61,11 @@ class Worker:
     def call(self, function: Callable[..., Any], *arguments: Any, give_up: Callable[[], bool] = bool) -> Any:
         """Run a function in the process. If `give_up` comes true first, the process is killed."""
         try:
-            self._pipe.send((function, arguments))
+            _send(self._pipe, (function, arguments))
             while not self._pipe.poll(0.05):
                 if give_up():
                     raise EOFError
-            value, error = self._pipe.recv()
+            value, error = _receive(self._pipe)
         except (EOFError, OSError):
             self.kill()
             raise InputError(WORKER_LOST) from None
@@ -85,6 +90,33 @@ class Worker:
         self._pipe.close()
 
 
+def _send(pipe: Connection, message: object) -> None:
+    """Arrays go from where they lie, without a copy in the pickle."""
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(message, protocol=5, buffer_callback=lambda buffer: _set_aside(buffer, buffers))
+    views = [buffer.raw() for buffer in buffers]
+    pipe.send((rest, list(map(len, views))))
+    for view in views:
+        for start in range(0, len(view), PIECE):
+            pipe.send_bytes(view[start : start + PIECE])
+
+
+def _set_aside(buffer: pickle.PickleBuffer, buffers: list[pickle.PickleBuffer]) -> bool:
+    """True leaves a small array in the pickle."""
+    if is_large := buffer.raw().nbytes > PIECE:
+        buffers.append(buffer)
+    return not is_large
+
+
+def _receive(pipe: Connection) -> Any:
+    rest, sizes = pipe.recv()
+    buffers = [np.empty(size, np.uint8).data for size in sizes]
+    for buffer in buffers:
+        for start in range(0, len(buffer), PIECE):
+            pipe.recv_bytes_into(buffer, start)
+    return pickle.loads(rest, buffers=buffers)
+
+
 def _serve(pipe: Connection, server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with, args=(server_pid,), daemon=True).start()
@@ -94,13 +126,13 @@ def _serve(pipe: Connection, server_pid: int) -> None:
 
 def _answer(pipe: Connection) -> bool:
     try:
-        function, arguments = pipe.recv()
+        function, arguments = _receive(pipe)
     except EOFError:
         return False
     try:
-        pipe.send((function(*arguments), None))
+        _send(pipe, (function(*arguments), None))
     except Exception as error:
-        pipe.send((None, error))
+        _send(pipe, (None, error))
     return True
 
 

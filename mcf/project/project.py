@@ -18,6 +18,7 @@ from mcf.project.dataset import Dataset
 from mcf.project.provenance import Provenance
 from mcf.project.runs import Job, RunKey
 from mcf.project.scoring import Scoring
+from mcf.studies.rankings import Rankings
 
 
 @dataclass(eq=False)
@@ -43,6 +44,7 @@ class Project:
     file_order: bool = False
 
     def __post_init__(self) -> None:
+        self.rankings = Rankings()
         self._suggested: Question | None = None
         self._sizes = {slot: size_of(held) for slot in ("drafts", "scoring") if (held := getattr(self, slot))}
         self._answer: tuple[tuple, Provenance | None] = ((), None)
@@ -51,6 +53,8 @@ class Project:
     def read_as(self, dataset: Dataset) -> None:
         """Work on this reading of the project's table."""
         self.reserve(dataset.size - (self.dataset.size if self.dataset else 0))
+        if dataset.key != self._asked[0]:
+            self.rankings = Rankings()
         table, example, self.dataset = dataset.reading.table, dataset.source.example, dataset
         # A suggestion gives way to a better one. What the user has said stays, as far as its columns have.
         if self.question is None or self.question is self._suggested:
@@ -182,7 +186,7 @@ class Project:
 
     @property
     def size(self) -> int:
-        return self._size_with(self.jobs())
+        return self._size_with(self.jobs()) + self.rankings.size
 
     def _size_with(self, jobs: list[Job]) -> int:
         asked = {job.provenance for job in jobs} | {self._answer[1]}

@@ -7,6 +7,7 @@ from mcf.arrays import Ints, Matrix
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation, fit_preparation
 from mcf.selectors import Ranker, SelectorSettings
+from mcf.studies.rankings import RecallingRanker
 
 
 class Fold:
@@ -30,7 +31,7 @@ class Fold:
 
     @cached_property
     def ranker(self) -> Ranker:
-        return Ranker(self.X, self.y, self.selection)
+        return RecallingRanker(self.X, self.y, self.selection)
 
     def ranking(self, selector: str) -> Ints:
         """The cohort's features that pass the filter, best first."""

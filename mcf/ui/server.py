@@ -22,6 +22,7 @@ from mcf.execution.warm_up import load_learners, warm_up
 from mcf.memory import MB
 from mcf.project.runs import Job
 from mcf.settings.server import ServerSettings
+from mcf.studies.rankings import Rankings
 from mcf.tables.limits import MAX_BYTES
 from mcf.ui.jobs import Computation
 from mcf.ui.logs import redact_errors
@@ -49,6 +50,10 @@ class Server:
     def runs_going(self) -> int:
         return sum(len(workspace.running) for workspace in list(self.workspaces.values()))
 
+    @property
+    def size(self) -> int:
+        return sum(workspace.size for workspace in list(self.workspaces.values()))
+
     def forget(self, cookie: str) -> None:
         if workspace := self.workspaces.pop(cookie, None):
             workspace.erase()
@@ -74,10 +79,7 @@ class Server:
                 f"Sorry, that would take more than the {self.settings.workspace_mb:,} MB of memory that one visitor "
                 "may use. What you had is still here. Try a smaller table, or fewer repeats."
             )
-        if (
-            more + in_workers > 0
-            and sum(w.size for w in list(self.workspaces.values())) + more + in_workers > self.budget
-        ):
+        if more + in_workers > 0 and self.size + more + in_workers > self.budget:
             raise InputError(
                 "Sorry, the server does not have enough memory free for that just now. "
                 "What you had is still here. Try again later, or with a smaller table."
@@ -91,7 +93,9 @@ class Server:
                 size = job.provenance.size if job.provenance else 0
                 self.reserve(workspace, 0, in_workers=size * COPIES_IN_A_WORKER * self.pool.cores if self.pool else 0)
                 executor = Share(self.pool, workspace.tag) if self.pool else Cluster(str(self.settings.scheduler))
-                known = Computation(job, executor, workspace.reserve)
+                # A run on made-up patients has no use for a table's rankings, and may outlive their owner.
+                rankings = workspace.project.rankings if job.provenance else Rankings()
+                known = Computation(job, executor, workspace, rankings)
             if public:
                 self._public[job.key] = known
             known.watchers.add(workspace.tag)

@@ -102,13 +102,19 @@ class Workspace:
                     computation.leave(self.tag)
 
     def reserve(self, more: int) -> None:
-        """Make room for `more` bytes, by letting the oldest runs go if need be."""
+        """Make room for `more` bytes, by letting rankings and then the oldest runs go if need be."""
         if more > 0 and self.size + more > self.server.allowance:
+            self.project.rankings.keep({}, room=0)
             for job in self.project.oldest_beyond(self.server.allowance - more):
                 self.project.discard(job.key)
                 self.computations.pop(job.key, None)
                 self.dropped += job.provenance is not None
         self.server.reserve(self, more)
+
+    @property
+    def room(self) -> int:
+        """How many more bytes would fit without anything having to go."""
+        return min(self.server.allowance - self.size, self.server.budget - self.server.size)
 
     @property
     def size(self) -> int:

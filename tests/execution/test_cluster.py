@@ -1,6 +1,10 @@
+import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 from distributed import Client
@@ -12,13 +16,15 @@ from mcf.cohort.question import Question
 from mcf.execution.cluster import Cluster
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
-from mcf.project.runs import Job, RunKey
+from mcf.project.dataset import Dataset
+from mcf.project.source import Source
+from mcf.selectors import PAPER_SELECTORS
 from mcf.settings.selection import SelectorStudySettings
 from mcf.settings.server import ServerSettings
 from mcf.studies.selectors import plan_selectors
 from mcf.ui.server import Server
 from tests.samples import patients
-from tests.servers import free_port, started
+from tests.servers import free_port, started, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -41,19 +47,24 @@ def cluster(tmp_path_factory):
 @pytest.fixture(scope="module")
 def plan():
     cohort = build_cohort(patients(), Question("status", "case"))
-    return plan_selectors(cohort, SelectorStudySettings(sizes=(2, 5), repeats=4))
+    return plan_selectors(cohort, SelectorStudySettings(sizes=(2, 5), folds=3))
 
 
-def test_the_table_goes_once_to_each_worker_and_the_numbers_are_the_local_ones(cluster, plan):
+@pytest.fixture(scope="module")
+def expected(plan):
+    return finish(plan, Local(1)).predictions
+
+
+def test_the_table_is_sent_as_one_piece_and_the_numbers_are_the_local_ones(cluster, plan, expected):
     address, client, _ = cluster
-    held = []
+    held = set()
+    remote = finish(plan, Cluster(address), lambda: held.update(tables(client)))
+    assert len(held) == 1
+    assert_frame_equal(remote.predictions, expected, check_exact=True)
 
-    def note_copies():
-        held.extend(key for keys in client.has_what().values() for key in keys if str(key).startswith("Cohort"))
 
-    remote = finish(plan, Cluster(address), lambda: held or note_copies())
-    assert len(held) == 2 and len(set(held)) == 1
-    assert_frame_equal(remote.predictions, finish(plan, Local()).predictions, check_exact=True)
+def tables(client):
+    return {key: holders for key, holders in client.who_has().items() if str(key).startswith("shared")}
 
 
 def test_the_command_takes_a_scheduler(cluster, tmp_path):
@@ -62,21 +73,37 @@ def test_the_command_takes_a_scheduler(cluster, tmp_path):
     assert (tmp_path / "local/summary.csv").read_bytes() == (tmp_path / "remote/summary.csv").read_bytes()
 
 
-def test_the_server_takes_a_scheduler(cluster, plan):
+def test_the_server_takes_a_scheduler_and_gets_its_rankings_back(cluster, plan, expected):
     server = Server(ServerSettings(scheduler=cluster[0]))
-    computation = server.compute(
-        server.workspace("a"), Job(RunKey("simulate", None, None, None), None, plan), public=False
-    )
-    assert computation.ended.wait(120)
+    workspace = server.workspace("a")
+    workspace.load(Dataset.read(Source("t.csv"), {"t.csv": patients().to_csv(index=False).encode()}))
+    for _ in range(2):
+        workspace.project.runs = {}
+        job = workspace.start("select", lambda *_: plan, None)
+        assert workspace.computations[job.key].ended.wait(120)
+        assert_frame_equal(job.result.predictions, expected, check_exact=True)
+        assert len(workspace.project.rankings.known) == job.total * len(PAPER_SELECTORS)
     assert server.pool is None
-    assert_frame_equal(computation.job.result.summary, finish(plan, Local()).summary, check_exact=True)
 
 
-def test_a_worker_killed_midway_changes_nothing(cluster, plan):
-    address, _, workers = cluster
-    remote = finish(plan, Cluster(address), workers[0].kill)
-    assert workers[0].wait() != 0
-    assert_frame_equal(remote.predictions, finish(plan, Local()).predictions, check_exact=True)
+def test_losing_the_only_worker_with_the_table_during_the_last_task_changes_nothing(cluster, plan, expected, tmp_path):
+    address, client, workers = cluster
+    wait_until(lambda: not tables(client))
+    mark = tmp_path / "pid"
+
+    def last(cohort, task=plan.tasks[0]):
+        if not mark.exists():
+            mark.write_text(str(os.getpid()))
+            time.sleep(120)
+        return task(cohort)
+
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(finish, replace(plan, tasks=[last]), Cluster(address))
+        pid = int(wait_until(lambda: mark.exists() and mark.read_text()))
+        assert [len(holders) for holders in tables(client).values()] == [1]
+        next(worker for worker in workers if worker.pid == pid).kill()
+        first_fold = expected.query("fold == 1").reset_index(drop=True)
+        assert_frame_equal(running.result().predictions, first_fold, check_exact=True)
 
 
 def test_an_unreachable_scheduler_gets_one_clear_line(tmp_path, capsys, monkeypatch):

@@ -8,34 +8,38 @@ import pytest
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution import local
+from mcf.execution.runner import Plan, finish
 from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.selectors import plan_selectors
 from tests.samples import patients
+from tests.servers import wait_until
 
 COHORT = build_cohort(patients(), Question("status", "case"))
-FOLD = plan_selectors(COHORT, SelectorStudySettings()).tasks[0]
-# A worker cannot import a test module, so the task is an expression.
-PID_AND_FIT = partial(eval, "__import__('os').getpid(), fold(cohort)", {"fold": FOLD})
+FOLD = plan_selectors(COHORT, SelectorStudySettings(sizes=(2, 5))).tasks[0]
+# A worker cannot import a test module, so tasks are expressions.
+PID = partial(eval, "__import__('os').getpid()", {})
+REPORT = partial(eval, "__import__('os').getpid(), 'wave' in __import__('sys').modules, fold(cohort)", {"fold": FOLD})
 
 
-@pytest.fixture(autouse=True)
-def every_run_is_long(monkeypatch):
-    monkeypatch.setattr(local, "WORTH_A_PROCESS_SECONDS", 0)
-
-
-def test_a_long_run_gains_a_process_that_gives_the_same_numbers_and_ends_with_it():
-    with local.Local(2).open({"cohort": COHORT}) as submit:
-        futures = [submit(PID_AND_FIT) for _ in range(5_000)]
-        pid, fit = next(own for future in futures if (own := future.result())[0] != os.getpid())
-    assert futures[0].result()[0] == os.getpid()
-    np.testing.assert_array_equal(fit.scores, futures[0].result()[1].scores)
+def test_a_long_plan_has_a_process_that_loads_its_needs_gives_the_same_numbers_and_ends_with_it():
+    plan = Plan({"cohort": COHORT}, [PID] * local.FEWEST_TASKS, dict, needs=("wave",))
+    with local.Local(2).open(plan) as submit:
+        wait_until(lambda: submit(PID).result() != os.getpid())
+        reports = (submit(REPORT).result() for _ in range(100))
+        pid, loaded, fit = next(report for report in reports if report[0] != os.getpid())
+    assert loaded
+    np.testing.assert_array_equal(fit.scores, FOLD(COHORT).scores)
     assert not psutil.pid_exists(pid)
 
 
-def test_a_large_table_is_not_copied(monkeypatch):
-    monkeypatch.setattr(local, "MOST_COPIED", 0)
-    before = set(psutil.Process().children())
-    with local.Local(2).open({"cohort": COHORT}) as submit:
-        for future in [submit(PID_AND_FIT) for _ in range(20)]:
-            future.result()
-        assert set(psutil.Process().children()) <= before
+@pytest.mark.parametrize(("tasks", "size"), [(local.FEWEST_TASKS - 1, 0), (local.FEWEST_TASKS, local.MOST_COPIED)])
+def test_a_short_plan_or_a_large_table_stays_on_threads(monkeypatch, tasks, size):
+    started = []
+    monkeypatch.setattr(local, "Worker", lambda: started.append(1))
+    parts = finish(Plan({"table": bytes(size)}, [PID] * tasks, dict), local.Local(2))
+    assert set(parts.values()) == {os.getpid()} and not started
+
+
+def test_a_task_s_error_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        finish(Plan(0, [lambda shared: 1 / shared], dict), local.Local(2))

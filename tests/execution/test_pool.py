@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Event
 
+import numpy as np
 import psutil
 import pytest
 
@@ -68,6 +69,15 @@ def test_a_worker_killed_while_idle_fails_no_job(pool):
     [pid] = finish(plan_of(task("os.getpid()"), shared={"s": 0}), Share(pool, "a"))
     psutil.Process(pid).kill()
     assert finish(plan_of(*[task("time.sleep(0.02)")] * 12, shared={"s": 0}), Share(pool, "a")) == [None] * 12
+
+
+def test_large_arrays_cross_the_pipe_both_ways_as_they_are(pool):
+    table = np.random.default_rng(0).normal(size=(1001, 77))
+    arrays = [table, np.asfortranarray(table), table[::2], table[:2], table[:0]]
+    [returned] = finish(plan_of(task("shared"), shared={"s": arrays}), Share(pool, "a"))
+    for sent, back in zip(arrays, returned, strict=True):
+        np.testing.assert_array_equal(back, sent)
+        assert back.flags.writeable and np.isfortran(back) == np.isfortran(sent)
 
 
 def test_workers_let_go_of_a_run_s_data_when_it_ends(pool):

@@ -23,12 +23,12 @@ class Gate:
         self.shut, self.computed, self.waiting = False, 0, []
 
     @contextmanager
-    def open(self, shared):
+    def open(self, plan):
         futures = []
 
         def submit(task):
             futures.append(future := Future())
-            self.waiting.append((future, task, shared))
+            self.waiting.append((future, task, plan.shared))
             if not self.shut:
                 self.release(len(self.waiting))
             return future

@@ -1,5 +1,7 @@
 import logging
 import time
+import weakref
+from dataclasses import replace
 
 import pytest
 
@@ -112,3 +114,30 @@ def test_an_error_s_text_stays_out_of_the_log(caplog):
         logging.setLogRecordFactory(factory)
     assert "ValueError" in caplog.text
     assert value not in caplog.text
+
+
+def test_rankings_come_back_from_the_pool_for_one_project_and_go_with_it(server):
+    job, workspace = start(server, "a", upload()), server.workspace("a")
+    wait_until(lambda: job.finished)
+    rankings = workspace.project.rankings
+    assert len(rankings.known) == job.total * len(QUICK.selectors)
+    # Marked rankings show whether the workers used them, and for whom.
+    rankings.keep({key: order[::-1] for key, order in rankings.known.items()})
+    other = replace(QUICK, sizes=(3,))
+    own, stranger = workspace.start("select", plan_selectors, other), start(server, "b", upload(), other)
+    wait_until(lambda: own.finished and stranger.finished)
+    first, again, theirs = (each.result.ranking.orders["mcf-rfe"].tolist() for each in (job, own, stranger))
+    assert again == first[::-1] and theirs == first
+
+    size, held = workspace.size, rankings.size
+    workspace.reserve(server.allowance - size + 1)
+    assert held > 0 and workspace.size == size - held and workspace.dropped == 0
+
+    server.workspace("b").load(upload(100))
+    assert not server.workspace("b").project.rankings.known
+    job = workspace.start("select", plan_selectors, replace(QUICK, seed=1))
+    wait_until(lambda: job.finished)
+    gone = weakref.ref(rankings)
+    del rankings
+    server.forget("a")
+    wait_until(lambda: gone() is None)

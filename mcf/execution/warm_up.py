@@ -4,6 +4,8 @@ from importlib import import_module
 
 from mcf import selectors
 
+LEARNERS = ("sklearn.svm", "xgboost")
+
 
 def warm_up() -> None:
     """Import the studies, and compile the kernels or load them from the cache."""
@@ -13,7 +15,7 @@ def warm_up() -> None:
 
 def load_learners() -> None:
     """What only the imbalance and panel studies need. It can wait until the worker is idle."""
-    load(("mcf.studies.imbalance.study", "mcf.studies.panel.study", "sklearn.svm", "xgboost"))
+    load(("mcf.studies.imbalance.study", "mcf.studies.panel.study", *LEARNERS))
 
 
 def load(modules: tuple[str, ...]) -> None:

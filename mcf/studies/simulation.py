@@ -12,6 +12,7 @@ from scipy.special import ndtri
 from mcf.arrays import Flags, Floats
 from mcf.cohort.cohort import Cohort
 from mcf.execution.runner import Plan
+from mcf.execution.warm_up import LEARNERS
 from mcf.models.classifiers import load_libraries
 from mcf.settings.imbalance import ImbalanceSettings, SimulationSettings
 from mcf.stats.evidence import Evidence
@@ -84,7 +85,7 @@ def plan_simulation(_: object, settings: SimulationSettings) -> Plan["Simulation
     """A task for each condition and repeat. All conditions fill up together."""
     grid = product(range(int(settings.repeats)), conditions_of(settings))
     tasks = [partial(simulate_once, condition=condition, repeat=repeat) for repeat, condition in grid]
-    return Plan(settings.comparison, tasks, lambda parts: Simulation(settings, tuple(parts.values())))
+    return Plan(settings.comparison, tasks, lambda parts: Simulation(settings, tuple(parts.values())), LEARNERS)
 
 
 def simulate_once(settings: ImbalanceSettings, condition: Condition, repeat: int) -> Draw:

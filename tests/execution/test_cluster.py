@@ -68,8 +68,10 @@ def tables(client):
 
 
 def test_the_command_takes_a_scheduler(cluster, tmp_path):
+    patients().to_csv(table := tmp_path / "t.csv", index=False)
+    study = [str(table), "--outcome", "status", "--positive", "case", "--folds", "2", "--sizes", "2"]
     for name, flags in (("local", []), ("remote", ["--scheduler", cluster[0]])):
-        assert main(["simulate", "--methods", "logistic", "--repeats", "2", "--out", str(tmp_path / name), *flags]) == 0
+        assert main(["select", *study, "--out", str(tmp_path / name), *flags]) == 0
     assert (tmp_path / "local/summary.csv").read_bytes() == (tmp_path / "remote/summary.csv").read_bytes()
 
 

@@ -12,6 +12,7 @@ from scipy.special import expit
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
+from mcf.execution.warm_up import LEARNERS
 from mcf.models.classifiers import CLASSIFIERS, load_libraries
 from mcf.models.treatments import TREATMENTS
 from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, ImbalanceSettings, View
@@ -47,7 +48,7 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
         return ImbalanceStudy(cohort, settings, len(splits), arms)
 
     tasks = [partial(score_arms, split=splits[at], arms=lane, settings=settings) for at, lane in steps]
-    return Plan(cohort, tasks, collect)
+    return Plan(cohort, tasks, collect, LEARNERS)
 
 
 def _splits(cohort: Cohort, settings: ImbalanceSettings) -> list[Split]:

@@ -90,7 +90,7 @@ def _measures(model: HeldOut, threshold: float) -> dict[str, float]:
 def plan_rare_outcome(_: object, settings: RareSettings) -> Plan[RareOutcome]:
     comparison = ImbalanceSettings((METHOD,), folds=FOLDS, treatment=settings.treatment, seed=settings.seed)
     plan = plan_imbalance(rare_cohort(settings), comparison)
-    return Plan(plan.shared, plan.tasks, lambda parts: RareOutcome(settings, plan.collect(parts)))
+    return Plan(plan.shared, plan.tasks, lambda parts: RareOutcome(settings, plan.collect(parts)), plan.needs)
 
 
 def rare_cohort(settings: RareSettings) -> Cohort:

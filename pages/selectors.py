@@ -3,12 +3,13 @@ import streamlit as st
 from mcf.selectors import SELECTORS
 from mcf.studies.selectors import plan_selectors
 from mcf.ui.navigation import open_screen
-from mcf.ui.runs import run_controls
+from mcf.ui.runs import run_controls, start_on_arrival
 from mcf.ui.selectors.results import show_result
-from mcf.ui.selectors.settings import ask_settings, growth
+from mcf.ui.selectors.settings import ask_settings, asked_settings, growth
 from mcf.ui.text import explain, say
 
 workspace = open_screen("Selectors", "Which way of choosing features works best here, and how many do you need?")
+start_on_arrival(workspace, "select", plan_selectors, asked_settings(workspace.project))
 
 controls, results = st.columns([1, 2.6], gap="medium")
 with controls, st.container(gap="xsmall"):

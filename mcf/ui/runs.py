@@ -3,11 +3,13 @@
 import io
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import streamlit as st
 
+from mcf.errors import InputError
 from mcf.execution.pool import Share
 from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
@@ -20,9 +22,9 @@ from mcf.ui.widgets import download, fold_out
 from mcf.ui.workspace import Planner, Tab, Workspace
 from mcf.views.common import file_name
 
-# A study that takes no longer than this follows its settings by itself.
+# A study that takes no longer than this follows its settings by itself. One that draws as it goes may take twice.
 QUICK_SECONDS = 6
-POLL_SECONDS, LONGEST_POLL_SECONDS = 0.3, 2.0
+POLL_SECONDS, LONGEST_POLL_SECONDS = 0.15, 2.0
 REDRAW_SECONDS = 0.7
 GLANCE_SECONDS = 2
 START_ON_ARRIVAL = "start on arrival"
@@ -56,7 +58,7 @@ def run_controls(
             workspace.stop(other)
     pressed = st.session_state.pop(START_ON_ARRIVAL, None) == study or st.session_state.get(f"run {study}", False)
     # A reload does not undo a Stop.
-    follows = by_itself or (_is_quick(project, key, growth) and (before or key not in project.runs))
+    follows = by_itself or (_is_quick(project, key, growth, whole) and (before or key not in project.runs))
     with st.container():
         if pressed or (follows and key != before):
             with refusals():
@@ -115,16 +117,25 @@ def offer_selectors() -> None:
     st.button("Compare the five selectors", type="primary", icon=":material/play_arrow:", on_click=go)
 
 
-def _is_quick(project: Project, key: RunKey, growth: Callable[[Any, Any], float]) -> bool:
+def start_on_arrival(workspace: Workspace, study: str, planner: Planner, settings: Hashable) -> None:
+    """Start what another screen's button asked for, so that the workers need not wait for this one's controls."""
+    if st.session_state.get(START_ON_ARRIVAL) == study:
+        # `run_controls` asks again, and shows the refusal in its place.
+        with suppress(InputError):
+            workspace.start(study, planner, workspace.project.pinned(study, settings))
+
+
+def _is_quick(project: Project, key: RunKey, growth: Callable[[Any, Any], float], whole: bool) -> bool:
     timed = next((job for job in project.jobs(key.study) if job.parts and job.key.outcome == key.outcome), None)
-    return timed is not None and (timed.expected_seconds or 0) * growth(timed.settings, key.settings) <= QUICK_SECONDS
+    most = QUICK_SECONDS if whole else 2 * QUICK_SECONDS
+    return timed is not None and (timed.expected_seconds or 0) * growth(timed.settings, key.settings) <= most
 
 
 def watch(job: Job, live: bool = False) -> None:
     """Progress and Stop. A `live` page is drawn again as tasks end: less often, the more runs the server has going."""
-    crowd = max(1.0, current_workspace().server.runs_going / 2)
-    poll = st.fragment(_progress, run_every=min(POLL_SECONDS * crowd, LONGEST_POLL_SECONDS))
-    poll(job.key, len(job.parts) if live else None, time.monotonic() + REDRAW_SECONDS * crowd)
+    going = max(1, current_workspace().server.runs_going)
+    poll = st.fragment(_progress, run_every=min(POLL_SECONDS * going, LONGEST_POLL_SECONDS))
+    poll(job.key, len(job.parts) if live else None, time.monotonic() + REDRAW_SECONDS * max(1, going / 2))
 
 
 def _progress(key: RunKey, drawn: int | None, redraw_at: float) -> None:

@@ -9,10 +9,10 @@ from mcf.stats.roc import aucs, ratio
 FEWEST_EXPECTED = 5
 
 
-def own_p_values(X: Matrix, y: Flags) -> Floats:
+def own_p_values(X: Matrix, y: Flags, own_aucs: Floats | None = None) -> Floats:
     """Mann and Whitney's test for a number. A feature of two values gets Pearson's, or Fisher's where one is rare.
 
-    Gaps are left out. NaN where a class has no value.
+    Gaps are left out. NaN where a class has no value. `own_aucs` spares computing `column_aucs` again.
     """
     classes = X[y], X[~y]
     recorded = np.array([part.shape[0] - count_where(part, np.isnan) for part in classes])
@@ -22,16 +22,17 @@ def own_p_values(X: Matrix, y: Flags) -> Floats:
         highest = block == np.fmax.reduce(block)
         two_valued[at] = (highest | (block == np.fmin.reduce(block)) | np.isnan(block)).all(axis=0)
         carriers[:, at] = highest[y].sum(axis=0), highest[~y].sum(axis=0)
-        p_values[at] = _mann_whitney(block.T, y, *recorded[:, at].astype(float))
+        auc = aucs(y, block.T) if own_aucs is None else own_aucs[at]
+        p_values[at] = _mann_whitney(block.T, auc, *recorded[:, at].astype(float))
     p_values[two_valued] = _two_by_two(recorded[:, two_valued], carriers[:, two_valued])
     return np.where(recorded.all(axis=0), p_values, np.nan)
 
 
-def _mann_whitney(features: Floats, y: Flags, positives: Floats, negatives: Floats) -> Floats:
+def _mann_whitney(features: Floats, auc: Floats, positives: Floats, negatives: Floats) -> Floats:
     """Two-sided and asymptotic, corrected for ties and continuity. SciPy's sits behind a slow import."""
     n, pairs = positives + negatives, positives * negatives
     spread = np.sqrt(pairs / 12 * (n + 1 - ratio(_ties(features), n * (n - 1))).clip(0))
-    z = ratio(np.abs(aucs(y, features) - 0.5) * pairs - 0.5, spread)
+    z = ratio(np.abs(auc - 0.5) * pairs - 0.5, spread)
     return np.minimum(2 * special.ndtr(-z), 1)
 
 

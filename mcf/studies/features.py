@@ -46,7 +46,8 @@ def rank_features(
 def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
     recorded = fold.recorded
-    own_auc, p_values = column_aucs(recorded, fold.y), own_p_values(recorded, fold.y)
+    own_auc = column_aucs(recorded, fold.y)
+    p_values = own_p_values(recorded, fold.y, own_auc)
     effect = standardised_differences(recorded, fold.y)
     # An outlier can pull the mean one way while most patients go the other.
     higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)

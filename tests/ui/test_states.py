@@ -9,6 +9,8 @@ from streamlit.testing.v1 import AppTest
 
 from mcf.cohort import edits
 from mcf.ui import runs
+from mcf.ui.runs import START_ON_ARRIVAL
+from mcf.ui.selectors import settings as selector_controls
 from tests.samples import patients
 from tests.ui.screen import Screen
 
@@ -137,3 +139,17 @@ def test_a_field_with_no_default_can_be_emptied_and_any_other_springs_back():
     assert not app.number_input[0].proto.HasField("default")
     app.number_input[0].set_value(None).run().selectbox[0].set_value(None).run()
     assert app.session_state["got"] == (None, "west")
+
+
+def test_a_comparison_asked_for_on_another_screen_starts_before_the_controls_and_runs_once(gate, monkeypatch):
+    screen, started = Screen(gate).open(patients()), []
+    scores = selector_controls.filter_scores
+
+    def noted(*given):
+        started.append(len(screen.project.runs))
+        return scores(*given)
+
+    monkeypatch.setattr(selector_controls, "filter_scores", noted)
+    screen.app.session_state[START_ON_ARRIVAL] = "select"
+    [job] = screen.go("selectors").project.jobs()
+    assert started == [1] and job.finished and gate.computed == job.total

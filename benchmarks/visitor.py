@@ -9,6 +9,7 @@ import urllib.request
 from dataclasses import dataclass, field
 from typing import Any
 
+import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
@@ -22,6 +23,9 @@ class Visitor:
     """`elements` is the page as last drawn, and `errors` every error that was ever on it."""
 
     socket: ClientConnection
+    url: str
+    cookie: str
+    session: str = ""
     elements: dict[tuple[int, ...], Any] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     page: str = ""
@@ -36,7 +40,7 @@ class Visitor:
         with await asyncio.to_thread(urllib.request.urlopen, url) as response:
             headers = {"Cookie": response.headers["set-cookie"].split(";")[0]}
         address = f"{url.replace('http', 'ws')}/_stcore/stream"
-        visitor = cls(await connect(address, additional_headers=headers, max_size=None, open_timeout=60))
+        visitor = cls(await connect(address, additional_headers=headers, max_size=None, open_timeout=60), url, headers["Cookie"])
         visitor.listener = asyncio.create_task(visitor._listen())
         await visitor.redraw()
         return visitor
@@ -64,6 +68,17 @@ class Visitor:
     async def enter(self, label: str, number: float) -> float:
         return await self.redraw(WidgetState(id=self._widget("number_input", label).id, double_value=number))
 
+    async def upload(self, label: str, name: str, content: bytes) -> float:
+        await asyncio.to_thread(self._put, name, content)
+        files = {"uploaded_file_info": [{"name": name, "size": len(content), "file_id": name}]}
+        return await self.redraw(WidgetState(id=self._widget("file_uploader", label).id, file_uploader_state_value=files))
+
+    def _put(self, name: str, content: bytes) -> None:
+        token = requests.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+        headers = {"Cookie": f"{self.cookie}; _streamlit_xsrf={token}", "X-Xsrftoken": token}
+        address = f"{self.url}/_stcore/upload_file/{self.session}/{name}"
+        requests.put(address, files={"file": (name, content)}, headers=headers).raise_for_status()
+
     async def wait_for(self, text: str, seconds: float = 600) -> None:
         async with asyncio.timeout(seconds):
             while text not in self.text() and not self.errors:
@@ -88,6 +103,7 @@ class Visitor:
         kind = message.WhichOneof("type")
         if kind == "new_session" and not message.metadata.run.fragment_ids:
             self.elements, self.asking = {}, False
+            self.session = message.new_session.initialize.session_id
             self._stop_timers()
         elif kind == "navigation":
             self.pages = {page.page_name: page.page_script_hash for page in message.navigation.app_pages}

@@ -103,14 +103,20 @@ class Cohort:
         return int(np.minimum(np.bincount(self.sources), MAX_LEVELS).sum())
 
 
-def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
-    table, read = read_frame(table)
+def pose(table: pd.DataFrame, question: Question) -> tuple[dict[str, Column], Question, Outcome]:
+    """The quick part of building a cohort, which refuses a question that does not fit the table."""
     columns = columns_of(table)
     question = _with_parts(question, columns)
     require_columns(table, question.named_columns())
     if question.group == question.outcome:
         raise InputError(f"'{question.outcome}' cannot be both the outcome and the patient column. Change one.")
-    outcome, kinds = resolve_outcome(table, question), sort_columns(table, question)
+    return columns, question, resolve_outcome(table, question)
+
+
+def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
+    table, read = read_frame(table)
+    columns, question, outcome = pose(table, question)
+    kinds = sort_columns(table, question)
     numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
     encoded = encode(table, outcome.rows, numbers, categories)
     patients = find_patients(table, outcome, encoded, kinds, question)

@@ -2,23 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import PurePath
 from threading import Lock
 
 import pandas as pd
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.cohort import build_cohort, pose
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.question import Question, class_counts, resolve_outcome
 from mcf.errors import InputError
+from mcf.execution.aside import aside, goes_aside
 from mcf.memory import MB, size_of
 from mcf.project.provenance import Provenance
 from mcf.project.reading import Read, read_example, read_source
 from mcf.project.source import EXAMPLE_PREFIX, Source
-from mcf.tables import Reading, read_bytes
+from mcf.tables import Reading, ReadOptions, read_bytes
 from mcf.tables.column import Column
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import listed
@@ -39,9 +40,7 @@ class Dataset:
         if missing := [name for name in source.files if name not in files]:
             raise InputError(f"This table also needs {listed(missing)}.")
         used = {name: files[name] for name in source.files}
-        with _LARGE_READ if sum(map(len, used.values())) > LARGE_BYTES else Lock():
-            reading = read_source(source, reader_of(used, known))
-        return cls(source, used, reading)
+        return cls(source, used, read_aside(partial(read_source, source), used, known))
 
     @property
     def is_public(self) -> bool:
@@ -109,12 +108,21 @@ class Dataset:
 
     def _answer(self, question: Question) -> Provenance:
         reading = self.reading
-        cohort = build_cohort(reading.table, question)
+        if goes_aside(self.size):
+            # Every page asks again while a question is refused, and that should not cost a copy of the table.
+            pose(reading.table, question)
+        cohort = aside(partial(build_cohort, reading.table, question), self.size)
         return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)
 
 
-def reader_of(files: Mapping[str, bytes], known: Sequence[Column] = ()) -> Read:
-    return lambda name, options: read_bytes(files[name], PurePath(name).name, options, known)
+def read_aside(recipe: Callable[[Read], Reading], files: Mapping[str, bytes], known: Sequence[Column] = ()) -> Reading:
+    size = sum(map(len, files.values()))
+    with _LARGE_READ if size > LARGE_BYTES else Lock():
+        return aside(partial(recipe, partial(_read_file, files, known)), size)
+
+
+def _read_file(files: Mapping[str, bytes], known: Sequence[Column], name: str, options: ReadOptions) -> Reading:
+    return read_bytes(files[name], PurePath(name).name, options, known)
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 from mcf.cohort.cohort import Cohort
@@ -12,6 +13,7 @@ from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
 from mcf.cohort.survey import Survey
 from mcf.errors import InputError
+from mcf.execution.aside import aside
 from mcf.memory import size_of
 from mcf.project.audit import Audit
 from mcf.project.dataset import Dataset
@@ -123,7 +125,7 @@ class Project:
         try:
             survey = Survey.of_cohort(self.cohort)
         except InputError:
-            survey = Survey.of_table(reading.table, self.draft)
+            survey = aside(partial(Survey.of_table, reading.table, self.draft), self.dataset.size)
         return replace(survey, findings=reading.findings + survey.findings)
 
     def key(self, study: str, settings: Any, uses_table: bool = True) -> RunKey:

@@ -63,6 +63,10 @@ def open_file(name: str, options: ReadOptions, read: Read) -> OpenFile:
     return OpenFile.of(partial(read, name), options)
 
 
+def read_file(name: str, options: ReadOptions, read: Read) -> Reading:
+    return open_file(name, options, read).reading
+
+
 def read_example(key: str) -> Reading:
     if key not in EXAMPLES:
         raise InputError(f"There is no example '{key}'. Choose from {', '.join(EXAMPLES)}.")

@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import operator
 import time
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
 from threading import Lock, Timer
+from typing import Any
 from weakref import WeakValueDictionary
 
 import psutil
@@ -16,6 +18,7 @@ from loky import cpu_count
 from starlette.formparsers import MultiPartParser
 
 from mcf.errors import InputError
+from mcf.execution.aside import delegating
 from mcf.execution.cluster import Cluster
 from mcf.execution.pool import Pool, Share
 from mcf.execution.warm_up import load_learners, warm_up
@@ -85,6 +88,13 @@ class Server:
                 "What you had is still here. Try again later, or with a smaller table."
             )
 
+    def in_worker(self, work: Callable[[], Any], size: int) -> Any:
+        """Do it in the pool and wait. Without room for the worker's copies, slow pages are better than a refusal."""
+        if not (self.pool and self.size + size * COPIES_IN_A_WORKER <= self.budget):
+            return work()
+        with self.pool.open(work) as submit:
+            return submit(operator.call).result()
+
     def compute(self, workspace: Workspace, job: Job, public: bool) -> Computation:
         """Start a job, or join the same public one that another visitor started."""
         with self._lock:
@@ -127,7 +137,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         opener.daemon = True
         opener.start()
     try:
-        yield
+        with delegating(server().in_worker):
+            yield
     finally:
         sweeping.cancel()
         server().close()

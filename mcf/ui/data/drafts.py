@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from mcf.errors import InputError
-from mcf.project.dataset import Dataset, reader_of
-from mcf.project.reading import open_file
+from mcf.project.dataset import Dataset, read_aside
+from mcf.project.reading import read_file
 from mcf.project.source import BUILT_TABLE, Events, Log, Source, unused_name
 from mcf.tables import EventSettings, Reading, ReadOptions
 from mcf.tables.companions import value_options
@@ -32,7 +33,8 @@ class LogDraft:
     def _read(self, name: str) -> Reading | str:
         options = self.options if name in self.logs else value_options(self.options)
         try:
-            return open_file(name, options, reader_of(self.files)).reading
+            own = {name: self.files[name]} if name in self.files else {}
+            return read_aside(partial(read_file, name, options), own)
         except InputError as error:
             return f"{name} was not opened. {error}"
 

@@ -1,0 +1,49 @@
+"""One visitor's pages while another uploads a large table: `python -m benchmarks.upload`."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.visitor import Visitor
+from mcf.cohort.examples import EXAMPLES
+from tests.servers import dashboard
+
+
+def large_table(rows: int = 10_000, columns: int = 500) -> bytes:
+    random = np.random.default_rng(0)
+    table = {"outcome": random.integers(0, 2, rows)}
+    for j in range(columns):
+        table[f"lab_{j}"] = random.lognormal(2, 1, rows).round(2)
+        table[f"snp_{j}"] = random.choice(["AA", "AG", "GG"], rows)
+    return pd.DataFrame(table).to_csv(index=False).encode()
+
+
+async def browse(visitor: Visitor, name: str, is_over: Callable[[list[float]], bool]) -> None:
+    times: list[float] = []
+    while not is_over(times):
+        times.append(await visitor.redraw())
+        await asyncio.sleep(0.1)
+    print(f"{name}: {len(times)} pages, median {np.median(times):.3f} s, slowest {max(times):.3f} s")
+
+
+async def measure(url: str, content: bytes) -> None:
+    bystander, uploader = await Visitor.arrive(url), await Visitor.arrive(url)
+    await bystander.press(EXAMPLES["breast-cancer"].label)
+    await browse(bystander, "While the workers start", lambda times: len(times) >= 40)
+    await browse(bystander, "Alone", lambda times: len(times) >= 15)
+    started, upload = time.perf_counter(), asyncio.create_task(uploader.upload("Your table", "large.csv", content))
+    await browse(bystander, "During the upload", lambda times: upload.done())
+    await upload
+    assert not uploader.errors, uploader.errors
+    assert "10,000 rows" in uploader.text()
+    print(f"{len(content) / 1e6:.0f} MB were sent, read, checked and shown in {time.perf_counter() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, dashboard(Path(folder)) as server:
+        asyncio.run(measure(server.url, large_table()))

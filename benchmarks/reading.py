@@ -1,4 +1,4 @@
-"""Reading a CSV file against pandas.read_csv: `python -m benchmarks.reading [--large]`.
+"""Reading a file against pandas.read_csv or Arrow: `python -m benchmarks.reading [--large]`.
 
 Each reader runs in a process of its own, so that the peak of memory is its own. Times are CPU seconds.
 """
@@ -18,10 +18,16 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 
 from mcf.tables import read_path
 
-READERS: dict[str, Callable[[Path], object]] = {"mcf": read_path, "pandas": pd.read_csv}
+
+def read_plainly(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path) if path.suffix == ".csv" else pyarrow.parquet.read_table(path).to_pandas()
+
+
+READERS: dict[str, Callable[[Path], object]] = {"mcf": read_path, "plain": read_plainly}
 
 
 def write_events(path: Path, rows: int, columns: int = 2204) -> None:
@@ -58,6 +64,16 @@ def write_mixed(path: Path) -> None:
     random_table(100_000, 50, 0.1).to_csv(path, index=False)
 
 
+def write_genotypes(path: Path, rows: int = 500, columns: int = 5000) -> None:
+    calls = np.random.default_rng(0).choice(["AA", "AG", "GG"], (rows, columns))
+    pd.DataFrame(calls).add_prefix("snp_").to_csv(path, index=False)
+
+
+def write_parquet(write: Callable[[Path], None], path: Path) -> None:
+    write(text := path.with_suffix(".csv"))
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv(text), path)
+
+
 def peak_bytes(whose: str = "RUSAGE_SELF") -> int:
     if sys.platform == "win32":
         return psutil.Process().memory_info().peak_wset
@@ -82,18 +98,21 @@ def main() -> None:
         "10,000 × 1,000, 17 digits": partial(write_omics, rows=10_000, columns=1000, decimals=None),
         "100,000 × 50, mixed": write_mixed,
         "100,000 × 50, IDs, dates": write_registry,
+        "500 × 5,000, text": write_genotypes,
     }
+    for name in ("10,000 × 1,000, 17 digits", "100,000 × 50, IDs, dates"):
+        tables[f"{name}, Parquet"] = partial(write_parquet, tables[name])
     if parser.parse_args().large:
         tables["106,270 × 2,204, 0/1"] = partial(write_events, rows=106_270)
-    print(f"{'table':26}{'mcf s':>8}{'pandas s':>10}{'ratio':>7}{'mcf MB':>9}{'pandas MB':>11}")
+    print(f"{'table':36}{'mcf s':>8}{'plain s':>10}{'ratio':>7}{'mcf MB':>9}{'plain MB':>11}")
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, pool:
-        path = Path(folder) / "table.csv"
         for name, write in tables.items():
+            path = Path(folder) / ("table.parquet" if name.endswith("Parquet") else "table.csv")
             pool.submit(write, path).result()
             (ours, our_peak), (theirs, their_peak) = (pool.submit(measure, key, path).result() for key in READERS)
             print(
-                f"{name:26}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
+                f"{name:36}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
             )
 
 

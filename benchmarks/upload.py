@@ -34,7 +34,7 @@ async def browse(visitor: Visitor, name: str, is_over: Callable[[list[float]], b
 async def measure(url: str, content: bytes) -> None:
     bystander, uploader = await Visitor.arrive(url), await Visitor.arrive(url)
     await bystander.press(EXAMPLES["breast-cancer"].label)
-    await browse(bystander, "While the workers start", lambda times: len(times) >= 40)
+    await browse(bystander, "While the workers start", lambda times: len(times) >= 30)
     await browse(bystander, "Alone", lambda times: len(times) >= 15)
     started, upload = time.perf_counter(), asyncio.create_task(uploader.upload("Your table", "large.csv", content))
     await browse(bystander, "During the upload", lambda times: upload.done())

@@ -40,7 +40,9 @@ class Visitor:
         with await asyncio.to_thread(urllib.request.urlopen, url) as response:
             headers = {"Cookie": response.headers["set-cookie"].split(";")[0]}
         address = f"{url.replace('http', 'ws')}/_stcore/stream"
-        visitor = cls(await connect(address, additional_headers=headers, max_size=None, open_timeout=60), url, headers["Cookie"])
+        visitor = cls(
+            await connect(address, additional_headers=headers, max_size=None, open_timeout=60), url, headers["Cookie"]
+        )
         visitor.listener = asyncio.create_task(visitor._listen())
         await visitor.redraw()
         return visitor
@@ -71,7 +73,9 @@ class Visitor:
     async def upload(self, label: str, name: str, content: bytes) -> float:
         await asyncio.to_thread(self._put, name, content)
         files = {"uploaded_file_info": [{"name": name, "size": len(content), "file_id": name}]}
-        return await self.redraw(WidgetState(id=self._widget("file_uploader", label).id, file_uploader_state_value=files))
+        return await self.redraw(
+            WidgetState(id=self._widget("file_uploader", label).id, file_uploader_state_value=files)
+        )
 
     def _put(self, name: str, content: bytes) -> None:
         token = requests.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]

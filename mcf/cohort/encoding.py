@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from scipy import sparse
 from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
 from mcf.cohort.classes import NEGATIVE_LABEL
 from mcf.tables import as_labels, as_numbers
+from mcf.tables.columns import coded_labels
 from mcf.tables.gap_codes import as_written
+from mcf.tables.grid import Codes
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
 GAP, UNSEEN = -1, -2
@@ -36,10 +39,7 @@ class Encoded:
 
 def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list[str]) -> Encoded:
     """Features in the order of their names, so that the order of the table's columns can change nothing."""
-    blocks = [
-        *_number_blocks(table, rows, numbers),
-        *(_levels(as_written(table[name]).iloc[rows]) for name in categories),
-    ]
+    blocks = [*_number_blocks(table, rows, numbers), *_category_blocks(table, rows, categories)]
     sources = [source for block_sources, _ in blocks for source in block_sources]
     names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]
     features = pd.DataFrame(sources, columns=["column", "level", "versus"], dtype="str").assign(feature=names)
@@ -72,25 +72,48 @@ def _floats(frame: pd.DataFrame) -> np.ndarray:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-def _levels(column: pd.Series) -> Block:
+def _category_blocks(table: pd.DataFrame, rows: Ints, categories: list[str]) -> Iterator[Block]:
     """A 0/1 feature for each level, or one for both of two."""
-    codes, labels = pd.factorize(as_labels(column).astype("str"), sort=True)
-    name, levels = str(column.name), list(labels)
-    if not levels:
-        return [(name, None, None)], np.full((len(codes), 1), np.nan)
-    marks = level_marks(codes, len(levels))
-    if len(levels) == 2:
-        shown = int(not NEGATIVE_LABEL.match(levels[1]) or bool(NEGATIVE_LABEL.match(levels[0])))
-        return [(name, levels[shown], levels[1 - shown])], marks[:, [shown]]
-    return [(name, level, None) for level in levels], marks
+    is_whole = np.array_equal(rows, np.arange(len(table)))
+    for part in column_slices((len(table), len(categories))) if categories else ():
+        columns = [as_written(table[name]) for name in categories[part]]
+        labelled = coded_labels(columns if is_whole else [column.take(rows) for column in columns])
+        sources: list[tuple[str, str | None, str | None]] = []
+        places = []
+        for name, (positions, text) in zip(categories[part], labelled, strict=True):
+            codes, levels = _levels(positions, text.to_pylist())
+            if not levels:
+                yield [(name, None, None)], np.full((len(codes), 1), np.nan)
+            elif len(levels) == 2:
+                shown = int(not NEGATIVE_LABEL.match(levels[1]) or bool(NEGATIVE_LABEL.match(levels[0])))
+                yield [(name, levels[shown], levels[1 - shown])], level_marks(codes, 2)[:, [shown]]
+            else:
+                places.append(np.where(codes < 0, GAP, codes + len(sources)))
+                sources += [(name, level, None) for level in levels]
+        if places:
+            yield sources, _marks(np.column_stack(places), len(sources))
+
+
+def _levels(positions: Codes, labels: list[str | None]) -> tuple[Ints, list[str]]:
+    """Each cell's place among the labels in use, in ascending order."""
+    in_use = compress(labels, np.bincount(positions, minlength=len(labels)).tolist())
+    levels = sorted({label for label in in_use if label is not None})
+    places: dict[str | None, int] = {level: place for place, level in enumerate(levels)}
+    return np.array([places.get(label, GAP) for label in labels])[positions], levels
+
+
+def _marks(places: Ints, width: int) -> Matrix:
+    """Ones at each row's places, other than the negative ones."""
+    known = places >= 0
+    ends = np.append(0, np.cumsum(known.sum(axis=1)))
+    return sparse.csr_array((np.ones(ends[-1]), places[known], ends), shape=(len(places), width))
 
 
 def level_marks(codes: Ints, n_levels: int) -> Matrix:
     """A 0/1 column for each level. A negative code stays a gap between two levels, and otherwise has no level."""
     if n_levels == 2:
         return np.where(codes[:, np.newaxis] < 0, np.nan, codes[:, np.newaxis] == np.arange(2))
-    known = np.flatnonzero(codes >= 0)
-    return sparse.csr_array((np.ones(len(known)), (known, codes[known])), shape=(len(codes), n_levels))
+    return _marks(codes[:, np.newaxis], n_levels)
 
 
 def level_codes(column: pd.Series, levels: Sequence[str]) -> Ints:

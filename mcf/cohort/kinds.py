@@ -10,6 +10,7 @@ from mcf.arrays import Floats
 from mcf.cohort.question import Question
 from mcf.findings import Finding
 from mcf.tables.column import descriptions
+from mcf.tables.columns import distinct_texts
 from mcf.tables.names import PATIENT, names_an_id, sounds_like
 
 # Below this many rows, values can all differ by chance.
@@ -96,20 +97,22 @@ def _may_be_codes(column: pd.Series) -> bool:
 def _label_code(column: pd.Series, is_code: bool) -> str | None:
     if column.dtype.kind == "M":
         return "date"
-    values, name, is_number = column.dropna(), str(column.name), is_numeric_dtype(column)
-    distinct = values.nunique()
-    if is_number and MIN_ROWS_TO_JUDGE <= distinct == len(values) and _counts_rows(values.to_numpy(float)):
+    name, is_number = str(column.name), is_numeric_dtype(column)
+    positions, texts = distinct_texts(column)
+    distinct = len(texts) - 1
+    filled = np.count_nonzero(positions < distinct)
+    if is_number and MIN_ROWS_TO_JUDGE <= distinct == filled and _counts_rows(column.dropna().to_numpy(float)):
         return "row-number"
     if is_number and not is_code:
         return None
     if distinct < MIN_ROWS_TO_JUDGE:
         # With two values, "patient" is more likely to tell patients from controls.
         return "identifier" if distinct > 2 and sounds_like(PATIENT, name) else None
-    if sounds_like(PATIENT, name) or (names_an_id(name) and distinct > 0.2 * len(values)):
+    if sounds_like(PATIENT, name) or (names_an_id(name) and distinct > 0.2 * filled):
         return "identifier"
-    if is_number or distinct <= 0.5 * len(values):
+    if is_number or distinct <= 0.5 * filled:
         return None
-    return "free-text" if values.head(200).astype(str).str.count(" ").mean() >= 2 else "identifier"
+    return "free-text" if column.dropna().head(200).astype(str).str.count(" ").mean() >= 2 else "identifier"
 
 
 def _counts_rows(values: Floats) -> bool:

@@ -40,6 +40,8 @@ class Pool:
         self._batches: dict[int, _Batch] = {}
         self._tokens, self._changed, self._closed = count(), Condition(), False
         self._warming = Lock()
+        # Until then a task waits, and after a new installation for as long as compiling takes.
+        self.has_warmed_up = False
         self._threads = [Thread(target=self._keep_worker, daemon=True) for _ in range(cores + 1)]
         for thread in self._threads:
             thread.start()
@@ -88,7 +90,7 @@ class Pool:
         while not self._closed:
             worker = Worker()
             self._prepare(worker, self._warm_up)
-            ready = False
+            self.has_warmed_up, ready = True, False
             with suppress(InputError):
                 while worker.alive and not self._closed:
                     if not ready and not self._batches and not self._warming.locked():

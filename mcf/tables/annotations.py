@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mcf.tables.cells import Cells, DecimalMark, Kind, classify
-from mcf.tables.grid import TEXT, flags, matches, text_words
+from mcf.tables.grid import TEXT, flags, matches, narrowed, text_words
 
 _YEARS = r"y|yrs?|years?|yo|y/o|岁"
 # A bare age is in years, so one of these among bare numbers is a second unit.
@@ -45,6 +45,8 @@ _IN_WORDS = {
     r"(\d) -$": r"\1 ↓",
 }
 _CODE_LIKE = r"[a-z]{1,5}[-_ ]?\d[\w.-]*|\d+[a-z]\d?|[a-z]|\d+ ?(\+|[-–_/] ?\d+)"
+# The commonest of those, which nothing else here can match: the words for a limit, such as "over", are longer.
+_PLAIN_ID = r"[a-z]{1,3}[-_]?\d+"
 _PART = r"[1-9]\d?\d?(?:[.,]\d+)?|0(?:[.,]\d+)?"
 PAIR = rf"({_PART}) ?(?:[/x×+'’]|ft|w) ?({_PART}) ?(?:mm ?hg|[cm]m|[\"”]|''|in|d)?"
 
@@ -56,6 +58,9 @@ def with_annotations(cells: Cells, decimal: DecimalMark) -> Cells:
     notes = np.full(len(cells.kinds), "", object)
     notes[cells.kinds & Kind.PERCENT > 0] = "%"
     read = replace(cells, kinds=cells.kinds.copy(), values=cells.values.copy(), notes=notes)
+    is_id = matches(text, _PLAIN_ID)
+    read.kinds[at[is_id]] |= Kind.CODE_LIKE
+    at, text = narrowed(at, text, ~is_id)
     found = pc.extract_regex(_with_signs(text), _ANNOTATED)
     _read_numbers(read, at[flags(found.is_valid())], found.drop_null(), decimal)
     negative = at[matches(text, r"neg(ativ[eoa]?|\.)?|négatif|non-?reactive|traces?|阴性")]

@@ -12,7 +12,18 @@ from numpy.typing import NDArray
 
 from mcf.arrays import Flags, Floats
 from mcf.tables.dates import DATE_PATTERN
-from mcf.tables.grid import LARGEST_EXACT_INTEGER, SLAB_CELLS, TEXT, Codes, Words, flags, matches, spread, text_words
+from mcf.tables.grid import (
+    LARGEST_EXACT_INTEGER,
+    SLAB_CELLS,
+    TEXT,
+    Codes,
+    Words,
+    flags,
+    matches,
+    narrowed,
+    spread,
+    text_words,
+)
 
 Kinds: TypeAlias = NDArray[np.uint32]
 
@@ -61,21 +72,24 @@ _DASH = r"[-–—−_/]+"
 _NAMED_LIMIT = r" ?\pL[\pL. ]{0,30}"
 _LIMIT_NAME = r"(l?lo[dq]|u?lo[dq]|[lm]?dl|mql|ql|(the )?(detection |quantification )?limit( of \w+)?)"
 _SPELLINGS = {
-    Kind.DATE: DATE_PATTERN,
     Kind.NO_VALUE: r"none|nil|unk(nown)?|n[./]?[dkr]\.?|[+-]?inf(inity)?|\*+|filtered|k\.a\.|未查|未测|不详|无"
     r"|not (done|measured|recorded|tested|applicable|known|reported)|no data",
-    Kind.LOW: rf"[<＜≤]=?{_NAMED_LIMIT}|below ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|"
+    Kind.LOW: rf"below ?{_LIMIT_NAME}|l?lo[dq]|b[dq]l|bl[oq]?[dq]|"
     r"(no[nt]?|não|nicht|niet|un|in)[ -]?(d[eé]tec|nachw|nachgew|rilev|aanto)\pL+|未检出|не обнаруж\pL+",
-    Kind.HIGH: rf"[>＞≥]=?{_NAMED_LIMIT}|above ?{_LIMIT_NAME}|ulo[dq]|alq",
+    Kind.HIGH: rf"above ?{_LIMIT_NAME}|ulo[dq]|alq",
     Kind.DASH: _DASH,
     Kind.GAP: _GAP,
 }
+_SIGNED_SPELLINGS = {Kind.LOW: rf"[<＜≤]=?{_NAMED_LIMIT}", Kind.HIGH: rf"[>＞≥]=?{_NAMED_LIMIT}"}
+# No spelling above has a digit, save #DIV/0! and "below limit of 5". So IDs and dates need not be tried on each.
+_MAY_BE_SPELLED = r"\D*|#.*|.* of .*"
 _SPACERS = "'’ \xa0\u2009\u202f"
 _DRESSED_NUMBER = (
     r"^(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<sign>[-+−–]?[$€£¥]?|[$€£¥]-)\s*"
     rf"(?P<digits>[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?)(?P<exponent>(?:[eE][-+]?\d{{1,3}})?)"
     rf"[{_SPACERS}]*(?P<unit>[%％$€£¥]?)$"
 )
+_NO_NUMBER = r"|[a-z].*|\d{4}-\d\d-\d.*"
 _ANNOTATION = r"(\d) ?[^\d.,\s][^\d.,]{0,10}$"
 _VOTERS = 20_000
 
@@ -132,6 +146,7 @@ def _voters(text: pa.Array) -> pa.Array:
 
 
 def _with_a_mark(text: pa.Array) -> pa.Array:
+    text = text.filter(pc.binary_length(text).to_numpy(zero_copy_only=False) > 0)
     return text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
 
 
@@ -176,6 +191,9 @@ def _to_floats(text: pa.Array) -> Floats:
 
 def _read_plain_numbers(text: pa.Array, decimal: DecimalMark, kinds: Kinds, values: Floats) -> None:
     """Fills in `kinds` and `values`."""
+    if not np.isnan(values).any():
+        kinds[:] = Kind.NUMBER
+        return
     is_plain, numbers = _plain_numbers(text, decimal.mark)
     values[is_plain] = numbers
     kinds[:] = np.where(np.isnan(values), np.uint32(Kind.TEXT), np.uint32(Kind.NUMBER))
@@ -202,8 +220,9 @@ def _plain_numbers(text: pa.Array, mark: str) -> tuple[Flags, Floats]:
 def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
     """Numbers with thousands marks, the other decimal mark, a limit sign, a percent sign or a currency."""
     at, text = _unread(cells)
-    may_be_number = ~matches(text, "[a-z].*")
-    at, text = at[may_be_number], text.filter(may_be_number)
+    at, text = narrowed(at, text, ~matches(text, _NO_NUMBER))
+    if not len(at):
+        return
     found = pc.extract_regex(_in_usual_form(text), _DRESSED_NUMBER)
     at, found = at[flags(found.is_valid())], found.drop_null()
     for mark in (decimal.mark,) if decimal.strict else (decimal.mark, _other(decimal.mark)):
@@ -245,8 +264,14 @@ def _beyond_limits(values: Floats, bound: pa.Array, decimals: NDArray[np.int64])
 
 def _read_spellings(cells: Cells) -> None:
     at, text = _unread(cells)
-    for kind, pattern in _SPELLINGS.items():
-        cells.kinds[at[matches(text, pattern)]] = kind
+    cells.kinds[at[matches(text, DATE_PATTERN)]] = Kind.DATE
+    at, text = narrowed(at, text, matches(text, _MAY_BE_SPELLED))
+    for spellings, (where, words) in (
+        (_SPELLINGS, (at, text)),
+        (_SIGNED_SPELLINGS, narrowed(at, text, matches(text, "[<＜≤>＞≥].*"))),
+    ):
+        for kind, pattern in spellings.items():
+            cells.kinds[where[matches(words, pattern)]] = kind
     infinite = np.isinf(cells.values)
     cells.kinds[infinite], cells.values[infinite] = Kind.NO_VALUE, np.nan
     cells.values[at[cells.kinds[at] == Kind.LOW]], cells.values[at[cells.kinds[at] == Kind.HIGH]] = -np.inf, np.inf

@@ -1,6 +1,6 @@
 """A finished column seen as numbers, labels or dates, by the same rules as a file's cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -19,6 +19,7 @@ from mcf.tables.wording import listed, quoted
 from mcf.tables.written import Written, units_of
 
 LIMIT_NAMES = {-np.inf: "<LOD", np.inf: ">ULOQ"}
+_GAP = pa.nulls(1, TEXT)
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
@@ -66,12 +67,21 @@ def _values(cells: Cells) -> Floats:
 
 def as_labels(column: pd.Series) -> pd.Series:
     """The column as trimmed text, with NaN for gaps: 1.0 is "1", and "yes " joins a commoner "Yes"."""
-    positions, text = distinct_texts(column)
-    if column.dtype.kind not in "biuf":
-        text = text_words(text).text
-        text = blanked(text, label_gaps(text, gap_kinds(text)))
-        text, _ = merge_spellings(text, np.bincount(positions, minlength=len(text)), column.name)
+    [(positions, text)] = coded_labels([column])
     return pd.Series(text_column(text, positions), column.index, name=column.name)
+
+
+def coded_labels(columns: Sequence[pd.Series]) -> Iterator[tuple[Codes, pa.Array]]:
+    """Each column's cells as positions in a list of labels, which may repeat. Many together are far quicker."""
+    coded = list(map(distinct_texts, columns))
+    words = text_words(pa.concat_arrays([text for _, text in coded])).text
+    kinds, end = gap_kinds(words), 0
+    for column, (positions, text) in zip(columns, coded, strict=True):
+        own = slice(end, end := end + len(text))
+        if column.dtype.kind not in "biuf":
+            text = blanked(words[own], label_gaps(words[own], kinds[own]))
+            text, _ = merge_spellings(text, np.bincount(positions, minlength=len(text)), column.name)
+        yield positions, text
 
 
 def as_dates(column: pd.Series) -> pd.Series | None:
@@ -112,6 +122,10 @@ def _cells(column: pd.Series) -> tuple[Codes, Cells]:
 
 def distinct_texts(column: pd.Series) -> tuple[Codes, pa.Array]:
     """Each cell's position in a list of texts, which ends with the gap."""
+    if isinstance(cells := column.array, pd.arrays.ArrowStringArray):
+        encoded = cells.__arrow_array__().combine_chunks().dictionary_encode()
+        places = encoded.indices.fill_null(len(encoded.dictionary)) if encoded.null_count else encoded.indices
+        return places.to_numpy().astype(np.intp), pa.concat_arrays([encoded.dictionary, _GAP])
     positions, distinct = pd.factorize(column)
     values = pd.Index(np.asarray(distinct)) if isinstance(distinct.dtype, pd.CategoricalDtype) else distinct
     if values.dtype.kind == "f":
@@ -120,7 +134,7 @@ def distinct_texts(column: pd.Series) -> tuple[Codes, pa.Array]:
         text = pa.array([_written(value) for value in values], TEXT)
     else:
         text = pa.array(values.astype("str").tolist(), TEXT)
-    return np.where(positions < 0, len(text), positions), pa.concat_arrays([text, pa.nulls(1, TEXT)])
+    return np.where(positions < 0, len(text), positions), pa.concat_arrays([text, _GAP])
 
 
 def _written(value: object) -> str:

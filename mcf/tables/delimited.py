@@ -122,7 +122,7 @@ def _split(chunk: bytes, separator: str) -> Piece | None:
     is_line_end = data == ord("\n")
     offsets = np.flatnonzero(np.concatenate([[True], is_line_end | (data == ord(separator))]))
     codes, distinct = encode(cut(data, offsets))
-    words = text_words(pc.ascii_rtrim(distinct, separator))
+    words = text_words(pc.ascii_rtrim(distinct, separator + "\n"))
     if b'"' in chunk:
         is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
         quoted = words.text.filter(is_quoted)

@@ -114,10 +114,11 @@ def _written(
     """The columns that need a look of their own. Their words are read together, which is far quicker."""
     if not len(columns):
         return {}
-    positions, used = pd.factorize(pick(codes, columns, axis=1).ravel("F"))
-    words = with_annotations(cells.take(used), decimal)
-    each = positions.reshape(len(columns), -1)
-    return {j: Written.of(names[j], part, words) for j, part in zip(columns.tolist(), each, strict=True)}
+    positions, used = zip(*(pd.factorize(codes[:, j]) for j in columns), strict=True)
+    places, distinct = pd.factorize(np.concatenate(used))
+    words = with_annotations(cells.take(distinct), decimal)
+    each = zip(columns.tolist(), positions, np.split(places, np.cumsum(list(map(len, used)))[:-1]), strict=True)
+    return {j: Written(names[j], own, words.take(part)) for j, own, part in each}
 
 
 def _add_plain_numbers(builder: _Builder, numbers: NumberColumns) -> None:

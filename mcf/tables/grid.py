@@ -25,6 +25,7 @@ LARGEST_EXACT_INTEGER = 2**53
 # Work is done on this many cells at a time, so that what is computed from them stays in the processor's cache.
 SLAB_CELLS = 1 << 17
 _TRIAL_CELLS = 2048
+_ASCII_SPACES, _OTHER_SPACES = " \t\r\n\x1a", "\xa0\u2009\u200b\u202f\u3000\ufeff"
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
@@ -74,7 +75,15 @@ def flags(mask: pa.Array) -> Flags:
 
 def matches(text: pa.Array, pattern: str) -> Flags:
     """Which texts match as a whole, in any letter case."""
+    if not len(text):
+        # Compiling a pattern can take longer than matching it against a whole table.
+        return np.zeros(0, bool)
     return flags(pc.match_substring_regex(text, f"^(?:{pattern})$", ignore_case=True))
+
+
+def narrowed(at: Ints, text: pa.Array, kept: Flags) -> tuple[Ints, pa.Array]:
+    """Some of the words that stand at those positions."""
+    return (at, text) if kept.all() else (at[kept], text.filter(kept))
 
 
 def number_text(numbers: Floats) -> pa.Array:
@@ -86,10 +95,12 @@ def number_text(numbers: Floats) -> pa.Array:
 
 def text_words(text: pa.Array) -> Words:
     filled = text.cast(TEXT).fill_null("") if text.null_count else text.cast(TEXT)
-    trimmed = pc.utf8_trim(filled, " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff")
-    if np.frombuffer(trimmed.buffers()[2], np.uint8).max(initial=0) > 127:
-        trimmed = pc.utf8_normalize(trimmed, "NFC")
-    return Words(trimmed, _no_numbers(len(text)))
+    data = np.frombuffer(filled.buffers()[2] or b"", np.uint8)
+    if data.max(initial=0) > 127:
+        filled = pc.utf8_normalize(pc.utf8_trim(filled, _ASCII_SPACES + _OTHER_SPACES), "NFC")
+    elif not len(data) or data.min() <= ord(" "):
+        filled = pc.ascii_trim(filled, _ASCII_SPACES)
+    return Words(filled, _no_numbers(len(text)))
 
 
 def _no_numbers(count: int) -> Floats:
@@ -134,8 +145,12 @@ def encode(cells: pa.Array) -> tuple[Codes, pa.Array]:
 
 
 def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
-    """Rows of text, or rows of numbers."""
-    codes, distinct = encode(cells)
+    """Rows of text, which may come with a dictionary, or rows of numbers."""
+    if pa.types.is_dictionary(cells.type):
+        codes, used = encode(cells.indices)
+        distinct = cells.dictionary.take(used)
+    else:
+        codes, distinct = encode(cells)
     if pa.types.is_floating(cells.type):
         words = number_words(_widened(distinct.to_numpy(zero_copy_only=False)))
     else:
@@ -164,7 +179,7 @@ def _widened(numbers: NDArray[np.floating[Any]]) -> Floats:
     return wide
 
 
-def stack(pieces: Iterable[Piece]) -> Grid:
+def stack(pieces: Iterable[Piece], last_words: Sequence[str] = ()) -> Grid:
     """The pieces one under another, with short rows filled out by blanks."""
     runs: list[tuple[Codes, Ints, Flags]] = []
 
@@ -174,6 +189,7 @@ def stack(pieces: Iterable[Piece]) -> Grid:
             is_blank = (pc.binary_length(piece.words.text).to_numpy() == 0) & np.isnan(piece.words.stored)
             runs.append((piece.codes, piece.lengths, is_blank))
             yield piece.words
+        yield text_words(pa.array(last_words, TEXT))
 
     words = joined_words(own_words())
     field_counts = np.concatenate([lengths for _, lengths, _ in runs])
@@ -203,11 +219,13 @@ def fill_down(codes: Codes, merged: Iterable[Merge]) -> None:
             cells[is_used[top : bottom + 1] & (cells == BLANK)] = cells[0]
 
 
-def under_header(names: Sequence[str], grid: Grid) -> Grid:
-    words = joined_words([grid.words, text_words(pa.array(names, TEXT))])
-    total = len(words.stored)
-    header = np.arange(total - len(names), total, dtype=np.min_scalar_type(total))
-    return Grid(np.vstack([header, grid.codes]), words)
+def from_columns(names: Sequence[str], pieces: Iterable[Piece]) -> Grid:
+    """Each row of the pieces becomes a column, under its name."""
+    sideways = stack(pieces, names)
+    total, (width, length) = len(sideways.words.stored), sideways.codes.shape
+    codes = np.empty((width, length + 1), sideways.codes.dtype)
+    codes[:, 0], codes[:, 1:] = np.arange(total - width, total), sideways.codes
+    return Grid(codes.T, sideways.words)
 
 
 def slabs(codes: Codes) -> Iterator[slice]:

@@ -16,17 +16,21 @@ from mcf.tables.names import names_an_id
 
 # Above this many levels a column holds codes or names, in which letter case may be meant.
 MAX_LEVELS_TO_MERGE = 100
+_SODIUM, _NO_TEXT = pa.scalar("Na", TEXT), pa.scalar(None, TEXT)
+_STR = pd.StringDtype("pyarrow", np.nan)
 
 
 def label_gaps(text: pa.Array, kinds: Kinds) -> Flags:
+    if not (kinds & (Kind.GAP | Kind.DASH)).any():
+        return np.zeros(len(kinds), bool)
     has_signs = (kinds & Kind.DASH).any() and matches(text, r"\d?\++").any()
-    is_sodium = flags(pc.equal(text, "Na"))
+    is_sodium = flags(pc.equal(text, _SODIUM))
     return (kinds & (Kind.GAP if has_signs else Kind.GAP | Kind.DASH) > 0) & ~is_sodium
 
 
 def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Array, dict[str, str]]:
     """Write labels that differ only in case, spaces, width or a full stop the commonest way, and list the changes."""
-    if len(text) > MAX_LEVELS_TO_MERGE and pc.count_distinct(pc.utf8_lower(text)).as_py() > MAX_LEVELS_TO_MERGE:
+    if len(text) > MAX_LEVELS_TO_MERGE and any(map(_has_many_levels, (text[: 10 * MAX_LEVELS_TO_MERGE], text))):
         return text, {}
     labels = text.to_pylist()
     totals: Counter[str] = Counter()
@@ -40,14 +44,18 @@ def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Arra
     return pa.array([changes.get(label, label) for label in labels], TEXT), changes
 
 
+def _has_many_levels(text: pa.Array) -> bool:
+    return pc.count_distinct(pc.utf8_lower(text)).as_py() > MAX_LEVELS_TO_MERGE
+
+
 def label_key(label: str) -> str:
     is_genotype = re.fullmatch(r"([a-z])[/|]?\1", label, re.IGNORECASE)
     return label if is_genotype else " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def blanked(text: pa.Array, is_gap: Flags) -> pa.Array:
-    return pc.if_else(is_gap, pa.scalar(None, TEXT), text) if np.any(is_gap) else text
+    return pc.if_else(is_gap, _NO_TEXT, text) if np.any(is_gap) else text
 
 
 def text_column(text: pa.Array, positions: Codes) -> pd.api.extensions.ExtensionArray:
-    return pd.array(text.take(positions), dtype="str")
+    return pd.arrays.ArrowStringArray(text.take(positions), dtype=_STR)

@@ -37,11 +37,16 @@ def number_types(held: Kinds, cells_in_table: int) -> NDArray[np.str_]:
 def number_block(codes: Codes, cells: Cells, columns: Ints | None = None, dtype: DTypeLike = np.float64) -> NDArray:
     """The values of those columns, one column to a row."""
     columns = np.arange(codes.shape[1]) if columns is None else columns
-    with np.errstate(invalid="ignore"):
-        values = cells.values.astype(dtype, copy=False)
     block = np.empty((len(columns), len(codes)), dtype)
-    for rows in slabs(codes):
-        block[:, rows] = values.take(pick(codes[rows], columns, axis=1)).T
+    with np.errstate(invalid="ignore"):
+        # Whichever are fewer are converted: the words, or the cells.
+        values = cells.values if block.size < len(cells.values) else cells.values.astype(dtype, copy=False)
+        if codes.strides[0] < codes.strides[1]:
+            for own, column in zip(block, columns.tolist(), strict=True):
+                own[:] = values.take(codes[:, column])
+        else:
+            for rows in slabs(codes):
+                block[:, rows] = values.take(pick(codes[rows], columns, axis=1)).T
     return block
 
 

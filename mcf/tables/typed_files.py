@@ -21,10 +21,9 @@ from mcf.tables.grid import (
     TEXT,
     Grid,
     Piece,
+    from_columns,
     number_text,
     piece_of,
-    stack,
-    under_header,
 )
 from mcf.tables.stored_times import as_time, durations_in_days
 from mcf.tables.wording import quoted
@@ -141,8 +140,7 @@ def _arrow(column: pd.Series) -> pa.Array:
 def _grid(names: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data. Check that the export finished.")
-    sideways = stack(_pieces(map(_numbers_or_text, names, columns), len(columns[0])))
-    return under_header(names, Grid(sideways.codes.T, sideways.words))
+    return from_columns(names, _pieces(map(_numbers_or_text, names, columns), len(columns[0])))
 
 
 def _pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
@@ -152,7 +150,10 @@ def _pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
 
 
 def _numbers_or_text(name: str, column: pa.Array) -> pa.Array:
+    """Text comes with a dictionary, so that no word is written out for each of its cells."""
     if pa.types.is_dictionary(column.type):
+        if column.type.value_type in (pa.string(), TEXT):
+            return column.cast(pa.dictionary(pa.int32(), TEXT))
         column = column.dictionary_decode()
     if pa.types.is_floating(column.type):
         return column
@@ -164,7 +165,8 @@ def _numbers_or_text(name: str, column: pa.Array) -> pa.Array:
     if pa.types.is_duration(column.type):
         return pa.array(column.to_pandas() / pd.Timedelta(days=1), from_pandas=True)
     try:
-        return column.cast(TEXT)
+        encoded = (column if pa.types.is_temporal(column.type) else column.cast(TEXT)).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(encoded.indices, encoded.dictionary.cast(TEXT))
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         raise InputError(f"Column {quoted(name)} holds lists or binary data. Save the table without it.") from None
 

@@ -18,8 +18,9 @@ def with_unit_columns(typed: TypedTable) -> TypedTable:
     """One unit describes its measurement. With several, each number is written with its own, and so never mixed."""
     table, columns, names = typed.table.copy(deep=False), dict(typed.columns), typed.table.columns
     for name in (name for name, column in typed.columns.items() if column.kind == "category"):
-        at, first = names.get_loc(name), table[name].first_valid_index()
-        if not at or first is None or not re.fullmatch(_UNIT, table[name][first]):
+        at, cells = names.get_loc(name), table[name].array
+        first = cells[0] if isinstance(cells[0], str) else next(iter(cells.dropna()), "")
+        if not at or not re.fullmatch(_UNIT, first):
             continue
         units, measured = table[name].dropna().unique().tolist(), names[at - 1]
         if not all(re.fullmatch(_UNIT, unit) for unit in units) or as_numbers(table[measured]).isna().all():

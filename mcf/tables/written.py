@@ -32,11 +32,6 @@ class Written:
     positions: Codes
     cells: Cells
 
-    @classmethod
-    def of(cls, name: str, codes: Codes, cells: Cells) -> "Written":
-        positions, used = pd.factorize(codes)
-        return cls(name, positions, cells.take(used))
-
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.positions, minlength=len(self.cells.kinds))

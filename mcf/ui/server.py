@@ -89,8 +89,8 @@ class Server:
             )
 
     def in_worker(self, work: Callable[[], Any], size: int) -> Any:
-        """Do it in the pool and wait. Without room for the worker's copies, slow pages are better than a refusal."""
-        if not (self.pool and self.size + size * COPIES_IN_A_WORKER <= self.budget):
+        """Do it in the pool and wait. Slow pages are better than waiting for the compiler, or a refusal for memory."""
+        if not (self.pool and self.pool.has_warmed_up and self.size + size * COPIES_IN_A_WORKER <= self.budget):
             return work()
         with self.pool.open(work) as submit:
             return submit(operator.call).result()

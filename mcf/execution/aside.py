@@ -1,4 +1,4 @@
-"""Reading and checking a large table. That holds the GIL for seconds, which a process that serves pages cannot spare."""
+"""Reading and checking a large table holds the GIL for seconds, which a process that serves pages cannot spare."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

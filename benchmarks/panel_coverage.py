@@ -4,11 +4,11 @@ python -m benchmarks.panel_coverage [--draws 400] [--seed 1] [--scenario N]
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from mcf.arrays import Floats
 from mcf.cohort.cohort import Cohort
@@ -16,11 +16,11 @@ from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.settings.panel import PanelSettings
 from mcf.stats.intervals import corrected_mean
-from mcf.studies.fitting import Candidate, fit_split
+from mcf.stats.roc import auc
 from mcf.studies.panel.study import PanelStudy, plan_panel
 from mcf.studies.splits import held_out_ratio
 
-FIXED_SETTING = Candidate("logistic", "mcf-rfe", 5)
+NEW_PATIENTS = 40_000
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,10 @@ class Scenario:
         noise = rng.normal(size=(self.patients, self.features)) @ np.linalg.cholesky(self.covariance).T
         return Cohort.from_arrays(noise + np.outer(y, self.shift), y)
 
-    def true_auc(self, study: PanelStudy) -> float:
-        """Exact, since a linear score of normal features is normal in each class."""
-        weights = np.zeros(self.features)
-        weights[study.final.prepared.columns] = study.final.linear.coefficients
-        return float(ndtr(weights @ self.shift / np.sqrt(2 * weights @ self.covariance @ weights)))
+    def true_auc(self, study: PanelStudy, rng: np.random.Generator) -> float:
+        """On many new patients, since a log or a curve leaves the score no longer normal."""
+        new = replace(self, patients=NEW_PATIENTS, prevalence=0.5).draw(rng)
+        return auc(new.y, study.final.log_odds(new.X))
 
 
 SCENARIOS = (
@@ -67,17 +66,14 @@ SCENARIOS = (
 
 def one_draw(scenario: Scenario, rng: np.random.Generator) -> dict[str, float]:
     study = finish(plan_panel(scenario.draw(rng), PanelSettings()), Local(1))
-    splits, own = [fit.split for fit in study.fits], study.settings
-    fixed = [fit_split(study.cohort, split, [FIXED_SETTING], own.preparation, own.selection).auc[0] for split in splits]
-    plain, rival = (corrected_mean(np.array(aucs), held_out_ratio(splits)) for aucs in (study.choices["auc"], fixed))
-    headline, truth = study.summary.iloc[0], scenario.true_auc(study)
+    plain = corrected_mean(study.fold_aucs.value, held_out_ratio([fit.split for fit in study.fits]))
+    headline, truth = study.summary.iloc[0], scenario.true_auc(study, rng)
     return {
         "true_auc": truth,
         "headline": headline["auc"],
         "coverage": headline["auc_low"] <= truth <= headline["auc_high"],
         "coverage_unwidened": bool(plain.low <= truth <= plain.high),
         "width": headline["auc_high"] - headline["auc_low"],
-        "fixed_width": float(rival.high - rival.low),
     }
 
 
@@ -90,7 +86,6 @@ def main() -> None:
     for number in options.scenario or range(len(SCENARIOS)):
         rngs = (np.random.default_rng([options.seed, number, draw]) for draw in range(options.draws))
         means = pd.DataFrame([one_draw(SCENARIOS[number], rng) for rng in rngs]).mean()
-        means["width_ratio"] = means["width"] / means["fixed_width"]
         print(SCENARIOS[number], *(f"{name} {value:.4f}" for name, value in means.items()), sep="\n  ", flush=True)
 
 

@@ -35,7 +35,7 @@ def size_choice(candidates: pd.DataFrame, selector: str, size: int) -> go.Figure
     chosen = candidates[(candidates["method"] == selector) & (candidates["n_features"] == size)]
     ring = {"symbol": "circle-open", "size": 22, "color": GREY, "line": {"width": 3}}
     mark = {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "hoverinfo": "skip"}
-    x = axis("Number of features", type="log", tickvals=candidates["n_features"].unique())
+    x = axis("Number of measurements", type="log", tickvals=candidates["n_features"].unique())
     y = axis("AUC in the inner folds", hoverformat=".3f")
     return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner_auc"]}], x, y, hovermode="x unified")
 

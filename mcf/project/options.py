@@ -1,7 +1,7 @@
 """Settings to and from flat options. An option has its field's name, in the command, in Python and in a record."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict
 from typing import Any
 
 from mcf.errors import InputError
@@ -16,9 +16,10 @@ def from_options(kind: type[AnySettings], options: Mapping[str, Any]) -> AnySett
 def _values(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     values = {option.name: options[option.name] for option in options_of(kind) if option.name in options}
     for name, part in nested(kind).items():
-        if not isinstance(whole := options.get(name) or part(), part):
+        # A study may have its own defaults for a kind of settings. The plain kind is welcome too.
+        if type(whole := options.get(name) or part()) not in (part, part.__base__):
             raise InputError(f"The setting {name} cannot be {whole!r}. Give a {part.__name__}.")
-        values[name] = replace(whole, **_values(part, options))
+        values[name] = part(**asdict(whole) | _values(part, options))
     return values
 
 

@@ -5,30 +5,47 @@ from dataclasses import dataclass, field, replace
 from mcf.errors import InputError
 from mcf.fields import Settings, setting
 from mcf.settings.question import Preparation
-from mcf.settings.selection import PAPER_SELECTORS, SELECTOR_KEYS, SelectorSettings, prevalence_setting, seed_setting
+from mcf.settings.selection import (
+    SELECTOR_KEYS,
+    SelectorSettings,
+    prevalence_setting,
+    repeats_setting,
+    seed_setting,
+    step_setting,
+)
 
 PANEL_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
+USUAL_SELECTOR = "mcf-rfe"
+INNER_CUTOFF = 100
 MAX_SHUFFLES = 1000
 EDITED = "columns were forced in, barred or dropped, and may have been chosen after seeing a ranking of these patients"
+
+
+@dataclass(frozen=True)
+class PanelSelection(SelectorSettings):
+    """A panel ranks in every inner split of every outer fold, so it takes longer steps."""
+
+    step: int | float = step_setting(0.1)
 
 
 @dataclass(frozen=True)
 class PanelSettings(Settings):
     """The procedure chooses among `selectors` and `sizes`, unless `n_features` fixes the size.
 
-    A size counts the features of the `force` columns. `folds` is lowered to what the rarer class can fill.
+    A size counts measurements, with the `force` columns. `folds` is lowered to what the rarer class can fill.
     """
 
     title = "the panel and its validation"
 
-    n_features: int | None = setting(None, "the size", "K", unset="the smallest about as good as the best", low=1)
+    n_features: int | None = setting(None, "the size, in measurements", "K", unset="chosen from the sizes", low=1)
     sizes: tuple[int, ...] = setting(PANEL_SIZES, "the sizes to choose from", low=1)
-    selectors: tuple[str, ...] = setting(PAPER_SELECTORS, "those to choose from", choices=SELECTOR_KEYS)
+    selectors: tuple[str, ...] = setting((USUAL_SELECTOR,), "those to choose from", choices=SELECTOR_KEYS)
     force: tuple[str, ...] = setting((), "always in the panel", "COLUMN")
     bar: tuple[str, ...] = setting((), "never in the panel", "COLUMN")
     folds: int = setting(10, "outer folds, if the rarer class can fill so many")
+    repeats: int = repeats_setting(1, "rounds of those folds, which steady the figures")
     seed: int = seed_setting()
-    selection: SelectorSettings = field(default_factory=SelectorSettings)
+    selection: PanelSelection = field(default_factory=PanelSelection)
     preparation: Preparation = field(default_factory=Preparation)
     prespecified: bool | None = setting(
         None, "the columns were settled before any ranking was seen", unset="assumed only if none is forced or barred"
@@ -51,6 +68,18 @@ class PanelSettings(Settings):
     @property
     def wanted_sizes(self) -> tuple[int, ...]:
         return self.sizes if self.n_features is None else (self.n_features,)
+
+    @property
+    def leading_selector(self) -> str:
+        """The one that the procedure leaves only on clear evidence."""
+        return USUAL_SELECTOR if USUAL_SELECTOR in self.selectors else self.selectors[0]
+
+    @property
+    def inner_selection(self) -> PanelSelection:
+        """Inner splits that compare no selectors only judge a size and a penalty, for which a short list serves."""
+        if len(self.selectors) > 1:
+            return self.selection
+        return replace(self.selection, chi2_keep=min(self.selection.chi2_keep, max(INNER_CUTOFF, 2 * max(self.sizes))))
 
     @property
     def honest(self) -> bool:

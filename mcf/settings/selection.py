@@ -54,6 +54,7 @@ preset_setting = partial(setting, "recommended", "the methods' fixed choices", c
 seed_setting = partial(setting, 0, "the same seed gives the same numbers", low=0)
 repeats_setting = partial(setting, low=1, high=1_000)
 prevalence_setting = partial(setting, None, "where the model will be used, such as 5%", "SHARE", above=0, below=1)
+step_setting = partial(setting, about="dropped each round: a count, or a share", above=0, count_or_share=True)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class SelectorSettings(Settings):
 
     preset: str = preset_setting()
     chi2_keep: int | float = setting(500, "a count of features, or a p-value", above=0, count_or_share=True)
-    step: int | float = setting(1, "dropped each round: a count, or a share", above=0, count_or_share=True)
+    step: int | float = step_setting(1)
     C: float | None = None
     alpha: float | None = None
     pareto: bool = False

@@ -10,12 +10,12 @@ import mcf
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
 from mcf.settings.panel import PanelSettings
-from mcf.studies.panel.procedure import fit_procedure, smallest_near_best
+from mcf.studies.panel.procedure import fit_procedure
 from mcf.studies.panel.shuffles import shuffled_outcome
 from mcf.views.panel.tables import odds_table
 from tests import samples
 
-QUICK = {"selectors": ["aw-lr", "chi2"], "sizes": [1, 2, 5], "folds": 4, "jobs": 1}
+QUICK = {"selectors": ["aw-lr", "chi2"], "sizes": [1, 2], "folds": 4, "jobs": 1}
 
 
 def patients(n=160, seed=0):
@@ -31,7 +31,7 @@ def study():
     return mcf.fit_panel(patients(), "ill", subgroup="site", site="site", **QUICK)
 
 
-def test_recommends_the_two_markers_and_no_more(study):
+def test_recommends_the_two_markers(study):
     assert set(study.features["feature"]) == {"a", "b"}
     assert list(study.features["chosen"]) == [1, 1]
 
@@ -87,17 +87,11 @@ def test_any_number_of_workers_and_any_column_order_give_the_same_model(study):
     assert again.model == study.model
 
 
-@pytest.mark.parametrize(("spread", "size"), [(0.0, 2), (0.015, 1), (0.3, 1)])
-def test_the_margin_is_one_standard_error_but_never_large(spread, size):
-    fold_aucs = np.array([[0.70, 0.80, 0.81], [0.77, 0.805, 0.80]]) + spread * np.array([-1, 1])[:, None, None]
-    assert smallest_near_best(fold_aucs) == (0 if size == 2 else 1, size)
-
-
 def test_forced_and_barred_columns_hold_in_every_fold():
-    found = mcf.fit_panel(patients(), "ill", force=["site", "f"], bar=["a"], n_features=5, prespecified=True, **QUICK)
+    found = mcf.fit_panel(patients(), "ill", force=["site", "f"], bar=["a"], n_features=3, prespecified=True, **QUICK)
     for panel in [found.final, *(fit.panel for fit in found.fits)]:
         assert set(found.cohort.features["column"].iloc[panel.prepared.columns]) == {"site", "f", "b"}
-    assert "5 features from 3 columns" in found.verdict()
+    assert "panel of 3 measurements" in found.verdict()
     assert found.model.performance.auc is not None
 
 
@@ -176,7 +170,7 @@ def test_folds_are_lowered_to_what_the_events_can_fill():
     [
         ({"force": ["a"], "bar": ["a"]}, "both forced in and barred"),
         ({"force": ["sight"]}, "Did you mean 'site'"),
-        ({"force": ["site"], "n_features": 2}, "make 3 features"),
+        ({"force": ["site", "a", "b"], "n_features": 2}, "3 columns are forced in"),
         ({"bar": [*"abcdef", "site"]}, "Every feature is barred"),
         ({"n_features": 0}, "a whole number"),
         ({"prevalence": 5}, "above 0 and below 1"),

@@ -80,7 +80,7 @@ def screen():
 def test_a_report_has_a_validation_only_if_this_panel_scored_the_file(screen):
     assert "External validation" in screen.score(patients(60, seed=1)).report
     screen.set("Task", "make").set("Panel size", 2).press("Make the panel")
-    assert "panel of 2 features" in screen.report and "External validation" not in screen.report
+    assert "panel of 2 measurements" in screen.report and "External validation" not in screen.report
     assert "External validation" in screen.set("Panel size", 3).report
 
     screen.open(patients(seed=2), "other.csv")

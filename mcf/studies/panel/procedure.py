@@ -1,6 +1,6 @@
-"""The procedure that makes a panel from training patients: it chooses selector, size, penalty and threshold."""
+"""The procedure that makes a panel from training patients: rank, put measurements in order, choose, and fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,20 +11,26 @@ from mcf.errors import InputError
 from mcf.models.linear import LinearFits, LinearModel, fit_linear
 from mcf.selectors import PRESETS
 from mcf.settings.panel import PanelSettings
-from mcf.stats.roc import aucs, settled
+from mcf.stats.delong import placements
+from mcf.stats.roc import settled
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
+from mcf.studies.panel.choice import choose, usual_size
+from mcf.studies.panel.measurements import Measurements, in_order
 from mcf.studies.splits import deal, most_folds
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 INNER_FOLDS = 5
-# With few patients one standard error is more AUC than anybody would call "about as good".
-MAX_SHORTFALL = 0.02
+# Inner folds are held out in turn until they have held so many patients of the rarer class.
+ENOUGH_EVENTS = 400
 
 
 @dataclass(frozen=True, eq=False)
 class FittedPanel:
-    """What the procedure chose. `inner_aucs` is selectors by `sizes`, and `threshold` is in log-odds."""
+    """What the procedure chose. Sizes count measurements, and `threshold` is in log-odds.
+
+    `inner_aucs` is selectors by `sizes`, from `inner_splits` splits. `usual` is the size that the choice leant on.
+    """
 
     selector: str
     size: int
@@ -33,7 +39,9 @@ class FittedPanel:
     linear: LinearModel
     threshold: float
     sizes: tuple[int, ...]
+    usual: int
     inner_aucs: Floats
+    inner_splits: int
 
     def log_odds(self, X: Matrix) -> Floats:
         """For rows that have all of the cohort's features."""
@@ -42,87 +50,89 @@ class FittedPanel:
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """One inner fold, cut down to the features that some panel uses. `orders` has each selector's top features."""
+    """One inner split, cut down to the features that some panel uses. `orders` has each selector's measurements."""
 
     fits: LinearFits
-    orders: list[Ints]
+    orders: dict[str, Measurements]
+    test: Ints
     X_test: Matrix
     y_test: Flags
 
+    def log_odds(self, selector: str, steps: list[tuple[int, float]]) -> Floats:
+        """For the held-out rows, at each size and penalty."""
+        order = self.orders[selector]
+        widths = [(order.width(size), C) for size, C in steps]
+        return settled(self.fits.scores("logistic", order.features, widths, self.X_test))
+
 
 def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPanel:
-    """Run the whole procedure on the patients at `train`. Sizes ascend, and barred columns are already gone."""
-    forced = np.isin(cohort.features["column"].to_numpy(), settings.force)
+    """Run the whole procedure on the patients at `train`. `sizes` are the wanted ones, and barred columns are gone."""
     fold = Fold(cohort, train, settings.preparation, settings.selection)
-    offered = len(np.union1d(fold.ranker.kept, np.flatnonzero(forced[fold.prepared.columns])))
-    settings = replace(settings, sizes=tuple(sorted({min(size, offered) for size in settings.sizes})))
-    trials = [_trial(cohort, *parts, forced, settings) for parts in _inner_splits(cohort, train, settings.seed)]
-    inner_aucs = np.array([_candidate_aucs(trial, settings) for trial in trials])
-    row, column = smallest_near_best(inner_aucs)
-    selector, size = settings.selectors[row], settings.sizes[column]
-    C, threshold = _tune(trials, row, size)
-    panel = _forced_first(fold, selector, forced)[:size]
+    offered = _measurements(fold, settings.leading_selector, settings)
+    sizes = tuple(sorted({min(size, len(offered)) for size in settings.sizes}))
+    usual = usual_size(sizes, most_folds(fold.y, cohort.groups[train]))
+    trials = [_trial(cohort, *parts, settings) for parts in _inner_splits(cohort, train, settings.seed)]
+    selector, size, inner_aucs = _choose(cohort, trials, sizes, usual, settings)
+    C, threshold = _tune(trials, selector, size)
+    order = offered if selector == settings.leading_selector else _measurements(fold, selector, settings)
+    panel = order.top(size)
     linear = fit_linear(fold.X[:, panel], fold.y, fold.ranker.scaling.subset(panel), "logistic", C)
-    prepared = fold.prepared.subset(panel)
-    return FittedPanel(selector, size, C, prepared, linear, threshold, settings.sizes, inner_aucs.mean(axis=0))
+    prepared, size = fold.prepared.subset(panel), min(size, len(order))
+    return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials))
 
 
-def smallest_near_best(fold_aucs: Floats) -> tuple[int, int]:
-    """The smallest size within one standard error of the best AUC, and the best selector at that size.
-
-    The input is folds by selectors by ascending sizes. Ties go to the earlier selector.
-    """
-    means = fold_aucs.mean(axis=0).round(12)
-    best = fold_aucs.reshape(len(fold_aucs), -1)[:, means.argmax()]
-    shortfall = min(best.std(ddof=1) / np.sqrt(len(best)), MAX_SHORTFALL)
-    size = int((means.max(axis=0) >= means.max() - shortfall).argmax())
-    return int(means[:, size].argmax()), size
+def _measurements(fold: Fold, selector: str, settings: PanelSettings) -> Measurements:
+    cohort = fold.cohort
+    forced = np.unique(cohort.sources[cohort.features["column"].isin(settings.force)])
+    return in_order(fold, fold.ranker.ranked(selector), forced, max(settings.sizes))
 
 
 def _inner_splits(cohort: Cohort, train: Ints, seed: int) -> list[tuple[Ints, Ints]]:
     y, groups = cohort.y[train], cohort.groups[train]
-    folds = min(INNER_FOLDS, most_folds(y, groups))
-    if folds < 2:
+    if (events := most_folds(y, groups)) < 2:
         raise InputError("A training part has too few patients of one class to choose a panel. Use more folds.")
+    folds = min(INNER_FOLDS, events)
     dealt = deal(y, groups, folds, np.random.default_rng(seed))
-    return [(train[dealt != fold], train[dealt == fold]) for fold in range(folds)]
+    needed = [fold for fold in range(folds) if fold * events < folds * ENOUGH_EVENTS]
+    return [(train[dealt != fold], train[dealt == fold]) for fold in needed]
 
 
-def _forced_first(fold: Fold, selector: str, forced: Flags) -> Ints:
-    """The forced features, whether or not the filter kept them, and then the others that the selector ranked."""
-    order = fold.ranker.order(selector)
-    is_forced, kept = forced[fold.prepared.columns[order]], len(fold.ranker.kept)
-    return np.append(order[is_forced], order[:kept][~is_forced[:kept]])
-
-
-def _trial(cohort: Cohort, train: Ints, test: Ints, forced: Flags, settings: PanelSettings) -> _Trial:
-    fold = Fold(cohort, train, settings.preparation, settings.selection)
-    tops = [_forced_first(fold, selector, forced)[: settings.sizes[-1]] for selector in settings.selectors]
-    used = np.unique(tops)
-    orders = [used.searchsorted(top) for top in tops]
+def _trial(cohort: Cohort, train: Ints, test: Ints, settings: PanelSettings) -> _Trial:
+    fold = Fold(cohort, train, settings.preparation, settings.inner_selection)
+    tops = {selector: _measurements(fold, selector, settings) for selector in settings.selectors}
+    used = np.unique(np.concatenate([top.features for top in tops.values()]))
+    orders = {selector: Measurements(used.searchsorted(top.features), top.ends) for selector, top in tops.items()}
     fits = LinearFits(fold.X[:, used], fold.y, fold.ranker.scaling.subset(used))
-    return _Trial(fits, orders, fold.rows(test)[:, used], cohort.y[test])
+    return _Trial(fits, orders, test, fold.prepared.subset(used).apply(cohort.X[test]), cohort.y[test])
 
 
-def _candidate_aucs(trial: _Trial, settings: PanelSettings) -> Floats:
-    """Selectors by sizes, at the preset's penalty. A set of features that several selectors reach is fitted once."""
-    C = PRESETS[settings.selection.preset].classifier_C["logistic"]
-    panels = [[frozenset(order[:size].tolist()) for size in settings.sizes] for order in trial.orders]
-    known: dict[frozenset[int], float] = {}
-    for order, own in zip(trial.orders, panels, strict=True):
-        if new := [panel for panel in own if panel not in known]:
-            scores = trial.fits.scores("logistic", order, [(len(panel), C) for panel in new], trial.X_test)
-            known.update(zip(new, aucs(trial.y_test, settled(scores)), strict=True))
-    return np.array([[known[panel] for panel in own] for own in panels])
+def _choose(
+    cohort: Cohort, trials: list[_Trial], sizes: tuple[int, ...], usual: int, settings: PanelSettings
+) -> tuple[str, int, Floats]:
+    """The selector and the size, and the AUC of every candidate at the preset's penalty."""
+    C, selectors = PRESETS[settings.selection.preset].classifier_C["logistic"], settings.selectors
+    steps, test = [(size, C) for size in sizes], np.concatenate([trial.test for trial in trials])
+    placed = np.vstack([np.hstack([_placements(trial, key, steps) for trial in trials]) for key in selectors])
+    candidates, y = [(key, size) for key in selectors for size in sizes], cohort.y[test]
+    default = candidates.index((settings.leading_selector, usual))
+    chosen = choose(placed, y, cohort.groups[test], np.tile(sizes, len(selectors)), default)
+    return *candidates[chosen], placed[:, y].mean(axis=1).reshape(len(selectors), -1)
 
 
-def _tune(trials: list[_Trial], selector: int, size: int) -> tuple[float, float]:
+def _placements(trial: _Trial, selector: str, steps: list[tuple[int, float]]) -> Floats:
+    """A row for each step. Patients are ranked only against those that the same fit scored."""
+    found, y = trial.log_odds(selector, steps), trial.y_test
+    for row in found:
+        row[y], row[~y] = placements(y, row)
+    return found
+
+
+def _tune(trials: list[_Trial], selector: str, size: int) -> tuple[float, float]:
     """The penalty with the least held-out log loss, and Youden's threshold on its held-out log-odds.
 
     AUC would not do here: it is blind to risks that are too timid or too bold.
     """
     y = np.concatenate([trial.y_test for trial in trials])
-    steps = [(size, C) for C in PENALTIES]
-    log_odds = np.hstack([own.fits.scores("logistic", own.orders[selector], steps, own.X_test) for own in trials])
+    log_odds = np.hstack([trial.log_odds(selector, [(size, C) for C in PENALTIES]) for trial in trials])
     best = int(np.logaddexp(0, np.where(y, -log_odds, log_odds)).sum(axis=1).argmin())
-    return PENALTIES[best], float(youden_threshold(y, settled(log_odds[best])))
+    return PENALTIES[best], float(youden_threshold(y, log_odds[best]))

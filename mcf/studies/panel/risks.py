@@ -1,6 +1,6 @@
 """What risks say about patients that the model never saw: calibration, net benefit and their spread by outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
@@ -74,6 +74,12 @@ class Risks:
         positives, negatives = (np.histogram(self.risks[own], RISK_BANDS)[0] for own in (self.y, ~self.y))
         bands = {"risk_from": RISK_BANDS[:-1], "risk_to": RISK_BANDS[1:]}
         return pd.DataFrame({**bands, "positives": positives, "negatives": negatives})
+
+
+def mean_calibration(rounds: Sequence[Risks]) -> dict[str, Estimate]:
+    """Each measure of calibration, averaged over the repeats of a cross-validation."""
+    found = [own.calibration_measures for own in rounds]
+    return {name: Estimate.bare(float(np.mean([own[name].value for own in found]))) for name in found[0]}
 
 
 def one_row(facts: Mapping[str, object], measures: Mapping[str, Estimate]) -> pd.DataFrame:

@@ -22,7 +22,8 @@ def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
     cohort, settings, owners, tasks = study.cohort, study.settings, [], []
     for shuffle in range(shuffles):
         y = shuffled_outcome(cohort.y, cohort.groups, np.random.default_rng([settings.seed, shuffle, 1]))
-        for split in k_folds(replace(cohort, y=y), min(settings.folds, most_folds(y, cohort.groups)), 1, settings.seed):
+        folds = min(settings.folds, most_folds(y, cohort.groups))
+        for split in k_folds(replace(cohort, y=y), folds, settings.repeats, settings.seed):
             tasks.append(partial(_shuffled_auc, y=y, split=split, settings=settings))
             owners.append(shuffle)
 

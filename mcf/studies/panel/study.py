@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,10 @@ from scipy.special import expit
 from mcf.arrays import Flags, Floats, Ints, compact, count_where
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.leaks import QUERIED_CODES
-from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.execution.runner import Plan, Task
 from mcf.models.panel import PanelModel, Performance
-from mcf.settings.panel import EDITED, PanelSettings
+from mcf.settings.panel import EDITED, USUAL_SELECTOR, PanelSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
@@ -25,7 +25,7 @@ from mcf.studies.comparison import curve_table, prediction_table
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
-from mcf.studies.panel.risks import Risks, one_row
+from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
@@ -53,6 +53,12 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
     return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
 
 
+def _pooled(y: Flags, fits: list[OuterFit]) -> Risks:
+    log_odds, flagged = zip(*((fit.log_odds, fit.flagged) for fit in fits), strict=True)
+    places = np.argsort(np.concatenate([fit.split.test for fit in fits]))
+    return Risks(y, np.concatenate(log_odds)[places], np.concatenate(flagged)[places], float(y.mean()))
+
+
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
     offered = _not_barred(cohort, settings)
@@ -61,13 +67,12 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
         cohort = replace(cohort, X=compact(cohort.X[:, offered]), features=features)
     _require_filled(cohort, settings)
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
+    splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     tasks: list[Task] = [partial(fit_procedure, train=np.arange(len(cohort.y)), settings=settings)]
-    tasks += [
-        partial(fit_outer, split=part, settings=settings) for part in k_folds(cohort, settings.folds, 1, settings.seed)
-    ]
+    tasks += [partial(fit_outer, split=split, settings=settings) for split in splits]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
-        return PanelStudy(cohort, offered, settings, parts.get(0), tuple(part for at, part in parts.items() if at))
+        return PanelStudy(cohort, offered, settings, parts.get(0), tuple(parts[at] for at in sorted(parts) if at))
 
     return Plan(cohort, tasks, collect)
 
@@ -92,13 +97,12 @@ def _require_filled(cohort: Cohort, settings: PanelSettings) -> None:
 
 
 def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
-    forced = sum(min(int((cohort.features["column"] == name).sum()), MAX_LEVELS) for name in set(settings.force))
-    if forced > (largest := max(settings.wanted_sizes)):
+    if (forced := len(set(settings.force))) > (largest := max(settings.wanted_sizes)):
         raise InputError(
-            f"The forced columns make {forced} features, more than a panel of {largest} can hold. "
+            f"{forced} columns are forced in, more than a panel of {largest} can hold. "
             "Ask for a larger panel, or force fewer."
         )
-    most = min(settings.selection.most_kept(cohort.n_features) + forced, cohort.n_features)
+    most = min(settings.selection.most_kept(cohort.n_features) + forced, len(cohort.columns))
     return tuple(sorted({min(max(int(size), forced), most) for size in settings.wanted_sizes}))
 
 
@@ -151,8 +155,7 @@ class PanelStudy:
         return held_out if self.settings.honest else held_out.optimistic()
 
     def verdict(self) -> str:
-        size, needs = len(self.final.prepared.columns), len(set(self.cohort.sources[self.final.prepared.columns]))
-        panel = f"panel of {counted(size, 'feature')}" + (f" from {counted(needs, 'column')}" if needs < size else "")
+        panel = f"panel of {counted(self.final.size, 'measurement')}"
         found = self.auc
         if not found.honest:
             return (
@@ -172,7 +175,7 @@ class PanelStudy:
                 f"{tried} settings were tried by hand on this table. The AUC is not corrected for that, "
                 "so the best of them is optimistic."
             )
-        elif len(self.settings.sizes) == 1 or len(self.settings.selectors) == 1:
+        elif len(self.settings.sizes) == 1 or USUAL_SELECTOR not in self.settings.selectors:
             said.append("A size or selector picked from earlier results is not corrected for.")
         if self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
             said.append(
@@ -189,19 +192,17 @@ class PanelStudy:
         counts = np.array([confusion_counts(self.cohort.y[fit.split.test], fit.flagged) for fit in self.fits])
         calls = self._evidence.calls(counts)
         found = {"auc": self.auc, "sensitivity": calls["recall"], "specificity": calls["specificity"]}
-        return {name: self.judged(each) for name, each in (found | self.held_out.calibration_measures).items()}
+        return {name: self.judged(each) for name, each in (found | mean_calibration(self.rounds)).items()}
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """One row: the final choices, and the `measures`."""
         final = self.final
-        return one_row(
-            {"method": final.selector, "n_features": len(final.prepared.columns), "C": final.C}, self.measures
-        )
+        return one_row({"method": final.selector, "n_features": final.size, "C": final.C}, self.measures)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """Each patient's held-out log-odds as `score`, and the `risk` that they stand for."""
+        """Each patient's held-out log-odds in each repeat as `score`, and the `risk` that they stand for."""
         keys, splits = pd.DataFrame({"method": ["panel"]}), [fit.split for fit in self.fits]
         table = prediction_table(self.cohort, keys, splits, [fit.log_odds[np.newaxis] for fit in self.fits])
         return table.assign(risk=expit(table["score"]))
@@ -220,8 +221,11 @@ class PanelStudy:
     @cached_property
     def choices(self) -> pd.DataFrame:
         """What the procedure chose in each outer fold."""
-        rows = [(fit.split.fold + 1, fit.panel.selector, fit.panel.size, fit.panel.C) for fit in self.fits]
-        return pd.DataFrame(rows, columns=["fold", "method", "n_features", "C"]).assign(**self.fold_aucs.columns("auc"))
+        places = pd.DataFrame([{"repeat": fit.split.repeat + 1, "fold": fit.split.fold + 1} for fit in self.fits])
+        panels = [fit.panel for fit in self.fits]
+        chosen = pd.DataFrame([{"method": own.selector, "n_features": own.size, "C": own.C} for own in panels])
+        table = places.join(chosen).assign(**self.fold_aucs.columns("auc"))
+        return table if self.settings.repeats > 1 else table.drop(columns="repeat")
 
     @property
     def fold_aucs(self) -> Estimate:
@@ -239,12 +243,15 @@ class PanelStudy:
         return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": np.mean(curves, axis=0)})
 
     @cached_property
+    def rounds(self) -> list[Risks]:
+        """For each repeat, every patient in the cohort's order, as scored by the fold that held them out."""
+        repeats = groupby(self.fits, lambda fit: fit.split.repeat)
+        return [_pooled(self.cohort.y, list(fits)) for _, fits in repeats]
+
+    @property
     def held_out(self) -> Risks:
-        """Every patient, in the cohort's order, as scored by the fold that held them out."""
-        log_odds, flagged = zip(*((fit.log_odds, fit.flagged) for fit in self.fits), strict=True)
-        places: Ints = np.argsort(np.concatenate([fit.split.test for fit in self.fits]))
-        y = self.cohort.y
-        return Risks(y, np.concatenate(log_odds)[places], np.concatenate(flagged)[places], float(y.mean()))
+        """Each patient once, from the first repeat. A mean of repeats would be an ensemble's risk, and flatter."""
+        return self.rounds[0]
 
     @cached_property
     def auc(self) -> Estimate:

@@ -58,12 +58,14 @@ def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) 
 
 
 def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
-    y, log_odds, splits = study.cohort.y, study.held_out.log_odds, [fit.split for fit in study.fits]
-    usable = [own for own in (members & split.held_out for split in splits) if y[own].any() and not y[own].all()]
-    if len(usable) < 2:
+    y, splits = study.cohort.y, [fit.split for fit in study.fits]
+    tested = ((members & split.held_out, study.rounds[split.repeat]) for split in splits)
+    usable = [(own, risks) for own, risks in tested if y[own].any() and not y[own].all()]
+    if len({own.tobytes() for own, _ in usable}) < 2:
         return _NO_AUC, "Too few patients of one class for an AUC."
-    counted = Evidence(*class_sizes(study.cohort, np.any(usable, axis=0)), held_out_ratio(splits))
-    fold_aucs = np.array([auc(y[own], log_odds[own]) for own in usable])
+    scored = np.any([own for own, _ in usable], axis=0)
+    counted = Evidence(*class_sizes(study.cohort, scored), held_out_ratio(splits))
+    fold_aucs = np.array([auc(y[own], risks.log_odds[own]) for own, risks in usable])
     note = f"From the {len(usable)} folds with both classes." if len(usable) < len(splits) else ""
     return counted.auc(fold_aucs), note
 

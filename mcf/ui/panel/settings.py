@@ -5,8 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from mcf.cohort.cohort import require_features
+from mcf.project.options import changed_options
 from mcf.selectors import PAPER_SELECTORS, SELECTORS
-from mcf.settings.panel import PanelSettings
+from mcf.settings.panel import USUAL_SELECTOR, PanelSelection, PanelSettings
+from mcf.studies.panel.choice import USUAL_SIZE
 from mcf.tables.wording import counted, listed
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
@@ -24,12 +26,16 @@ HINDSIGHT = (
 
 def ask_settings(workspace: Workspace) -> PanelSettings:
     require_features(cohort := workspace.project.cohort)
-    sizes = {0: "Recommend one"} | {n: counted(n, "feature") for n in SIZES if n <= cohort.n_features}
-    about = "The recommendation is the smallest panel that is about as good as the best. Forced features count."
+    sizes = {0: "Recommend one"} | {n: counted(n, "measurement") for n in SIZES if n <= len(cohort.columns)}
+    about = (
+        f"The recommendation is {USUAL_SIZE}, or fewer with few events, unless your patients clearly favour another "
+        "size. A category counts as one, and so does each column that is always included."
+    )
     size = remembered(st.selectbox, "Panel size", "panel size", 0, options=sizes, help=about)
-    pools = {"paper": "Best of the five", "all": "Best of all, with rivals"}
-    labels = pools | {key: selector.label for key, selector in SELECTORS.items()}
-    selector = remembered(st.selectbox, "Selector", "panel selector", "paper", options=labels)
+    pools = {"paper": "Any of the five", "all": "Any, with rivals"}
+    labels = {key: selector.label for key, selector in SELECTORS.items()} | pools
+    about = "Given several, the procedure keeps MCF-RFE unless another is clearly better."
+    selector = remembered(st.selectbox, "Selector", "panel selector", USUAL_SELECTOR, options=labels, help=about)
     force = _ask_columns(workspace, "Always include", "panel force", "Such as age or sex, which you have anyway.")
     bar = _ask_columns(workspace, "Never include", "panel bar", "Such as a test that is costly or invasive.")
     settings = PanelSettings(
@@ -70,11 +76,15 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     folds = remembered(
         st.number_input, "Outer folds", "panel folds", DEFAULT.folds, min_value=3, max_value=20, help=about
     )
+    about = "The folds are dealt afresh so many times. More repeats make the AUC depend less on the seed."
+    repeats = remembered(
+        st.number_input, "Repeats", "panel repeats", DEFAULT.repeats, min_value=1, max_value=20, help=about
+    )
     seed = remembered(st.number_input, "Seed", "panel seed", DEFAULT.seed, min_value=0, max_value=999_999)
     compared = workspace.project.latest("select")
-    selection = compared.settings.selection if compared else DEFAULT.selection
-    say(f"{selection_text(selection)} These follow your last run on the Selectors screen.", "quiet")
-    return replace(settings, folds=folds, seed=seed, selection=selection)
+    selection = PanelSelection(**changed_options(compared.settings.selection) if compared else {})
+    say(f"{selection_text(selection)} What you change on the Selectors screen carries over.", "quiet")
+    return replace(settings, folds=folds, repeats=repeats, seed=seed, selection=selection)
 
 
 def ask_prevalence(key: str, present: float) -> float | None:

@@ -6,8 +6,10 @@ import pandas as pd
 
 from mcf.figures.panel import size_choice
 from mcf.studies.comparison import in_words
+from mcf.studies.panel.choice import PRICE, STANDARD_ERRORS
 from mcf.studies.panel.external import Validation
-from mcf.studies.panel.procedure import INNER_FOLDS, MAX_SHORTFALL, PENALTIES
+from mcf.studies.panel.measurements import NEAR_COPY
+from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import counted, listed
@@ -53,6 +55,7 @@ def panel_report(study: PanelStudy) -> Report:
         verdict=study.model.performance.statement,
         methods=(
             preparation_text(study.cohort, study.settings.preparation),
+            _ranking_text(study),
             _procedure_text(study),
             _nested_text(study),
             NEW_VALUES,
@@ -62,27 +65,47 @@ def panel_report(study: PanelStudy) -> Report:
     )
 
 
-def _procedure_text(study: PanelStudy) -> str:
-    settings, sizes = study.settings, in_words(list(map(str, study.final.sizes)))
+def _ranking_text(study: PanelStudy) -> str:
+    settings = study.settings
     lists = [
-        f"{verb}, in every fold: {listed(names, MOST_LISTED)}. "
+        f" {verb}, in every fold: {listed(names, MOST_LISTED)}."
         for verb, names in (("Forced in", settings.force), ("Barred", settings.bar))
         if names
     ]
-    rule = (
-        f"the smallest of {sizes} features whose mean AUC was within one standard error, and at most {MAX_SHORTFALL}, "
-        "of the best"
-        if len(study.final.sizes) > 1
-        else f"a fixed size of {sizes}"
-    )
     return (
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features. "
-        f"{selection_text(settings.selection)} {''.join(lists)}Stratified inner cross-validation ({INNER_FOLDS} folds, "
-        f"or as many as the rarer class could fill) ranked afresh in each fold, and took {rule}"
-        f"{', with the best selector at that size' if len(settings.selectors) > 1 else ''}. The same folds tuned a "
-        f"ridge logistic regression by log loss (C from {PENALTIES[0]:g} to {PENALTIES[-1]:g}), and set its threshold "
-        f"by Youden's index. On all patients this gave {SELECTOR_LABELS[study.final.selector]}, a size of "
-        f"{study.final.size} and C = {study.final.C:g}. The classes were neither resampled nor weighted."
+        f"{selection_text(settings.selection)} A category counted as one measurement, and entered whole at the rank "
+        f"of its best level. A measurement was passed over if one before it explained {NEAR_COPY:.0%} of its variance."
+        f"{''.join(lists)}"
+    )
+
+
+def _procedure_text(study: PanelStudy) -> str:
+    final, inner = study.final, study.settings.inner_selection
+    shorter = f" of the filter's top {inner.chi2_keep:,}" * (inner.chi2_keep < study.settings.selection.chi2_keep)
+    return (
+        f"The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the rarer class "
+        f"could fill. These were held out in turn, with a fresh ranking{shorter}, until about {ENOUGH_EVENTS} patients "
+        f"of that class had been or none was left. {_rule_text(study)} "
+        "The same patients tuned a ridge logistic regression by "
+        f"log loss (C from {PENALTIES[0]:g} to {PENALTIES[-1]:g}), and set its threshold by Youden's index. On all "
+        f"patients this took {counted(final.inner_splits, 'inner split')}, and gave {SELECTOR_LABELS[final.selector]}, "
+        f"a size of {final.size} and C = {final.C:g}. The classes were neither resampled nor weighted."
+    )
+
+
+def _rule_text(study: PanelStudy) -> str:
+    final, settings = study.final, study.settings
+    if len(study.candidates) == 1:
+        return f"The size was fixed at {final.size}."
+    others = [
+        *[f"another size (of {in_words(list(map(str, final.sizes)))})"] * (len(final.sizes) > 1),
+        *["another selector"] * (len(settings.selectors) > 1),
+    ]
+    return (
+        f"The procedure kept {counted(final.usual, 'measurement')} from {SELECTOR_LABELS[settings.leading_selector]}, "
+        f"unless {' or '.join(others)} had an AUC higher by over {counted(STANDARD_ERRORS, 'standard error')} of the "
+        f"difference (DeLong), after a charge of {PRICE:g} for each measurement."
     )
 
 
@@ -93,10 +116,15 @@ def _nested_text(study: PanelStudy) -> str:
         if study.settings.honest
         else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval."
     )
+    settings = study.settings
+    repeats = (
+        f" The folds were dealt {settings.repeats} times, and the figures cover them all. Charts of risks show the "
+        "first, so that each patient counts once."
+    )
     return (
-        f"The whole procedure was repeated inside each of {study.settings.folds} stratified outer folds (seed "
-        f"{study.settings.seed}), and all performance figures come from the patients held out. The AUC is the mean "
-        f"over those folds. {interval}"
+        f"The whole procedure was repeated inside each of {settings.folds} stratified outer folds (seed "
+        f"{settings.seed}), and all performance figures come from the patients held out."
+        f"{repeats * (settings.repeats > 1)} The AUC is the mean over those folds. {interval}"
     )
 
 
@@ -114,15 +142,23 @@ def check_sections(study: PanelStudy) -> list[Section]:
 
 
 def choice_text(study: PanelStudy) -> str:
-    chosen = f"{counted(study.final.size, 'feature')} from {SELECTOR_LABELS[study.final.selector]}"
-    if len(study.final.sizes) > 1:
-        return f"The recommended panel is {chosen}: the smallest that is about as good as the best."
-    return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
+    final = study.final
+    chosen = f"{counted(final.size, 'measurement')} from {SELECTOR_LABELS[final.selector]}"
+    if len(final.sizes) == 1:
+        return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
+    if final.size == final.usual:
+        reason = "the usual size for such a table, since no other was clearly better"
+    elif final.size < final.usual:
+        reason = f"the usual {final.usual} added too little"
+    else:
+        reason = f"clearly better than the usual {final.usual}"
+    return f"The recommended panel is {chosen}: {reason}."
 
 
 def _choice_section(study: PanelStudy) -> Section:
     final, candidates = study.final, study.candidates
-    caption = f"How the {'size and selector were' if len(final.sizes) > 1 else 'selector was'} chosen"
+    choices = {"size": final.sizes, "selector": study.settings.selectors}
+    caption = f"The choice of {' and '.join(name for name, own in choices.items() if len(own) > 1)}"
     chart = Chart("panel-size", caption, size_choice(candidates, final.selector, final.size), candidates, CHOICE_NOTE)
     folds = Table(
         "panel-choices", "What each outer fold chose", with_aucs(study.choices, study.fold_aucs), study.choices

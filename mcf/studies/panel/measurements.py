@@ -1,0 +1,76 @@
+"""From a ranking of features to measurements in order: a category enters whole, and a near-copy not at all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcf.arrays import Floats, Ints, dense
+from mcf.studies.fold import Fold
+
+# A measurement is a near-copy if an earlier one explains this share of its variance: a correlation of 0.9.
+NEAR_COPY = 0.81
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """Columns of a fold's `X`, best first. The first k measurements are `features[: ends[k - 1]]`."""
+
+    features: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def width(self, size: int) -> int:
+        """How many features a panel of this size has, or all of them if there are too few measurements."""
+        return int(self.ends[:size][-1])
+
+    def top(self, size: int) -> Ints:
+        return self.features[: self.width(size)]
+
+
+def in_order(fold: Fold, ranked: Ints, forced: Ints, most: int) -> Measurements:
+    """At most so many: the `forced` sources, then the others, each at the place of its best feature in `ranked`."""
+    sources = fold.cohort.sources[fold.prepared.columns]
+    first = forced[np.isin(forced, sources)]
+    order = pd.unique(np.append(first, sources[ranked]))
+    reach = 2 * most
+    while True:
+        members = [np.flatnonzero(sources == source) for source in order[:reach]]
+        taken = _distinct(fold, members, len(first), most)
+        if len(taken) == most or reach >= len(order):
+            return Measurements(np.concatenate(taken), np.cumsum([len(own) for own in taken]))
+        reach *= 2
+
+
+def _distinct(fold: Fold, members: list[Ints], n_forced: int, most: int) -> list[Ints]:
+    """Each of `members` is one measurement's features. Those that copy one taken before are passed over."""
+    covariance = _covariance(fold, np.concatenate(members))
+    starts = np.cumsum([0, *map(len, members)])
+    variances = np.add.reduceat(covariance.diagonal(), starts[:-1])
+    copied, taken = np.zeros(len(members), bool), []
+    for at, own in enumerate(members):
+        if copied[at] and at >= n_forced:
+            continue
+        taken.append(own)
+        if len(taken) == most:
+            break
+        explained = _explained(covariance, slice(starts[at], starts[at + 1]))
+        copied |= np.add.reduceat(explained, starts[:-1]) >= NEAR_COPY * variances
+    return taken
+
+
+def _explained(covariance: Floats, by: slice) -> Floats:
+    """The variance of each feature that a regression on some of them accounts for."""
+    values, vectors = np.linalg.eigh(covariance[by, by])
+    # A category's levels add up to one, which leaves a direction with no variance.
+    spanned = values > 1e-9 * abs(values[-1])
+    return (covariance[:, by] @ vectors[:, spanned]) ** 2 @ (1 / values[spanned])
+
+
+def _covariance(fold: Fold, features: Ints) -> Floats:
+    """Of the scaled features, so that a constant has none at all."""
+    X, factor = fold.X[:, features], fold.ranker.scaling.factor[features]
+    means = X.mean(axis=0)
+    return (dense(X.T @ X) / X.shape[0] - np.outer(means, means)) * np.outer(factor, factor)

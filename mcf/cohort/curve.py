@@ -32,11 +32,16 @@ class Curve:
 
 def logged(values: Floats, floor: Any) -> Floats:
     """log2(max(x, floor) / floor) where `floor` is positive, and x elsewhere."""
+    return take_logs(values.astype(float), floor)
+
+
+def take_logs(values: Floats, floor: Any) -> Floats:
+    """As `logged`, in place."""
     has_floor = np.greater(floor, 0)
-    if not has_floor.any():
-        return values
-    safe = np.where(has_floor, floor, 1.0)
-    logs = np.maximum(values, safe)
-    logs /= safe
-    np.log2(logs, out=logs)
-    return logs if has_floor.all() else np.where(has_floor, logs, values)
+    if has_floor.any():
+        # A masked log is several times slower than a whole one.
+        logs, safe = values if has_floor.all() else values.copy(), np.where(has_floor, floor, 1.0)
+        np.log2(np.divide(np.maximum(logs, safe, out=logs), safe, out=logs), out=logs)
+        if logs is not values:
+            np.copyto(values, logs, where=has_floor)
+    return values

@@ -1,14 +1,15 @@
 """Which numbers get a log, and which a curve. Each row of an array is one column of the table."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.special import expit, logit
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.cohort.curve import Curve, logged
+from mcf.cohort.curve import Curve, logged, take_logs
 from mcf.cohort.shape_kernels import explained, skews, tally
+from mcf.cohort.sorted_columns import SortedColumns
 from mcf.stats.splines import KNOT_QUANTILES, spline_basis
 
 CURVE_P, CURVE_FDR = 0.001, 0.05
@@ -50,14 +51,21 @@ class TwoClasses:
         return np.logaddexp(0, score), rate, rate * (1 - rate)
 
 
-def log_floors(ordered: Floats, known: Ints, below: Floats) -> Floats:
-    """`below`, cut to two digits, for each sorted row whose skew a log lessens, and otherwise 0."""
-    if not (below > 0).any():
-        return np.zeros(len(below))
-    floors = _rounded(np.maximum(below, 0), _second_digit(below), np.floor)
+def log_where_skewed(part: SortedColumns) -> Floats:
+    """Log those of the `values` whose skew that lessens, and give their floors: `below`, cut to two digits."""
+    floors = _rounded(np.maximum(part.below, 0), _second_digit(part.below), np.floor)
+    if not floors.any():
+        return floors
+    before = skews(part.values, part.known, part.zeros)
+    # A log only ever lowers the skew, so it cannot help where that is negative already.
+    floors[~(before > 0) | (part.ordered[:, 0] == part.above)] = 0
+    at = np.flatnonzero(floors)
+    logs = take_logs(part.values[at], floors[at, np.newaxis])
     # With two values, or three evenly spaced, the skews differ by rounding alone.
-    lessened = abs(skews(logged(ordered, floors[:, np.newaxis]), known)) < abs(skews(ordered, known)) - 1e-9
-    return np.where(lessened, floors, 0)
+    lessened = abs(skews(logs, part.known[at], part.zeros[at])) < before[at] - 1e-9
+    floors[at[~lessened]] = 0
+    part.values[at[lessened]] = logs if lessened.all() else logs[lessened]
+    return floors
 
 
 def curve_points(ordered: Floats, known: Ints) -> Floats:
@@ -84,14 +92,14 @@ def _rounded(values: Floats, digit: Floats, to_whole: np.ufunc) -> Floats:
 
 
 class CurveSearch:
-    """Tests columns for a bend, a block at a time, and then allows for how many there were."""
+    """Tallies columns a block at a time, and then tests the promising ones together."""
 
     def __init__(self, response: Response) -> None:
         self.response, self.tested = response, 0
-        self.found: list[tuple[float, int, Curve]] = []
+        self.waiting: list[tuple[Any, ...]] = []
 
     def add(self, features: Ints, values: Floats, points: Floats, floors: Floats) -> None:
-        """Test the rows of `values`, with gaps as NaN. One with tied knots has too few values for a curve."""
+        """Tally `values`, already logged by `floors`. A row with tied knots has too few values for a curve."""
         marks = logged(points, floors[:, np.newaxis])
         at = np.flatnonzero((np.diff(marks[:, 1:-1]) > 0).all(axis=1))
         self.tested += len(at)
@@ -100,23 +108,27 @@ class CurveSearch:
         widths, response = marks[:, -1:] - marks[:, :1], self.response
         knots, sums = (marks[:, 1:-1] - marks[:, :1]) / widths, np.zeros((len(at), BINS, 3))
         ends = np.ascontiguousarray(marks[:, [0, -1]])
-        tally(logged(values, floors[:, np.newaxis]), ends, response.events, response.exposure, sums)
-        exposure, events = np.einsum("jbk->kj", sums)[:2]
+        tally(values, ends, response.events, response.exposure, sums)
+        exposure, events = (np.ones(BINS) @ sums).T[:2]
         flat = response.score(events / exposure)
         variance = response.moments(flat)[2]
         worth = np.flatnonzero((explained(sums, knots) > _WORTH_TESTING * variance) & (variance > 0))
         if len(worth):
-            p_values, weights = _test_bends(response, sums[worth], knots[worth], flat[worth])
-            for j, p, own in zip(worth, p_values, weights / widths[worth], strict=True):
-                if p < CURVE_P:
-                    low, *inner, high = points[j].tolist()
-                    self.found.append((p, int(features[j]), Curve(low, high, tuple(inner), tuple(own.tolist()))))
+            self.waiting.append(tuple(each[worth] for each in (features, points, widths, sums, knots, flat)))
 
     def curves(self) -> dict[int, Curve]:
         """By feature. Benjamini and Hochberg's rule keeps chance bends among thousands of columns from the ranking."""
-        ranked = sorted(self.found, key=lambda found: found[0])
-        passing = [rank for rank, (p, _, _) in enumerate(ranked, 1) if p <= CURVE_FDR * rank / self.tested]
-        return {feature: curve for _, feature, curve in ranked[: max(passing, default=0)]}
+        if not self.waiting:
+            return {}
+        features, points, widths, sums, knots, flat = map(np.concatenate, zip(*self.waiting, strict=True))
+        p_values, weights = _test_bends(self.response, sums, knots, flat)
+        ranked = np.sort(p_values[p_values < CURVE_P])
+        limit = ranked[ranked <= CURVE_FDR * np.arange(1, len(ranked) + 1) / self.tested].max(initial=-1)
+        curves = {}
+        for at in np.flatnonzero(p_values <= limit):
+            low, *inner, high = points[at].tolist()
+            curves[int(features[at])] = Curve(low, high, tuple(inner), tuple((weights[at] / widths[at]).tolist()))
+        return curves
 
 
 @dataclass(frozen=True)

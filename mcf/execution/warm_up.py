@@ -2,7 +2,10 @@
 
 from importlib import import_module
 
+import numpy as np
+
 from mcf import selectors
+from mcf.cohort.preparation import Preparation, fit_preparation
 
 LEARNERS = ("sklearn.svm", "xgboost")
 
@@ -11,6 +14,8 @@ def warm_up() -> None:
     """Import the studies, and compile the kernels or load them from the cache."""
     import_module("mcf.studies.selectors")
     selectors.warm_up()
+    X = np.arange(1.0, 21)[:, np.newaxis] ** 2
+    fit_preparation(X, np.arange(1), Preparation(shapes=True), X[:, 0] % 2 == 0)
 
 
 def load_learners() -> None:

@@ -13,6 +13,7 @@ from mcf.arrays import Floats, dense
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.panel_columns import NewPatients, Term, read_patients
+from mcf.models.panel_formula import written_formula
 from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.saving import write_files
 from mcf.tables.column import Column
@@ -112,6 +113,7 @@ class PanelModel:
     def coefficients(self) -> pd.DataFrame:
         """The odds `ratio` for a `step` of each number, and for each level against its category's reference.
 
+        A curve has no one ratio, so its `level`s name a low and a high value against the median.
         The coefficients are shrunk and selected, so the interval and the p-value are empty.
         """
         table = ratio_table(self.columns, self.terms)[["column", "level", "coefficient", "step", "ratio"]]
@@ -124,10 +126,8 @@ class PanelModel:
 
     @property
     def formula(self) -> str:
-        lines = [f"score = {self.intercept:.7g}", *(f"      {_written(term)}" for term in self.terms)]
-        has_levels = any(term.level for term in self.terms)
-        key = ["[column = level] is 1 for that level, and 0 otherwise"] if has_levels else []
-        return "\n".join([*lines, "risk = 1 / (1 + exp(-score))", *key])
+        """Fit to print. Within the training range its risks are within 0.001 of the model's."""
+        return written_formula(self.intercept, self.columns, self.terms)
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON, whole or not at all."""
@@ -157,10 +157,3 @@ def prevalence_shift(seen: float, true: float) -> float:
 def require_prevalence(share: float) -> None:
     if not 0 < share < 1:
         raise InputError(f"The prevalence is a share between 0 and 1, such as 0.05 for 5%, not {share}.")
-
-
-def _written(term: Term) -> str:
-    value = f"[{term.label}]"
-    if term.log_floor:
-        value = f"log2(max({value}, {term.log_floor:.7g}) / {term.log_floor:.7g})"
-    return f"{'-' if term.coefficient < 0 else '+'} {abs(term.coefficient):.7g} * {value}"

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from mcf.arrays import Flags, Floats
-from mcf.cohort.curve import Curve
+from mcf.cohort.curve import Curve, logged
 from mcf.errors import InputError
 from mcf.findings import Finding, Wording, private
 from mcf.tables.column import Column, columns_of
@@ -43,6 +43,11 @@ class Term:
     quartiles: tuple[float, float, float] | None = None
     reference: str | None = None
     curve: Curve | None = None
+
+    def log_odds(self, values: Floats) -> Floats:
+        """What the term adds to the score at these recorded values."""
+        values = logged(values, self.log_floor)
+        return self.coefficient * (self.curve.at(values, self.log_floor) if self.curve else values)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,12 @@ import math
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
+import numpy as np
+
+from mcf.cohort.curve import logged
 from mcf.errors import InputError
 from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
+from mcf.models.panel_columns import Term
 from mcf.models.panel_v1 import migrated
 from mcf.parsing import parse_json
 from mcf.tables.column import Column
@@ -65,6 +69,7 @@ def _check(model: PanelModel) -> None:
         levels = columns[term.column].levels
         _require(term.reference in (levels if len(levels) > 1 else [None]), f"{term.column!r} lacks its reference")
         _require(min(term.log_floor, term.sd) >= 0, f"{term.column!r} has a negative log_floor or sd")
+        _require(_has_sound_curve(term), f"{term.column!r} has a curve on a level, or with knots out of order")
     for column in model.columns:
         _require(bool(column.levels) or _has_range(column), f"{column.name!r} has neither levels nor a range")
         _require(column.kind == ("category" if column.levels else "number"), f"{column.name!r} is of the wrong kind")
@@ -77,6 +82,13 @@ def _is_finite(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(_is_finite, value))
     return not isinstance(value, float) or math.isfinite(value)
+
+
+def _has_sound_curve(term: Term) -> bool:
+    if (curve := term.curve) is None:
+        return True
+    steps = np.diff(logged(np.array([curve.low, *curve.knots, curve.high]), term.log_floor))
+    return term.level is None and bool((steps >= 0).all() and (steps[1:-1] > 0).all())
 
 
 def _has_range(column: Column) -> bool:

@@ -43,9 +43,24 @@ def ratio_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFram
     rows: list[dict[str, Any]] = []
     for column in columns:
         its_terms = [term for term in terms if term.column == column.name]
-        rows += _level_rows(column, its_terms) if column.levels else [_number_row(its_terms[0])]
+        rows += _level_rows(column, its_terms) if column.levels else _number_rows(its_terms[0])
     table = pd.DataFrame(rows).astype({"level": "str"})
     return table.assign(ratio=_exp(table["coefficient"] * table["step"]))
+
+
+def _number_rows(term: Term) -> list[dict[str, Any]]:
+    """A curve has no one ratio, so its outer knots are each compared with the median."""
+    row = _number_row(term)
+    if term.curve is None:
+        return [row]
+    low, *inner, high = term.curve.knots
+    # Rounded to two digits, the median of a narrow range can fall outside it.
+    usual = float(np.clip(term.quartiles[1] if term.quartiles else term.fill, inner[0], inner[-1]))
+    rows = []
+    for value in (low, high):
+        words, log_odds = f"{value:,.12g} against {usual:,.12g}", term.log_odds(np.array([value, usual]))
+        rows.append(row | {"level": words, "per": words, "coefficient": log_odds[0] - log_odds[1], "step": 1.0})
+    return rows
 
 
 def _number_row(term: Term) -> dict[str, Any]:
@@ -79,20 +94,21 @@ def _level_rows(column: Column, terms: Sequence[Term]) -> Iterator[dict[str, Any
 
 
 def term_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFrame:
-    """A row for each term of the formula, with its odds ratio for one unit or against another level."""
+    """A row for each term, with its odds ratio for one unit or against another level. A curve has none."""
     by_name, weights = {column.name: column for column in columns}, {(t.column, t.level): t.coefficient for t in terms}
     rows = []
     for term in terms:
         column, is_number = by_name[term.column], term.level is None
         against = other_level(column, term) if len(column.levels) == 2 else term.reference
         baseline = 0.0 if is_number else weights.get((term.column, against), 0.0)
+        slope = np.nan if term.curve else term.coefficient
         rows.append(
             {
                 "feature": term.label,
                 "coefficient": term.coefficient,
-                "odds_ratio": _exp(term.coefficient - baseline),
+                "odds_ratio": _exp(slope - baseline),
                 "per": _per(term) if is_number else f"against {against or 'a blank'}",
-                "odds_ratio_per_sd": _exp(term.coefficient * term.sd) if is_number else np.nan,
+                "odds_ratio_per_sd": _exp(slope * term.sd) if is_number else np.nan,
                 "blank_counts_as": term.fill if is_number else float(blank_level(column, term) == term.level),
             }
         )
@@ -100,6 +116,8 @@ def term_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFrame
 
 
 def _per(term: Term) -> str:
+    if term.curve:
+        return "curve"
     # Only a column of zeros and ones has this variance at its mean.
     is_flag = 0 < term.mean < 1 and np.isclose(term.sd**2, term.mean * (1 - term.mean), rtol=1e-9, atol=0)
     return "doubling" if term.log_floor else "1 against 0" if is_flag else "unit"

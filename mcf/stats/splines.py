@@ -26,3 +26,9 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     """
     each = np.moveaxis(knots[..., np.newaxis], -2, 0)
     return np.stack([x, *(bend(x, knot, each[0], each[-2], each[-1]) for knot in each[:-2])], axis=-1)
+
+
+def cube_weights(knots: Floats, bend_weights: Floats) -> Floats:
+    """The same sum of bends, written out as a weight on max(x − knot, 0)³ for every knot."""
+    own, last_gap = bend_weights / (knots[-1] - knots[0]) ** 2, knots[-1] - knots[-2]
+    return np.append(own, [own @ (knots[:-2] - knots[-1]) / last_gap, own @ (knots[-2] - knots[:-2]) / last_gap])

@@ -58,6 +58,8 @@ def _set_imbalance(project: Project, settings: ImbalanceSettings) -> None:
 
 def _set_panel(project: Project, settings: PanelSettings) -> None:
     project.audit.note_recorded(project.cohort, settings.honest, settings.prespecified, settings.settings_tried)
+    if settings.preparation.shapes:
+        project.preparation = replace(settings.preparation, shapes=None)
     # The screen adds these to a finished panel.
     later: dict[str, Any] = {"settings_tried": 1, "prevalence": None, "subgroup": (), "site": None, "shuffles": 0}
     project.pin("fit", replace(settings, **later))

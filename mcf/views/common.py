@@ -49,6 +49,13 @@ def preparation_text(cohort: Cohort, preparation: Preparation) -> str:
         steps.append(f"each category kept its {MAX_LEVELS} commonest levels")
     if preparation.log:
         steps.append("numbers without negative values were logged")
+    elif preparation.shapes:
+        steps.append("a number was logged where that lessened its skew")
+    if preparation.shapes:
+        steps.append(
+            "a number was replaced by its own four-knot restricted cubic spline where score and likelihood-ratio "
+            "tests both rejected a straight line (p < 0.001, at a false discovery rate of 5%)"
+        )
     steps.append("numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised"))
     grouped = cohort.groups.max() + 1 < len(cohort.groups)
     together = " Rows of one patient, and duplicate rows, stayed on one side of every split." if grouped else ""

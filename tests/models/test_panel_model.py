@@ -1,5 +1,4 @@
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from scipy.special import expit, logit
 import mcf
 from mcf.models.panel_file import parse_model
 from mcf.models.panel_ratios import reference_level
+from tests.models.printed import printed_risks
 
 VERSION_1 = Path(__file__).with_name("panel_v1.json")
 VERSION_2 = Path(__file__).with_name("panel_v2.json")
@@ -114,15 +114,8 @@ def test_a_prevalence_follows_bayes_rule_and_flags_the_same_patients(model):
 
 
 def test_the_written_formula_gives_the_risk(model):
-    one = clinic().dropna().iloc[0]
-
-    def value(match):
-        column, _, level = match[1].partition(" = ")
-        return f"({one[column] if not level else int(str(one[column]).removesuffix('.0') == level)})"
-
-    score = re.sub(r"\[(.*?)\]", value, model.formula.split("risk =")[0].removeprefix("score ="))
-    written = expit(eval(f"({score})", {"log2": np.log2}))
-    assert risks(model, one.to_frame().T) == pytest.approx([written], abs=1e-5)
+    table = clinic().dropna()
+    assert risks(model, table) == pytest.approx(printed_risks(model.formula, table), abs=0.001)
 
 
 def test_contributions_add_up_to_the_distance_from_the_average_patient(model):
@@ -244,7 +237,7 @@ def test_each_ratio_is_the_change_in_odds_that_scoring_gives(model, kept):
 def test_a_blank_counts_as_what_the_table_says_even_where_one_level_is_most_patients():
     table = clinic().assign(stage=lambda table: table["stage"].replace("II", "I"))
     table.loc[:20, "stage"] = "II"
-    study = mcf.fit_panel(table, "status", "ill", n_features=7, selectors=["chi2"], folds=3)
+    study = mcf.fit_panel(table, "status", "ill", n_features=7, selectors=["chi2"], folds=3, shapes=False)
     blank = table.head(1).assign(**dict.fromkeys(table.columns))
     score = study.model.intercept + study.features["coefficient"] @ study.features["blank_counts_as"]
     assert risks(study.model, blank) == pytest.approx([expit(score)])

@@ -15,6 +15,7 @@ from mcf.project.dataset import Dataset
 from mcf.settings.question import IMPUTATIONS
 from mcf.tables.wording import counted
 from mcf.ui.memo import once
+from mcf.ui.shapes import ask_shapes
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out
 from mcf.ui.workspace import Workspace
@@ -74,8 +75,9 @@ def offer_preparation(workspace: Workspace) -> None:
         if not box.open:
             return
         st.caption("Each of these is learnt from the training patients of each fold, never from those held out.")
+        ask_shapes(workspace.project)
         places = st.columns(4, vertical_alignment="bottom")
-        _prepare(workspace, places[0].toggle, "Take logs", "log", help="Of each number that has no negative value.")
+        _prepare(workspace, places[0].toggle, "Log every number", "log", help="Each that has no negative value.")
         _prepare(workspace, places[1].toggle, "Pareto scaling", "pareto", help="Divide by the root of the SD.")
         _prepare(workspace, places[2].selectbox, "Fill gaps with", "impute", options=IMPUTATIONS)
         limits: dict[str, Any] = {"min_value": 0.0, "max_value": 1.0, "step": 0.05, "format": "percent"}

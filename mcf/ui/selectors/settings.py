@@ -19,6 +19,7 @@ from mcf.studies.features import filter_scores
 from mcf.studies.splits import most_folds
 from mcf.ui.charts import chart
 from mcf.ui.memo import once
+from mcf.ui.shapes import ask_shapes
 from mcf.ui.text import say
 from mcf.ui.widgets import bound
 from mcf.ui.workspace import Workspace
@@ -114,6 +115,7 @@ def _ask_design(project: Project, settings: SelectorStudySettings) -> None:
     presets = {key: preset.label for key, preset in PRESETS.items()}
     about = "The paper gives no settings, so its preset is our reading of it. The recommended one adds penalties."
     _ask(project, st.selectbox, "Preset", settings.selection, "preset", options=presets, help=about)
+    ask_shapes(project)
     about = "The patients are split into this many parts, and each part is held out in turn."
     for name, low, high in [("folds", 2, 20), ("repeats", 1, 20), ("seed", 0, 999_999)]:
         limits: dict[str, Any] = {"min_value": low, "max_value": max(high, getattr(settings, name))}

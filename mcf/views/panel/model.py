@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mcf.figures.panel import signed_bars
+from mcf.figures.shapes import MOST, risk_shapes
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
 from mcf.models.panel_labels import label_columns
+from mcf.models.panel_shapes import shape_table
 from mcf.views.panel.tables import odds_table
 from mcf.views.sections import Chart, Section, Table, Text, Verbatim, texts
 
@@ -14,6 +16,9 @@ COEFFICIENT_NOTE = (
     "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
     "intervals or p-values. They predict; they do not show causes. Levels that are not in the formula "
     "all count as 0 in it."
+)
+LOG_NOTE = (
+    " A logged number's ratio is for a doubling above the floor that the formula names, or for one SD of its log."
 )
 
 
@@ -35,17 +40,34 @@ def model_text(model: PanelModel) -> str:
 def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     """`features` is the model's, or the study's, which also says how often each was chosen."""
     caption = "Odds ratios in the table's own units"
-    odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, COEFFICIENT_NOTE)
-    blocks = Text(model_text(model)), odds, _weights(model), Text("The formula", "caption"), Verbatim(model.formula)
-    return Section("The model", blocks, "15, 22, 27a")
+    note = COEFFICIENT_NOTE + (LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else "")
+    odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
+    charts, formula = (*_weights(model), *_shapes(model)), (Text("The formula", "caption"), Verbatim(model.formula))
+    return Section("The model", (Text(model_text(model)), odds, *charts, *formula), "15, 22, 27a")
 
 
-def _weights(model: PanelModel) -> Chart:
-    weights = [(term.label, term.coefficient * (1 if term.level else term.sd)) for term in model.terms]
+def _weights(model: PanelModel) -> list[Chart]:
+    straight = [term for term in model.terms if not term.curve]
+    if not straight:
+        return []
+    weights = [(term.label, term.coefficient * (1 if term.level else term.sd)) for term in straight]
     table = pd.DataFrame(weights, columns=["feature", "log_odds"])
     bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
     note = "For one standard deviation more, or for a level against those not shown."
-    return Chart("weights", "What moves the risk", bars, table, note)
+    if len(straight) < len(model.terms):
+        note += " A number with a curve has no one direction, and is drawn apart."
+    return [Chart("weights", "What moves the risk", bars, table, note)]
+
+
+def _shapes(model: PanelModel) -> list[Chart]:
+    if (shapes := shape_table(model)).empty:
+        return []
+    note = "The model's risk for a patient who is average in all else."
+    if any(term.curve for term in model.terms):
+        note += " A curve is held level at its ends, where patients are few."
+    if shapes["feature"].nunique() > MOST:
+        note += f" The first {MOST} are drawn, and the download has all."
+    return [Chart("shapes", "Logged and curved numbers", risk_shapes(shapes), shapes.drop(columns="log_axis"), note)]
 
 
 def patient_section(model: PanelModel, patient: NewPatients) -> Section:

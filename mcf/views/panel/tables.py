@@ -73,7 +73,10 @@ def odds_table(model: PanelModel, features: pd.DataFrame) -> pd.DataFrame:
     beside = pd.DataFrame(keys, columns=["column", "level"], dtype="str").join(
         features.filter(["odds_ratio_per_sd", "chosen"])
     )
-    table = ratio_table(model.columns, model.terms).merge(beside, "left", ["column", "level"])
+    table = ratio_table(model.columns, model.terms)
+    # Both rows of a curve belong to its one term.
+    table["level"] = table["level"].mask(table["column"].isin([term.column for term in model.terms if term.curve]))
+    table = table.merge(beside, "left", ["column", "level"])
     return _readable(table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"]))
 
 

@@ -11,6 +11,8 @@ from mcf.linear.scaling import Scaling
 
 # From this share of non-zeros a column is quicker to read in full, and safer to centre outright.
 FULL_SHARE = 0.25
+# Products are summed over blocks of so many rows, which spares a copy of the table.
+BLOCK_ROWS = 1024
 
 
 class Design(NamedTuple):
@@ -45,8 +47,10 @@ def build_design(X: Matrix, scaling: Scaling) -> Design:
 
 def _full_columns(X: Floats, scaling: Scaling) -> Floats:
     full = np.empty((X.shape[1] + 1, len(X)))
-    np.subtract(X.T, scaling.center[:, None], out=full[:-1])
-    full[:-1] *= scaling.factor[:, None]
+    for start in range(0, len(X), BLOCK_ROWS):
+        block = full[:-1, start : start + BLOCK_ROWS]
+        np.subtract(X[start : start + BLOCK_ROWS].T, scaling.center[:, None], out=block)
+        block *= scaling.factor[:, None]
     full[-1] = 1.0
     return full
 
@@ -66,11 +70,10 @@ def _sparse_design(X: sparse.csc_array, scaling: Scaling) -> Design:
     )
 
 
-def column_products(design: Design, columns: Ints, included: Flags) -> Floats:
-    """ZᵀZ for these columns, over the included rows."""
+def column_products(design: Design, columns: Ints, included: Flags, precision: type = np.float64) -> Floats:
+    """ZᵀZ for these columns, over the included rows. Only a dense table is multiplied in a lower `precision`."""
     if (design.slot[columns] >= 0).all():
-        full = _gathered(design.full, design.slot[columns], np.flatnonzero(included))
-        return full @ full.T
+        return _full_products(design.full, design.slot[columns], np.flatnonzero(included), precision)
     full, entries, offset, order = _blocks(design, columns, included)
     sums = entries.sum(axis=1)
     among_sparse = (entries @ entries.T).toarray() + np.outer(sums, offset)
@@ -100,14 +103,22 @@ def _blocks(design: Design, columns: Ints, included: Flags) -> tuple[Floats, spa
     return full, entries, design.offset[thin], np.argsort(np.argsort(is_sparse, kind="stable"))
 
 
+def _full_products(full: Floats, slots: Ints, rows: Ints, precision: type) -> Floats:
+    products = np.zeros((len(slots), len(slots)))
+    for start in range(0, len(rows), BLOCK_ROWS):
+        some = rows[start : start + BLOCK_ROWS]
+        block: np.ndarray = np.empty((len(slots), len(some)), precision)
+        _gather(full, slots, some, block)
+        products += block @ block.T
+    return products
+
+
 @kernel
-def _gathered(full: Floats, slots: Ints, rows: Ints) -> Floats:
-    out = np.empty((len(slots), len(rows)))
+def _gather(full: Floats, slots: Ints, rows: Ints, out: np.ndarray) -> None:
     for k in range(len(slots)):
         column = full[slots[k]]
         for i in range(len(rows)):
             out[k, i] = column[np.uint64(rows[i])]
-    return out
 
 
 @kernel

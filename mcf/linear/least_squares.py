@@ -6,6 +6,7 @@ weights of minimum norm, and then includes every patient.
 
 from abc import ABC, abstractmethod
 from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,10 +29,32 @@ RANK_TOLERANCE = 1e-12
 ZERO_PIVOT, SAFE_PIVOT = 1e-11, 1e-5
 
 
+class Products(NamedTuple):
+    """ZᵀZ for these ascending columns, over the included rows."""
+
+    columns: Ints
+    included: Flags
+    matrix: Floats
+
+
+def products_of(design: Design, columns: Ints, included: Flags, known: Products | None = None) -> Products:
+    """Sums add over rows, so from `known` products of more columns only the rows that differ need be read."""
+    if known is None or np.count_nonzero(included != known.included) >= np.count_nonzero(included):
+        return Products(columns, included.copy(), column_products(design, columns, included))
+    places = known.columns.searchsorted(columns)
+    matrix = known.matrix.take(places, 0).take(places, 1)
+    if (gained := included & ~known.included).any():
+        matrix += column_products(design, columns, gained)
+    if (lost := known.included & ~included).any():
+        matrix -= column_products(design, columns, lost)
+    return Products(columns, included.copy(), matrix)
+
+
 class LeastSquares(ABC):
     """`columns` never changes: one that was dropped has weight zero."""
 
-    def __init__(self, design: Design, columns: Ints, target: Floats, included: Flags, ridge: float) -> None:
+    def __init__(self, design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None) -> None:
+        self.products = known
         self.design, self.columns, self.target, self.ridge = design, columns, target, ridge
         self.included, self.alive = included.copy(), np.ones(len(columns), bool)
         self._invert()
@@ -59,17 +82,21 @@ class LeastSquares(ABC):
         return twin
 
 
-def least_squares(design: Design, columns: Ints, target: Floats, included: Flags, ridge: float) -> LeastSquares:
-    side = _PatientSide if len(columns) > 1.5 * design.n_rows else _FeatureSide
-    return side(design, columns, target, included, ridge)
+def least_squares(design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None = None) -> LeastSquares:
+    side = _PatientSide if is_wide(design, len(columns)) else _FeatureSide
+    return side(design, columns, target, included, ridge, known)
+
+
+def is_wide(design: Design, columns: int) -> bool:
+    return columns > 1.5 * design.n_rows
 
 
 class _FeatureSide(LeastSquares):
     """Keeps (ZᵀZ + ridge)⁻¹ and, while columns depend on each other, the projection on its null space."""
 
     def _invert(self) -> None:
-        gram = column_products(self.design, self.columns, self.included)
-        self._inverse, null = _inverse_and_null_space(gram, self.ridge)
+        self.products = products_of(self.design, self.columns, self.included, self.products)
+        self._inverse, null = _inverse_and_null_space(self.products.matrix.copy(), self.ridge)
         self._nullity = null.shape[1]
         self._null = null @ null.T if self._nullity else null
         moments = project_on_columns(self.design, self.columns, self.target * self.included)

@@ -12,22 +12,21 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.linear.design import (
     Design,
     build_design,
-    column_products,
     combine_columns,
     project_on_columns,
     row_products,
     weighted_squares,
 )
+from mcf.linear.guide import NO_GUIDE, guided, largest_stretch
 from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.scaling import Scaling
-from mcf.linear.symmetric import ridge_inverse, times
 
 IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500
 # On the gradient's length, which the penalty makes a bound on the error of the weights.
 TOLERANCE = 1e-6
-# A rough fit ends with the first step whose slope is under this many patients' cost: about one standard error long.
-ROUGH_SLOPE = 1.0
+# A rough fit ends with the first step whose slope is under this many patients' cost: half a standard error long.
+ROUGH_SLOPE = 0.25
 
 
 def solve(
@@ -38,32 +37,24 @@ def solve(
     loss: str,
     start: Floats,
     tolerance: float = TOLERANCE,
-    gram: Floats | None = None,
+    guide: Floats = NO_GUIDE,
     rough: bool = False,
 ) -> Floats:
-    """The weights of `columns`, of which the last must be the intercept's. The design's `gram` only saves time."""
+    """The weights of `columns`, of which the last must be the intercept's. A `guide` only saves time."""
     weights = start.copy()
     if design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000):
         return _solve_wide(design, columns, y, costs, loss, tolerance)
-    guide = np.empty((0, 0))
-    if gram is not None:
-        # The inverse Hessian, if every patient's loss had the typical curve.
-        curve = costs.mean() * y.var() * (8 if IS_HINGE[loss] else 1)
-        guide = ridge_inverse(curve * gram.take(columns, 0).take(columns, 1), 1.0)
-    if gram is not None and not rough:
+    if len(guide) and not rough:
         # The sharper the optimum, the nearer a gradient of a given length is to it.
-        tolerance /= min(1.0, times(np.abs(guide), np.ones(len(guide))).max())
+        tolerance /= min(1.0, largest_stretch(guide, len(columns)))
     slack = ROUGH_SLOPE * costs.mean() if rough else 0.0
     _newton(design, columns, np.where(y, 1.0, -1.0), costs, IS_HINGE[loss], guide, weights, tolerance, slack)
     return weights
 
 
-def gram_if_worthwhile(design: Design) -> Floats | None:
-    """ZᵀZ of a long, dense table, where knowing the correlations saves most passes over it."""
-    size = len(design.slot)
-    if 2 * len(design.full) < size or size > 2_500 or design.n_rows < max(1_000, 4 * size):
-        return None
-    return column_products(design, np.arange(size), np.ones(design.n_rows, bool))
+def typical_curve(y: Flags, costs: Floats, loss: str) -> float:
+    """About the mean second derivative of a patient's loss."""
+    return float(costs.mean() * y.var() * (8 if IS_HINGE[loss] else 1))
 
 
 def _solve_wide(design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float) -> Floats:
@@ -99,7 +90,7 @@ def _newton(
     tolerance *= min(1.0, dot(costs, design.full[-1]))
     scores = combine_columns(design, columns, weights)
     _derivatives(scores, signs, costs, hinge, slopes, curves)
-    first = 0.0
+    first, earlier = 0.0, np.empty(0)
     for _ in range(MAX_NEWTON_STEPS):
         gradient = project_on_columns(design, columns, slopes)
         for k in range(size):
@@ -107,10 +98,14 @@ def _newton(
         length = math.sqrt(dot(gradient, gradient))
         if length <= tolerance:
             return
-        first = max(first, length)
-        # Early steps need not be exact.
-        goal = max(length * (0.25 if slack else min(0.1, math.sqrt(length / first))), 0.5 * tolerance)
-        _conjugate_gradients(design, columns, curves, penalty, guide, gradient, goal, step, moves)
+        if slack and len(guide):
+            _guided_step(design, columns, curves, penalty, guide, gradient, earlier, step, moves)
+            earlier = gradient
+        else:
+            first = max(first, length)
+            # Early steps need not be exact.
+            goal = max(length * (0.25 if slack else min(0.1, math.sqrt(length / first))), 0.5 * tolerance)
+            _conjugate_gradients(design, columns, curves, penalty, guide, gradient, goal, step, moves)
         descent = dot(gradient, step)
         if not descent < 0:
             return
@@ -131,6 +126,36 @@ def _derivatives(scores: Floats, signs: Floats, costs: Floats, hinge: bool, slop
             miss = 1 / (1 + math.exp(signs[i] * scores[i]))
             curves[i] = costs[i] * max(miss * (1 - miss), 1e-12)
             slopes[i] = -costs[i] * signs[i] * miss
+
+
+@inner
+def _guided_step(
+    design: Design,
+    columns: Ints,
+    curves: Floats,
+    penalty: Floats,
+    guide: Floats,
+    gradient: Floats,
+    earlier: Floats,
+    step: Floats,
+    moves: Floats,
+) -> None:
+    """In one pass over the table, a step that is conjugate to the last, which began at the gradient `earlier`."""
+    direction = guided(guide, gradient)
+    if len(earlier):
+        share = (dot(direction, gradient) - dot(direction, earlier)) / (dot(step, gradient) - dot(step, earlier))
+        if share > 0 and share * dot(step, gradient) < 0.5 * dot(direction, gradient):
+            add_multiple(direction, -share, step)
+    along, bend = combine_columns(design, columns, direction), 0.0
+    for i in range(len(along)):
+        bend += curves[i] * along[i] * along[i]
+    for k in range(len(step)):
+        bend += penalty[k] * direction[k] * direction[k]
+    distance = -dot(direction, gradient) / bend
+    for k in range(len(step)):
+        step[k] = distance * direction[k]
+    for i in range(len(along)):
+        moves[i] = distance * along[i]
 
 
 @inner
@@ -159,10 +184,10 @@ def _conjugate_gradients(
         moves[i] = 0.0
     previous = 1.0
     for _ in range(4 * size + 20):
-        guided = times(guide, residual) if len(guide) else _divided(residual, diagonal)
-        energy = dot(residual, guided)
+        eased = guided(guide, residual) if len(guide) else _divided(residual, diagonal)
+        energy = dot(residual, eased)
         for k in range(size):
-            direction[k] = guided[k] + energy / previous * direction[k]
+            direction[k] = eased[k] + energy / previous * direction[k]
         along = combine_columns(design, columns, direction)
         for i in range(n):
             weighted[i] = curves[i] * along[i]

@@ -8,14 +8,19 @@ from mcf.linear.kernels import kernel
 
 
 def ridge_inverse(gram: Floats, ridge: float) -> Floats:
-    """(gram + ridge)⁻¹, in place of `gram`, of which both triangles must be given."""
+    """(gram + ridge)⁻¹, in place of `gram`."""
+    return lapack.dpotri(ridge_factor(gram, ridge), overwrite_c=True)[0].T
+
+
+def ridge_factor(gram: Floats, ridge: float) -> Floats:
+    """The upper Cholesky factor of gram + ridge, in place of `gram`."""
     diagonal = gram.diagonal()
     # A ridge that is lost in the rounding of the products would leave the matrix singular.
     np.fill_diagonal(gram, diagonal + np.maximum(ridge, 1e-13 * diagonal))
     factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    return lapack.dpotri(factor, overwrite_c=True)[0].T
+    return factor
 
 
 @kernel

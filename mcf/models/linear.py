@@ -7,8 +7,9 @@ import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
 from mcf.linear.design import build_design
+from mcf.linear.guide import NO_GUIDE, build_guide, guiding_products, is_worth_guiding
 from mcf.linear.scaling import Scaling
-from mcf.linear.solver import gram_if_worthwhile, solve
+from mcf.linear.solver import solve, typical_curve
 
 
 @dataclass(frozen=True)
@@ -36,24 +37,48 @@ class LinearFits:
         self._rough = rough
         self._design, self._y, self._scaling = build_design(X, scaling), y, scaling
         self._weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=float)
-        self._gram = gram_if_worthwhile(self._design)
+        self._gram: Floats | None = None
+        self._guides: dict[tuple[bytes, float], Floats] = {}
+        self._found: dict[tuple[str, float, bytes], Floats] = {}
 
     def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
         """For each size k and penalty C, a model of the top k columns of `order`. Each starts from the one before."""
-        found = np.zeros(1)
+        found, steps = np.zeros(1), list(steps)
+        used = order[: max((size for size, _ in steps), default=0)]
+        is_guided = is_worth_guiding(self._design, len(steps), len(used))
         for size, C in steps:
             top = order[:size]
             start = np.concatenate([found[:-1], np.zeros(len(top) + 1 - len(found)), found[-1:]])
-            columns = np.append(top, self._design.n_features)
-            found = solve(
-                self._design, columns, self._y, C * self._weights, loss, start, gram=self._gram, rough=self._rough
-            )
+            found = self._solve(loss, top, C, start, self._guide(loss, used, C) if is_guided else NO_GUIDE)
             yield _model(found, self._scaling.subset(top))
+
+    def _solve(self, loss: str, top: Ints, C: float, start: Floats, guide: Floats) -> Floats:
+        """The same features get the same weights, in whatever order they come."""
+        columns = np.append(top, self._design.n_features)
+        ascending = columns.argsort()
+        key = loss, C, columns[ascending].tobytes()
+        if key not in self._found:
+            costs = C * self._weights
+            found = solve(self._design, columns, self._y, costs, loss, start, guide=guide, rough=self._rough)
+            self._found[key] = found[ascending]
+        return self._found[key][ascending.argsort()]
+
+    def _guide(self, loss: str, order: Ints, C: float) -> Floats:
+        if self._gram is None:
+            self._gram = guiding_products(self._design, self._rough)
+        # Rounded, so that the two classifiers share a guide when their penalties match.
+        curve = float(f"{typical_curve(self._y, C * self._weights, loss):.2g}")
+        key = order.tobytes(), curve
+        if key not in self._guides:
+            self._guides[key] = build_guide(self._gram, order, curve)
+        return self._guides[key]
 
     def scores(self, loss: str, order: Ints, steps: Sequence[tuple[int, float]], X_test: Matrix) -> Floats:
         """Decision values for `X_test`, a row for each step of the path. Sizes must not fall."""
-        X_top = X_test[:, order[: steps[-1][0]]]
-        return np.array([model.padded(X_top.shape[1]).decision(X_top) for model in self.path(loss, order, steps)])
+        top = order[: steps[-1][0]]
+        models = [model.padded(len(top)) for model in self.path(loss, order, steps)]
+        sums = X_test[:, top] @ np.array([model.coefficients for model in models]).T
+        return np.ascontiguousarray(sums.T) + [[model.intercept] for model in models]
 
 
 def fit_linear(

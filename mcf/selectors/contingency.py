@@ -8,7 +8,7 @@ from scipy import sparse, special
 from mcf.arrays import Flags, Floats, Ints, Matrix
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
-BLOCK_CELLS = 1_000_000
+BLOCK_CELLS = 250_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _log_tail(statistic: Floats, freedom: Ints) -> Floats:
 def _count_bins(X: Matrix, y: Flags) -> tuple[Ints, Ints]:
     """Patients and events in each feature's four bins, some of which may be empty."""
     if isinstance(X, np.ndarray):
-        width = max(1, BLOCK_CELLS // len(y))
+        width = max(8, BLOCK_CELLS // len(y))
         blocks = [_dense_above(X[:, at : at + width], y) for at in range(0, X.shape[1], width)]
         patients, events = np.concatenate(blocks, axis=1)
     else:

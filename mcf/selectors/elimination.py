@@ -5,6 +5,7 @@ Features are numbered by chi-square rank here, so of two that tie the higher num
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -40,7 +41,7 @@ def eliminate(voters: Mapping[str, Voter], n_features: int, step: int | float) -
     for count in drops_per_round(n_features, step):
         scores = {key: voter.scores(survivors) for key, voter in voters.items()}
         points = {key: borda_points(score) for key, score in scores.items()}
-        borda = np.add.reduce(list(points.values()))
+        borda = reduce(np.add, points.values())
         dropped, rest = _part(survivors, borda, count)
         yield Round(survivors, scores, points, borda, dropped)
         survivors = rest
@@ -64,10 +65,20 @@ def borda_points(scores: Floats) -> Floats:
 def _part(survivors: Ints, borda: Floats, count: int) -> tuple[Ints, Ints]:
     """The weakest `count`, and the rest. Dropping one, the usual step, needs no sort."""
     if count == 1:
-        last = len(borda) - 1 - borda[::-1].argmin()
-        return survivors[[last]], np.concatenate((survivors[:last], survivors[last + 1 :]))
+        return _part_weakest(survivors, borda)
     ranked = survivors[np.argsort(-borda, kind="stable")]
     return ranked[-count:], np.sort(ranked[:-count])
+
+
+@kernel
+def _part_weakest(survivors: Ints, borda: Floats) -> tuple[Ints, Ints]:
+    last, rest = 0, np.empty(len(survivors) - 1, np.int64)
+    for place in range(len(borda)):
+        if borda[place] <= borda[last]:
+            last = place
+    for place in range(len(rest)):
+        rest[place] = survivors[place + (place >= last)]
+    return survivors[last : last + 1], rest
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 from mcf.arrays import Flags, Ints, Matrix
 from mcf.errors import InputError
 from mcf.linear.design import Design, build_design
+from mcf.linear.least_squares import Products, is_wide, products_of
 from mcf.linear.scaling import Scaling
 from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
@@ -78,9 +79,11 @@ class Ranker:
 
     def _fit_voter(self, key: str) -> Voter:
         if key == "aw-svm":
-            return SvmVoter(self._design, self.y, self.settings.voter_C(len(self.y)), self.approximates)
+            C = self.settings.voter_C(len(self.y))
+            return SvmVoter(self._design, self.y, C, self._products, self.approximates)
         if key == "aw-lr":
-            return RegressionVoter(self._centered_design, self.y, self.settings.voter_alpha(len(self.y)))
+            alpha = self.settings.voter_alpha(len(self.y))
+            return RegressionVoter(self._centered_design, self.y, alpha, self._products)
         return TreeVoter(self._filtered, self.y, self.approximates)
 
     @property
@@ -95,6 +98,14 @@ class Ranker:
     @property
     def _design(self) -> Design:
         return self._once("design", lambda: build_design(self._filtered, self.scaling.subset(self.kept)))
+
+    @property
+    def _products(self) -> Products | None:
+        """What the two linear voters can share, if they see the same design."""
+        design, size = self._design, len(self.kept) + 1
+        if not PRESETS[self.settings.preset].centers_flags or is_wide(design, size):
+            return None
+        return self._once("products", lambda: products_of(design, np.arange(size), np.ones(len(self.y), bool)))
 
     @property
     def _centered_design(self) -> Design:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Matrix
+from mcf.linear.design import BLOCK_ROWS
 from mcf.linear.scaling import Scaling
 from mcf.settings.selection import PRESETS, SelectorSettings
 
@@ -20,9 +21,13 @@ def fit_scaling(X: Matrix, settings: SelectorSettings) -> Scaling:
 
 
 def _dense_moments(X: Floats) -> tuple[Floats, Floats, Flags]:
-    mean = X.mean(axis=0)
-    centered = X - mean
-    return mean, np.einsum("ij,ij->j", centered, centered) / len(X), ((X == 0) | (X == 1)).all(axis=0)
+    mean, squares, is_flag = X.mean(axis=0), np.zeros(X.shape[1]), np.ones(X.shape[1], bool)
+    for start in range(0, len(X), BLOCK_ROWS):
+        block = X[start : start + BLOCK_ROWS]
+        centered, flags = block - mean, block[:, is_flag]
+        squares += np.einsum("ij,ij->j", centered, centered)
+        is_flag[is_flag] = ((flags == 0) | (flags == 1)).all(axis=0)
+    return mean, squares / len(X), is_flag
 
 
 def _sparse_moments(X: sparse.csr_array) -> tuple[Floats, Floats, Flags]:

@@ -8,7 +8,7 @@ import numpy as np
 from mcf.arrays import Flags, Floats, Ints
 from mcf.linear.design import Design, combine_columns, project_on_columns
 from mcf.linear.kernels import kernel
-from mcf.linear.least_squares import LeastSquares, least_squares
+from mcf.linear.least_squares import LeastSquares, Products, least_squares
 from mcf.linear.solver import solve
 from mcf.selectors.elimination import borda_points
 
@@ -24,7 +24,8 @@ class RegressionVoter:
 
     _fit: LeastSquares
 
-    def __init__(self, design: Design, y: Flags, alpha: float) -> None:
+    def __init__(self, design: Design, y: Flags, alpha: float, known: Products | None = None) -> None:
+        self._known = known
         self._design, self._target, self._ridge = design, y - y.mean(), alpha
         self._twins = _twin_groups(design)
         self._start(np.arange(design.n_features), np.ones(len(y), bool))
@@ -44,29 +45,31 @@ class RegressionVoter:
     def _narrow(self, columns: Ints) -> None:
         fit = self._fit
         # Starting afresh at each halving sheds rounding errors and the rows of dropped features.
-        is_worn = 2 * len(columns) < len(fit.columns)
-        if is_worn or not all(fit.drop(place) for place in _departed(fit.columns, fit.alive, columns)):
+        departed = _departed(fit.columns, fit.alive, columns)
+        if 2 * len(columns) < len(fit.columns) or not all(map(fit.drop, departed)):
             self._start(columns, fit.included)
 
     def _start(self, columns: Ints, included: Flags) -> None:
-        self._fit = least_squares(self._design, columns, self._target, included, self._ridge)
+        self._fit = least_squares(self._design, columns, self._target, included, self._ridge, self._known)
+        self._known = self._fit.products
 
 
 class SvmVoter(RegressionVoter):
     """The squared-hinge SVM is a ridge regression of ±1 on just the patients who are inside its margin."""
 
-    def __init__(self, design: Design, y: Flags, C: float, lazy: bool = False) -> None:
+    def __init__(self, design: Design, y: Flags, C: float, known: Products | None = None, lazy: bool = False) -> None:
+        self._known = known
         self._lazy, self._settled_with = lazy, design.n_features
         self._design, self._target, self._ridge = design, np.where(y, 1.0, -1.0), 0.5 / C
         self._twins = _twin_groups(design)
-        self._latest = np.zeros(design.n_features + 1)
+        self._latest, self._intercept = np.zeros(design.n_features + 1), np.array([design.n_features])
         self._solve_afresh(np.arange(design.n_features + 1))
 
     def _weights(self, columns: Ints) -> Floats:
         waits = self._lazy and len(columns) > LAZY_SHARE * self._settled_with
         if not waits:
             self._settled_with = len(columns)
-        columns = np.append(columns, self._design.n_features)
+        columns = np.concatenate((columns, self._intercept))
         self._narrow(columns)
         weights = self._fit.weights()[self._fit.alive] if waits or self._settle() else self._solve_afresh(columns)
         self._remember(columns, weights)

@@ -17,11 +17,14 @@ NO_GUIDE = np.empty((0, 0))
 SINGLE_MARGIN = 1e-3
 
 
-def is_worth_guiding(design: Design, fits: int, largest: int) -> bool:
+def is_worth_guiding(design: Design, fits: int, largest: int, rough: bool) -> bool:
     """Whether ZᵀZ pays for itself over so many fits, of up to `largest` features."""
     size, n = len(design.slot), design.n_rows
     if 2 * len(design.full) < size or size > 2_500:
         return False
+    if rough:
+        # Its result would show whether it was guided, so the other fits have no say.
+        return n >= size
     return n >= max(1_000, 4 * size) or (fits >= 5 and n >= max(250, largest, size / 2))
 
 

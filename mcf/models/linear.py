@@ -42,25 +42,28 @@ class LinearFits:
         self._found: dict[tuple[str, float, bytes], Floats] = {}
 
     def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
-        """For each size k and penalty C, a model of the top k columns of `order`. Each starts from the one before."""
+        """For each size k and penalty C, a model of the top k columns of `order`."""
         found, steps = np.zeros(1), list(steps)
         used = order[: max((size for size, _ in steps), default=0)]
-        is_guided = is_worth_guiding(self._design, len(steps), len(used))
+        is_guided = is_worth_guiding(self._design, len(steps), len(used), self._rough)
         for size, C in steps:
             top = order[:size]
-            start = np.concatenate([found[:-1], np.zeros(len(top) + 1 - len(found)), found[-1:]])
-            found = self._solve(loss, top, C, start, self._guide(loss, used, C) if is_guided else NO_GUIDE)
+            columns = np.append(top, self._design.n_features)
+            guide = self._guide(loss, used, C) if is_guided else NO_GUIDE
+            if self._rough:
+                found = self._fit_roughly(loss, columns, C, guide)
+            else:
+                start = np.concatenate([found[:-1], np.zeros(len(top) + 1 - len(found)), found[-1:]])
+                found = solve(self._design, columns, self._y, C * self._weights, loss, start, guide=guide)
             yield _model(found, self._scaling.subset(top))
 
-    def _solve(self, loss: str, top: Ints, C: float, start: Floats, guide: Floats) -> Floats:
-        """The same features get the same weights, in whatever order they come."""
-        columns = np.append(top, self._design.n_features)
+    def _fit_roughly(self, loss: str, columns: Ints, C: float, guide: Floats) -> Floats:
+        """From zero, since a rough fit remembers its start: the same features must get the same weights."""
         ascending = columns.argsort()
         key = loss, C, columns[ascending].tobytes()
         if key not in self._found:
-            costs = C * self._weights
-            found = solve(self._design, columns, self._y, costs, loss, start, guide=guide, rough=self._rough)
-            self._found[key] = found[ascending]
+            costs, start = C * self._weights, np.zeros(len(columns))
+            self._found[key] = solve(self._design, columns, self._y, costs, loss, start, guide=guide, rough=True)[ascending]
         return self._found[key][ascending.argsort()]
 
     def _guide(self, loss: str, order: Ints, C: float) -> Floats:

@@ -17,6 +17,8 @@ from mcf.linear.kernels import Indices, kernel
 class Bins(NamedTuple):
     # By bin: twice its feature, plus 1 for a positive value.
     run: Indices
+    # Where each run starts among the bins.
+    run_firsts: Ints
     # The patients, bin after bin, and where each bin and each run starts among them.
     rows: Indices
     bin_starts: Ints
@@ -37,7 +39,7 @@ def bin_features(X: Matrix, bands: int | None = None) -> Bins:
     bin_starts, row_starts = np.append(0, in_bins.cumsum()), np.append(0, in_rows.cumsum())
     by_bin, by_row = np.empty((2, bin_starts[-1]), np.uint32)
     _list_entries(values, rows, numbers, bin_starts.copy(), row_starts.copy(), by_bin, by_row)
-    return Bins(run, by_bin, bin_starts, bin_starts[run_firsts[:-1]], by_row, row_starts)
+    return Bins(run, run_firsts, by_bin, bin_starts, bin_starts[run_firsts[:-1]], by_row, row_starts)
 
 
 def _by_column(X: Matrix) -> tuple[Floats, Indices, Ints]:
@@ -107,7 +109,7 @@ def _list_entries(
 def keep_features(bins: Bins, alive: Flags) -> Bins:
     """The same bins, with the others' left out of each patient's list."""
     of_rows, row_starts = np.empty_like(bins.of_rows), np.zeros_like(bins.row_starts)
-    _copy_alive(bins, alive[bins.run >> 1], of_rows, row_starts)
+    _copy_alive(bins, alive.repeat(2).repeat(np.diff(bins.run_firsts)), of_rows, row_starts)
     return bins._replace(of_rows=of_rows[: row_starts[-1]], row_starts=row_starts)
 
 

@@ -62,7 +62,7 @@ class TreeVoter:
         alive, gains = np.zeros(self._n_features + 1, bool), np.zeros(self._n_features)
         alive[survivors] = True
         if len(survivors) < 0.8 * self._listed:
-            self._bins, self._listed = keep_features(self._bins, alive), len(survivors)
+            self._bins, self._listed = keep_features(self._bins, alive[:-1]), len(survivors)
         _regrow(self._tree, self._bins, self._work, alive, gains)
         return gains[survivors]
 

@@ -92,14 +92,16 @@ def report_auc(folder: Path | None, shapes: list[str], folds: int) -> None:
 
 def time_study(name: str, jobs: int, old: bool) -> tuple[float, float]:
     """Seconds to the first curve, and to the end."""
-    package = "mcf.studies" if old else "mcf.execution"
-    local, runner = import_module(f"{package}.local"), import_module(f"{package}.runner")
+    names = ("studies.executors.local", "studies.runner") if old else ("execution.local", "execution.runner")
+    local, runner = (import_module(f"mcf.{module}") for module in names)
     cohort = EXAMPLES[name].cohort() if name in EXAMPLES else generated(name)
     warm_up()
     started, first = time.perf_counter(), inf
-    for progress in runner.run(plan_selectors(cohort, SelectorStudySettings()), local.Local(jobs)):
-        if progress.result.fits:
-            first = min(first, time.perf_counter() - started)
+    plan, parts = plan_selectors(cohort, SelectorStudySettings()), {}
+    for position, part in runner.run(plan, local.Local(jobs)):
+        parts[position] = part
+        if first == inf and plan.collect(parts).fits:
+            first = time.perf_counter() - started
     return first, time.perf_counter() - started
 
 

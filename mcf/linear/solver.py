@@ -25,8 +25,8 @@ IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500
 # On the gradient's length, which the penalty makes a bound on the error of the weights.
 TOLERANCE = 1e-6
-# A rough fit ends with the first step whose slope is under this many patients' cost: half a standard error long.
-ROUGH_SLOPE = 0.25
+# A rough fit ends with the first step whose slope is under this many patients' cost: a third of a standard error long.
+ROUGH_SLOPE = 0.1
 
 
 def solve(

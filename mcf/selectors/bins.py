@@ -13,6 +13,9 @@ import numpy as np
 from mcf.arrays import Flags, Floats, Ints, Matrix
 from mcf.linear.kernels import Indices, kernel
 
+# What a number is cut into on a long table.
+BANDS = 32
+
 
 class Bins(NamedTuple):
     # By bin: twice its feature, plus 1 for a positive value.

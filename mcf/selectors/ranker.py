@@ -12,6 +12,7 @@ from mcf.errors import InputError
 from mcf.linear.design import Design, build_design
 from mcf.linear.least_squares import Products, is_wide, products_of
 from mcf.linear.scaling import Scaling
+from mcf.selectors.bins import BANDS, bin_features
 from mcf.selectors.contingency import ChiSquareScores, chi_square
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.rivals import lasso_order, mrmr_order
@@ -21,6 +22,7 @@ from mcf.selectors.voters import RegressionVoter, SvmVoter
 from mcf.settings.selection import PRESETS, SelectorSettings
 
 VOTERS = ("aw-svm", "aw-lr", "aw-dt")
+SHALLOW_TREE = "shallow aw-dt"
 # The linear voters hold square matrices of this many features or patients: 800 MB each.
 MOST_INVERTED = 10_000
 T = TypeVar("T")
@@ -71,7 +73,9 @@ class Ranker:
         return best_first(self._voter(voter).scores(np.arange(len(self.kept))))
 
     def _rounds(self, voters: tuple[str, ...]) -> Iterator[Round]:
-        return eliminate({key: self._voter(key) for key in voters}, len(self.kept), self.settings.step)
+        # A deep tree is cheap to grow once, but nearly every round would regrow some of it.
+        stand_ins = {"aw-dt": SHALLOW_TREE} if self.approximates else {}
+        return eliminate({key: self._voter(stand_ins.get(key, key)) for key in voters}, len(self.kept), self.settings.step)
 
     def _voter(self, key: str) -> Voter:
         """A copy of the voter as first fitted, to be worn down by one selector."""
@@ -84,7 +88,8 @@ class Ranker:
         if key == "aw-lr":
             alpha = self.settings.voter_alpha(len(self.y))
             return RegressionVoter(self._centered_design, self.y, alpha, self._products)
-        return TreeVoter(self._filtered, self.y, self.approximates)
+        bins = self._once("bins", lambda: bin_features(self._filtered, BANDS if self.approximates else None))
+        return TreeVoter(bins, self.y, shallow=key == SHALLOW_TREE)
 
     @property
     def _filtered(self) -> Matrix:

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from mcf.arrays import Flags, Floats, Ints, Matrix
+from mcf.arrays import Flags, Floats, Ints
 from mcf.linear.kernels import inner, kernel, last_up_to
-from mcf.selectors.bins import Bins, bin_features, keep_features
+from mcf.selectors.bins import Bins, keep_features
 from mcf.selectors.elimination import TIE
 
 # Two numbers share a word: events over patients in a count, and the run over the bin in a key.
 HALF, LOW = 32, 2**32 - 1
 # Bins are marked as touched in blocks of 2**BLOCK.
 BLOCK = 4
-# A coarse tree cuts a number into so many bands, and splits no node with under this share of the patients.
-BANDS, LEAST_SHARE = 32, 1 / 50
+# A shallow tree splits no node smaller than this share of the rarer outcome.
+LEAST_SHARE = 0.05
 
 
 class Tree(NamedTuple):
@@ -49,10 +49,10 @@ class Workspace(NamedTuple):
 class TreeVoter:
     """Scores a feature by its total information gain in bits, weighted by the share of patients in each node."""
 
-    def __init__(self, X: Matrix, y: Flags, coarse: bool = False) -> None:
-        n, p = X.shape
-        self._bins, self._y, self._listed = bin_features(X, BANDS if coarse else None), y, p
-        self._work = _workspace(self._bins, y, int(n * LEAST_SHARE) if coarse else 0)
+    def __init__(self, bins: Bins, y: Flags, shallow: bool = False) -> None:
+        n, p = len(y), len(bins.run_starts) // 2
+        self._bins, self._y, self._listed = bins, y, p
+        self._work = _workspace(bins, y, int(LEAST_SHARE * min(y.sum(), n - y.sum())) if shallow else 0)
         # A root split on a feature that does not exist makes the first call grow the whole tree.
         self._tree = Tree(np.arange(n), np.arange(n), np.zeros(n, np.int64), np.full(n, n), np.full(n, -1), np.zeros(n))
         self._tree.feature[0] = self._n_features = p

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from mcf.selectors.bins import BANDS
+from mcf.selectors.tree import LEAST_SHARE
+from mcf.selectors.voters import LAZY_SHARE
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
@@ -60,6 +63,18 @@ def preparation_text(cohort: Cohort, preparation: Preparation) -> str:
     grouped = cohort.groups.max() + 1 < len(cohort.groups)
     together = " Rows of one patient, and duplicate rows, stayed on one side of every split." if grouped else ""
     return f"Every step that learns from data saw training rows only: {'; '.join(steps)}.{together}"
+
+
+def shortcuts_text(selection: SelectorSettings, cohort: Cohort) -> str:
+    """What a long table's rankings approximated, with a space before it. Nothing if all were exact."""
+    if not selection.approximates(len(cohort.y)):
+        return ""
+    return (
+        f" Wherever over {PRESETS[selection.preset].exact_up_to:,} rows were ranked, approximations saved time: "
+        f"trees cut each number into {BANDS} bands, and during elimination the tree split no node with under "
+        f"{LEAST_SHARE:.0%} as many rows as the rarer outcome had, while the SVM revised which rows lay inside its "
+        f"margin only after losing {1 - LAZY_SHARE:.0%} of its features."
+    )
 
 
 def selection_text(selection: SelectorSettings) -> str:

@@ -8,7 +8,7 @@ from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.views.common import INTERVALS, ahead_so_far, file_name, preparation_text, selection_text, with_interval
+from mcf.views.common import INTERVALS, ahead_so_far, file_name, preparation_text, selection_text, shortcuts_text, with_interval
 from mcf.views.features import agreement, ranking
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
@@ -80,5 +80,10 @@ def _design_text(study: SelectorStudy) -> str:
         f"{selection_text(settings.selection)} {in_words(classifiers)} scored the held-out patients from the top "
         f"{in_words(list(map(str, study.sizes)))} features, and from all features. "
         "A fold whose filter kept fewer than a size used just those. "
-        "Picking the best of these sizes and selectors afterwards would make its AUC optimistic."
+        f"Picking the best of these sizes and selectors afterwards would make its AUC optimistic.{_shortcuts(study)}"
     )
+
+
+def _shortcuts(study: SelectorStudy) -> str:
+    text = shortcuts_text(study.settings.selection, study.cohort)
+    return text and f"{text} With that many training rows, the classifiers also stopped just short of convergence."

@@ -53,7 +53,9 @@ def products_of(design: Design, columns: Ints, included: Flags, known: Products 
 class LeastSquares(ABC):
     """`columns` never changes: one that was dropped has weight zero."""
 
-    def __init__(self, design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None) -> None:
+    def __init__(
+        self, design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None
+    ) -> None:
         self.products = known
         self.design, self.columns, self.target, self.ridge = design, columns, target, ridge
         self.included, self.alive = included.copy(), np.ones(len(columns), bool)
@@ -82,7 +84,9 @@ class LeastSquares(ABC):
         return twin
 
 
-def least_squares(design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None = None) -> LeastSquares:
+def least_squares(
+    design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None = None
+) -> LeastSquares:
     side = _PatientSide if is_wide(design, len(columns)) else _FeatureSide
     return side(design, columns, target, included, ridge, known)
 

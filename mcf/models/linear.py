@@ -63,7 +63,9 @@ class LinearFits:
         key = loss, C, columns[ascending].tobytes()
         if key not in self._found:
             costs, start = C * self._weights, np.zeros(len(columns))
-            self._found[key] = solve(self._design, columns, self._y, costs, loss, start, guide=guide, rough=True)[ascending]
+            self._found[key] = solve(self._design, columns, self._y, costs, loss, start, guide=guide, rough=True)[
+                ascending
+            ]
         return self._found[key][ascending.argsort()]
 
     def _guide(self, loss: str, order: Ints, C: float) -> Floats:

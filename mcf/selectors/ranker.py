@@ -75,7 +75,9 @@ class Ranker:
     def _rounds(self, voters: tuple[str, ...]) -> Iterator[Round]:
         # A deep tree is cheap to grow once, but nearly every round would regrow some of it.
         stand_ins = {"aw-dt": SHALLOW_TREE} if self.approximates else {}
-        return eliminate({key: self._voter(stand_ins.get(key, key)) for key in voters}, len(self.kept), self.settings.step)
+        return eliminate(
+            {key: self._voter(stand_ins.get(key, key)) for key in voters}, len(self.kept), self.settings.step
+        )
 
     def _voter(self, key: str) -> Voter:
         """A copy of the voter as first fitted, to be worn down by one selector."""

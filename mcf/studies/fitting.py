@@ -71,12 +71,14 @@ def fit_split(
     preparation: Preparation,
     selection: SelectorSettings,
     seed: int = 0,
+    rough: bool = False,
 ) -> SplitFit:
     """Neighbouring candidates that differ only in a growing size are fitted each from the one before.
 
-    A candidate's scores never depend on which others are fitted beside it.
+    A candidate's scores never depend on which others are fitted beside it. `rough` lets the linear classifiers of a
+    long table stop just short of convergence.
     """
-    fitter = _Fitter(Fold(cohort, split.train, preparation, selection), split, seed)
+    fitter = _Fitter(Fold(cohort, split.train, preparation, selection), split, seed, rough)
     runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: replace(candidate, size=None))]
     scores, classes, seconds = map(np.concatenate, zip(*map(fitter.fit, runs), strict=True))
     scores = settled(scores)
@@ -115,9 +117,9 @@ def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: n
 class _Fitter:
     """Fits candidates on one fold, and keeps what they share."""
 
-    def __init__(self, fold: Fold, split: Split, seed: int) -> None:
+    def __init__(self, fold: Fold, split: Split, seed: int, rough: bool) -> None:
         self.fold, self.test, self.X_test = fold, split.test, fold.rows(split.test)
-        self.split, self.seed = split, seed
+        self.split, self.seed, self.rough = split, seed, rough and fold.selection.approximates(len(fold.y))
         self.screened: dict[VipScreen, Ints] = {}
         self.linear: LinearFits | None = None
 
@@ -143,7 +145,7 @@ class _Fitter:
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier
         C = linear_C(loss, fold.selection.preset, run[0].settings)
-        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling, rough=fold.ranker.approximates)
+        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling, rough=self.rough)
         return self.linear.scores(loss, order, [(candidate.size or len(order), C) for candidate in run], self.X_test)
 
     def _fit_one(self, candidate: Candidate, kept: Ints) -> tuple[Floats, tuple[float, float]]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from mcf.selectors.bins import BANDS
-from mcf.selectors.tree import LEAST_SHARE
-from mcf.selectors.voters import LAZY_SHARE
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS, Preparation
 from mcf.selectors import PRESETS, SelectorSettings
+from mcf.selectors.bins import BANDS
+from mcf.selectors.tree import LEAST_SHARE
+from mcf.selectors.voters import LAZY_SHARE
 from mcf.tables.wording import counted
 
 INTERVALS = (

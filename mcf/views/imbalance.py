@@ -190,7 +190,7 @@ def imbalance_tables(study: ImbalanceStudy) -> dict[str, pd.DataFrame]:
 
 def imbalance_report(study: ImbalanceStudy) -> Report:
     settings = study.settings
-    screen = [text.screen_text(settings)] if settings.screen else []
+    screen = [text.screen_text(settings, study.cohort)] if settings.screen else []
     design = " ".join([text.split_text(study), text.model_text(settings), *screen, *text.class_text(study)])
     return Report(
         title="Comparison of methods for an imbalanced outcome",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from mcf.cohort.cohort import FEW_EVENTS
+from mcf.cohort.cohort import FEW_EVENTS, Cohort
 from mcf.models.kernel import MOST_PATIENTS
 from mcf.models.treatments import TREATMENTS
 from mcf.settings.imbalance import METHOD_LABELS, ImbalanceSettings, View
@@ -15,7 +15,7 @@ from mcf.studies.imbalance.candidates import SCREENS, candidate_of
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
-from mcf.views.common import selection_text
+from mcf.views.common import selection_text, shortcuts_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5
@@ -153,7 +153,7 @@ def split_text(study: ImbalanceStudy) -> str:
     return f"The figures are from {settings.rounds} × stratified {settings.folds}-fold cross-validation."
 
 
-def screen_text(settings: ImbalanceSettings) -> str:
+def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
     screen = settings.vip_screen
     if settings.screen == VIP_FDR:
         return (
@@ -162,7 +162,7 @@ def screen_text(settings: ImbalanceSettings) -> str:
             "from the recorded values."
         )
     top = f"The screen kept up to {settings.n_features} features: the best that {SCREENS[str(settings.screen)]} ranked."
-    return f"{top} {selection_text(settings.selection)}"
+    return f"{top} {selection_text(settings.selection)}{shortcuts_text(settings.selection, cohort)}"
 
 
 def model_text(settings: ImbalanceSettings) -> str:

@@ -8,7 +8,15 @@ from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.views.common import INTERVALS, ahead_so_far, file_name, preparation_text, selection_text, shortcuts_text, with_interval
+from mcf.views.common import (
+    INTERVALS,
+    ahead_so_far,
+    file_name,
+    preparation_text,
+    selection_text,
+    shortcuts_text,
+    with_interval,
+)
 from mcf.views.features import agreement, ranking
 from mcf.views.sections import Chart, Report, Section, Table, Text
 

@@ -13,7 +13,7 @@ from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import counted, listed
-from mcf.views.common import preparation_text, selection_text
+from mcf.views.common import preparation_text, selection_text, shortcuts_text
 from mcf.views.panel.model import model_section
 from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
 from mcf.views.panel.tables import with_aucs
@@ -76,7 +76,7 @@ def _ranking_text(study: PanelStudy) -> str:
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features. "
         f"{selection_text(settings.selection)} A category counted as one measurement, and entered whole at the rank "
         f"of its best level. A measurement was passed over if one before it explained {NEAR_COPY:.0%} of its variance."
-        f"{''.join(lists)}"
+        f"{''.join(lists)}{shortcuts_text(settings.selection, study.cohort)}"
     )
 
 

@@ -46,7 +46,9 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
         for selector, size in [*((key, size) for key in settings.selectors for size in sizes), (None, None)]
     )
     learning: dict[str, Any] = {"preparation": settings.preparation, "selection": settings.selection}
-    tasks: list[Task] = [partial(fit_split, split=split, candidates=candidates, rough=True, **learning) for split in splits]
+    tasks: list[Task] = [
+        partial(fit_split, split=split, candidates=candidates, rough=True, **learning) for split in splits
+    ]
 
     def collect(parts: Mapping[int, Any]) -> SelectorStudy:
         fits = tuple(part for position, part in parts.items() if position < len(splits))

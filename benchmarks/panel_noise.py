@@ -1,6 +1,6 @@
-"""On pure noise, with every selector and size to choose from, the panel's headline AUC should average 0.5.
+"""On pure noise the panel's headline AUC should average 0.5.
 
-python -m benchmarks.panel_noise [--draws 150] [--seed 1]
+python -m benchmarks.panel_noise [--draws 150] [--seed 1] [--all-selectors]
 """
 
 import argparse
@@ -18,8 +18,8 @@ from mcf.studies.panel.study import plan_panel
 NOISE = Scenario(patients=100, prevalence=0.3, features=50, markers=1, best_auc=0.5)
 
 
-def one_draw(rng: np.random.Generator) -> dict[str, float]:
-    study = finish(plan_panel(NOISE.draw(rng), PanelSettings(selectors=tuple(SELECTORS))), Local(1))
+def one_draw(rng: np.random.Generator, settings: PanelSettings) -> dict[str, float]:
+    study = finish(plan_panel(NOISE.draw(rng), settings), Local(1))
     headline = study.summary.iloc[0]
     return {
         "headline": headline["auc"],
@@ -32,8 +32,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=150)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--all-selectors", action="store_true")
     options = parser.parse_args()
-    draws = pd.DataFrame([one_draw(np.random.default_rng([options.seed, draw])) for draw in range(options.draws)])
+    settings = PanelSettings(selectors=tuple(SELECTORS)) if options.all_selectors else PanelSettings()
+    rngs = (np.random.default_rng([options.seed, draw]) for draw in range(options.draws))
+    draws = pd.DataFrame([one_draw(rng, settings) for rng in rngs])
     print(NOISE, draws.agg(["mean", "sem"]).round(4), sep="\n")
 
 

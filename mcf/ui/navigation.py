@@ -31,14 +31,16 @@ SCREENS = {
 STYLE = f"<style>{files('mcf.ui').joinpath('style.css').read_text('utf-8')}</style>"
 ERASURE_CHECK_SECONDS = 30
 TURN_SECONDS = 0.25
-_turn = Lock()
+_turn, _turn_ends = Lock(), [0.0]
 _navigating = ContextVar("navigating", default=False)
 
 
 def navigate() -> None:
     # Redraws share one interpreter, so a crowd is served sooner in turn than all at once.
-    # A slow one, such as reading a large file, is not waited for.
-    has_turn = _turn.acquire(timeout=TURN_SECONDS)
+    # A slow one, such as reading a large file, is waited for only until its turn ends, not by each page anew.
+    has_turn = _turn.acquire(timeout=max(_turn_ends[0] - time.monotonic(), 0))
+    if has_turn:
+        _turn_ends[0] = time.monotonic() + TURN_SECONDS
     try:
         _draw()
     finally:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from mcf.settings.imbalance import METHODS
@@ -11,7 +13,8 @@ from mcf.ui.text import explain, say
 workspace = open_screen("Imbalance", "Which method copes with your rare outcome, and can you trust its risks?")
 
 settings = ask_settings(workspace)
-job = run_controls(workspace, "imbalance", plan_imbalance, settings, "Compare the methods", growth=growth)
+grows = partial(growth, workspace.project.cohort)
+job = run_controls(workspace, "imbalance", plan_imbalance, settings, "Compare the methods", growth=grows)
 if job and job.result is not None:
     show_result(workspace, job)
     with st.expander("What the methods do"):

@@ -49,10 +49,12 @@ CLASSIFIERS = {
     "logistic": Classifier(partial(_linear_scores, "logistic")),
     "svm": Classifier(partial(_linear_scores, "svm"), gives_risks=False),
     "shrinkage": Classifier(shrinkage_scores),
+    "sgbt": Classifier(sgbt_scores, slow_on_many_patients=True),
+    "xgboost": Classifier(xgboost_scores, reads_gaps=True, slow_on_many_patients=True),
+    "squared-xgboost": Classifier(
+        squared_xgboost_scores, gives_risks=False, reads_gaps=True, slow_on_many_patients=True
+    ),
     "forest": Classifier(forest_scores, slow_on_many_patients=True),
-    "sgbt": Classifier(sgbt_scores),
-    "xgboost": Classifier(xgboost_scores, reads_gaps=True),
-    "squared-xgboost": Classifier(squared_xgboost_scores, gives_risks=False, reads_gaps=True),
     "rbf-svm": Classifier(rbf_scores, gives_risks=False, slow_on_many_patients=True),
 }
 

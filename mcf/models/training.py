@@ -20,6 +20,8 @@ class Training:
     settings: ModelSettings
     preset: str
     seed: int
+    # Whether the approximations for long tables are allowed.
+    shortcuts: bool = False
 
     @property
     def prevalence(self) -> float:

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from mcf.arrays import Floats, Matrix
+from mcf.models.forest import drawn_votes
 from mcf.models.training import Training
 from mcf.stats.calibration import log_odds
 from mcf.stats.roc import settled
@@ -27,6 +28,8 @@ FOREST_LEAVES = 500
 LONG_PATIENTS, FOREST_GROUPS = 1_000, 20
 # About as many bins, over all features, as fit in a processor's cache.
 CACHED_BINS = 64_000
+# As a shortcut, a dense table with many features gets fewer still.
+SHORTCUT_BINS = 25_000
 WIDE_FEATURES, MOST_FOR_A_TREE = 5_000, 2_000
 
 
@@ -67,8 +70,16 @@ def sgbt_scores(training: Training, X: Matrix) -> Floats:
 
 def forest_scores(training: Training, X: Matrix) -> Floats:
     """The log-odds of the mean vote of independent deep trees, which try √p random features at each split."""
+    if training.shortcuts and isinstance(training.X, np.ndarray):
+        drawn = drawn_votes(training, np.asarray(X), FOREST_BINS, FOREST_DEPTH, BOOTSTRAP_SHARE, _leaf(training))
+        return log_odds(settled(drawn))
     votes = _exact_votes if _is_wide(training.X) else _binned_votes
     return log_odds(votes(training, X))
+
+
+def _leaf(training: Training) -> float:
+    """The least weight in a leaf of the forest."""
+    return max(training.settings.rf_leaf, len(training.y) // FOREST_LEAVES) * training.weights.min()
 
 
 def _exact_votes(training: Training, X: Matrix) -> Floats:
@@ -107,7 +118,7 @@ def _votes(training: Training, X: Matrix, trees: int, share: float, tried: float
         colsample_bytree=share,
         colsample_bynode=min(1, tried / training.X.shape[1] / share),
         reg_lambda=0,
-        min_child_weight=max(training.settings.rf_leaf, len(training.y) // FOREST_LEAVES) * training.weights.min(),
+        min_child_weight=_leaf(training),
         most_bins=FOREST_BINS,
         gamma=1e-6,
     )
@@ -152,6 +163,8 @@ def _grow(
         parameters["tree_method"] = "exact"
         table = xgboost.DMatrix(X, y, weight=weights, nthread=1)
     else:
+        if training.shortcuts and isinstance(X, np.ndarray):
+            most_bins = min(most_bins, max(32, SHORTCUT_BINS // X.shape[1]))
         parameters["max_bin"] = int(np.clip(len(y) // 20, 16, min(most_bins, max(64, CACHED_BINS // X.shape[1]))))
         table = xgboost.QuantileDMatrix(X, y, weight=weights, nthread=1, max_bin=parameters["max_bin"])
     return xgboost.train(parameters | {"nthread": 1, "seed": training.seed}, table, rounds, obj=gradient)

@@ -15,6 +15,7 @@ from mcf.errors import InputError
 from mcf.parsing import Parsed, parse_json, texts
 from mcf.project.fingerprint import Fingerprint
 from mcf.project.source import JOIN_OPTIONS, Source
+from mcf.settings.imbalance import PAPER_REPEATS
 from mcf.studies.registry import STUDIES
 
 FORMAT_VERSION = 2
@@ -86,6 +87,8 @@ def read_record(content: bytes) -> RunRecord:
             if stored["command"] == "fit":
                 stored["settings"]["subgroup"] = texts(stored["settings"].get("subgroup"))
                 stored["settings"].setdefault("preparation", {})["shapes"] = False
+            if stored["command"] == "imbalance":
+                _keep_all_the_work(stored["settings"])
             source, question = stored["input"]["source"], stored["input"]["question"]
             joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
             source["joins"] = [joined] if joined["file"] else []
@@ -96,6 +99,13 @@ def read_record(content: bytes) -> RunRecord:
     if STUDIES[record.command].has_table != (record.input is not None):
         raise InputError(NOT_A_RECORD.format("a simulation has no input" if record.input else "its input is missing"))
     return record
+
+
+def _keep_all_the_work(settings: dict[str, Any]) -> None:
+    """An imbalance study of version 1 ran the paper's number of halves on any table, and took no shortcuts."""
+    if settings.get("repeats") is None and settings.get("folds") is None:
+        settings["repeats"] = PAPER_REPEATS
+    settings.setdefault("models", {})["exact_models"] = True
 
 
 def parse(kind: type[Parsed], content: bytes | str) -> Parsed:

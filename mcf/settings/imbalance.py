@@ -82,7 +82,11 @@ class ImbalanceSettings(Settings):
     title = "the comparison"
 
     methods: tuple[str, ...] = setting(tuple(METHODS), "those to compare", choices=METHODS)
-    repeats: int | None = repeats_setting(None, "how many splits", unset=f"{PAPER_REPEATS} halves, or 1 round of folds")
+    repeats: int | None = repeats_setting(
+        None,
+        "how many splits",
+        unset=f"as many halves as still narrow the interval, up to {PAPER_REPEATS}, or 1 round of folds",
+    )
     folds: int | None = setting(None, "cross-validate instead of splitting in stratified halves")
     screen: str | None = setting(None, "also run on the features that this keeps", choices=(VIP_FDR, *SELECTOR_KEYS))
     n_features: int = setting(20, "how many a selector keeps, as a screen", "K", low=1)
@@ -105,10 +109,6 @@ class ImbalanceSettings(Settings):
             raise InputError(
                 f"The method {self.show_method} is to be shown, but is not run. Choose from {', '.join(keys)}."
             )
-
-    @property
-    def rounds(self) -> int:
-        return self.repeats if self.repeats is not None else PAPER_REPEATS if self.folds is None else 1
 
     @property
     def arms(self) -> list[Arm]:

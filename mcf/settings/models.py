@@ -10,7 +10,7 @@ MOST_COMPONENTS = 10
 
 @dataclass(frozen=True)
 class ModelSettings(Settings):
-    """A name starts with the method that it belongs to."""
+    """A number's name starts with the method that it belongs to."""
 
     title = "the models"
 
@@ -26,6 +26,7 @@ class ModelSettings(Settings):
     svm_gamma: float = setting(1.0, "SVM: gamma, as a multiple of the usual", low=0.001, high=100.0)
     logistic_penalty: float = setting(1.0, "Logistic regression: penalty multiple", low=0.001, high=1000.0)
     shrinkage_penalty: float = setting(1.0, "Shrinkage: penalty multiple", low=0.001, high=1000.0)
+    exact_models: bool = setting(False, "fit the trees and the SVM without the shortcuts for long tables")
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,10 @@ def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: n
     if candidate.treatment:
         treated = TREATMENTS[candidate.treatment].apply(filled, y, scaling, rng)
         X, y, weights = treated.rows(X, fold.cohort.sources[fold.prepared.columns[columns]]), treated.y, treated.weights
-    return Training(X, y, weights, scaling, candidate.settings, fold.selection.preset, int(rng.integers(2**31)))
+    shortcuts = fold.selection.approximates(len(fold.y)) and not candidate.settings.exact_models
+    return Training(
+        X, y, weights, scaling, candidate.settings, fold.selection.preset, int(rng.integers(2**31)), shortcuts
+    )
 
 
 class _Fitter:

@@ -13,6 +13,7 @@ from mcf.project.project import Project
 from mcf.settings.imbalance import ALL, UNTREATED, ImbalanceSettings
 from mcf.settings.models import VIP_FDR
 from mcf.settings.panel import PanelSettings
+from mcf.studies.imbalance.rounds import rounds
 from mcf.ui.panel.checks import SITE, SUBGROUPS
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
@@ -47,7 +48,7 @@ def _set_imbalance(project: Project, settings: ImbalanceSettings) -> None:
         "imbalance size": settings.n_features,
         "imbalance design": "folds" if settings.folds else "halves",
         **({"imbalance folds": settings.folds} if settings.folds else {}),
-        "imbalance rounds" if settings.folds else "imbalance halves": settings.rounds,
+        "imbalance rounds" if settings.folds else "imbalance halves": rounds(project.cohort, settings),
         "treatment": settings.treatment or UNTREATED,
         "methods": list(settings.methods),
         "imbalance preset": settings.selection.preset,

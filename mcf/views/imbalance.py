@@ -194,7 +194,7 @@ def imbalance_report(study: ImbalanceStudy) -> Report:
     design = " ".join([text.split_text(study), text.model_text(settings), *screen, *text.class_text(study)])
     return Report(
         title="Comparison of methods for an imbalanced outcome",
-        verdict=" ".join([study.verdict(), *text.cautions(study)]),
+        verdict=" ".join(filter(None, [study.verdict(), text.enough_text(study), *text.cautions(study)])),
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
         results=(curves(study), performance(study), *chain(*changes(study)), calibration(study), thousand(study)),
     )

@@ -7,11 +7,12 @@ from scipy.special import logit
 from mcf.cohort.cohort import FEW_EVENTS, Cohort
 from mcf.models.kernel import MOST_PATIENTS
 from mcf.models.treatments import TREATMENTS
-from mcf.settings.imbalance import METHOD_LABELS, ImbalanceSettings, View
+from mcf.settings.imbalance import METHOD_LABELS, PAPER_REPEATS, ImbalanceSettings, View
 from mcf.settings.models import VIP_FDR
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
@@ -144,13 +145,24 @@ def cautions(study: ImbalanceStudy) -> list[str]:
 
 
 def split_text(study: ImbalanceStudy) -> str:
-    settings = study.settings
+    settings, times = study.settings, rounds(study.cohort, study.settings)
     if settings.folds is None:
         return (
-            f"A stratified half of the patients trained and the other half was scored, {settings.rounds} "
-            f"{'time' if settings.rounds == 1 else 'times'}. The figures describe models trained on half the patients."
-        )
-    return f"The figures are from {settings.rounds} × stratified {settings.folds}-fold cross-validation."
+            f"A stratified half of the patients trained and the other half was scored, {times} "
+            f"{'time' if times == 1 else 'times'}. The figures describe models trained on half the patients. "
+            f"{enough_text(study)}"
+        ).strip()
+    return f"The figures are from {times} × stratified {settings.folds}-fold cross-validation."
+
+
+def enough_text(study: ImbalanceStudy) -> str:
+    """Why there are fewer halves than in the paper. Empty unless the table's size is the reason."""
+    if study.settings.folds or study.is_partial or not study.n_splits == useful_halves(study.cohort) < PAPER_REPEATS:
+        return ""
+    return (
+        f"With this many patients, {study.n_splits} halves are enough: the paper's {PAPER_REPEATS} would be expected "
+        f"to take under {TOLERANCE:g} off each end of an AUC's interval."
+    )
 
 
 def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:

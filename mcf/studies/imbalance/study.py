@@ -23,6 +23,7 @@ from mcf.stats.thresholds import of_thousand, predictive_values
 from mcf.studies.comparison import curve_table, in_words, prediction_table, size_range, verdict
 from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.rounds import rounds
 from mcf.studies.imbalance.scores import HeldOut, Scored
 from mcf.studies.splits import Split, halves, k_folds, most_folds
 
@@ -58,8 +59,8 @@ def _splits(cohort: Cohort, settings: ImbalanceSettings) -> list[Split]:
             f"{FEWEST_IN_A_CLASS} are needed. Add patients, or choose another outcome."
         )
     if settings.folds is None:
-        return halves(cohort, int(settings.rounds), settings.seed)
-    return k_folds(cohort, settings.folds, int(settings.rounds), settings.seed)
+        return halves(cohort, rounds(cohort, settings), settings.seed)
+    return k_folds(cohort, settings.folds, rounds(cohort, settings), settings.seed)
 
 
 def _lanes(cohort: Cohort, settings: ImbalanceSettings) -> list[list[Arm]]:

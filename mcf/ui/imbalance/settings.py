@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.cohort.cohort import Cohort
 from mcf.models.treatments import TREATMENTS
 from mcf.models.trees import WIDE_FEATURES
 from mcf.selectors import PRESETS, SELECTORS, SelectorSettings
@@ -19,7 +20,7 @@ from mcf.settings.imbalance import (
     ImbalanceSettings,
 )
 from mcf.settings.models import MOST_COMPONENTS, VIP_FDR, ModelSettings, VipScreen
-from mcf.studies.imbalance.study import MANY_PATIENTS
+from mcf.studies.imbalance.rounds import rounds, useful_halves
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, remembered
 from mcf.ui.workspace import Workspace
@@ -70,10 +71,12 @@ def _ask_splits(workspace: Workspace) -> dict[str, Any]:
     with left:
         design = choice("Splits", "imbalance design", {"halves": "Halves", "folds": "Folds"}, help=about)
     if design == "halves":
-        patients, features = workspace.project.cohort.X.shape
-        start = 5 if patients > MANY_PATIENTS or features > WIDE_FEATURES else 20
+        cohort = workspace.project.cohort
+        useful = useful_halves(cohort)
+        start, options = min(useful, 5 if cohort.X.shape[1] > WIDE_FEATURES else 20), sorted({*REPEATS, useful})
         about = f"More repeats give steadier figures. The paper has {PAPER_REPEATS}."
-        repeats = remembered(right.select_slider, "Repeats", "imbalance halves", start, options=REPEATS, help=about)
+        about += f" On this table, more than {useful} hardly narrow the intervals." if useful < PAPER_REPEATS else ""
+        repeats = remembered(right.select_slider, "Repeats", "imbalance halves", start, options=options, help=about)
         return {"repeats": repeats}
     limits = {"min_value": 1, "max_value": 20}
     folds = remembered(right.number_input, "Folds", "imbalance folds", 5, **limits | {"min_value": 2})
@@ -108,7 +111,7 @@ def _ask_folded() -> dict[str, Any]:
 
 def _ask_models() -> ModelSettings:
     values, columns = {}, st.columns(4)
-    for place, setting in enumerate(fields(ModelSettings)):
+    for place, setting in enumerate(own for own in fields(ModelSettings) if own.type is not bool):
         about = setting.metadata
         limits = {"min_value": about["low"], "max_value": about["high"]}
         style = {"format": "%g"} if isinstance(setting.default, float) else {}
@@ -117,11 +120,11 @@ def _ask_models() -> ModelSettings:
     return ModelSettings(**values)
 
 
-def growth(old: ImbalanceSettings, new: ImbalanceSettings) -> float:
+def growth(cohort: Cohort, old: ImbalanceSettings, new: ImbalanceSettings) -> float:
     """A cautious guess at how many times longer new settings take than old ones."""
 
     def work(settings: ImbalanceSettings) -> float:
         trees = settings.models.xgboost_trees + settings.models.sgbt_trees + settings.models.rf_trees
-        return len(settings.arms) * settings.rounds * (2 * (settings.folds or 1) - 1) * trees
+        return len(settings.arms) * rounds(cohort, settings) * (2 * (settings.folds or 1) - 1) * trees
 
     return work(new) / work(old)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from mcf.arrays import Flags, Floats
+from mcf.stats.regression import Logistic
 
 # Keeps the log-odds of a risk of 0 or 1 finite.
 SUREST = 1e-6
@@ -58,15 +59,4 @@ def log_odds(risks: Floats) -> Floats:
 
 
 def _logistic_fit(design: Floats, y: Flags, offset: Floats, weights: Floats | None) -> Floats:
-    """Unpenalised maximum likelihood, by Newton steps that are shortened while they are large."""
-    weights = np.ones(len(y)) if weights is None else weights
-    found = np.zeros(design.shape[1])
-    for _ in range(500):
-        risks = expit(design @ found + offset)
-        curvature = (design.T * (weights * risks * (1 - risks))) @ design
-        step = np.linalg.lstsq(curvature, design.T @ (weights * (y - risks)))[0]
-        move = np.average(np.abs(design @ step), weights=weights)
-        found += step / max(1, move)
-        if move < 1e-10:
-            break
-    return found
+    return Logistic(design, y, offset=offset, weights=1.0 if weights is None else weights).fit().parameters

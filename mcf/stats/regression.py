@@ -1,0 +1,234 @@
+"""Regression without a penalty: estimates, intervals and tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.special import chdtrc, expit, fdtrc, stdtr, stdtrit
+
+from mcf.arrays import Flags, Floats
+from mcf.stats.likelihood import Point, cluster_covariance, maximise, newton_step, profile_bound, ratio_statistic
+
+# A column is a combination of others if they leave less than this share of its standard deviation unexplained.
+ALIASED = 1e-6
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A fitted model. Everything but `intercept` is about the coefficients alone, on the scale of the linear predictor.
+
+    `degrees` are those of the t distribution, for all coefficients or for each. `profile` has a row for each
+    coefficient with the low end, the high end and the p-value by profile likelihood, which then replace Wald's.
+    """
+
+    intercept: float
+    coefficients: Floats
+    covariance: Floats
+    log_likelihood: float
+    firth: bool = False
+    degrees: float | Floats = np.inf
+    profile: Floats | None = None
+
+    def standard_errors(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance))
+
+    def low(self) -> Floats:
+        """The lower ends of the 95% intervals."""
+        return self.coefficients - self._margins() if self.profile is None else self.profile[:, 0]
+
+    def high(self) -> Floats:
+        """The upper ends of the 95% intervals."""
+        return self.coefficients + self._margins() if self.profile is None else self.profile[:, 1]
+
+    def p_values(self) -> Floats:
+        if self.profile is not None:
+            return self.profile[:, 2]
+        return 2 * stdtr(self.degrees, -np.abs(self.coefficients) / self.standard_errors())
+
+    def wald(self, columns: Sequence[int]) -> tuple[float, int, float]:
+        """The statistic, degrees of freedom and p-value for all these coefficients being 0.
+
+        With finite `degrees` it is Hotelling's test, and NaN where they are too few for so many coefficients.
+        """
+        columns, count = list(columns), len(columns)
+        degrees = np.broadcast_to(self.degrees, self.coefficients.shape)[columns].min()
+        spare = degrees - count + 1
+        if spare <= 0:
+            return np.nan, count, np.nan
+        tested = self.coefficients[columns]
+        statistic = float(tested @ np.linalg.solve(self.covariance[np.ix_(columns, columns)], tested))
+        if np.isinf(degrees):
+            return statistic, count, float(chdtrc(count, statistic))
+        return statistic, count, float(fdtrc(count, spare, statistic / count * spare / degrees))
+
+    def _margins(self) -> Floats:
+        return stdtrit(self.degrees, 0.975) * self.standard_errors()
+
+
+@dataclass(frozen=True)
+class Logistic:
+    """The log-likelihood of a logistic model, with Firth's penalty if asked. `design` holds any intercept column."""
+
+    design: Floats
+    y: Flags
+    firth: bool = False
+    offset: Floats | float = 0.0
+    weights: Floats | float = 1.0
+
+    def __call__(self, parameters: Floats) -> Point:
+        odds = self.design @ parameters + self.offset
+        risks = expit(odds)
+        variances = self.weights * risks * expit(-odds)
+        value = -np.sum(self.weights * np.logaddexp(0, np.where(self.y, -odds, odds)))
+        residuals = self.weights * (self.y - risks)
+        scaled = self.design * np.sqrt(variances)[:, None]
+        curvature = scaled.T @ scaled
+        if self.firth:
+            sizes, axes = np.linalg.eigh(curvature)
+            if sizes[0] <= 0:
+                return Point(parameters, -np.inf, np.zeros(len(parameters)), curvature)
+            whitened = scaled @ (axes / np.sqrt(sizes))
+            leverages = np.einsum("ij,ij->i", whitened, whitened)
+            value += np.log(sizes).sum() / 2
+            residuals += leverages * (0.5 - risks)
+            # The penalty acts as if each row were there 1 + leverage times.
+            scaled *= np.sqrt(1 + leverages)[:, None]
+            curvature = scaled.T @ scaled
+        return Point(parameters, float(value), residuals @ self.design, curvature)
+
+    def fit(self) -> Point:
+        best = maximise(self, np.zeros(self.design.shape[1]))
+        # The last step gains too little to show in the value, yet doubles the correct digits.
+        return self(best.parameters + newton_step(best))
+
+
+def fit_logistic(
+    X: Floats, y: Flags, groups: np.ndarray | None = None, firth: bool | None = None, profile: bool = True
+) -> Regression:
+    """Maximum likelihood, or Firth's method where the classes separate (unless `firth` decides). X has no intercept.
+
+    Where `groups` repeat, the covariance is cluster-robust. Otherwise Firth's intervals and p-values come from the
+    profile of the penalised likelihood; `profile=False` saves that work where only the estimates are wanted.
+    """
+    model, best = _fitted(X, y, firth)
+    scales = X.std(axis=0)
+    covariance, degrees = np.linalg.inv(best.curvature), np.inf
+    if groups is not None and _repeat(groups):
+        covariance, degrees = _robust_covariance(model, best, groups), len(np.unique(groups)) - 1.0
+    coefficients = best.parameters[1:] / scales
+    fit = Regression(
+        intercept=float(best.parameters[0] - X.mean(axis=0) @ coefficients),
+        coefficients=coefficients,
+        covariance=covariance[1:, 1:] / np.outer(scales, scales),
+        log_likelihood=best.value + model.firth * float(np.log(scales).sum()),
+        firth=model.firth,
+        degrees=degrees,
+    )
+    return replace(fit, profile=_profile(model, best, scales)) if profile and fit.firth and np.isinf(degrees) else fit
+
+
+def likelihood_ratio(
+    X: Floats, y: Flags, tested_columns: Sequence[int], groups: np.ndarray | None = None, firth: bool | None = None
+) -> tuple[float, int, float]:
+    """The statistic, degrees of freedom and p-value for what the tested columns add to the others.
+
+    Under Firth's method both models bear the full model's penalty. Where `groups` repeat, the rows' likelihoods do
+    not multiply, and this is the robust Wald test.
+    """
+    if groups is not None and _repeat(groups):
+        return fit_logistic(X, y, groups, firth).wald(tested_columns)
+    statistic = ratio_statistic(*_fitted(X, y, firth), [column + 1 for column in tested_columns])
+    return statistic, len(tested_columns), float(chdtrc(len(tested_columns), statistic))
+
+
+def variance_inflation(X: Floats, members: Sequence[Sequence[int]]) -> Floats:
+    """Fox and Monette's generalised factor for each predictor, whose columns `members` lists.
+
+    For one column it is the usual factor. Raised to 1 / columns, it can be held against the usual limits.
+    """
+    standard = _standardised(X)
+    correlation = standard.T @ standard / len(X)
+    inverse = np.linalg.inv(correlation)
+    blocks = [np.ix_(columns, columns) for columns in members]
+    return np.array([np.linalg.det(correlation[block] @ inverse[block]) for block in blocks])
+
+
+def aliased(X: Floats) -> list[int]:
+    """The columns that are constant, or an exact combination of earlier ones and a constant."""
+    standard = _standardised(X) / np.sqrt(len(X))
+    # The triangular factor has the same angles between its columns, and few rows.
+    remainder = np.linalg.qr(standard, mode="r")
+    found = []
+    for index in range(X.shape[1]):
+        length = np.linalg.norm(remainder[:, index])
+        if length < ALIASED:
+            found.append(index)
+        else:
+            direction = remainder[:, index] / length
+            remainder -= np.outer(direction, direction @ remainder)
+    return found
+
+
+def _standardised(X: Floats) -> Floats:
+    return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
+
+
+def _repeat(groups: np.ndarray) -> bool:
+    return len(np.unique(groups)) < len(groups)
+
+
+def _fitted(X: Floats, y: Flags, firth: bool | None) -> tuple[Logistic, Point]:
+    """The model on standardised columns after an intercept, and its maximum."""
+    if not np.isfinite(X).all():
+        raise ValueError("A regression needs a finite value in every cell.")
+    if redundant := aliased(X):
+        raise ValueError(f"Column {redundant[0] + 1} is constant, or a combination of earlier columns.")
+    model = Logistic(np.column_stack([np.ones(len(X)), _standardised(X)]), np.asarray(y, dtype=bool))
+    if firth is None:
+        best = _finite_maximum(model)
+        if best is not None:
+            return model, best
+    model = replace(model, firth=firth is not False)
+    return model, model.fit()
+
+
+def _finite_maximum(model: Logistic) -> Point | None:
+    """None where the classes separate, wholly or partly.
+
+    A Newton step that moves no row's log-odds by 1 proves that they overlap: the residuals that it predicts keep
+    their signs and balance every column, which no separating direction allows (Stiemke's lemma). Under separation
+    the steps therefore stay that long, however flat the likelihood has become.
+    """
+    try:
+        best = model.fit()
+        return best if np.abs(model.design @ newton_step(best)).max() < 0.5 else None
+    except np.linalg.LinAlgError:
+        return None
+
+
+def _robust_covariance(model: Logistic, best: Point, groups: np.ndarray) -> Floats:
+    if len(np.unique(groups)) < 2:
+        raise ValueError("All rows are from one patient, so nothing shows how patients differ.")
+    residuals = model.y - expit(model.design @ best.parameters)
+    plain = np.linalg.inv(best.curvature)
+    robust = cluster_covariance(plain, model.design * residuals[:, None], groups)
+    if not model.firth:
+        return robust
+    # Separated rows have next to no residuals, and the sandwich would claim to know their coefficient best of all.
+    # So in no direction may it be narrower than if each patient's rows counted as one.
+    _, cluster, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    once = replace(model, weights=1 / sizes[cluster])(best.parameters).curvature
+    ratios, axes = eigh(once @ robust @ once, once)
+    return (axes * np.maximum(ratios, 1)) @ axes.T
+
+
+def _profile(model: Logistic, best: Point, scales: Floats) -> Floats:
+    rows = [
+        [
+            *(profile_bound(model, best, index, side) / scale for side in (-1, 1)),
+            chdtrc(1, ratio_statistic(model, best, [index])),
+        ]
+        for index, scale in enumerate(scales, start=1)
+    ]
+    return np.reshape(rows, (-1, 3))

@@ -8,6 +8,7 @@ from mcf.settings.question import Preparation
 from mcf.settings.selection import (
     SELECTOR_KEYS,
     SelectorSettings,
+    baseline_setting,
     prevalence_setting,
     repeats_setting,
     seed_setting,
@@ -42,6 +43,8 @@ class PanelSettings(Settings):
     selectors: tuple[str, ...] = setting((USUAL_SELECTOR,), "those to choose from", choices=SELECTOR_KEYS)
     force: tuple[str, ...] = setting((), "always in the panel", "COLUMN")
     bar: tuple[str, ...] = setting((), "never in the panel", "COLUMN")
+    baseline: tuple[str, ...] = baseline_setting()
+    against: tuple[str, ...] = setting((), "an existing score to compare with, never a feature", "COLUMN", several=True)
     folds: int = setting(10, "outer folds, if the rarer class can fill so many")
     repeats: int = repeats_setting(1, "rounds of those folds, which steady the figures")
     seed: int = seed_setting()

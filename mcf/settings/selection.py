@@ -54,6 +54,7 @@ preset_setting = partial(setting, "recommended", "the methods' fixed choices", c
 seed_setting = partial(setting, 0, "the same seed gives the same numbers", low=0)
 repeats_setting = partial(setting, low=1, high=1_000)
 prevalence_setting = partial(setting, None, "where the model will be used, such as 5%", "SHARE", above=0, below=1)
+baseline_setting = partial(setting, (), "known anyway, such as age: find what adds to these", "COLUMN", several=True)
 step_setting = partial(setting, about="dropped each round: a count, or a share", above=0, count_or_share=True)
 
 
@@ -98,6 +99,7 @@ class SelectorStudySettings(Settings):
     selectors: tuple[str, ...] = setting(PAPER_SELECTORS, "those to compare", choices=SELECTOR_KEYS)
     classifiers: tuple[str, ...] = setting(tuple(LINEAR_CLASSIFIERS), "what scores a list", choices=LINEAR_CLASSIFIERS)
     sizes: tuple[int, ...] = setting(SIZES, "numbers of features", low=1)
+    baseline: tuple[str, ...] = baseline_setting()
     folds: int = setting(10, "of the cross-validation")
     repeats: int = repeats_setting(1, "rounds of those folds")
     seed: int = seed_setting()

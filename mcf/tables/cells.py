@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +19,9 @@ from mcf.tables.grid import (
     TEXT,
     Codes,
     Words,
+    bounds_of,
     flags,
+    in_threads,
     matches,
     narrowed,
     spread,
@@ -163,16 +166,31 @@ def _fits(digits: pa.Array, mark: str) -> Flags:
 
 
 def classify(words: Words, decimal: DecimalMark, gaps: Sequence[str] = ()) -> Cells:
-    cells = Cells(words, np.empty(len(words.stored), np.uint32), words.stored.copy())
-    runs = [slice(start, start + SLAB_CELLS) for start in range(0, len(words.stored), SLAB_CELLS)]
-    for run in runs:
-        _read_plain_numbers(words.text[run], decimal, cells.kinds[run], cells.values[run])
-    _read_dressed_numbers(cells, decimal)
-    _read_spellings(cells)
+    cells = Cells(words, np.empty(len(words.stored), np.uint32), np.empty(len(words.stored)))
+    worded = slice(len(words.text))
+    runs = [*_runs(0, worded.stop), *_runs(worded.stop, len(words.stored))]
+    in_threads(partial(_read_run, cells, decimal), runs)
+    with_text = Cells(Words(words.text, words.stored[worded]), cells.kinds[worded], cells.values[worded])
+    _read_dressed_numbers(with_text, decimal)
+    _read_spellings(with_text)
     _apply_gaps(cells, gaps)
-    for run in runs:
-        _describe_numbers(cells.kinds[run], cells.values[run])
+    in_threads(lambda run: _describe_numbers(cells.kinds[run], cells.values[run]), runs)
     return cells
+
+
+def _runs(start: int, stop: int) -> list[slice]:
+    return [slice(at, min(at + SLAB_CELLS, stop)) for at in range(start, stop, SLAB_CELLS)]
+
+
+def _read_run(cells: Cells, decimal: DecimalMark, run: slice) -> None:
+    text, kinds, values = cells.words.text[run], cells.kinds[run], cells.values[run]
+    values[:] = cells.words.stored[run]
+    if len(text) and np.isnan(values).any():
+        _read_plain_numbers(text, decimal, kinds, values)
+    else:
+        kinds[:] = Kind.NUMBER
+    if (infinite := np.isinf(values)).any():
+        kinds[infinite], values[infinite] = Kind.NO_VALUE, np.nan
 
 
 def gap_kinds(text: pa.Array) -> Kinds:
@@ -191,12 +209,10 @@ def _to_floats(text: pa.Array) -> Floats:
 
 def _read_plain_numbers(text: pa.Array, decimal: DecimalMark, kinds: Kinds, values: Floats) -> None:
     """Fills in `kinds` and `values`."""
-    if not np.isnan(values).any():
-        kinds[:] = Kind.NUMBER
-        return
     is_plain, numbers = _plain_numbers(text, decimal.mark)
     values[is_plain] = numbers
-    kinds[:] = np.where(np.isnan(values), np.uint32(Kind.TEXT), np.uint32(Kind.NUMBER))
+    kinds[:] = Kind.NUMBER
+    kinds[np.isnan(values)] = Kind.TEXT
     if not decimal.settled:
         kinds[is_plain & matches(text, r"[-+]?[1-9]\d?\d?[.,]\d{3}")] |= Kind.AMBIGUOUS
     is_integer = flags(pc.ascii_is_decimal(text))
@@ -210,11 +226,17 @@ def _plain_numbers(text: pa.Array, mark: str) -> tuple[Flags, Floats]:
     if mark == ",":
         text = pc.replace_substring(pc.if_else(pc.match_substring(text, "."), pa.scalar("", TEXT), text), ",", ".")
     # Converting is much quicker than matching, so first try every word that starts with a sign, a point or a digit.
-    is_plain = flags(pc.and_(pc.greater(text, "+"), pc.less(text, ":")))
+    is_plain = _start_within(text, "+", "9")
     with suppress(pa.ArrowInvalid):
         return is_plain, _to_floats(text if is_plain.all() else text.filter(is_plain))
     is_plain = matches(text, r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
     return is_plain, _to_floats(text.filter(is_plain))
+
+
+def _start_within(text: pa.Array, low: str, high: str) -> Flags:
+    bounds = bounds_of(text)
+    first = np.frombuffer(text.buffers()[2] or b"\0", np.uint8).take(bounds[:-1], mode="clip")
+    return (first >= ord(low)) & (first <= ord(high)) & (bounds[1:] > bounds[:-1])
 
 
 def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
@@ -280,7 +302,8 @@ def _read_spellings(cells: Cells) -> None:
 def _apply_gaps(cells: Cells, gaps: Sequence[str]) -> None:
     if gaps:
         declared = classify(text_words(pa.array(gaps, TEXT)), DecimalMark(".", settled=True))
-        is_spelled = flags(pc.is_in(pc.utf8_lower(cells.words.text), pc.utf8_lower(declared.words.text)))
+        text, is_spelled = cells.words.text, np.zeros(len(cells.kinds), bool)
+        is_spelled[: len(text)] = flags(pc.is_in(pc.utf8_lower(text), pc.utf8_lower(declared.words.text)))
         is_equal = np.isin(cells.values, declared.values[declared.kinds & Kind.NUMBER > 0])
         is_gap = (is_spelled & np.isnan(cells.words.stored)) | (is_equal & (cells.kinds & Kind.NUMBER > 0))
         cells.kinds[is_gap], cells.values[is_gap] = Kind.GAP, np.nan

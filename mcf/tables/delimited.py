@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 import chardet
@@ -17,7 +18,7 @@ import pyarrow.compute as pc
 
 from mcf.errors import InputError
 from mcf.tables import limits
-from mcf.tables.grid import TEXT, Grid, Piece, cut, encode, matches, piece_of, stack, text_words
+from mcf.tables.grid import BATCHES_AT_ONCE, TEXT, Grid, Piece, cut, encode, in_threads, matches, piece_of, stack, text_words
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 # In order of preference: where two fit, the later one is more likely to be part of the cells.
@@ -92,12 +93,28 @@ def _pieces(text: bytes, separator: str) -> Iterator[Piece]:
     rows = width = 0
     stream = io.BytesIO(text)
     stream.seek(len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8))
-    while chunk := stream.read(_CHUNK_BYTES) + stream.readline():
-        limits.check_shape(1, chunk.count(separator.encode(), _CHUNK_BYTES) if separator != " " else 1)
-        piece = _split(chunk, separator) or _parse(chunk, stream, separator, rows)
-        rows, width = rows + len(piece.lengths), max(width, int(piece.lengths.max()))
-        limits.check_shape(rows, width)
-        yield piece
+    at_once = BATCHES_AT_ONCE
+    while chunks := list(islice(_chunks(text, stream.tell(), separator), at_once)):
+        at_once = BATCHES_AT_ONCE
+        for chunk, split in zip(chunks, in_threads(partial(_split, separator=separator), chunks), strict=True):
+            end = stream.seek(len(chunk), io.SEEK_CUR)
+            piece = split or _parse(bytes(chunk), stream, separator, rows)
+            rows, width = rows + len(piece.lengths), max(width, int(piece.lengths.max()))
+            limits.check_shape(rows, width)
+            yield piece
+            if stream.tell() > end:
+                # A quoted cell ran on, so the later chunks were cut at the wrong places.
+                at_once = 1
+                break
+
+
+def _chunks(text: bytes, start: int, separator: str) -> Iterator[memoryview]:
+    """Runs of whole lines."""
+    while start < len(text):
+        end = text.find(b"\n", start + _CHUNK_BYTES) + 1 or len(text)
+        limits.check_shape(1, text.count(separator.encode(), start + _CHUNK_BYTES, end) if separator != " " else 1)
+        yield memoryview(text)[start:end]
+        start = end
 
 
 def _check_size(text: bytes, separator: str) -> None:
@@ -114,16 +131,16 @@ def _count(text: bytes, character: str) -> int:
     return sum(int(np.count_nonzero(data[at : at + _CHUNK_BYTES] == ord(character))) for at in starts)
 
 
-def _split(chunk: bytes, separator: str) -> Piece | None:
+def _split(chunk: memoryview, separator: str) -> Piece | None:
     """Cut at every separator, without copying. None if that would cut through a quoted cell."""
     if separator == " ":
         return None
-    data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
+    data = np.frombuffer(chunk if chunk[-1:] == b"\n" else bytes(chunk) + b"\n", np.uint8)
     is_line_end = data == ord("\n")
     offsets = np.flatnonzero(np.concatenate([[True], is_line_end | (data == ord(separator))]))
     codes, distinct = encode(cut(data, offsets))
     words = text_words(pc.ascii_rtrim(distinct, separator + "\n"))
-    if b'"' in chunk:
+    if (data == ord('"')).any():
         is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
         quoted = words.text.filter(is_quoted)
         if not matches(quoted, '=?"([^"]|"")*"').all():

@@ -1,12 +1,14 @@
 """The cells of any file, before anything is known about them.
 
 A grid is a matrix of small codes into a list of words. Every rule then runs once a word rather than once
-a cell, on all columns at once, and turning the table on its side costs nothing.
+a cell, on all columns at once, and turning the table on its side costs nothing. A long column of distinct
+stored numbers gains nothing by that, so it lies whole behind the words, with no text, and is used where it lies.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,28 +21,38 @@ Codes: TypeAlias = NDArray[np.integer[Any]]
 # A merged cell's first and last corner, each as a row and a column.
 Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
 TEXT = pa.large_string()
 BLANK = 0
 LARGEST_EXACT_INTEGER = 2**53
 # Work is done on this many cells at a time, so that what is computed from them stays in the processor's cache.
 SLAB_CELLS = 1 << 17
 _TRIAL_CELLS = 2048
+_MAX_THREADS = 8
+# Threads share this many pieces at a time, so that few wait in memory.
+BATCHES_AT_ONCE = 16
 _ASCII_SPACES, _OTHER_SPACES = " \t\r\n\x1a", "\xa0\u2009\u200b\u202f\u3000\ufeff"
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
 @dataclass(frozen=True)
 class Words:
-    """Cell contents. One that the file stores as a number has that in `stored`, and "" in `text`."""
+    """Cell contents. One that the file stores as a number has that in `stored`, and "" in `text`.
+
+    `stored` may run on past the end of `text`, with whole columns of numbers.
+    """
 
     text: pa.Array
     stored: Floats
 
     def take(self, codes: Codes) -> "Words":
-        return Words(self.text.take(codes), self.stored[codes])
+        in_text = codes if len(self.text) == len(self.stored) else np.where(codes < len(self.text), codes, BLANK)
+        return Words(self.text.take(in_text), self.stored[codes])
 
     def written(self) -> pa.Array:
-        """Every word as text."""
+        """Every word that was taken, as text."""
         is_text = np.isnan(self.stored)
         return self.text if is_text.all() else pc.if_else(is_text, self.text, number_text(self.stored))
 
@@ -67,6 +79,14 @@ class Piece:
     codes: Codes
     lengths: Ints
     words: Words
+
+
+def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """For work that Arrow and NumPy do, which lets other threads run."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
+        return list(pool.map(work, items))
 
 
 def flags(mask: pa.Array) -> Flags:
@@ -117,11 +137,15 @@ def cut(data: bytes | bytearray | np.ndarray, offsets: Ints) -> pa.Array:
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
+def bounds_of(text: pa.Array) -> Ints:
+    return np.frombuffer(text.buffers()[1], np.int64)[text.offset :][: len(text) + 1]
+
+
 def joined_words(parts: Iterable[Words]) -> Words:
     """Each part is copied as it comes, so that a large file's text is never held twice."""
     data, offsets, stored = bytearray(), bytearray(8), []
     for part in parts:
-        bounds = np.frombuffer(part.text.buffers()[1], np.int64)[part.text.offset :][: len(part.text) + 1]
+        bounds = bounds_of(part.text)
         offsets += (bounds[1:] + (len(data) - bounds[0])).data
         data += memoryview(part.text.buffers()[2])[bounds[0] : bounds[-1]]
         stored.append(part.stored)
@@ -147,8 +171,7 @@ def encode(cells: pa.Array) -> tuple[Codes, pa.Array]:
 def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
     """Rows of text, which may come with a dictionary, or rows of numbers."""
     if pa.types.is_dictionary(cells.type):
-        codes, used = encode(cells.indices)
-        distinct = cells.dictionary.take(used)
+        codes, distinct = _used_words(cells)
     else:
         codes, distinct = encode(cells)
     if pa.types.is_floating(cells.type):
@@ -156,6 +179,14 @@ def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
     else:
         words = text_words(distinct)
     return Piece(codes, np.fromiter(lengths, np.int64), words)
+
+
+def _used_words(cells: pa.DictionaryArray) -> tuple[Codes, pa.Array]:
+    words = pa.concat_arrays([cells.dictionary, pa.nulls(1, cells.dictionary.type)])
+    codes = cells.indices.fill_null(len(words) - 1).to_numpy()
+    is_used = np.zeros(len(words), bool)
+    is_used[codes] = True
+    return (is_used.cumsum() - 1).astype(np.min_scalar_type(len(words))).take(codes), words.filter(is_used)
 
 
 def _widened(numbers: NDArray[np.floating[Any]]) -> Floats:
@@ -192,7 +223,7 @@ def stack(pieces: Iterable[Piece], last_words: Sequence[str] = ()) -> Grid:
         yield text_words(pa.array(last_words, TEXT))
 
     words = joined_words(own_words())
-    field_counts = np.concatenate([lengths for _, lengths, _ in runs])
+    field_counts = np.concatenate([np.zeros(0, np.int64), *(lengths for _, lengths, _ in runs)])
     codes = np.zeros((len(field_counts), field_counts.max(initial=0)), np.min_scalar_type(len(words.stored)))
     row, first_word = 0, 1
     for run_codes, lengths, is_blank in runs:
@@ -219,13 +250,21 @@ def fill_down(codes: Codes, merged: Iterable[Merge]) -> None:
             cells[is_used[top : bottom + 1] & (cells == BLANK)] = cells[0]
 
 
-def from_columns(names: Sequence[str], pieces: Iterable[Piece]) -> Grid:
-    """Each row of the pieces becomes a column, under its name."""
+def from_columns(names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int) -> Grid:
+    """Columns under their names: the `whole` columns of numbers at their positions, and elsewhere the pieces' rows."""
     sideways = stack(pieces, names)
-    total, (width, length) = len(sideways.words.stored), sideways.codes.shape
-    codes = np.empty((width, length + 1), sideways.codes.dtype)
-    codes[:, 0], codes[:, 1:] = np.arange(total - width, total), sideways.codes
-    return Grid(codes.T, sideways.words)
+    text, first = sideways.words.text, len(sideways.words.text)
+    codes = np.empty((len(names), length + 1), np.min_scalar_type(first + len(whole) * length))
+    codes[:, 0] = np.arange(first - len(names), first)
+    codes[np.delete(np.arange(len(names)), list(whole)), 1:] = sideways.codes.reshape(-1, length)
+    if not whole:
+        return Grid(codes.T, sideways.words)
+    stored = np.empty(first + len(whole) * length)
+    stored[:first] = sideways.words.stored
+    for start, (position, column) in zip(range(first, len(stored), length), whole.items(), strict=True):
+        numbers = stored[start : start + length] = _widened(column.to_numpy(zero_copy_only=False))
+        np.multiply(np.arange(start, start + length, dtype=codes.dtype), ~np.isnan(numbers), out=codes[position, 1:])
+    return Grid(codes.T, Words(text, stored))
 
 
 def slabs(codes: Codes) -> Iterator[slice]:

@@ -144,6 +144,6 @@ def repeats_header(block: Codes, cells: Cells) -> Flags:
     header, last = cells.words.at(block[0]), block[:, -1]
     if cells.kinds[last[0]] == Kind.TEXT and block.shape[1] > 1:
         rows = np.flatnonzero(cells.kinds[last] == Kind.TEXT)[1:]
-        rows = rows[np.asarray(cells.words.text.take(last[rows]).to_pandas() == header[-1])]
+        rows = rows[np.asarray(cells.words.take(last[rows]).text.to_pandas() == header[-1])]
         repeats[[row for row in rows if cells.words.at(block[row]) == header]] = True
     return repeats

@@ -37,6 +37,8 @@ def number_types(held: Kinds, cells_in_table: int) -> NDArray[np.str_]:
 def number_block(codes: Codes, cells: Cells, columns: Ints | None = None, dtype: DTypeLike = np.float64) -> NDArray:
     """The values of those columns, one column to a row."""
     columns = np.arange(codes.shape[1]) if columns is None else columns
+    if dtype == cells.values.dtype and (run := _whole_columns(codes, cells, columns)):
+        return cells.values[run].reshape(len(columns), len(codes))
     block = np.empty((len(columns), len(codes)), dtype)
     with np.errstate(invalid="ignore"):
         # Whichever are fewer are converted: the words, or the cells.
@@ -48,6 +50,15 @@ def number_block(codes: Codes, cells: Cells, columns: Ints | None = None, dtype:
             for rows in slabs(codes):
                 block[:, rows] = values.take(pick(codes[rows], columns, axis=1)).T
     return block
+
+
+def _whole_columns(codes: Codes, cells: Cells, columns: Ints) -> slice | None:
+    """Where the columns lie among the values, if they lie there whole and side by side, and so need no copy."""
+    if len(codes) < 2 or not len(columns) or (start := int(codes[0, columns[0]])) < len(cells.words.text):
+        return None
+    firsts = start + len(codes) * np.arange(len(columns))
+    fits = (codes[0, columns] == firsts) & (codes[-1, columns] == firsts + len(codes) - 1)
+    return slice(start, start + len(codes) * len(columns)) if fits.all() else None
 
 
 def reread(cells: Cells, decimal: DecimalMark) -> Cells:
@@ -131,7 +142,7 @@ class NumberColumns:
     def _is_rounded_id(self, column: int) -> bool:
         if not names_an_id(self.names[column]):
             return False
-        return bool(matches(self.cells.words.text.take(self.codes[:, column]), r".*e\+\d+").any())
+        return bool(matches(self.cells.words.take(self.codes[:, column]).text, r".*e\+\d+").any())
 
     def _rounded(self, column: int) -> str:
         return "has IDs that a spreadsheet rounded, as in 1.23E+17, so some may now be equal. Export them as text."

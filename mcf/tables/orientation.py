@@ -58,7 +58,7 @@ def _could_name_rows(column: Codes, cells: Cells) -> bool:
     head = column[:_LOOK]
     names = cells.words.at(head)
     # Features may be numbered, as masses are, but an outcome's row has a name.
-    are_words = (cells.kinds[head] == Kind.TEXT).mean() >= 0.8 or matches(cells.words.text.take(head), _OUTCOME).any()
+    are_words = (cells.kinds[head] == Kind.TEXT).mean() >= 0.8 or matches(cells.words.take(head).text, _OUTCOME).any()
     return bool(are_words and len(set(names)) >= 0.8 * len(names))
 
 
@@ -74,7 +74,7 @@ def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
     """Where the samples would start and stop: after the names, and between any columns of text about them."""
     kinds = cells.kinds[block[:_LOOK]]
     is_text = (np.count_nonzero(kinds == Kind.TEXT, axis=0) > len(kinds) / 2) & ~(kinds[1:] & Kind.NUMERIC).any(axis=0)
-    is_text |= matches(cells.words.text.take(block[0]), "description")
+    is_text |= matches(cells.words.take(block[0]).text, "description")
     others = np.flatnonzero(~is_text[1:]) + 1
     return (int(others[0]), int(others[-1]) + 1) if len(others) else (1, block.shape[1])
 
@@ -111,7 +111,7 @@ def has_features_down_the_side(block: Codes, cells: Cells) -> bool:
 def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
     """The first cells of some rows (both ends, and any named like an outcome) and a spread of their others."""
     is_text, wanted = cells.kinds[block[:, 0]] == Kind.TEXT, np.zeros(len(block), bool)
-    wanted[is_text] = matches(cells.words.text.take(block[is_text, 0]), _OUTCOME)
+    wanted[is_text] = matches(cells.words.take(block[is_text, 0]).text, _OUTCOME)
     wanted &= np.cumsum(wanted) <= _LOOK
     wanted[:_LOOK] = wanted[-_LOOK:] = True
     start, stop = sample_columns(block, cells)

@@ -51,9 +51,11 @@ def summary_rows(codes: Codes, cells: Cells) -> Ints:
 
 def _last_places(values: Floats) -> Floats:
     """The unit of each number's last decimal: 0.1 for 53.2, and 1 for a whole number."""
-    scaled = values[..., None] * 10.0 ** np.arange(7)
-    is_whole = np.abs(scaled - np.rint(scaled)) < 1e-5
-    return np.where(is_whole.any(axis=-1), 10.0 ** -is_whole.argmax(axis=-1), 1e-6)
+    places = np.full(values.shape, 1e-6)
+    for scale, place in zip(10.0 ** np.arange(6, -1, -1), 10.0 ** np.arange(-6, 1), strict=True):
+        scaled = values * scale
+        places[np.abs(scaled - np.rint(scaled)) < 1e-5] = place
+    return places
 
 
 def _independence(values: Floats) -> Floats:

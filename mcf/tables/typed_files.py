@@ -16,12 +16,14 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.grid import (
+    BATCHES_AT_ONCE,
     LARGEST_EXACT_INTEGER,
     SLAB_CELLS,
     TEXT,
     Grid,
     Piece,
     from_columns,
+    in_threads,
     number_text,
     piece_of,
 )
@@ -29,6 +31,7 @@ from mcf.tables.stored_times import as_time, durations_in_days
 from mcf.tables.wording import quoted
 
 _CARD = 80
+_MIN_WHOLE_ROWS, _TRIAL_ROWS = 1000, 256
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def read_parquet(content: bytes) -> TypedFile:
     table = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=texts).read()
     limits.check_unpacked(sum(_text_size(chunk) for column in table.columns for chunk in column.chunks))
     names = [name.replace("__index_level_0__", "index") for name in table.column_names]
-    columns = [column.combine_chunks() for column in table.columns]
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     return TypedFile(_grid(names, columns), findings=_durations(names, columns))
 
 
@@ -140,13 +143,30 @@ def _arrow(column: pd.Series) -> pa.Array:
 def _grid(names: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data. Check that the export finished.")
-    return from_columns(names, _pieces(map(_numbers_or_text, names, columns), len(columns[0])))
+    rows = len(columns[0])
+    whole = {j: column for j, column in enumerate(columns) if _is_measured_finely(column)}
+    others = (_numbers_or_text(names[j], column) for j, column in enumerate(columns) if j not in whole)
+    return from_columns(names, _pieces(others, rows), whole, rows)
+
+
+def _is_measured_finely(column: pa.Array) -> bool:
+    """Whether it has so few equal numbers that a list of them would save nothing. Either way, it reads the same."""
+    if not pa.types.is_floating(column.type) or len(column) < _MIN_WHOLE_ROWS:
+        return False
+    head = column[:_TRIAL_ROWS].drop_null()
+    return len(head.unique()) > max(0.98 * len(head), _TRIAL_ROWS / 2)
 
 
 def _pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
+    batches = _batches(columns, SLAB_CELLS // rows + 1)
+    while some := list(islice(batches, BATCHES_AT_ONCE)):
+        yield from in_threads(lambda batch: piece_of(pa.concat_arrays(batch), np.full(len(batch), rows)), some)
+
+
+def _batches(columns: Iterator[pa.Array], most: int) -> Iterator[list[pa.Array]]:
     for _, alike in groupby(columns, key=lambda column: column.type):
-        while batch := list(islice(alike, SLAB_CELLS // rows + 1)):
-            yield piece_of(pa.concat_arrays(batch), np.full(len(batch), rows))
+        while batch := list(islice(alike, most)):
+            yield batch
 
 
 def _numbers_or_text(name: str, column: pa.Array) -> pa.Array:

@@ -13,6 +13,8 @@ from mcf.tables import as_labels, read_bytes
 from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import DecimalMark, classify
 from mcf.tables.grid import text_words
+from mcf.tables.reading import ReadOptions
+from mcf.tables.typed_files import read_parquet
 
 PARTS = (
     *(
@@ -87,3 +89,45 @@ def test_text_kept_in_parquet_dictionaries_reads_as_in_csv(seed):
     stored, written = read_bytes(file.getvalue(), "t"), read_bytes(table.to_csv(index=False).encode(), "t")
     pd.testing.assert_frame_equal(stored.table, written.table)
     assert stored.findings == written.findings
+
+
+def measurements(seed, rows=1200):
+    """Long columns of distinct numbers, each with something that the reader must notice."""
+    random = np.random.default_rng(seed)
+    names = ["plain", "gaps", "coded", "infinite", "single", "visit_date", "icd_code", "record_id", "whole", "kept"]
+    table = pd.DataFrame(random.normal(50, 5, (rows, len(names))), columns=names)
+    for name, value in {"gaps": np.nan, "coded": -999, "infinite": np.inf}.items():
+        table.loc[random.integers(1, rows - 1, 9), name] = value
+    table["visit_date"] += 45_000
+    table[["record_id", "whole"]] = random.integers(1e11, 1e12, (rows, 2)).astype(float)
+    table = table.astype({"single": "float32"})
+    if seed % 2:
+        table.loc[rows] = table.replace(np.inf, np.nan).sum()
+    return table.assign(group=random.choice(["a", "b"], len(table))) if seed > 1 else table
+
+
+def assert_same_reading(quick, careful):
+    pd.testing.assert_frame_equal(quick.table, careful.table, check_exact=True)
+    assert quick.table.attrs == careful.table.attrs
+    assert (quick.findings, quick.options) == (careful.findings, careful.options)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("columns", [slice(None), slice(4)])
+@pytest.mark.parametrize("options", [{}, {"gaps": ("-999", "b"), "text_columns": ("coded",)}, {"header_row": 0}])
+def test_numbers_kept_whole_read_as_words_do(monkeypatch, seed, columns, options):
+    content = measurements(seed).iloc[:, columns].to_parquet()
+    words = read_parquet(content).grid.words
+    assert len(words.stored) > len(words.text)
+    quick = read_bytes(content, "t", ReadOptions(**options))
+    monkeypatch.setattr("mcf.tables.typed_files._MIN_WHOLE_ROWS", 10**9)
+    assert_same_reading(quick, read_bytes(content, "t", ReadOptions(**options)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chunks_cut_in_threads_read_as_one(monkeypatch, seed):
+    table = measurements(seed, 60).join(text_table(seed).iloc[:, :12]).assign(note="a\nb,\nc" if seed else "d")
+    content = table.to_csv(index=False).encode()
+    careful = read_bytes(content, "t")
+    monkeypatch.setattr("mcf.tables.delimited._CHUNK_BYTES", 500)
+    assert_same_reading(read_bytes(content, "t"), careful)

@@ -1,6 +1,7 @@
 """Reading a file against pandas.read_csv or Arrow: `python -m benchmarks.reading [--large]`.
 
-Each reader runs in a process of its own, so that the peak of memory is its own. Times are CPU seconds.
+Each reader runs in a process of its own, so that the peak of memory is its own. Times are seconds on the clock
+and of all processors together.
 """
 
 import argparse
@@ -82,10 +83,10 @@ def peak_bytes(whose: str = "RUSAGE_SELF") -> int:
     return resource.getrusage(getattr(resource, whose)).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def measure(reader: str, path: Path) -> tuple[float, int]:
-    start = time.process_time()
+def measure(reader: str, path: Path) -> tuple[float, float, int]:
+    clock, processor = time.perf_counter(), time.process_time()
     READERS[reader](path)
-    return time.process_time() - start, peak_bytes()
+    return time.perf_counter() - clock, time.process_time() - processor, peak_bytes()
 
 
 def main() -> None:
@@ -95,25 +96,24 @@ def main() -> None:
         "10,627 × 2,204, 0/1": partial(write_events, rows=10_627),
         "200 × 50,000, decimals": write_omics,
         "200 × 20,000, 17 digits": partial(write_omics, columns=20_000, decimals=None),
+        "10,000 × 300, 17 digits": partial(write_omics, rows=10_000, columns=300, decimals=None),
         "10,000 × 1,000, 17 digits": partial(write_omics, rows=10_000, columns=1000, decimals=None),
         "100,000 × 50, mixed": write_mixed,
         "100,000 × 50, IDs, dates": write_registry,
         "500 × 5,000, text": write_genotypes,
     }
-    for name in ("10,000 × 1,000, 17 digits", "100,000 × 50, IDs, dates"):
+    for name in ("10,000 × 300, 17 digits", "10,000 × 1,000, 17 digits", "100,000 × 50, IDs, dates"):
         tables[f"{name}, Parquet"] = partial(write_parquet, tables[name])
     if parser.parse_args().large:
         tables["106,270 × 2,204, 0/1"] = partial(write_events, rows=106_270)
-    print(f"{'table':36}{'mcf s':>8}{'plain s':>10}{'ratio':>7}{'mcf MB':>9}{'plain MB':>11}")
+    print(f"{'table':36}" + "".join(f"{f'{key} {unit}':>12}" for key in READERS for unit in ("s", "CPU s", "MB")))
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, pool:
         for name, write in tables.items():
             path = Path(folder) / ("table.parquet" if name.endswith("Parquet") else "table.csv")
             pool.submit(write, path).result()
-            (ours, our_peak), (theirs, their_peak) = (pool.submit(measure, key, path).result() for key in READERS)
-            print(
-                f"{name:36}{ours:8.2f}{theirs:10.2f}{ours / theirs:7.2f}{our_peak / 1e6:9.0f}{their_peak / 1e6:11.0f}"
-            )
+            results = (pool.submit(measure, key, path).result() for key in READERS)
+            print(f"{name:36}" + "".join(f"{clock:12.2f}{cpu:12.2f}{peak / 1e6:12.0f}" for clock, cpu, peak in results))
 
 
 if __name__ == "__main__":

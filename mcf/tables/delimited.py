@@ -16,9 +16,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.tables import limits
-from mcf.tables.grid import BATCHES_AT_ONCE, TEXT, Grid, Piece, cut, encode, in_threads, matches, piece_of, stack, text_words
+from mcf.tables.grid import BATCHES_AT_ONCE, TEXT, Grid, Piece, Words, cut, encode, in_threads, matches, piece_of, stack, text_words
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 # In order of preference: where two fit, the later one is more likely to be part of the cells.
@@ -85,20 +86,32 @@ def _even_lines(lines: list[str], separator: str) -> int:
 
 
 def read_delimited(text: bytes, separator: str) -> Grid:
-    _check_size(text, separator)
     return stack(_pieces(text, separator))
+
+
+def after_mark(text: bytes) -> int:
+    """Where the text starts, after any byte order mark."""
+    return len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8)
+
+
+def line_starts(text: bytes, start: int) -> Ints:
+    """Where each line from `start` on begins, and where the last one ends."""
+    data = np.frombuffer(text, np.uint8)[:-1]
+    runs = range(start, len(data), _CHUNK_BYTES)
+    later = (at + 1 + np.flatnonzero(data[at : at + _CHUNK_BYTES] == ord("\n")) for at in runs)
+    return np.concatenate([[start], *later, [len(text)]])
 
 
 def _pieces(text: bytes, separator: str) -> Iterator[Piece]:
     rows = width = 0
     stream = io.BytesIO(text)
-    stream.seek(len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8))
+    stream.seek(after_mark(text))
     at_once = BATCHES_AT_ONCE
     while chunks := list(islice(_chunks(text, stream.tell(), separator), at_once)):
         at_once = BATCHES_AT_ONCE
-        for chunk, split in zip(chunks, in_threads(partial(_split, separator=separator), chunks), strict=True):
+        for chunk, ready in zip(chunks, in_threads(partial(split, separator=separator), chunks), strict=True):
             end = stream.seek(len(chunk), io.SEEK_CUR)
-            piece = split or _parse(bytes(chunk), stream, separator, rows)
+            piece = ready or _parse(bytes(chunk), stream, separator, rows)
             rows, width = rows + len(piece.lengths), max(width, int(piece.lengths.max()))
             limits.check_shape(rows, width)
             yield piece
@@ -117,7 +130,7 @@ def _chunks(text: bytes, start: int, separator: str) -> Iterator[memoryview]:
         start = end
 
 
-def _check_size(text: bytes, separator: str) -> None:
+def check_size(text: bytes, separator: str) -> None:
     """Refuse early, by counting bytes, where the file is long enough to be over a limit."""
     rows = _count(text, "\n")
     limits.check_shape(rows, 1)
@@ -131,7 +144,7 @@ def _count(text: bytes, character: str) -> int:
     return sum(int(np.count_nonzero(data[at : at + _CHUNK_BYTES] == ord(character))) for at in starts)
 
 
-def _split(chunk: memoryview, separator: str) -> Piece | None:
+def split(chunk: memoryview, separator: str) -> Piece | None:
     """Cut at every separator, without copying. None if that would cut through a quoted cell."""
     if separator == " ":
         return None
@@ -139,15 +152,22 @@ def _split(chunk: memoryview, separator: str) -> Piece | None:
     is_line_end = data == ord("\n")
     offsets = np.flatnonzero(np.concatenate([[True], is_line_end | (data == ord(separator))]))
     codes, distinct = encode(cut(data, offsets))
-    words = text_words(pc.ascii_rtrim(distinct, separator + "\n"))
-    if (data == ord('"')).any():
-        is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
-        quoted = words.text.filter(is_quoted)
-        if not matches(quoted, '=?"([^"]|"")*"').all():
-            return None
-        words = replace(words, text=pc.replace_with_mask(words.text, is_quoted, _unquoted(quoted)))
+    if (words := cell_words(pc.ascii_rtrim(distinct, separator + "\n"))) is None:
+        return None
     lengths = np.diff(np.flatnonzero(is_line_end[offsets[1:] - 1]), prepend=-1)
     return Piece(codes, lengths, words)
+
+
+def cell_words(cells: pa.Array) -> Words | None:
+    """What stood between separators, without its quotation marks. None if any is only a part of a quoted cell."""
+    words = text_words(cells)
+    if not (np.frombuffer(words.text.buffers()[2] or b"", np.uint8) == ord('"')).any():
+        return words
+    is_quoted = pc.or_(pc.starts_with(words.text, '"'), pc.starts_with(words.text, '="'))
+    quoted = words.text.filter(is_quoted)
+    if not matches(quoted, '=?"([^"]|"")*"').all():
+        return None
+    return replace(words, text=pc.replace_with_mask(words.text, is_quoted, _unquoted(quoted)))
 
 
 def _unquoted(quoted: pa.Array) -> pa.Array:

@@ -21,6 +21,8 @@ _MIN_DAY_NUMBERS = 10
 
 def column_kinds(codes: Codes, kinds: Kinds) -> Kinds:
     """All the flags that occur in each column."""
+    if codes.strides[0] < codes.strides[1] and len(codes) > codes.shape[1]:
+        return np.array([np.bitwise_or.reduce(kinds.take(column)) for column in codes.T], np.uint32)
     found = np.zeros(codes.shape[1], np.uint32)
     for rows in slabs(codes):
         found |= np.bitwise_or.reduce(kinds.take(codes[rows]), axis=0)

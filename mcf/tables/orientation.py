@@ -91,7 +91,7 @@ def has_row_of_labels(block: Codes, cells: Cells) -> bool:
     is_named = [bool(re.fullmatch(_OUTCOME, name, re.IGNORECASE)) and names.count(name) == 1 for name in names]
     rows = [*np.flatnonzero(is_named), *(_wordy_rows(names, is_number, is_text) if by_row < by_column else ())]
     return any(names[row] and _are_classes(cells.words.at(rest[row])) for row in rows) or (
-        _is_plain_matrix(block, cells) and _has_binary_row(cells.values[rest[1:]])
+        _has_binary_row(cells.values[rest[1:]]) and _is_plain_matrix(block, cells)
     )
 
 

@@ -2,9 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,19 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.grid import (
-    BATCHES_AT_ONCE,
     LARGEST_EXACT_INTEGER,
-    SLAB_CELLS,
+    MIN_WHOLE_ROWS,
     TEXT,
     Grid,
-    Piece,
+    column_pieces,
     from_columns,
-    in_threads,
+    is_measured_finely,
     number_text,
-    piece_of,
 )
 from mcf.tables.stored_times import as_time, durations_in_days
 from mcf.tables.wording import quoted
 
 _CARD = 80
-_MIN_WHOLE_ROWS, _TRIAL_ROWS = 1000, 256
 
 
 @dataclass(frozen=True)
@@ -144,29 +140,9 @@ def _grid(names: Sequence[str], columns: Sequence[pa.Array]) -> Grid:
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data. Check that the export finished.")
     rows = len(columns[0])
-    whole = {j: column for j, column in enumerate(columns) if _is_measured_finely(column)}
+    whole = {j: column for j, column in enumerate(columns) if rows >= MIN_WHOLE_ROWS and is_measured_finely(column)}
     others = (_numbers_or_text(names[j], column) for j, column in enumerate(columns) if j not in whole)
-    return from_columns(names, _pieces(others, rows), whole, rows)
-
-
-def _is_measured_finely(column: pa.Array) -> bool:
-    """Whether it has so few equal numbers that a list of them would save nothing. Either way, it reads the same."""
-    if not pa.types.is_floating(column.type) or len(column) < _MIN_WHOLE_ROWS:
-        return False
-    head = column[:_TRIAL_ROWS].drop_null()
-    return len(head.unique()) > max(0.98 * len(head), _TRIAL_ROWS / 2)
-
-
-def _pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
-    batches = _batches(columns, SLAB_CELLS // rows + 1)
-    while some := list(islice(batches, BATCHES_AT_ONCE)):
-        yield from in_threads(lambda batch: piece_of(pa.concat_arrays(batch), np.full(len(batch), rows)), some)
-
-
-def _batches(columns: Iterator[pa.Array], most: int) -> Iterator[list[pa.Array]]:
-    for _, alike in groupby(columns, key=lambda column: column.type):
-        while batch := list(islice(alike, most)):
-            yield batch
+    return from_columns(names, column_pieces(others, rows), whole, rows)
 
 
 def _numbers_or_text(name: str, column: pa.Array) -> pa.Array:

@@ -9,10 +9,12 @@ import pytest
 
 from mcf.arrays import dense
 from mcf.cohort.encoding import encode
+from mcf.errors import InputError
 from mcf.tables import as_labels, read_bytes
 from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import DecimalMark, classify
 from mcf.tables.grid import text_words
+from mcf.tables.long_text import read_long_text
 from mcf.tables.reading import ReadOptions
 from mcf.tables.typed_files import read_parquet
 
@@ -120,7 +122,7 @@ def test_numbers_kept_whole_read_as_words_do(monkeypatch, seed, columns, options
     words = read_parquet(content).grid.words
     assert len(words.stored) > len(words.text)
     quick = read_bytes(content, "t", ReadOptions(**options))
-    monkeypatch.setattr("mcf.tables.typed_files._MIN_WHOLE_ROWS", 10**9)
+    monkeypatch.setattr("mcf.tables.typed_files.MIN_WHOLE_ROWS", 10**9)
     assert_same_reading(quick, read_bytes(content, "t", ReadOptions(**options)))
 
 
@@ -131,3 +133,44 @@ def test_chunks_cut_in_threads_read_as_one(monkeypatch, seed):
     careful = read_bytes(content, "t")
     monkeypatch.setattr("mcf.tables.delimited._CHUNK_BYTES", 500)
     assert_same_reading(read_bytes(content, "t"), careful)
+
+
+def assert_converted_as_words(monkeypatch, content, **options):
+    quick = read_bytes(content, "t", ReadOptions(**options))
+    monkeypatch.setattr("mcf.tables.long_text.read_long_text", lambda *_: None)
+    assert_same_reading(quick, read_bytes(content, "t", ReadOptions(**options)))
+
+
+@pytest.mark.parametrize(("seed", "separator"), list(enumerate(",;\t|")))
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"gaps": ("-999.000000",), "text_columns": ("gaps",)}, {"header_row": 3}, {"samples_in_columns": True}],
+)
+def test_numbers_converted_by_arrow_read_as_words_do(monkeypatch, seed, separator, options):
+    table = measurements(seed).drop(columns="infinite").rename(index=lambda row: f"{row:05}")
+    table = table.assign(quoted='a"b').rename_axis("" if seed else "id")
+    content = table.to_csv(sep=separator, float_format="%.6f", lineterminator="\r\n" if seed % 2 else "\n").encode()
+    content = b"\xef\xbb\xbf" + content.rstrip() if seed > 1 else content
+    assert read_long_text(content, separator)
+    assert_converted_as_words(monkeypatch, content, **options)
+
+
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("007", " 007", "7", "+7.50", " 7.5 ", "1e3", "-0", "12345678901234567890", "1e999", "nan", "inf", "NA", " "),
+        *("<0.5", "1,5", "1,234", "1.234", "5%", '"7.5"', '"a;b"', '"a\nb"', "0x1A", "1_0", "1;2;3;4\n\n5"),
+    ],
+)
+def test_an_odd_cell_far_down_reads_as_among_words(monkeypatch, cell, column):
+    rows = np.random.default_rng(0).normal(50, 5, (1050, 4)).astype(str).astype(object)
+    rows[:, 3] = np.arange(1050).astype(str)
+    rows[700, column] = cell
+    content = "\n".join(map(";".join, [list("abcd"), *rows])).encode()
+    try:
+        read_bytes(content, "t")
+    except InputError:
+        assert read_long_text(content, ";") is None
+    else:
+        assert_converted_as_words(monkeypatch, content)

@@ -19,7 +19,20 @@ import pyarrow.compute as pc
 from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.tables import limits
-from mcf.tables.grid import BATCHES_AT_ONCE, TEXT, Grid, Piece, Words, cut, encode, in_threads, matches, piece_of, stack, text_words
+from mcf.tables.grid import (
+    BATCHES_AT_ONCE,
+    TEXT,
+    Grid,
+    Piece,
+    Words,
+    cut,
+    encode,
+    in_threads,
+    matches,
+    piece_of,
+    stack,
+    text_words,
+)
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 # In order of preference: where two fit, the later one is more likely to be part of the cells.

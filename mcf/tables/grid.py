@@ -280,7 +280,9 @@ def _batches(columns: Iterator[pa.Array], most: int) -> Iterator[list[pa.Array]]
             yield batch
 
 
-def from_columns(names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int, spare: Sequence[str] = ()) -> Grid:
+def from_columns(
+    names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int, spare: Sequence[str] = ()
+) -> Grid:
     """Columns under their names: the `whole` columns of numbers at their positions, and elsewhere the pieces' rows.
 
     `spare` words are in no cell.
@@ -300,7 +302,7 @@ def from_columns(names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[i
     return Grid(codes.T, Words(text, stored))
 
 
-def slabs(codes: Codes) -> Iterator[slice]:
+def slabs(codes: NDArray[Any]) -> Iterator[slice]:
     """Runs of rows of about SLAB_CELLS cells."""
     step = max(SLAB_CELLS // max(codes.shape[1], 1), 16)
     return (slice(start, start + step) for start in range(0, len(codes), step))

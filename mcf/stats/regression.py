@@ -147,7 +147,7 @@ def variance_inflation(X: Floats, members: Sequence[Sequence[int]]) -> Floats:
 
     For one column it is the usual factor. Raised to 1 / columns, it can be held against the usual limits.
     """
-    standard = _standardised(X)
+    standard = standardised(X)
     correlation = standard.T @ standard / len(X)
     inverse = np.linalg.inv(correlation)
     blocks = [np.ix_(columns, columns) for columns in members]
@@ -156,9 +156,9 @@ def variance_inflation(X: Floats, members: Sequence[Sequence[int]]) -> Floats:
 
 def aliased(X: Floats) -> list[int]:
     """The columns that are constant, or an exact combination of earlier ones and a constant."""
-    standard = _standardised(X) / np.sqrt(len(X))
+    standard = standardised(X) / np.sqrt(len(X))
     # The triangular factor has the same angles between its columns, and few rows.
-    remainder = np.linalg.qr(standard, mode="r")
+    remainder = np.asarray(np.linalg.qr(standard, mode="r"))
     found = []
     for index in range(X.shape[1]):
         length = np.linalg.norm(remainder[:, index])
@@ -170,7 +170,8 @@ def aliased(X: Floats) -> list[int]:
     return found
 
 
-def _standardised(X: Floats) -> Floats:
+def standardised(X: Floats) -> Floats:
+    """Mean 0 and variance 1; a constant column becomes 0."""
     return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
 
 
@@ -184,7 +185,7 @@ def _fitted(X: Floats, y: Flags, firth: bool | None) -> tuple[Logistic, Point]:
         raise ValueError("A regression needs a finite value in every cell.")
     if redundant := aliased(X):
         raise ValueError(f"Column {redundant[0] + 1} is constant, or a combination of earlier columns.")
-    model = Logistic(np.column_stack([np.ones(len(X)), _standardised(X)]), np.asarray(y, dtype=bool))
+    model = Logistic(np.column_stack([np.ones(len(X)), standardised(X)]), np.asarray(y, dtype=bool))
     if firth is None:
         best = _finite_maximum(model)
         if best is not None:
@@ -194,7 +195,7 @@ def _fitted(X: Floats, y: Flags, firth: bool | None) -> tuple[Logistic, Point]:
 
 
 def _finite_maximum(model: Logistic) -> Point | None:
-    """None where the classes separate, wholly or partly.
+    """None where the classes separate, wholly or partly, or so nearly that the likelihood is flat.
 
     A Newton step that moves no row's log-odds by 1 proves that they overlap: the residuals that it predicts keep
     their signs and balance every column, which no separating direction allows (Stiemke's lemma). Under separation
@@ -211,7 +212,7 @@ def _robust_covariance(model: Logistic, best: Point, groups: np.ndarray) -> Floa
     if len(np.unique(groups)) < 2:
         raise ValueError("All rows are from one patient, so nothing shows how patients differ.")
     residuals = model.y - expit(model.design @ best.parameters)
-    plain = np.linalg.inv(best.curvature)
+    plain = np.linalg.inv(best.curvature).astype(float)
     robust = cluster_covariance(plain, model.design * residuals[:, None], groups)
     if not model.firth:
         return robust

@@ -1,0 +1,79 @@
+"""Were there enough patients for all that the panel could have drawn on?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.preparation import MAX_LEVELS, Prepared
+from mcf.stats.intervals import Estimate
+from mcf.stats.sample_size import DEFAULT_SHARE, Minimum, r2_from_auc, two_class_max_r2, two_class_minimum
+from mcf.tables.wording import counted, quoted
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """`events` are the patients of the `rarer` class. `r2` comes from `auc`, or is Riley's default if that is None.
+
+    The default is `hopeful` where cross-validation found less than it.
+    """
+
+    patients: int
+    events: int
+    rarer: str
+    parameters: int
+    r2: float
+    auc: float | None
+    hopeful: bool
+    minimum: Minimum
+
+    @property
+    def events_per_parameter(self) -> float:
+        return self.events / self.parameters
+
+    @property
+    def falls_short(self) -> bool:
+        return self.patients < self.minimum.patients
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        names = "patients", "events", "parameters", "events_per_parameter", "r2"
+        needs = {f"minimum_for_{name}": patients for name, patients in vars(self.minimum).items()}
+        return pd.DataFrame([{name: getattr(self, name) for name in names} | {"minimum": self.minimum.patients} | needs])
+
+    def sentence(self) -> str:
+        ratio = self.events_per_parameter
+        each = f"{ratio:,.1f}" if ratio >= 1 else np.format_float_positional(ratio, 2, fractional=False, trim="-")
+        source = (
+            f"{DEFAULT_SHARE:.0%} of its maximum, for want of an honest AUC clearly above chance"
+            if self.auc is None
+            else f"from the cross-validated AUC of {self.auc:.3f}"
+        )
+        doubt = " Cross-validation suggests a weaker model than that, which would need more patients."
+        return (
+            f"With {counted(self.events, 'event')} ({quoted(self.rarer)}) in {self.patients:,} patients and "
+            f"{counted(self.parameters, 'candidate parameter')} ({each} events per parameter), the sample "
+            f"{'falls short of' if self.falls_short else 'meets'} the minimum of {self.minimum.patients:,} patients by "
+            f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt * self.hopeful}"
+        )
+
+
+def sample_size(cohort: Cohort, used: Prepared, auc: Estimate) -> SampleSize:
+    """`cohort` has every feature that was offered, `used` those of the model, and `auc` is from held-out patients."""
+    # A patient counts once, and as part of an event if only some of their rows are positive.
+    share = float(np.mean(np.bincount(cohort.patients, cohort.y) / np.bincount(cohort.patients)))
+    events = max(round(min(share, 1 - share) * cohort.n_patients), 1)
+    rarer = cohort.positive if share <= 0.5 else cohort.negative
+    seen, default = r2_from_auc(float(auc.value), share), DEFAULT_SHARE * two_class_max_r2(share)
+    trusted = bool(auc.honest and auc.low > 0.5)
+    r2, source = (seen, float(auc.value)) if trusted else (default, None)
+    parameters = candidate_parameters(cohort, used)
+    minimum = two_class_minimum(parameters, r2, share)
+    return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, minimum)
+
+
+def candidate_parameters(cohort: Cohort, used: Prepared) -> int:
+    """One for a number, one for each level but the first, and the further terms of the model's curves."""
+    straight = np.clip(np.bincount(cohort.sources) - 1, 1, MAX_LEVELS).sum()
+    return int(straight) + sum(len(curve.knots) - 2 for _, curve in used.curves)

@@ -10,6 +10,7 @@ from mcf.ui.sections import show_blocks
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, for_outcome
 from mcf.views.panel.model import headline
+from mcf.views.panel.sample_size import shortfall
 
 question = "What is your final model, how good is it really, and what does it say of new patients?"
 workspace = open_screen("Panel", question, needs_table=False)
@@ -43,7 +44,7 @@ elif job and job.finished:
     with results:
         if task == "use" and not project.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")
-        show_blocks(headline(study.model))
+        show_blocks((*headline(study.model), *shortfall(study)))
         if task == "make":
             show_result(workspace, job, study)
         else:

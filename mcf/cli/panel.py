@@ -22,6 +22,7 @@ def fit(options: Mapping[str, Any]) -> None:
 
 def _describe(study: PanelStudy) -> None:
     model, checks = study.model, (block for section in check_sections(study) for block in section.blocks)
-    say(as_text([*texts(choice_text(study), model.formula, model_text(model)), *headline(model), *checks]))
+    enough = texts(study.sample_size.sentence())
+    say(as_text([*texts(choice_text(study), model.formula, model_text(model)), *headline(model), *enough, *checks]))
     if study.settings.prespecified is None and not study.settings.honest:
         say("If the forced and barred columns were settled before any ranking was seen, say so with --prespecified.")

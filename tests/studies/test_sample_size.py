@@ -11,7 +11,7 @@ from mcf.stats.sample_size import r2_from_auc
 from mcf.studies.panel.sample_size import sample_size
 from mcf.views.panel.sample_size import shortfall
 
-QUICK = {"selectors": ["chi2"], "n_features": 1, "folds": 3, "jobs": 1}
+QUICK = {"selectors": ["chi2"], "n_features": 1, "folds": 6, "jobs": 1}
 
 
 def patients(n=100):

@@ -141,3 +141,8 @@ def test_leaving_out_a_queried_column_keeps_the_honest_auc_and_another_does_not(
     screen.workspace.project.revise(drop=("biopsy", "guard"))
     assert "no honest AUC" in screen.settled().press("Make the panel").text
     assert "'guard'" in screen.text and "'biopsy'" not in screen.text
+
+
+def test_too_few_patients_are_mentioned_without_a_click(screen):
+    assert "the sample falls short of the minimum" in screen.text
+    assert "Riley's three criteria" in screen.set("Show", "Sample size").text

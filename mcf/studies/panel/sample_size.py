@@ -40,7 +40,9 @@ class SampleSize:
     def summary(self) -> pd.DataFrame:
         names = "patients", "events", "parameters", "events_per_parameter", "r2"
         needs = {f"minimum_for_{name}": patients for name, patients in vars(self.minimum).items()}
-        return pd.DataFrame([{name: getattr(self, name) for name in names} | {"minimum": self.minimum.patients} | needs])
+        return pd.DataFrame(
+            [{name: getattr(self, name) for name in names} | {"minimum": self.minimum.patients} | needs]
+        )
 
     def sentence(self) -> str:
         ratio = self.events_per_parameter

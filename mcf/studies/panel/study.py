@@ -26,6 +26,7 @@ from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
+from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
@@ -185,6 +186,10 @@ class PanelStudy:
         if queried := sorted(set(self.cohort.features["column"].iloc[self.final.prepared.columns]) & suspects):
             said.append(f"The panel uses {listed(queried)}, which the data checks say may give the outcome away.")
         return said
+
+    @cached_property
+    def sample_size(self) -> SampleSize:
+        return sample_size(self.cohort, self.final.prepared, self.auc)
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:

@@ -16,6 +16,7 @@ from mcf.tables.wording import counted, listed
 from mcf.views.common import preparation_text, selection_text, shortcuts_text
 from mcf.views.panel.model import model_section
 from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
+from mcf.views.panel.sample_size import sample_size_section
 from mcf.views.panel.tables import with_aucs
 from mcf.views.sections import Chart, Report, Section, Table, Text, texts
 
@@ -172,4 +173,5 @@ SECTIONS = {
     "The model": lambda study: replace(model_section(study.model, study.features), ranks=True),
     "Performance": performance_section,
     "Why this panel": _choice_section,
+    "Sample size": sample_size_section,
 }

@@ -94,6 +94,9 @@ def fit_panel(table: Table, outcome: str, positive: object = None, **options: An
     The result has `model`, which can `predict` and `save`, and `summary`, `features` and `predictions`. `subgroup`,
     `site` and `shuffles` add `subgroups`, `sites` and `shuffle_test`. With `force` or `bar` the AUC is reported as
     optimistic, unless `prespecified` says that the lists were settled before any ranking of these patients was seen.
+
+    With `predictors` the model is those columns, unselected and unpenalised, and `coefficients` has intervals and
+    p-values. They count as prespecified unless `prespecified=False`. `reference` may map columns to levels.
     """
     return _study("fit", options | {"outcome": outcome, "positive": positive}, table)
 

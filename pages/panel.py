@@ -27,7 +27,11 @@ if task == "make":
     with controls:
         settings = ask_settings(workspace)
     with results:
-        job = run_controls(workspace, "fit", plan_panel, settings, "Make the panel", whole=True)
+        if settings is None:
+            say("Name your predictors on the left. They are fitted as they are, with no selection.", "info")
+            st.stop()
+        label = "Fit the model" if settings.predictors else "Make the panel"
+        job = run_controls(workspace, "fit", plan_panel, settings, label, whole=True)
 else:
     with controls:
         saved = ask_saved_model(project)
@@ -50,6 +54,8 @@ elif job and job.finished:
         else:
             use_model(project, study.model, job)
         take_panel_away(project, job, study)
+elif task == "make" and settings and settings.predictors:
+    results.markdown("You will get odds ratios, and the performance in patients that the model was not fitted on.")
 elif task == "make":
     results.markdown(
         "A panel is a few features and a formula that turns them into a risk. To measure it honestly, the whole "

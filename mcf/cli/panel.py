@@ -7,6 +7,7 @@ from mcf.cli.studies import run_asked
 from mcf.cli.terminal import say
 from mcf.studies.panel.study import PanelStudy
 from mcf.views.panel.model import headline, model_text
+from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.report import check_sections, choice_text
 from mcf.views.sections import texts
 from mcf.views.text import as_text
@@ -23,6 +24,7 @@ def fit(options: Mapping[str, Any]) -> None:
 def _describe(study: PanelStudy) -> None:
     model, checks = study.model, (block for section in check_sections(study) for block in section.blocks)
     enough = texts(study.sample_size.sentence())
-    say(as_text([*texts(choice_text(study), model.formula, model_text(model)), *headline(model), *enough, *checks]))
+    opening = ratio_blocks(model, model.inference) if model.inference else texts(choice_text(study))
+    say(as_text([*opening, *texts(model.formula, model_text(model)), *headline(model), *enough, *checks]))
     if study.settings.prespecified is None and not study.settings.honest:
         say("If the forced and barred columns were settled before any ranking was seen, say so with --prespecified.")

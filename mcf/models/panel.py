@@ -14,6 +14,7 @@ from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.panel_columns import NewPatients, Term, read_patients
 from mcf.models.panel_formula import written_formula
+from mcf.models.panel_inference import Inference
 from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.saving import write_files
 from mcf.tables.column import Column
@@ -26,6 +27,7 @@ class Training:
     """Where a model comes from. `digest` is one hash of the whole cohort's panel values.
 
     `events` counts rows. An empty `negative` stands for every other class. A version 1 file has no count of `patients`.
+    A model of named predictors has no penalty `C`.
     """
 
     outcome: str
@@ -36,7 +38,7 @@ class Training:
     rows: int
     events: int
     selector: str
-    C: float
+    C: float | None
     forced: tuple[str, ...]
     barred: tuple[str, ...]
     digest: str
@@ -79,6 +81,8 @@ class PanelModel:
     prevalence: float
     training: Training
     performance: Performance
+    # Only a model of named predictors has it.
+    inference: Inference | None = None
 
     def at_prevalence(self, prevalence: float | None) -> "PanelModel":
         """The model for a population with this share of events. It ranks and flags the same patients."""
@@ -114,9 +118,11 @@ class PanelModel:
         """The odds `ratio` for a `step` of each number, and for each level against its category's reference.
 
         A curve has no one ratio, so its `level`s name a low and a high value against the median.
-        The coefficients are shrunk and selected, so the interval and the p-value are empty.
+        Only named predictors have an interval and a p-value: a panel's coefficients are shrunk and selected.
         """
         table = ratio_table(self.columns, self.terms)[["column", "level", "coefficient", "step", "ratio"]]
+        if self.inference:
+            return self.inference.ratios(table)
         return table.assign(ratio_low=np.nan, ratio_high=np.nan, p_value=np.nan)
 
     @property

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Context
 
 import numpy as np
 import pandas as pd
@@ -75,10 +76,10 @@ def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequenc
     notes, findings = np.full(len(table), "", dtype=object), []
     for column in columns:
         read, written = cells[column.name], table[sources[column.name]]
-        term = next(term for term in terms if term.column == column.name)
+        its_terms = [term for term in terms if term.column == column.name]
         _require_readable(column, read, written)
-        findings += _other_scale(term, read.values)
-        for doubt in (doubt for doubt in _doubts(column, term, read, written) if doubt.rows.any()):
+        findings += _other_scale(its_terms[0], read.values)
+        for doubt in (doubt for doubt in _doubts(column, its_terms, read, written) if doubt.rows.any()):
             notes[doubt.rows] += f"{column.name} {doubt.what}; "
             where = f"in {doubt.rows.sum():,} of {len(table):,} rows" if len(table) > 1 else "for this patient"
             findings.append(
@@ -112,15 +113,22 @@ def _feature(values: Floats, levels: Sequence[str], level: str | None) -> Floats
     return np.where(np.isnan(values) & (len(levels) == 2), np.nan, values == levels.index(level))
 
 
-def blank_level(column: Column, term: Term) -> str | None:
+def blank_level(column: Column, terms: Sequence[Term]) -> str | None:
     """The level that a blank is scored as, if any."""
-    if len(column.levels) != 2:
-        return None
-    return term.level if term.fill else other_level(column, term)
+    its_terms = [term for term in terms if term.column == column.name]
+    if len(column.levels) == 2 and its_terms[0].fill:
+        return its_terms[0].level
+    without_term = set(column.levels) - {term.level for term in its_terms}
+    return without_term.pop() if len(without_term) == 1 else None
 
 
 def other_level(column: Column, term: Term) -> str:
     return next(level for level in column.levels if level != term.level)
+
+
+def two_digits(value: float, direction: str) -> float:
+    """Rounded, so that the file does not hold a patient's own value."""
+    return float(Context(2, direction).create_decimal(str(value)))
 
 
 def cohort_digest(X: Floats) -> str:
@@ -145,17 +153,17 @@ def _expected(column: Column) -> str:
     return f"numbers in {column.unit}" if column.unit else "numbers"
 
 
-def _doubts(column: Column, term: Term, cells: Cells, written: pd.Series) -> Iterator[_Doubt]:
+def _doubts(column: Column, terms: Sequence[Term], cells: Cells, written: pd.Series) -> Iterator[_Doubt]:
     held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" panel needs {_expected(column)}. "
     if column.levels:
-        level = blank_level(column, term)
+        level = blank_level(column, terms)
         treated = "That counts as none of its levels." if level is None else f"That counts as '{level}'."
         # In a tick box a blank is an answer.
         yield _Doubt("blank-values", cells.blank & (len(column.levels) > 1), "is blank", treated)
         yield _Doubt("unseen-category", cells.unread, "has a category not seen in training", held + treated)
         return
     # What fills a gap or stands for a limit can be one training patient's value.
-    filled = "That counts as " + private(f"{term.fill:,.4g}", "the usual value") + ", as gaps did in training."
+    filled = "That counts as " + private(f"{terms[0].fill:,.4g}", "the usual value") + ", as gaps did in training."
     yield _Doubt("blank-values", cells.blank, "is blank", filled)
     yield _Doubt("not-a-number", cells.unread, "is not a usable number", held + filled)
     for end, side, value in ((-np.inf, "below", column.below), (np.inf, "above", column.above)):

@@ -11,6 +11,7 @@ from mcf.cohort.curve import logged
 from mcf.errors import InputError
 from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
 from mcf.models.panel_columns import Term
+from mcf.models.panel_ratios import ratio_table
 from mcf.models.panel_v1 import migrated
 from mcf.parsing import parse_json
 from mcf.tables.column import Column
@@ -75,6 +76,7 @@ def _check(model: PanelModel) -> None:
         _require(column.kind == ("category" if column.levels else "number"), f"{column.name!r} is of the wrong kind")
         _require(len(set(column.levels)) == len(column.levels), f"{column.name!r} has a level twice")
         _require(column.part in (0, 1) and column.decimal in (".", ","), f"{column.name!r} has a wrong part or decimal")
+    _require(_has_matching_effects(model), "its odds ratios and its terms do not match")
     _require(_is_one_figure(model.performance), "it must have either an auc within its interval, or an optimistic_auc")
 
 
@@ -89,6 +91,13 @@ def _has_sound_curve(term: Term) -> bool:
         return True
     steps = np.diff(logged(np.array([curve.low, *curve.knots, curve.high]), term.log_floor))
     return term.level is None and bool((steps >= 0).all() and (steps[1:-1] > 0).all())
+
+
+def _has_matching_effects(model: PanelModel) -> bool:
+    if model.inference is None:
+        return True
+    rows = ratio_table(model.columns, model.terms)["column"].value_counts().to_dict()
+    return rows == {each.column: len(each.adjusted) for each in model.inference.predictors}
 
 
 def _has_range(column: Column) -> bool:

@@ -53,14 +53,20 @@ def _number_rows(term: Term) -> list[dict[str, Any]]:
     row = _number_row(term)
     if term.curve is None:
         return [row]
-    low, *inner, high = term.curve.knots
-    # Rounded to two digits, the median of a narrow range can fall outside it.
-    usual = float(np.clip(term.quartiles[1] if term.quartiles else term.fill, inner[0], inner[-1]))
+    low, high, usual = compared_values(term)
     rows = []
     for value in (low, high):
         words, log_odds = f"{value:,.12g} against {usual:,.12g}", term.log_odds(np.array([value, usual]))
         rows.append(row | {"level": words, "per": words, "coefficient": log_odds[0] - log_odds[1], "step": 1.0})
     return rows
+
+
+def compared_values(term: Term) -> tuple[float, float, float]:
+    """A curve's low value and its high value, and the usual one that they are compared with."""
+    assert term.curve is not None
+    low, *inner, high = term.curve.knots
+    # Rounded to two digits, the median of a narrow range can fall outside it.
+    return low, high, float(np.clip(term.quartiles[1] if term.quartiles else term.fill, inner[0], inner[-1]))
 
 
 def _number_row(term: Term) -> dict[str, Any]:
@@ -89,7 +95,7 @@ def _level_rows(column: Column, terms: Sequence[Term]) -> Iterator[dict[str, Any
             "step": 1.0,
             "feature": f"{column.shown} = {level}",
             "per": f"against {reference or 'a blank'}",
-            "blank": blank_level(column, terms[0]) or no_level,
+            "blank": blank_level(column, terms) or no_level,
         }
 
 
@@ -109,7 +115,7 @@ def term_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFrame
                 "odds_ratio": _exp(slope - baseline),
                 "per": _per(term) if is_number else f"against {against or 'a blank'}",
                 "odds_ratio_per_sd": _exp(slope * term.sd) if is_number else np.nan,
-                "blank_counts_as": term.fill if is_number else float(blank_level(column, term) == term.level),
+                "blank_counts_as": term.fill if is_number else float(blank_level(column, terms) == term.level),
             }
         )
     return pd.DataFrame(rows)

@@ -37,7 +37,7 @@ class Audit:
 
     def note_lists(self, **lists: Sequence[str]) -> None:
         """The columns that the user names for a panel, such as `force` and `bar`, as they stand."""
-        self.lists = {name: sorted(columns) for name, columns in lists.items()}
+        self.lists |= {name: sorted(columns) for name, columns in lists.items()}
 
     def note_ranking(self, cohort: Cohort) -> None:
         if (record := self._of(cohort.question.outcome)).columns is None:
@@ -63,7 +63,8 @@ class Audit:
             named = {(name, column) for name, columns in given.items() for column in columns}
             return {(n, column) for n, column in named if column not in queried or (n != "bar" and column in present)}
 
-        return record.columns is not None and chosen(lists) not in (set(), chosen(record.lists))
+        before = {name: record.lists.get(name, []) for name in lists}
+        return record.columns is not None and chosen(lists) not in (set(), chosen(before))
 
     def note_tried(self, key: RunKey) -> bool:
         """Whether these settings are new."""

@@ -1,5 +1,6 @@
 """What a user can set about a panel."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
@@ -20,6 +21,8 @@ USUAL_SELECTOR = "mcf-rfe"
 INNER_CUTOFF = 100
 MAX_SHUFFLES = 1000
 EDITED = "columns were forced in, barred or dropped, and may have been chosen after seeing a ranking of these patients"
+PICKED = "the predictors were picked after seeing a ranking of these patients"
+NAMED = "named"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class PanelSettings(Settings):
     """The procedure chooses among `selectors` and `sizes`, unless `n_features` fixes the size.
 
     A size counts measurements, with the `force` columns. `folds` is lowered to what the rarer class can fill.
+    With `predictors` nothing is chosen: the model is those columns.
     """
 
     title = "the panel and its validation"
@@ -45,6 +49,12 @@ class PanelSettings(Settings):
     bar: tuple[str, ...] = setting((), "never in the panel", "COLUMN")
     baseline: tuple[str, ...] = baseline_setting()
     against: tuple[str, ...] = setting((), "an existing score to compare with, never a feature", "COLUMN", several=True)
+    predictors: tuple[str, ...] = setting((), "fit these, with no selection and no penalty", "COLUMN", several=True)
+    reference: tuple[str, ...] = setting(
+        (), "the level that a predictor's others compare with", "COLUMN=LEVEL", unset="the lowest, or the commonest"
+    )
+    curve: tuple[str, ...] = setting((), "give these predictors a spline", "COLUMN", several=True)
+    log_of: tuple[str, ...] = setting((), "take the log of these predictors", "COLUMN", several=True)
     folds: int = setting(10, "outer folds, if the rarer class can fill so many")
     repeats: int = repeats_setting(1, "rounds of those folds, which steady the figures")
     seed: int = seed_setting()
@@ -60,13 +70,45 @@ class PanelSettings(Settings):
     shuffles: int = setting(0, "repeat everything on N shuffled outcomes", low=0, high=MAX_SHUFFLES)
 
     def __post_init__(self) -> None:
+        if isinstance(self.reference, Mapping):
+            object.__setattr__(self, "reference", [f"{name}={level}" for name, level in self.reference.items()])
         super().__post_init__()
+        self._check_named()
         if self.preparation.shapes is None:
             object.__setattr__(self, "preparation", replace(self.preparation, shapes=True))
         if both := sorted(set(self.force) & set(self.bar)):
             raise InputError(f"'{both[0]}' is both forced in and barred. Choose one.")
         if self.shuffles:
             self.require_shuffles(self.shuffles)
+
+    def _check_named(self) -> None:
+        if self.predictors and (self.force or self.bar or self.n_features):
+            raise InputError("Named predictors are the whole model, so force, bar and n_features do not apply.")
+        for name in (*self.curve, *self.log_of, *self.references):
+            if name not in self.named:
+                raise InputError(f"'{name}' is given a curve, a log or a reference, but is not a named predictor.")
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        """The columns of a model of named predictors, or none if a panel is to be found."""
+        return tuple(dict.fromkeys((*self.baseline, *self.predictors))) if self.predictors else ()
+
+    @property
+    def references(self) -> dict[str, str]:
+        """Levels by column. Either may itself hold an equals sign."""
+        found = {}
+        for text in self.reference:
+            if "=" not in text:
+                raise InputError(f"Write a reference as COLUMN=LEVEL, not as '{text}'.")
+            fitting = [name for name in self.named if text.startswith(f"{name}=")]
+            name = max(fitting, key=len, default=text.partition("=")[0])
+            found[name] = text[len(name) + 1 :]
+        return found
+
+    @property
+    def hindsight(self) -> str:
+        """Why the figures are not `honest`."""
+        return PICKED if self.predictors else EDITED
 
     @property
     def wanted_sizes(self) -> tuple[int, ...]:
@@ -92,4 +134,4 @@ class PanelSettings(Settings):
         if not 1 <= shuffles <= MAX_SHUFFLES:
             raise InputError(f"Use from 1 to {MAX_SHUFFLES:,} shuffles, not {shuffles}.")
         if not self.honest:
-            raise InputError(f"Shuffling cannot test this panel: {EDITED}. Validate it on a new cohort.")
+            raise InputError(f"Shuffling cannot test this panel: {self.hindsight}. Validate it on a new cohort.")

@@ -1,7 +1,7 @@
 """What the procedure fitted on all patients, as a model that stands alone."""
 
 from dataclasses import replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy.special import expit
 from mcf.arrays import Floats, count_where, dense
 from mcf.cohort.cohort import Cohort
 from mcf.models.panel import PanelModel, Performance, Training
-from mcf.models.panel_columns import Term, cohort_digest
+from mcf.models.panel_columns import Term, cohort_digest, two_digits
 from mcf.models.panel_ratios import reference_level
 from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.procedure import FittedPanel
@@ -38,12 +38,13 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
     )
     return PanelModel(
         columns=tuple(for_a_model(_column(cohort, fitted, int(at), recorded[:, at])) for at in first),
-        terms=_terms(cohort, fitted, recorded),
+        terms=model_terms(cohort, fitted, settings),
         intercept=fitted.linear.intercept,
         threshold=float(expit(fitted.threshold)),
         prevalence=float(cohort.y.mean()),
         training=training,
         performance=performance,
+        inference=fitted.inference,
     )
 
 
@@ -62,8 +63,9 @@ def described_column(cohort: Cohort, name: str) -> Column:
     )
 
 
-def _terms(cohort: Cohort, fitted: FittedPanel, recorded: Floats) -> tuple[Term, ...]:
-    prepared = fitted.prepared
+def model_terms(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> tuple[Term, ...]:
+    prepared, asked = fitted.prepared, settings.references
+    recorded = dense(cohort.X[:, prepared.columns])
     X, terms = dense(prepared.apply(cohort.X)), []
     for at, feature in enumerate(cohort.features.iloc[prepared.columns].itertuples()):
         is_number = pd.isna(feature.level)
@@ -78,7 +80,7 @@ def _terms(cohort: Cohort, fitted: FittedPanel, recorded: Floats) -> tuple[Term,
                 mean=float(X[:, at].mean()),
                 sd=float(X[:, at].std()),
                 quartiles=_quartiles(recorded[:, at]) if is_number else None,
-                reference=None if is_number else _reference(cohort, feature.column),
+                reference=None if is_number else asked.get(feature.column) or _reference(cohort, feature.column),
                 curve=dict(prepared.curves).get(at),
             )
         )
@@ -104,10 +106,10 @@ def _column(cohort: Cohort, fitted: FittedPanel, at: int, values: Floats) -> Col
     # Each is exact only where the model was fitted on it.
     return replace(
         column,
-        low=_rounded(low, ROUND_FLOOR),
-        high=_rounded(high, ROUND_CEILING),
-        below=below if np.isneginf(values).any() else _rounded(below, ROUND_FLOOR),
-        above=above if np.isposinf(values).any() else _rounded(above, ROUND_CEILING),
+        low=two_digits(low, ROUND_FLOOR),
+        high=two_digits(high, ROUND_CEILING),
+        below=below if np.isneginf(values).any() else two_digits(below, ROUND_FLOOR),
+        above=above if np.isposinf(values).any() else two_digits(above, ROUND_CEILING),
     )
 
 
@@ -115,9 +117,4 @@ def _quartiles(values: Floats) -> tuple[float, float, float] | None:
     if not len(finite := values[np.isfinite(values)]):
         return None
     lower, median, upper = np.quantile(finite, [0.25, 0.5, 0.75])
-    return _rounded(lower, ROUND_FLOOR), _rounded(median, ROUND_HALF_EVEN), _rounded(upper, ROUND_CEILING)
-
-
-def _rounded(value: float, direction: str) -> float:
-    """To two digits, so that the file does not hold a patient's own value."""
-    return float(Context(2, direction).create_decimal(str(value)))
+    return two_digits(lower, ROUND_FLOOR), two_digits(median, ROUND_HALF_EVEN), two_digits(upper, ROUND_CEILING)

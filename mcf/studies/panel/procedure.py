@@ -9,14 +9,16 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.linear import LinearFits, LinearModel, fit_linear
+from mcf.models.panel_inference import Inference
 from mcf.selectors import PRESETS
-from mcf.settings.panel import PanelSettings
+from mcf.settings.panel import NAMED, PanelSettings
 from mcf.stats.delong import placements
 from mcf.stats.roc import settled
 from mcf.stats.thresholds import youden_threshold
 from mcf.studies.fold import Fold
 from mcf.studies.panel.choice import choose, usual_size
 from mcf.studies.panel.measurements import Measurements, in_order
+from mcf.studies.panel.named import fit_named
 from mcf.studies.splits import deal, most_folds
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
@@ -30,11 +32,12 @@ class FittedPanel:
     """What the procedure chose. Sizes count measurements, and `threshold` is in log-odds.
 
     `inner_aucs` is selectors by `sizes`, from `inner_splits` splits. `usual` is the size that the choice leant on.
+    Named predictors have no penalty `C`, and their fit to all patients has `inference`.
     """
 
     selector: str
     size: int
-    C: float
+    C: float | None
     prepared: Prepared
     linear: LinearModel
     threshold: float
@@ -42,6 +45,7 @@ class FittedPanel:
     usual: int
     inner_aucs: Floats
     inner_splits: int
+    inference: Inference | None = None
 
     def log_odds(self, X: Matrix) -> Floats:
         """For rows that have all of the cohort's features."""
@@ -67,6 +71,8 @@ class _Trial:
 
 def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPanel:
     """Run the whole procedure on the patients at `train`. `sizes` are the wanted ones, and barred columns are gone."""
+    if settings.predictors:
+        return _as_named(cohort, train, settings)
     fold = Fold(cohort, train, settings.preparation, settings.selection)
     offered = _measurements(fold, settings.leading_selector, settings)
     sizes = tuple(sorted({min(size, len(offered)) for size in settings.sizes}))
@@ -79,6 +85,12 @@ def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> Fitte
     linear = fit_linear(fold.X[:, panel], fold.y, fold.ranker.scaling.subset(panel), "logistic", C)
     prepared, size = fold.prepared.subset(panel), min(size, len(order))
     return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials))
+
+
+def _as_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPanel:
+    (prepared, linear), size = fit_named(cohort, train, settings), len(settings.named)
+    threshold = youden_threshold(cohort.y[train], settled(linear.decision(dense(prepared.apply(cohort.X[train])))))
+    return FittedPanel(NAMED, size, None, prepared, linear, threshold, (size,), size, np.empty((0, 1)), 0)
 
 
 def _measurements(fold: Fold, selector: str, settings: PanelSettings) -> Measurements:

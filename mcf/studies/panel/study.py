@@ -16,7 +16,7 @@ from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.execution.runner import Plan, Task
 from mcf.models.panel import PanelModel, Performance
-from mcf.settings.panel import EDITED, USUAL_SELECTOR, PanelSettings
+from mcf.settings.panel import USUAL_SELECTOR, PanelSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
@@ -24,6 +24,8 @@ from mcf.stats.roc import RATE_GRID, auc, roc_on_grid, settled
 from mcf.studies.comparison import curve_table, prediction_table
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.model import build_model
+from mcf.studies.panel.named_checks import require_predictors
+from mcf.studies.panel.named_inference import infer
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.panel.sample_size import SampleSize, sample_size
@@ -54,6 +56,15 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
     return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
 
 
+def fit_final(cohort: Cohort, settings: PanelSettings) -> FittedPanel:
+    fitted = fit_procedure(cohort, np.arange(len(cohort.y)), settings)
+    return replace(fitted, inference=infer(cohort, fitted, settings)) if settings.predictors else fitted
+
+
+def _chosen(panel: FittedPanel) -> dict[str, Any]:
+    return {"method": panel.selector, "n_features": panel.size} | ({} if panel.C is None else {"C": panel.C})
+
+
 def _pooled(y: Flags, fits: list[OuterFit]) -> Risks:
     log_odds, flagged = zip(*((fit.log_odds, fit.flagged) for fit in fits), strict=True)
     places = np.argsort(np.concatenate([fit.split.test for fit in fits]))
@@ -62,6 +73,7 @@ def _pooled(y: Flags, fits: list[OuterFit]) -> Risks:
 
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
+    require_predictors(cohort, settings)
     offered = _not_barred(cohort, settings)
     if settings.bar:
         features = cohort.features.iloc[offered].reset_index(drop=True)
@@ -69,7 +81,7 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     _require_filled(cohort, settings)
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
-    tasks: list[Task] = [partial(fit_procedure, train=np.arange(len(cohort.y)), settings=settings)]
+    tasks: list[Task] = [partial(fit_final, settings=settings)]
     tasks += [partial(fit_outer, split=split, settings=settings) for split in splits]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
@@ -157,10 +169,12 @@ class PanelStudy:
 
     def verdict(self) -> str:
         panel = f"panel of {counted(self.final.size, 'measurement')}"
+        if self.settings.predictors:
+            panel = f"model of {counted(self.final.size, 'predictor')}"
         found = self.auc
         if not found.honest:
             return (
-                f"This {panel} has no honest AUC: {EDITED}, so the {found.value:.3f} from cross-validation is "
+                f"This {panel} has no honest AUC: {self.settings.hindsight}, so the {found.value:.3f} from cross-validation is "
                 "optimistic by an unknown amount, and only a new cohort can test it."
             )
         score = f"an AUC of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
@@ -170,15 +184,17 @@ class PanelStudy:
     @property
     def caveats(self) -> list[str]:
         """What the headline does not allow for."""
-        tried, said = self.settings.settings_tried, []
+        tried, named, said = self.settings.settings_tried, self.settings.predictors, []
         if tried > 1:
             said.append(
                 f"{tried} settings were tried by hand on this table. The AUC is not corrected for that, "
                 "so the best of them is optimistic."
             )
-        elif len(self.settings.sizes) == 1 or USUAL_SELECTOR not in self.settings.selectors:
+        elif not named and (len(self.settings.sizes) == 1 or USUAL_SELECTOR not in self.settings.selectors):
             said.append("A size or selector picked from earlier results is not corrected for.")
-        if self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
+        if self.settings.honest and named:
+            said.append("The figures assume that the predictors were settled before any ranking was seen.")
+        elif self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
             said.append(
                 "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
             )
@@ -203,7 +219,7 @@ class PanelStudy:
     def summary(self) -> pd.DataFrame:
         """One row: the final choices, and the `measures`."""
         final = self.final
-        return one_row({"method": final.selector, "n_features": final.size, "C": final.C}, self.measures)
+        return one_row(_chosen(final), self.measures)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -215,6 +231,8 @@ class PanelStudy:
     @cached_property
     def features(self) -> pd.DataFrame:
         """The panel's coefficients, and the share of outer folds whose own panel had each feature."""
+        if self.settings.predictors:
+            return self.model.features
         chosen = np.concatenate([fit.panel.prepared.columns for fit in self.fits])
         times = np.bincount(chosen, minlength=self.cohort.X.shape[1])[self.final.prepared.columns]
         return self.model.features.assign(chosen=times / len(self.fits))
@@ -227,8 +245,7 @@ class PanelStudy:
     def choices(self) -> pd.DataFrame:
         """What the procedure chose in each outer fold."""
         places = pd.DataFrame([{"repeat": fit.split.repeat + 1, "fold": fit.split.fold + 1} for fit in self.fits])
-        panels = [fit.panel for fit in self.fits]
-        chosen = pd.DataFrame([{"method": own.selector, "n_features": own.size, "C": own.C} for own in panels])
+        chosen = pd.DataFrame([_chosen(fit.panel) for fit in self.fits])
         table = places.join(chosen).assign(**self.fold_aucs.columns("auc"))
         return table if self.settings.repeats > 1 else table.drop(columns="repeat")
 
@@ -239,7 +256,7 @@ class PanelStudy:
     @cached_property
     def candidates(self) -> pd.DataFrame:
         """The inner AUCs that the final choice was made on. The best of them flatters, so none is a result."""
-        keys = pd.DataFrame({"method": self.settings.selectors})
+        keys = pd.DataFrame({"method": () if self.settings.predictors else self.settings.selectors})
         return curve_table(keys, n_features=np.array(self.final.sizes), inner_auc=self.final.inner_aucs)
 
     @cached_property

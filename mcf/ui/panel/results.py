@@ -17,21 +17,23 @@ from mcf.ui.sections import show_section
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, download
 from mcf.ui.workspace import Workspace
-from mcf.views.panel.report import SECTIONS, external_section
+from mcf.views.panel.report import external_section, sections_of
 
 
 def current_study(project: Project, job: Job, prevalence: float | None) -> PanelStudy:
-    """The job's panel, with what has been said and tried since. Whoever gets it has seen a ranking."""
+    """The job's panel, with what has been said and tried since. Whoever gets a found one has seen a ranking."""
     assert job.provenance is not None
-    project.audit.note_ranking(job.provenance.cohort)
+    if not job.settings.predictors:
+        project.audit.note_ranking(job.provenance.cohort)
     tried = project.settings_tried("select", "fit")
     return replace(job.result, settings=replace(job.result.settings, prevalence=prevalence, settings_tried=tried))
 
 
 def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
-    view = choice("Show", "panel view", {name: name for name in [*SECTIONS, *CHECKS]}, label_visibility="collapsed")
-    if view in SECTIONS:
-        show_section(SECTIONS[view](study), titled=False)
+    sections = sections_of(study)
+    view = choice("Show", "panel view", {name: name for name in [*sections, *CHECKS]}, label_visibility="collapsed")
+    if view in sections:
+        show_section(sections[view](study), titled=False)
     elif workspace.project.is_current(job) and workspace.project.dataset:
         CHECKS[view](workspace, job, workspace.project.dataset)
     else:

@@ -10,22 +10,34 @@ from mcf.selectors import PAPER_SELECTORS, SELECTORS
 from mcf.settings.panel import USUAL_SELECTOR, PanelSelection, PanelSettings
 from mcf.studies.panel.choice import USUAL_SIZE
 from mcf.tables.wording import counted, listed
+from mcf.ui.panel.named import ask_named
 from mcf.ui.text import say
-from mcf.ui.widgets import column_options, remembered
+from mcf.ui.widgets import choice, column_options, remembered
 from mcf.ui.workspace import Workspace
 from mcf.views.common import selection_text
 
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
 POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
+KINDS = {"find": "Find a panel", "named": "Use my predictors"}
 HINDSIGHT = (
     "The AUC is marked optimistic while that stands. "
     "If a column gives the outcome away, keep it out all the same, and test the panel on new patients."
 )
 
 
-def ask_settings(workspace: Workspace) -> PanelSettings:
-    require_features(cohort := workspace.project.cohort)
+def ask_settings(workspace: Workspace) -> PanelSettings | None:
+    """None while predictors are still to be named."""
+    require_features(workspace.project.cohort)
+    is_named = choice("Model", "panel kind", KINDS, label_visibility="collapsed") == "named"
+    if (settings := ask_named(workspace) if is_named else _ask_search(workspace)) is None:
+        return None
+    with st.expander("Folds" if is_named else "Folds and filter"):
+        return _ask_design(workspace, settings)
+
+
+def _ask_search(workspace: Workspace) -> PanelSettings:
+    cohort = workspace.project.cohort
     sizes = {0: "Recommend one"} | {n: counted(n, "measurement") for n in SIZES if n <= len(cohort.columns)}
     about = (
         f"The recommendation is {USUAL_SIZE}, or fewer with few events, unless your patients clearly favour another "
@@ -38,7 +50,7 @@ def ask_settings(workspace: Workspace) -> PanelSettings:
     selector = remembered(st.selectbox, "Selector", "panel selector", USUAL_SELECTOR, options=labels, help=about)
     force = _ask_columns(workspace, "Always include", "panel force", "Such as age or sex, which you have anyway.")
     bar = _ask_columns(workspace, "Never include", "panel bar", "Such as a test that is costly or invasive.")
-    settings = PanelSettings(
+    return PanelSettings(
         n_features=size or None,
         selectors=POOLS.get(selector, (selector,)),
         force=force,
@@ -46,8 +58,6 @@ def ask_settings(workspace: Workspace) -> PanelSettings:
         preparation=workspace.project.preparation,
         prespecified=_prespecified(workspace, force, bar),
     )
-    with st.expander("Folds and filter"):
-        return _ask_design(workspace, settings)
 
 
 def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
@@ -81,10 +91,13 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
         st.number_input, "Repeats", "panel repeats", DEFAULT.repeats, min_value=1, max_value=20, help=about
     )
     seed = remembered(st.number_input, "Seed", "panel seed", DEFAULT.seed, min_value=0, max_value=999_999)
+    settings = replace(settings, folds=folds, repeats=repeats, seed=seed)
+    if settings.predictors:
+        return settings
     compared = workspace.project.latest("select")
     selection = PanelSelection(**changed_options(compared.settings.selection) if compared else {})
     say(f"{selection_text(selection)} What you change on the Selectors screen carries over.", "quiet")
-    return replace(settings, folds=folds, repeats=repeats, seed=seed, selection=selection)
+    return replace(settings, selection=selection)
 
 
 def ask_prevalence(key: str, present: float) -> float | None:

@@ -9,6 +9,7 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
 from mcf.models.panel_labels import label_columns
 from mcf.models.panel_shapes import shape_table
+from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
 from mcf.views.sections import Chart, Section, Table, Text, Verbatim, texts
 
@@ -39,11 +40,20 @@ def model_text(model: PanelModel) -> str:
 
 def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     """`features` is the model's, or the study's, which also says how often each was chosen."""
+    formula = Text("The formula", "caption"), Verbatim(model.formula)
+    if model.inference:
+        blocks = *ratio_blocks(model, model.inference), *_shapes(model), *formula, *_levels_note(model)
+        return Section("The model", (*blocks, Text(model_text(model))), "15, 22, 27a")
     caption = "Odds ratios in the table's own units"
     note = COEFFICIENT_NOTE + (LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else "")
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
-    charts, formula = (*_weights(model), *_shapes(model)), (Text("The formula", "caption"), Verbatim(model.formula))
+    charts = *_weights(model), *_shapes(model)
     return Section("The model", (Text(model_text(model)), odds, *charts, *formula), "15, 22, 27a")
+
+
+def _levels_note(model: PanelModel) -> tuple[Text, ...]:
+    note = "In the formula, a category's commonest level counts as 0, and so does a blank, whatever the reference."
+    return (Text(note, "quiet"),) if any(len(column.levels) > 2 for column in model.columns) else ()
 
 
 def _weights(model: PanelModel) -> list[Chart]:
@@ -63,7 +73,7 @@ def _shapes(model: PanelModel) -> list[Chart]:
     if (shapes := shape_table(model)).empty:
         return []
     note = "The model's risk for a patient who is average in all else."
-    if any(term.curve for term in model.terms):
+    if any(term.curve for term in model.terms) and not model.inference:
         note += " A curve is held level at its ends, where patients are few."
     if shapes["feature"].nunique() > MOST:
         note += f" The first {MOST} are drawn, and the download has all."

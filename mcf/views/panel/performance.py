@@ -29,7 +29,7 @@ def performance_section(study: PanelStudy) -> Section:
         f"Of 1,000 patients at a prevalence of {prevalence:.1%}, the panel would find {counts.caught} of "
         f"the {counts.caught + counts.missed} cases, and flag {counts.false_alarms} others by mistake"
     )
-    caption = "Held-out performance, by nested cross-validation"
+    caption = f"Held-out performance, by {'' if study.settings.predictors else 'nested '}cross-validation"
     table = Table("panel-summary", caption, measure_table(measures), study.summary)
     classes = study.cohort.positive, study.cohort.negative
     charts = _risk_charts("panel", study.roc, study.held_out, study.held_out.at_prevalence(prevalence), classes)

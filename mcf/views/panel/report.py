@@ -1,5 +1,6 @@
 """A panel's sections in their order, its methods and its files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -15,6 +16,7 @@ from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import counted, listed
 from mcf.views.common import preparation_text, selection_text, shortcuts_text
 from mcf.views.panel.model import model_section
+from mcf.views.panel.named import all_ratios, named_methods
 from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
 from mcf.views.panel.sample_size import sample_size_section
 from mcf.views.panel.tables import with_aucs
@@ -38,6 +40,7 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         "predictions": study.predictions,
         "features": study.features,
         "coefficients": study.model.coefficients,
+        "odds_ratios": study.final.inference and all_ratios(study.model, study.final.inference),
         "choices": study.choices,
         "subgroups": study.subgroups,
         "sites": study.sites and study.sites.summary,
@@ -52,18 +55,19 @@ def panel_files(study: PanelStudy) -> dict[str, bytes]:
 
 def panel_report(study: PanelStudy) -> Report:
     return Report(
-        title="A prediction panel",
+        title="A model of named predictors" if study.settings.predictors else "A prediction panel",
         verdict=study.model.performance.statement,
-        methods=(
-            preparation_text(study.cohort, study.settings.preparation),
-            _ranking_text(study),
-            _procedure_text(study),
-            _nested_text(study),
-            NEW_VALUES,
-        ),
-        results=(*(section(study) for section in SECTIONS.values()), *check_sections(study)),
+        methods=_methods(study),
+        results=(*(section(study) for section in sections_of(study).values()), *check_sections(study)),
         described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
     )
+
+
+def _methods(study: PanelStudy) -> tuple[str, ...]:
+    if study.final.inference:
+        return *named_methods(study.final.inference, study.settings), _nested_text(study)
+    prepared = preparation_text(study.cohort, study.settings.preparation)
+    return prepared, _ranking_text(study), _procedure_text(study), _nested_text(study), NEW_VALUES
 
 
 def _ranking_text(study: PanelStudy) -> str:
@@ -168,9 +172,19 @@ def _choice_section(study: PanelStudy) -> Section:
     return Section("Choosing the panel", (Text(choice_text(study)), *blocks), "12c")
 
 
+def _model_section(study: PanelStudy) -> Section:
+    """Named predictors are no ranking: the model says nothing of the columns that were left out."""
+    return replace(model_section(study.model, study.features), ranks=not study.settings.predictors)
+
+
+def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]:
+    """Those of `SECTIONS` that this study has."""
+    return {name: make for name, make in SECTIONS.items() if not (study.settings.predictors and make is _choice_section)}
+
+
 # Each is a view on the screen, under this name, and a section of the report.
 SECTIONS = {
-    "The model": lambda study: replace(model_section(study.model, study.features), ranks=True),
+    "The model": _model_section,
     "Performance": performance_section,
     "Why this panel": _choice_section,
     "Sample size": sample_size_section,

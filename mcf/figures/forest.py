@@ -1,0 +1,27 @@
+"""A forest plot of odds ratios."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.figures.style import BLUE, GREY, Trace, axis, figure, guide, label_axis
+
+
+def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
+    looks = [(-0.13, {"color": BLUE, "size": 10, "symbol": "square"}), (0.2, {"color": GREY, "size": 7})]
+    dots = [_dots(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
+    x = axis("Odds ratio", type="log")
+    line = guide([1, 1], [-0.5, len(labels)])
+    return figure([line, *dots], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
+
+
+def _dots(name: str, table: pd.DataFrame, shift: float, marker: Trace) -> Trace:
+    ratio = table["ratio"]
+    dots = {"type": "scatter", "mode": "markers", "name": name, "x": ratio, "y": np.arange(len(table)) + shift}
+    if table["ratio_low"].notna().any():
+        ends = {"array": table["ratio_high"] - ratio, "arrayminus": ratio - table["ratio_low"]}
+        dots["error_x"] = ends | {"color": marker["color"], "width": 0}
+    return dots | {"marker": marker, "hovertemplate": "%{x:.2f}<extra></extra>"}

@@ -1,0 +1,163 @@
+"""A model of named predictors: its odds ratios, what to beware of in them, and its methods."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mcf.figures.forest import forest
+from mcf.models.panel import PanelModel
+from mcf.models.panel_inference import Inference, JointTest
+from mcf.models.panel_ratios import ratio_table
+from mcf.settings.panel import PanelSettings
+from mcf.tables.wording import counted, listed
+from mcf.views.sections import Block, Chart, Table, Text, texts
+
+INFLATED, BENT = 5, 0.01
+NONLINEAR = "Non-linearity p"
+ABOUT = {
+    "Unadjusted": "The odds ratio from this predictor alone.",
+    "Adjusted": "The odds ratio with all the other predictors held equal.",
+    "Complete cases": "The adjusted odds ratio among the rows that have no gap.",
+    NONLINEAR: "A small value says that a curve fits this number better than a straight line.",
+}
+WITHHELD = (
+    "Intervals and p-values are withheld: the predictors were picked after a ranking of these patients was seen, so "
+    "the odds ratios are likely to be too far from 1."
+)
+
+
+def ratio_tables(model: PanelModel, found: Inference) -> dict[str, pd.DataFrame]:
+    """By their headings."""
+    kinds = {"Unadjusted": "unadjusted", "Adjusted": "adjusted", "Complete cases": "complete"}
+    rows = ratio_table(model.columns, model.terms)
+    return {name: found.ratios(rows, kind) for name, kind in kinds.items() if getattr(found.predictors[0], kind)}
+
+
+def all_ratios(model: PanelModel, found: Inference) -> pd.DataFrame:
+    """Every `analysis` in one table, with each column's checks."""
+    tables = {name.lower(): table for name, table in ratio_tables(model, found).items()}
+    table = pd.concat(tables, names=["analysis"]).reset_index("analysis").drop(columns=["feature", "blank"])
+    inflation = {each.column: each.inflation for each in found.predictors}
+    checks = {"nonlinearity_p": table["column"].map(_bends(found)), "inflation": table["column"].map(inflation)}
+    return table.assign(**checks).reset_index(drop=True)
+
+
+def ratio_blocks(model: PanelModel, found: Inference) -> list[Block]:
+    tables, full = ratio_tables(model, found), all_ratios(model, found)
+    rows, caption = tables["Adjusted"], "Odds ratios" if found.withheld else "Odds ratios, with 95% intervals"
+    table = Table("panel-coefficients", caption, _shown(tables, found), full, _note(found), ABOUT)
+    plot = forest(rows["feature"] + ", " + _per(rows), {name: tables[name] for name in ("Adjusted", "Unadjusted")})
+    chart = Chart("forest", "Forest plot", plot, full, "To the right of the dotted line, the odds are higher.")
+    return [*texts(*_warnings(model, found), tone="warning"), table, *_baseline(found.beyond_baseline), chart]
+
+
+def _bends(found: Inference) -> dict[str, float]:
+    return {each.column: each.nonlinearity.p_value for each in found.predictors if each.nonlinearity}
+
+
+def _per(rows: pd.DataFrame) -> pd.Series:
+    return rows["per"].mask(~rows["per"].str.contains("against"), "per " + rows["per"])
+
+
+def _shown(tables: dict[str, pd.DataFrame], found: Inference) -> pd.DataFrame:
+    rows = tables["Adjusted"]
+    shown = pd.DataFrame({"Predictor": rows["feature"], "Compared": _per(rows)})
+    for name, table in tables.items():
+        shown[name] = [_ratio(*row) for row in table[["ratio", "ratio_low", "ratio_high"]].to_numpy()]
+        if name == "Adjusted" and not found.withheld:
+            shown["p"] = table["p_value"].map(_p, na_action="ignore")
+    if bends := _bends(found):
+        shown[NONLINEAR] = rows["column"].map(bends).mask(rows["column"].duplicated()).map(_p, na_action="ignore")
+    return shown
+
+
+def _ratio(*values: float) -> str:
+    ratio, *ends = (f"{x:,.2f}" if 0.1 <= x < 1e4 else f"{x:.2g}" for x in values if pd.notna(x))
+    return f"{ratio} ({' to '.join(ends)})" if len(ends) == 2 else ratio
+
+
+def _p(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _baseline(test: JointTest | None) -> tuple[Text, ...]:
+    if test is None:
+        return ()
+    return texts(
+        f"The other predictors {'improve' if test.p_value < 0.05 else 'do not clearly improve'} the fit of the "
+        f"baseline ({test.method} test: {test.statistic:,.2f} on {counted(test.degrees, 'degree')} of freedom, "
+        f"p {'' if test.p_value < 0.001 else '= '}{_p(test.p_value)})."
+    )
+
+
+def _warnings(model: PanelModel, found: Inference) -> Iterator[str]:
+    if found.withheld:
+        yield WITHHELD
+    for each in (each for each in found.predictors if each.one_sided):
+        yield (
+            f"Where '{each.column}' is {listed(each.one_sided)}, all patients have the same outcome, so the size of "
+            "that odds ratio is poorly known. Consider merging levels."
+        )
+    if found.firth:
+        yield "The predictors separate the classes, wholly or in part, so the model was fitted by Firth's method."
+    if inflated := [each for each in found.predictors if each.inflation > INFLATED]:
+        yield (
+            f"Other predictors say much the same as {listed(each.column for each in inflated)} (variance inflation up "
+            f"to {max(each.inflation for each in inflated):,.1f}). That unsettles their odds ratios, but not the risks."
+        )
+    curved = {term.column for term in model.terms if term.curve}
+    if bent := [name for name, p in _bends(found).items() if p < BENT and name not in curved]:
+        yield f"A straight line fits {listed(bent)} poorly (p < {BENT}), so one odds ratio misleads. Consider a curve."
+
+
+def _note(found: Inference) -> str:
+    said = ["An odds ratio shows an association, not a cause."]
+    if found.clustered and not found.withheld:
+        said.append("Intervals allow for patients with several rows (cluster-robust).")
+    if found.imputations:
+        few = "" if found.predictors[0].complete else ", too few or too alike to fit alone"
+        said.append(
+            f"The table is pooled over {found.imputations} imputations of the gaps by Rubin's rules. Complete cases "
+            f"are {counted(found.complete_rows, 'row')}{few}. Cross-validation and the saved model fill gaps from "
+            "training rows, without the outcome, so the formula differs somewhat from the table."
+        )
+    return " ".join(said)
+
+
+def named_methods(found: Inference, settings: PanelSettings) -> tuple[str, ...]:
+    shapes = (
+        (settings.log_of, "Logged"),
+        (settings.curve, "Given a four-knot restricted cubic spline, fitted together with the other predictors"),
+    )
+    method = "Firth's method, since the classes separate" if found.firth else "maximum likelihood"
+    fill = "the median" if settings.preparation.impute == "median" else "half the smallest positive value"
+    model = [
+        f"A logistic regression on {listed(settings.named, len(settings.named))} "
+        f"({counted(found.parameters, 'parameter')}) was fitted by {method}, with no selection of predictors.",
+        *(["Numbers without negative values were logged."] if settings.preparation.log else []),
+        *(f"{how}: {listed(names, len(names))}." for names, how in shapes if names),
+        "The threshold is Youden's, on the training patients. In cross-validation and in the saved model, a gap takes "
+        f"{fill} or the commonest level of the training rows.",
+    ]
+    return " ".join(model), " ".join(_inference_methods(found))
+
+
+def _inference_methods(found: Inference) -> Iterator[str]:
+    if found.imputations:
+        yield (
+            f"For the odds ratios only, gaps were imputed {found.imputations} times by chained equations, from the "
+            "other predictors and the outcome, and the estimates were pooled by Rubin's rules."
+        )
+    if found.withheld:
+        yield WITHHELD
+        return
+    if found.clustered:
+        yield "Intervals and tests are Wald's, with a covariance that is robust to clustering by patient."
+    elif found.imputations:
+        yield "Intervals and tests are Wald's."
+    else:
+        yield "Intervals are Wald's, or from the profile likelihood for any fit by Firth's method."
+    yield (
+        "Non-linearity was tested by a four-knot restricted cubic spline against a line, beside the other predictors, "
+        "in the rows where the number was recorded. No p-value is corrected for multiple testing."
+    )

@@ -1,6 +1,7 @@
 """A model of named predictors, against R's glm and lrm."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 import mcf
 from mcf.cli import main
 from mcf.errors import InputError
+from mcf.studies.panel.study import fit_outer
 from mcf.views.panel.report import panel_report, panel_tables
 from mcf.views.text import as_text
 
@@ -72,10 +74,6 @@ def test_the_saved_model_is_the_plain_regression_whatever_the_reference(tmp_path
 
 
 def test_held_out_rows_do_not_reach_a_fold():
-    from dataclasses import replace
-
-    from mcf.studies.panel.study import fit_outer
-
     table = clinic().mask(np.random.default_rng(1).random((400, 5)) < [0.1, 0, 0.1, 0, 0])
     study = fit(table, ["age", "marker", "stage"], curve="age", log_of="marker")
     first, X, y = study.fits[0], study.cohort.X.copy(), study.cohort.y.copy()

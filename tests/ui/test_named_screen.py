@@ -1,6 +1,7 @@
 """Named predictors on the Panel screen, and what the audit makes of them."""
 
 from tests.studies.test_named import clinic
+from tests.ui.screen import Screen
 
 
 def name_predictors(screen, *names):
@@ -12,7 +13,8 @@ def intervals(screen):
     return screen.project.latest("fit").result.coefficients["ratio_low"].notna().all()
 
 
-def test_a_named_model_is_no_ranking(screen):
+def test_a_named_model_is_no_ranking(gate):
+    screen = Screen(gate)
     name_predictors(screen.open(clinic()).go("panel"), "age", "stage")
     screen.download("fit-results.zip")
     assert "model of 2 predictors" in screen.text
@@ -21,7 +23,8 @@ def test_a_named_model_is_no_ranking(screen):
     assert not screen.project.audit.saw_ranking(screen.project.cohort)
 
 
-def test_only_predictors_picked_after_a_ranking_lose_their_intervals(screen):
+def test_only_predictors_picked_after_a_ranking_lose_their_intervals(gate):
+    screen = Screen(gate)
     name_predictors(screen.open(clinic()).go("panel"), "age").set("Model", "find")
     screen.project.note_ranking_seen()
     assert intervals(name_predictors(screen, "age"))

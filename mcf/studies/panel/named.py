@@ -80,7 +80,9 @@ def _prepare(cohort: Cohort, train: Ints, settings: PanelSettings) -> Prepared:
     features = cohort.features.iloc[places[prepared.columns]]
     wanted = features["column"].isin(settings.log_of).to_numpy()
     floors = [two_digits(max(below, 0), ROUND_FLOOR) for below in prepared.below]
-    return replace(prepared, columns=places[prepared.columns], floor=np.where(wanted | (prepared.floor > 0), floors, 0.0))
+    return replace(
+        prepared, columns=places[prepared.columns], floor=np.where(wanted | (prepared.floor > 0), floors, 0.0)
+    )
 
 
 def _modelled(cohort: Cohort, train: Ints, name: str) -> Ints:

@@ -32,7 +32,7 @@ class Block:
 
     @property
     def known(self) -> Flags:
-        return ~np.isnan(self.values).any(axis=1)
+        return np.isnan(self.values).sum(axis=1) == 0
 
     @property
     def shown(self) -> int:

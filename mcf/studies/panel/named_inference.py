@@ -81,7 +81,9 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
         )
         for at, (block, own) in enumerate(zip(blocks, members, strict=True))
     ]
-    added = [at for block, own in zip(blocks, members, strict=True) if block.name not in settings.baseline for at in own]
+    added = [
+        at for block, own in zip(blocks, members, strict=True) if block.name not in settings.baseline for at in own
+    ]
     is_tested = not withheld and 0 < len(added) < designs[0].shape[1]
     return Inference(
         predictors=tuple(predictors),

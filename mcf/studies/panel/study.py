@@ -174,8 +174,8 @@ class PanelStudy:
         found = self.auc
         if not found.honest:
             return (
-                f"This {panel} has no honest AUC: {self.settings.hindsight}, so the {found.value:.3f} from cross-validation is "
-                "optimistic by an unknown amount, and only a new cohort can test it."
+                f"This {panel} has no honest AUC: {self.settings.hindsight}, so the {found.value:.3f} from "
+                "cross-validation is optimistic by an unknown amount, and only a new cohort can test it."
             )
         score = f"an AUC of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""

@@ -179,7 +179,9 @@ def _model_section(study: PanelStudy) -> Section:
 
 def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]:
     """Those of `SECTIONS` that this study has."""
-    return {name: make for name, make in SECTIONS.items() if not (study.settings.predictors and make is _choice_section)}
+    return {
+        name: make for name, make in SECTIONS.items() if not (study.settings.predictors and make is _choice_section)
+    }
 
 
 # Each is a view on the screen, under this name, and a section of the report.

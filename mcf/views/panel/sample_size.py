@@ -9,7 +9,7 @@ from mcf.views.sections import Section, Table, Text, texts
 AIMS = {
     "shrinkage": f"Coefficients need shrinking by at most {1 - SHRINKAGE:.0%}",
     "optimism": f"Nagelkerke's R² is overstated by at most {OPTIMISM:g}",
-    "overall_risk": f"The overall risk is known to within {MARGIN:.0%} either way",
+    "overall_risk": f"The overall risk is known to within {100 * MARGIN:g} percentage points",
 }
 NOTE = (
     "The minimum is the largest of the three. Every parameter on offer counts, chosen or not. With fewer patients, "
@@ -21,7 +21,7 @@ NOTE = (
 def shortfall(study: PanelStudy) -> tuple[Text, ...]:
     """Nothing where there were enough."""
     found = study.sample_size
-    return texts(found.sentence() * (found.falls_short or found.hopeful), tone="caption")
+    return texts(found.sentence() * (found.falls_short or found.hopeful), tone="quiet")
 
 
 def sample_size_section(study: PanelStudy) -> Section:

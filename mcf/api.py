@@ -92,7 +92,8 @@ def fit_panel(table: Table, outcome: str, positive: object = None, **options: An
     """Make a panel, and measure the whole procedure by nested cross-validation.
 
     The result has `model`, which can `predict` and `save`, and `summary`, `features` and `predictions`. `subgroup`,
-    `site` and `shuffles` add `subgroups`, `sites` and `shuffle_test`. With `force` or `bar` the AUC is reported as
+    `site` and `shuffles` add `subgroups`, `sites` and `shuffle_test`. `baseline` and `against` fill
+    `added_value`. With `force` or `bar` the AUC is reported as
     optimistic, unless `prespecified` says that the lists were settled before any ranking of these patients was seen.
 
     With `predictors` the model is those columns, unselected and unpenalised, and `coefficients` has intervals and

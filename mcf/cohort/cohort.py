@@ -12,7 +12,7 @@ import pandas as pd
 from mcf.arrays import Flags, Ints, Matrix, count_where
 from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
-from mcf.cohort.kinds import LABEL_CODES, sort_columns
+from mcf.cohort.kinds import LABEL_CODES, Kinds, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS, within_limits
@@ -55,6 +55,8 @@ class Cohort:
     classes: tuple[tuple[str, ...], tuple[str, ...]] = (("1",), ("0",))
     # Every column of the table, with its role.
     described: Mapping[str, Column] = field(default_factory=dict)
+    # The numbers and categories that are no features, for every row of the table. A study may compare with one.
+    unused: Encoded | None = None
 
     @classmethod
     def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
@@ -151,7 +153,13 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         findings=findings,
         classes=(outcome.positives, outcome.negatives),
         described=with_roles(columns, encoded.features, asked, findings),
+        unused=_unused(table, kinds, {*encoded.features["column"].tolist(), question.outcome}),
     )
+
+
+def _unused(table: pd.DataFrame, kinds: Kinds, used: set[str]) -> Encoded | None:
+    numbers, categories = ([name for name in names if name not in used] for names in (kinds.numbers, kinds.categories))
+    return encode(table, np.arange(len(table)), numbers, categories) if numbers or categories else None
 
 
 def require_features(cohort: Cohort) -> None:

@@ -8,9 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.figures.style import BLUE, GREY, Trace, axis, figure, from_origin, guide, method_line, roc_figure
+from mcf.studies.added_value import BASELINE
 from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS
 
 MOST_POINTS = 400
+UNSIZED = (BASELINE, ALL_FEATURES)
 
 
 def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFrame | None = None) -> go.Figure:
@@ -26,14 +28,14 @@ def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFr
 
 def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None) -> go.Figure:
     """One classifier's rows of the summary, with the chosen size marked."""
-    sizes = np.unique(summary.loc[summary["method"] != ALL_FEATURES, "n_features"])
+    sizes = np.unique(summary.loc[~summary["method"].isin(UNSIZED), "n_features"])
     traces = (
         []
         if earlier is None
-        else [_earlier(key, o["n_features"], o["auc"]) for key, o in _by_method(earlier) if key != ALL_FEATURES]
+        else [_earlier(key, o["n_features"], o["auc"]) for key, o in _by_method(earlier) if key not in UNSIZED]
     )
     for key, own in _by_method(summary):
-        if key == ALL_FEATURES:
+        if key in UNSIZED:
             traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own["auc"].repeat(len(sizes))))
         else:
             traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own["auc"], mode="lines+markers"))

@@ -13,6 +13,7 @@ from mcf.arrays import Floats
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and dark backgrounds alike.
 VERMILION, BLUE, GREEN, ORANGE, PURPLE, SKY = "#D55E00", "#1C7FBF", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
 GREY, OLIVE, INDIGO = "#8A8F98", "#999933", "#7E6BD9"
+BROWN = "#A0714F"
 POSITIVE, NEGATIVE = VERMILION, BLUE
 COLOURS = {
     "mcf-rfe": VERMILION,
@@ -24,6 +25,7 @@ COLOURS = {
     "mrmr": INDIGO,
     "chi2": OLIVE,
     "all-features": GREY,
+    "baseline": BROWN,
     "xgboost": VERMILION,
     "rf": GREEN,
     "svm": BLUE,
@@ -32,7 +34,7 @@ COLOURS = {
     "logistic": GREY,
     "shrinkage": INDIGO,
 }
-REFERENCES = {"all-features", "logistic", "shrinkage"}
+REFERENCES = {"all-features", "baseline", "logistic", "shrinkage"}
 Trace = dict[str, Any]
 
 

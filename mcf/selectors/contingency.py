@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from mcf.arrays import Flags, Floats, Ints, Matrix
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense_blocks
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
 BLOCK_CELLS = 250_000
@@ -21,7 +21,7 @@ class ChiSquareScores:
         """How many features pass a cutoff, given as a count or a p-value. The best one always does."""
         if chi2_keep >= 1:
             return min(int(chi2_keep), len(self.order))
-        return max(1, int(np.count_nonzero(self.log_p <= np.log(chi2_keep))))
+        return min(max(1, int(np.count_nonzero(self.log_p <= np.log(chi2_keep)))), len(self.order))
 
 
 def chi_square(X: Matrix, y: Flags) -> ChiSquareScores:
@@ -29,6 +29,35 @@ def chi_square(X: Matrix, y: Flags) -> ChiSquareScores:
     statistic, freedom = _pearson(*_count_bins(X, y))
     log_p = _log_tail(statistic, freedom)
     return ChiSquareScores(statistic, log_p, np.lexsort((freedom == 0, log_p)))
+
+
+def residual_chi_square(X: Matrix, residuals: Floats, variances: Floats, skipped: Ints) -> ChiSquareScores:
+    """The same test of what a model left of the outcome: observed less expected, by bin. `skipped` get no place."""
+    patients, excess, variance = _sum_bins(X, np.array([np.ones(len(residuals)), residuals, variances]))
+    statistic = np.where(patients > 0, excess**2 / np.maximum(variance, 1e-9), 0).sum(axis=1)
+    freedom = np.count_nonzero(patients, axis=1) - 1
+    statistic[freedom == 0] = 0
+    log_p = _log_tail(statistic, freedom)
+    log_p[skipped] = 0
+    order = np.lexsort((freedom == 0, log_p))
+    return ChiSquareScores(statistic, log_p, order[~np.isin(order, skipped)])
+
+
+def _sum_bins(X: Matrix, values: Floats) -> Floats:
+    """Each row of `values`, summed over the patients in each feature's four bins."""
+    above, totals = np.empty((len(values), X.shape[1], 3)), values.sum(axis=1)[:, None, None]
+    if isinstance(X, np.ndarray):
+        for at, block in dense_blocks(X, np.arange(X.shape[1])):
+            for index, cut in enumerate(_cuts(np.sort(block.T)[:, _cut_places(len(X))]).T):
+                above[:, at, index] = values @ (block > cut)
+    else:
+        cells = X.tocsc()
+        column = np.repeat(np.arange(X.shape[1]), np.diff(cells.indptr))
+        for index, cut in enumerate(_cuts(_sparse_landmarks(cells, column)).T):
+            away = ((cells.data > cut[column]) != (cut < 0)[column]).astype(float)
+            found = values @ sparse.csc_array((away, cells.indices, cells.indptr), X.shape)
+            above[:, :, index] = np.where(cut < 0, totals[:, 0] - found, found)
+    return -np.diff(above, prepend=totals.repeat(X.shape[1], axis=1), append=0)
 
 
 def _pearson(patients: Ints, events: Ints) -> tuple[Floats, Ints]:

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mcf.arrays import Flags, Ints, Matrix
+from mcf.arrays import Flags, Ints, Matrix, dense
 from mcf.errors import InputError
 from mcf.linear.design import Design, build_design
 from mcf.linear.least_squares import Products, is_wide, products_of
 from mcf.linear.scaling import Scaling
+from mcf.selectors.adjustment import Beside, Explained, explain_classes, for_a_tree, remainders
 from mcf.selectors.bins import BANDS, bin_features
-from mcf.selectors.contingency import ChiSquareScores, chi_square
+from mcf.selectors.contingency import ChiSquareScores, chi_square, residual_chi_square
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.rivals import lasso_order, mrmr_order
 from mcf.selectors.scaling import fit_scaling
@@ -29,9 +30,13 @@ T = TypeVar("T")
 
 
 class Ranker:
-    """Ranks the columns of X under any selector. X is unscaled, has no gaps, and is sorted by name."""
+    """Ranks the columns of X under any selector. X is unscaled, has no gaps, and is sorted by name.
 
-    def __init__(self, X: Matrix, y: Flags, settings: SelectorSettings) -> None:
+    The `given` columns are not ranked. The others are ranked on what those leave unexplained.
+    """
+
+    def __init__(self, X: Matrix, y: Flags, settings: SelectorSettings, given: Ints | None = None) -> None:
+        self.given = np.empty(0, np.int64) if given is None else given
         self.X, self.y, self.settings = X, np.ascontiguousarray(y, dtype=bool), settings
         # Not functools.cached_property: on Python 3.11 that takes one lock for all instances.
         self._known: dict[str, Any] = {}
@@ -42,7 +47,7 @@ class Ranker:
 
     @property
     def chi_square(self) -> ChiSquareScores:
-        return self._once("chi_square", lambda: chi_square(self.X, self.y))
+        return self._once("chi_square", self._filter)
 
     @property
     def scaling(self) -> Scaling:
@@ -55,6 +60,8 @@ class Ranker:
 
     def ranked(self, key: str) -> Ints:
         """The columns that pass the filter, in the selector's order. It is never scored with any other."""
+        if len(self.kept) == 0:
+            return self.kept
         return self.kept[self._once(key, lambda: SELECTORS[key].rank(self))]
 
     def order(self, key: str) -> Ints:
@@ -65,6 +72,16 @@ class Ranker:
         """MCF-RFE's rounds, with `survivors` and `dropped` as columns of X."""
         for past in self._rounds(VOTERS):
             yield replace(past, survivors=self.kept[past.survivors], dropped=self.kept[past.dropped])
+
+    def _filter(self) -> ChiSquareScores:
+        if len(self.given) == 0:
+            return chi_square(self.X, self.y)
+        return residual_chi_square(self.X, self._explained.residuals, self._explained.variances, self.given)
+
+    @property
+    def _explained(self) -> Explained:
+        given = self.given
+        return self._once("explained", lambda: explain_classes(self.X[:, given], self.y, self.scaling.subset(given)))
 
     def _by_elimination(self, voters: tuple[str, ...]) -> Ints:
         return elimination_order(self._rounds(voters), len(self.kept))
@@ -90,8 +107,23 @@ class Ranker:
         if key == "aw-lr":
             alpha = self.settings.voter_alpha(len(self.y))
             return RegressionVoter(self._centered_design, self.y, alpha, self._products)
-        bins = self._once("bins", lambda: bin_features(self._filtered, BANDS if self.approximates else None))
-        return TreeVoter(bins, self.y, shallow=key == SHALLOW_TREE)
+        bins = self._once("bins", lambda: bin_features(self._for_trees(), BANDS if self.approximates else None))
+        tree = TreeVoter(bins, self.y, shallow=key == SHALLOW_TREE)
+        return Beside(tree, len(self.kept)) if len(self.given) else tree
+
+    def _for_trees(self) -> Matrix:
+        return (
+            for_a_tree(self.X[:, self.kept], dense(self._filtered), self._explained)
+            if len(self.given)
+            else self._filtered
+        )
+
+    def _unexplained(self) -> Matrix:
+        X, given = self.X[:, self.kept], self.given
+        if len(given) == 0:
+            return X
+        known = self.scaling.subset(given).apply(self.X[:, given])
+        return remainders(X, known - known.mean(axis=0))
 
     @property
     def _filtered(self) -> Matrix:
@@ -100,7 +132,7 @@ class Ranker:
                 f"With this many patients, at most {MOST_INVERTED:,} features can be ranked, and the filter "
                 f"keeps {len(self.kept):,}. Lower the chi-square cutoff."
             )
-        return self._once("filtered", lambda: self.X[:, self.kept])
+        return self._once("filtered", self._unexplained)
 
     @property
     def _design(self) -> Design:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from mcf.errors import InputError
 from mcf.fields import Settings, setting
@@ -36,7 +37,8 @@ class PanelSelection(SelectorSettings):
 class PanelSettings(Settings):
     """The procedure chooses among `selectors` and `sizes`, unless `n_features` fixes the size.
 
-    A size counts measurements, with the `force` columns. `folds` is lowered to what the rarer class can fill.
+    A size counts measurements, with the `force` columns but not the `baseline`.
+    `folds` is lowered to what the rarer class can fill.
     With `predictors` nothing is chosen: the model is those columns.
     """
 
@@ -76,14 +78,30 @@ class PanelSettings(Settings):
         self._check_named()
         if self.preparation.shapes is None:
             object.__setattr__(self, "preparation", replace(self.preparation, shapes=True))
-        if both := sorted(set(self.force) & set(self.bar)):
-            raise InputError(f"'{both[0]}' is both forced in and barred. Choose one.")
+        self._require_one_role()
         if self.shuffles:
             self.require_shuffles(self.shuffles)
+
+    def _require_one_role(self) -> None:
+        roles = {
+            "in the baseline": self.baseline,
+            "a score to compare with": self.against,
+            "forced in": self.force,
+            "barred": self.bar,
+        }
+        for first, second in combinations(roles, 2):
+            both = sorted(set(roles[first]) & set(roles[second]))
+            # A score is barred in any case.
+            if both and (first, second) != ("a score to compare with", "barred"):
+                raise InputError(f"'{both[0]}' is both {first} and {second}. Choose one.")
 
     def _check_named(self) -> None:
         if self.predictors and (self.force or self.bar or self.n_features):
             raise InputError("Named predictors are the whole model, so force, bar and n_features do not apply.")
+        if both := sorted(set(self.predictors) & set(self.against)):
+            raise InputError(f"'{both[0]}' is both a predictor and a score to compare with. Choose one.")
+        if self.predictors and set(self.predictors) <= set(self.baseline):
+            raise InputError("Every predictor is in the baseline, so nothing is added to it. Name another.")
         for name in (*self.curve, *self.log_of, *self.references):
             if name not in self.named:
                 raise InputError(f"'{name}' is given a curve, a log or a reference, but is not a named predictor.")

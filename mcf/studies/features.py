@@ -31,14 +31,20 @@ class FeatureRanking:
     kept: int
 
 
-def whole_cohort(cohort: Cohort, preparation: Preparation, selection: SelectorSettings) -> Fold:
-    return Fold(cohort, np.arange(len(cohort.y)), preparation, selection)
+def whole_cohort(
+    cohort: Cohort, preparation: Preparation, selection: SelectorSettings, baseline: Sequence[str] = ()
+) -> Fold:
+    return Fold(cohort, np.arange(len(cohort.y)), preparation, selection, baseline)
 
 
 def rank_features(
-    cohort: Cohort, selectors: Sequence[str], preparation: Preparation, selection: SelectorSettings
+    cohort: Cohort,
+    selectors: Sequence[str],
+    preparation: Preparation,
+    selection: SelectorSettings,
+    baseline: Sequence[str] = (),
 ) -> FeatureRanking:
-    fold = whole_cohort(cohort, preparation, selection)
+    fold = whole_cohort(cohort, preparation, selection, baseline)
     orders = {selector: fold.prepared.columns[fold.ranker.order(selector)] for selector in selectors}
     return FeatureRanking(_effects(fold), orders, len(fold.ranker.kept))
 
@@ -74,9 +80,11 @@ def stand_ins(cohort: Cohort, position: int, most: int = STAND_INS) -> pd.DataFr
     return others.loc[others["correlation"].abs().nlargest(most).index]
 
 
-def filter_scores(cohort: Cohort, preparation: Preparation) -> tuple[ChiSquareScores, pd.DataFrame]:
+def filter_scores(
+    cohort: Cohort, preparation: Preparation, baseline: Sequence[str] = ()
+) -> tuple[ChiSquareScores, pd.DataFrame]:
     """The chi-square filter on all patients, to show what a cutoff keeps. Each fold runs its own."""
-    fold = whole_cohort(cohort, preparation, SelectorSettings())
+    fold = whole_cohort(cohort, preparation, SelectorSettings(), baseline)
     scores = fold.ranker.chi_square
     table = cohort.features.iloc[fold.prepared.columns[scores.order]][["label"]]
     return scores, table.assign(

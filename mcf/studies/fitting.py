@@ -20,6 +20,7 @@ from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SelectorSettings
 from mcf.settings.models import VIP_FDR, ModelSettings, VipScreen
 from mcf.stats.roc import aucs, roc_on_grid, settled
+from mcf.studies.added_value import BASELINE
 from mcf.studies.fold import Fold
 from mcf.studies.splits import Split
 
@@ -29,6 +30,7 @@ class Candidate:
     """Preparation, a choice of features, a treatment of the imbalance, then a classifier.
 
     The features are the top `size` of those that `selector` ranked, or those that pass `screen`, or else all.
+    They join the fold's baseline, to which the selector BASELINE adds nothing.
     """
 
     classifier: str
@@ -72,18 +74,21 @@ def fit_split(
     selection: SelectorSettings,
     seed: int = 0,
     rough: bool = False,
+    baseline: Sequence[str] = (),
 ) -> SplitFit:
     """Neighbouring candidates that differ only in a growing size are fitted each from the one before.
 
     A candidate's scores never depend on which others are fitted beside it. `rough` lets the linear classifiers of a
     long table stop just short of convergence.
     """
-    fitter = _Fitter(Fold(cohort, split.train, preparation, selection), split, seed, rough)
+    fitter = _Fitter(Fold(cohort, split.train, preparation, selection, baseline), split, seed, rough)
     runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: replace(candidate, size=None))]
     scores, classes, seconds = map(np.concatenate, zip(*map(fitter.fit, runs), strict=True))
     scores = settled(scores)
     y_test, largest = cohort.y[split.test], max(candidate.size or 0 for candidate in candidates)
-    selectors = dict.fromkeys(candidate.selector for candidate in candidates if candidate.selector)
+    selectors = dict.fromkeys(
+        candidate.selector for candidate in candidates if candidate.selector and candidate.selector != BASELINE
+    )
     rankings = {selector: fitter.fold.ranking(selector)[:largest] for selector in selectors}
     for kept in fitter.screened.values():
         rankings[VIP_FDR] = fitter.fold.prepared.columns[kept]
@@ -139,8 +144,11 @@ class _Fitter:
 
     def order(self, candidate: Candidate) -> Ints:
         fold, screen = self.fold, candidate.screen
+        if candidate.selector == BASELINE:
+            return np.empty(0, np.int64)
         if screen is None:
-            return fold.ranker.ranked(candidate.selector) if candidate.selector else np.arange(fold.X.shape[1])
+            others = np.delete(np.arange(fold.X.shape[1]), fold.baseline)
+            return fold.ranker.ranked(candidate.selector) if candidate.selector else others
         if screen not in self.screened:
             self.screened[screen] = screened(screen, fold.X, fold.recorded, fold.y, fold.selection.pareto)
         return self.screened[screen]
@@ -148,8 +156,9 @@ class _Fitter:
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier
         C = linear_C(loss, fold.selection.preset, run[0].settings)
-        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.ranker.scaling, rough=self.rough)
-        return self.linear.scores(loss, order, [(candidate.size or len(order), C) for candidate in run], self.X_test)
+        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.scaling, rough=self.rough)
+        steps = [(len(fold.baseline) + (candidate.size or len(order)), C) for candidate in run]
+        return self.linear.scores(loss, np.append(fold.baseline, order), steps, self.X_test)
 
     def _fit_one(self, candidate: Candidate, kept: Ints) -> tuple[Floats, tuple[float, float]]:
         fold, classifier = self.fold, CLASSIFIERS[candidate.classifier]

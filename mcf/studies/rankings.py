@@ -79,7 +79,7 @@ class RecallingRanker(Ranker):
 
     def _digest(self) -> bytes:
         digest = hashlib.sha256(repr((self.settings, self.X.shape, type(self.X))).encode())
-        for array in (self.y, *_stored(self.X)):
+        for array in (self.y, self.given, *_stored(self.X)):
             digest.update(f"{array.dtype} {array.shape} {array.strides}".encode())
             digest.update(array.ravel("K").data)
         return digest.digest()

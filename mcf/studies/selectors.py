@@ -17,6 +17,8 @@ from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.stability import nogueira_index, shared_counts
+from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
+from mcf.studies.baseline import require_baseline
 from mcf.studies.comparison import (
     behind_leader,
     curve_table,
@@ -29,7 +31,10 @@ from mcf.studies.fitting import Candidate, SplitFit, fit_split
 from mcf.studies.splits import evidence, k_folds
 
 ALL_FEATURES = "all-features"
-SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {ALL_FEATURES: "All features"}
+SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {
+    ALL_FEATURES: "All features",
+    BASELINE: "Baseline alone",
+}
 # Fixed in advance: the size with the best AUC would flatter.
 HEADLINE_SIZE = 20
 PAPER_MEASURES = ("precision", "recall", "f1", "accuracy")
@@ -38,14 +43,20 @@ PAPER_MEASURES = ("precision", "recall", "f1", "accuracy")
 def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:
     """A task for each fold, and a last one that ranks the features on all patients."""
     require_features(cohort)
+    require_baseline(cohort, settings.baseline, settings.preparation)
+    references = [(BASELINE, None), (None, None)] if settings.baseline else [(None, None)]
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     sizes = sorted({min(int(size), settings.selection.most_kept(cohort.n_features)) for size in settings.sizes})
     candidates = tuple(
         Candidate(classifier, selector, size)
         for classifier in settings.classifiers
-        for selector, size in [*((key, size) for key in settings.selectors for size in sizes), (None, None)]
+        for selector, size in [*((key, size) for key in settings.selectors for size in sizes), *references]
     )
-    learning: dict[str, Any] = {"preparation": settings.preparation, "selection": settings.selection}
+    learning: dict[str, Any] = {
+        "preparation": settings.preparation,
+        "selection": settings.selection,
+        "baseline": settings.baseline,
+    }
     tasks: list[Task] = [
         partial(fit_split, split=split, candidates=candidates, rough=True, **learning) for split in splits
     ]
@@ -156,7 +167,7 @@ class SelectorStudy:
         return pd.DataFrame({key: pd.Series(np.arange(1, len(own) + 1), own) for key, own in orders.items()})
 
     def at(self, classifier: str, size: int) -> pd.DataFrame:
-        """The paper's table: the summary at one size, with the all-features baseline last."""
+        """The paper's table: the summary at one size, then any baseline alone, and last all features."""
         return self.summary.iloc[self._shown(classifier, size)]
 
     def under(self, classifier: str) -> pd.DataFrame:
@@ -168,11 +179,40 @@ class SelectorStudy:
         return curve_table(self._keys.iloc[shown], false_positive_rate=RATE_GRID, sensitivity=mean)
 
     def standings(self, classifier: str, size: int) -> pd.DataFrame:
-        rivals = pd.DataFrame(self._aucs[:, self._shown(classifier, size)[:-1]], columns=self.settings.selectors)
+        rivals = pd.DataFrame(
+            self._aucs[:, self._shown(classifier, size)[: len(self.settings.selectors)]],
+            columns=self.settings.selectors,
+        )
         return behind_leader(rivals, self._evidence)
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         classifier, size = classifier or self.shown_classifier, size or self.shown_size
+        first, comparisons = (
+            self.settings.selectors[0],
+            self.comparisons(classifier, size) if len(self.fits) > 1 else [],
+        )
+        added = [found.verdict(SELECTOR_LABELS[first]) for found in comparisons[:1]]
+        return " ".join([self._leader_text(classifier, size), *added])
+
+    def comparisons(self, classifier: str, size: int) -> list[Comparison]:
+        """Each selector against the baseline. The verdict cites the first, since the best of them would flatter."""
+        if not self.settings.baseline:
+            return []
+        *selectors, alone, _ = ([fit.scores[row] for fit in self.fits] for row in self._shown(classifier, size))
+        shared = BASELINE, baseline_label(self.settings.baseline), self.cohort, [fit.split for fit in self.fits]
+        return [Comparison(*shared, own, alone, log_odds=classifier == "logistic") for own in selectors]
+
+    def added_at(self, classifier: str, size: int) -> pd.DataFrame:
+        table = added_value_table(self.comparisons(classifier, size))
+        table.insert(0, "method", self.settings.selectors[: len(table)])
+        return table.assign(classifier=classifier, n_features=size)
+
+    @property
+    def added_value(self) -> pd.DataFrame:
+        """What each selector adds to the baseline, at the size and classifier shown."""
+        return self.added_at(self.shown_classifier, self.shown_size)
+
+    def _leader_text(self, classifier: str, size: int) -> str:
         standings, unselected = self.standings(classifier, size), self.at(classifier, size)["auc"].iloc[-1]
         if round(unselected, 3) <= round(standings["auc"].iloc[0], 3):
             return verdict(standings, SELECTOR_LABELS)

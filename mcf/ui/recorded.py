@@ -14,6 +14,7 @@ from mcf.settings.imbalance import ALL, UNTREATED, ImbalanceSettings
 from mcf.settings.models import VIP_FDR
 from mcf.settings.panel import PanelSettings
 from mcf.studies.imbalance.rounds import rounds
+from mcf.ui.compare import AGAINST, BASELINE
 from mcf.ui.panel.checks import SITE, SUBGROUPS
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
@@ -76,6 +77,8 @@ def _set_panel(project: Project, settings: PanelSettings) -> None:
         "panel curve": list(settings.curve),
         "panel log": list(settings.log_of),
         **{f"panel reference of {name}": level for name, level in settings.references.items()},
+        BASELINE: list(settings.baseline),
+        AGAINST: list(settings.against),
         "panel folds": settings.folds,
         "panel seed": settings.seed,
         for_outcome("panel prevalence"): settings.prevalence and 100 * settings.prevalence,

@@ -54,11 +54,25 @@ def performance(
         Chart("auc-by-size", "AUC by number of features", sizes, by_size),
         Table(file_name("selector-summary", bool(so_far)), caption, paper_table(rows), study.summary, note),
     )
-    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", blocks, "23a")
+    added = (
+        [_added_table(study, classifier, size, bool(so_far))] if study.settings.baseline and len(study.fits) > 1 else []
+    )
+    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", (*blocks, *added), "23a")
+
+
+def _added_table(study: SelectorStudy, classifier: str, size: int, partial: bool) -> Table:
+    rows = study.added_at(classifier, size)
+    names = {"difference": "Gain in AUC", "brier_difference": "Change in Brier score (lower is better)"}
+    measures = {label: with_interval(rows, name) for name, label in names.items() if name in rows}
+    shown = pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), **measures})
+    note = "Paired on the same folds. The baseline is in every model, and is not counted among its features."
+    return Table(file_name("added-value", partial), "What each adds to the baseline", shown, rows, note)
 
 
 def selector_tables(study: SelectorStudy) -> dict[str, pd.DataFrame]:
     tables = {"summary": study.summary, "predictions": study.predictions}
+    if study.settings.baseline:
+        tables["added_value"] = study.added_value
     return tables | {"features": study.features} if study.ranking else tables
 
 
@@ -89,6 +103,16 @@ def _design_text(study: SelectorStudy) -> str:
         f"{in_words(list(map(str, study.sizes)))} features, and from all features. "
         "A fold whose filter kept fewer than a size used just those. "
         f"Picking the best of these sizes and selectors afterwards would make its AUC optimistic.{_shortcuts(study)}"
+        f"{_baseline_text(study)}"
+    )
+
+
+def _baseline_text(study: SelectorStudy) -> str:
+    if not (baseline := study.settings.baseline):
+        return ""
+    return (
+        f" The baseline ({in_words(baseline)}) was in every model, all but unpenalised, and the filter and the "
+        "selectors ranked what it left unexplained in the training patients."
     )
 
 

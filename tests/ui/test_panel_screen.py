@@ -146,3 +146,11 @@ def test_leaving_out_a_queried_column_keeps_the_honest_auc_and_another_does_not(
 def test_too_few_patients_are_mentioned_without_a_click(screen):
     assert "the sample falls short of the minimum" in screen.text
     assert "Riley's three criteria" in screen.set("Show", "Sample size").text
+
+
+def test_a_baseline_picked_after_a_ranking_is_hindsight():
+    screen = Screen(patients())
+    screen.set("What you know anyway", ["age"]).press("Make the panel")
+    assert "difference_low" in screen.workspace.project.latest("fit").result.added_value
+    screen.set("What you know anyway", ["guard"]).press("Make the panel")
+    assert "optimistic_difference" in screen.workspace.project.latest("fit").result.added_value

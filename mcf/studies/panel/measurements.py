@@ -14,33 +14,39 @@ NEAR_COPY = 0.81
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """Columns of a fold's `X`, best first. The first k measurements are `features[: ends[k - 1]]`."""
+    """Columns of a fold's `X`, best first. The first k measurements are `features[: ends[k - 1]]`.
+
+    They open with the `base` features of the baseline, which count as no measurement.
+    """
 
     features: Ints
     ends: Ints
+    base: int = 0
 
     def __len__(self) -> int:
         return len(self.ends)
 
     def width(self, size: int) -> int:
         """How many features a panel of this size has, or all of them if there are too few measurements."""
-        return int(self.ends[:size][-1])
+        return int(self.ends[:size].max(initial=self.base))
 
     def top(self, size: int) -> Ints:
         return self.features[: self.width(size)]
 
 
 def in_order(fold: Fold, ranked: Ints, forced: Ints, most: int) -> Measurements:
-    """At most so many: the `forced` sources, then the others, each at the place of its best feature in `ranked`."""
+    """The baseline, then at most so many: the `forced` sources, and others by their best feature in `ranked`."""
     sources = fold.cohort.sources[fold.prepared.columns]
-    first = forced[np.isin(forced, sources)]
+    baseline = np.unique(sources[fold.baseline])
+    first, most = pd.unique(np.append(baseline, forced[np.isin(forced, sources)])), most + len(baseline)
     order = pd.unique(np.append(first, sources[ranked]))
     reach = 2 * most
     while True:
         members = [np.flatnonzero(sources == source) for source in order[:reach]]
         taken = _distinct(fold, members, len(first), most)
         if len(taken) == most or reach >= len(order):
-            return Measurements(np.concatenate(taken), np.cumsum([len(own) for own in taken]))
+            ends = np.cumsum([len(own) for own in taken])
+            return Measurements(np.concatenate(taken), ends[len(baseline) :], len(fold.baseline))
         reach *= 2
 
 

@@ -32,7 +32,7 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         events=cohort.positives,
         selector=fitted.selector,
         C=fitted.C,
-        forced=settings.force,
+        forced=(*settings.baseline, *settings.force),
         barred=settings.bar,
         digest=cohort_digest(recorded),
     )

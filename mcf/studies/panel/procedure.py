@@ -1,6 +1,6 @@
 """The procedure that makes a panel from training patients: rank, put measurements in order, choose, and fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> Fitte
     """Run the whole procedure on the patients at `train`. `sizes` are the wanted ones, and barred columns are gone."""
     if settings.predictors:
         return _as_named(cohort, train, settings)
-    fold = Fold(cohort, train, settings.preparation, settings.selection)
+    fold = Fold(cohort, train, settings.preparation, settings.selection, settings.baseline, settings.force)
     offered = _measurements(fold, settings.leading_selector, settings)
     sizes = tuple(sorted({min(size, len(offered)) for size in settings.sizes}))
     usual = usual_size(sizes, most_folds(fold.y, cohort.groups[train]))
@@ -82,7 +82,7 @@ def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> Fitte
     C, threshold = _tune(trials, selector, size)
     order = offered if selector == settings.leading_selector else _measurements(fold, selector, settings)
     panel = order.top(size)
-    linear = fit_linear(fold.X[:, panel], fold.y, fold.ranker.scaling.subset(panel), "logistic", C)
+    linear = fit_linear(fold.X[:, panel], fold.y, fold.scaling.subset(panel), "logistic", C)
     prepared, size = fold.prepared.subset(panel), min(size, len(order))
     return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials))
 
@@ -110,11 +110,11 @@ def _inner_splits(cohort: Cohort, train: Ints, seed: int) -> list[tuple[Ints, In
 
 
 def _trial(cohort: Cohort, train: Ints, test: Ints, settings: PanelSettings) -> _Trial:
-    fold = Fold(cohort, train, settings.preparation, settings.inner_selection)
+    fold = Fold(cohort, train, settings.preparation, settings.inner_selection, settings.baseline, settings.force)
     tops = {selector: _measurements(fold, selector, settings) for selector in settings.selectors}
     used = np.unique(np.concatenate([top.features for top in tops.values()]))
-    orders = {selector: Measurements(used.searchsorted(top.features), top.ends) for selector, top in tops.items()}
-    fits = LinearFits(fold.X[:, used], fold.y, fold.ranker.scaling.subset(used))
+    orders = {selector: replace(top, features=used.searchsorted(top.features)) for selector, top in tops.items()}
+    fits = LinearFits(fold.X[:, used], fold.y, fold.scaling.subset(used))
     return _Trial(fits, orders, test, fold.prepared.subset(used).apply(cohort.X[test]), cohort.y[test])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mcf.arrays import Flags, Floats, Ints, compact, count_where
+from mcf.arrays import Flags, Floats, Ints, compact
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
@@ -21,6 +21,8 @@ from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, auc, roc_on_grid, settled
+from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
+from mcf.studies.baseline import require_baseline, require_filled
 from mcf.studies.comparison import curve_table, prediction_table
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.model import build_model
@@ -28,6 +30,7 @@ from mcf.studies.panel.named_checks import require_predictors
 from mcf.studies.panel.named_inference import infer
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
+from mcf.studies.panel.rivals import baseline_scores, calibrated_scores, existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
@@ -38,12 +41,16 @@ MIN_EVENTS = 5
 
 @dataclass(frozen=True, eq=False)
 class OuterFit:
-    """The procedure's choices on one training part, and its log-odds for the patients held out."""
+    """The procedure's choices on one training part, and its log-odds for the patients held out.
+
+    `rivals` has theirs from the baseline alone, if there is one, and then from each existing score.
+    """
 
     split: Split
     panel: FittedPanel
     log_odds: Floats
     auc: float
+    rivals: tuple[Floats, ...] = ()
 
     @property
     def flagged(self) -> Flags:
@@ -54,6 +61,12 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
     panel = fit_procedure(cohort, split.train, settings)
     log_odds = settled(panel.log_odds(cohort.X[split.test]))
     return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
+
+
+def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores: list[Floats]) -> OuterFit:
+    fit = fit_outer(cohort, split, settings)
+    alone = [baseline_scores(cohort, split, settings.baseline, fit.panel.prepared)] if settings.baseline else []
+    return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.y, split) for values in scores)))
 
 
 def fit_final(cohort: Cohort, settings: PanelSettings) -> FittedPanel:
@@ -75,14 +88,16 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
     require_predictors(cohort, settings)
     offered = _not_barred(cohort, settings)
-    if settings.bar:
+    scores = list(existing_scores(cohort, settings.against, MIN_EVENTS).values())
+    if settings.bar or settings.against:
         features = cohort.features.iloc[offered].reset_index(drop=True)
         cohort = replace(cohort, X=compact(cohort.X[:, offered]), features=features)
-    _require_filled(cohort, settings)
+    require_baseline(cohort, settings.baseline, settings.preparation)
+    require_filled(cohort, settings.force, settings.preparation, "forced in")
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     tasks: list[Task] = [partial(fit_final, settings=settings)]
-    tasks += [partial(fit_outer, split=split, settings=settings) for split in splits]
+    tasks += [partial(_fit_compared, split=split, settings=settings, scores=scores) for split in splits]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
         return PanelStudy(cohort, offered, settings, parts.get(0), tuple(parts[at] for at in sorted(parts) if at))
@@ -96,17 +111,10 @@ def _not_barred(cohort: Cohort, settings: PanelSettings) -> Ints:
         require_columns(pd.DataFrame(columns=cohort.columns), [*settings.force, *settings.bar])
     except InputError as error:
         raise InputError(f"Only columns in use as features can be forced in or barred. {error}") from error
-    kept = ~cohort.features["column"].isin(settings.bar).to_numpy()
+    kept = ~cohort.features["column"].isin([*settings.bar, *settings.against]).to_numpy()
     if not kept.any():
-        raise InputError("Every feature is barred. Leave at least one for the panel.")
+        raise InputError("Every feature is barred, or is a score to compare with. Leave at least one for the panel.")
     return np.flatnonzero(kept)
-
-
-def _require_filled(cohort: Cohort, settings: PanelSettings) -> None:
-    forced = cohort.features["column"][cohort.features["column"].isin(settings.force)]
-    gaps = count_where(cohort.X[:, forced.index], np.isnan) / len(cohort.y)
-    if len(gappy := forced[gaps > settings.preparation.max_missing]):
-        raise InputError(f"'{gappy.iloc[0]}' is forced in, but has more gaps than the limit. Raise the limit on gaps.")
 
 
 def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
@@ -115,7 +123,9 @@ def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
             f"{forced} columns are forced in, more than a panel of {largest} can hold. "
             "Ask for a larger panel, or force fewer."
         )
-    most = min(settings.selection.most_kept(cohort.n_features) + forced, len(cohort.columns))
+    most = min(
+        settings.selection.most_kept(cohort.n_features) + forced, len(set(cohort.columns) - set(settings.baseline))
+    )
     return tuple(sorted({min(max(int(size), forced), most) for size in settings.wanted_sizes}))
 
 
@@ -167,8 +177,29 @@ class PanelStudy:
     def judged(self, held_out: Estimate) -> Estimate:
         return held_out if self.settings.honest else held_out.optimistic()
 
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        settings, splits, own = self.settings, [fit.split for fit in self.fits], [fit.log_odds for fit in self.fits]
+        names = [(BASELINE, baseline_label(settings.baseline))] if settings.baseline else []
+        names += [(name, f"'{name}'") for name in dict.fromkeys(settings.against)]
+        return [
+            Comparison(*name, self.cohort, splits, own, [fit.rivals[at] for fit in self.fits], settings.honest)
+            for at, name in enumerate(names)
+        ]
+
+    @cached_property
+    def added_value(self) -> pd.DataFrame:
+        """The paired differences from the baseline alone, and from each existing score."""
+        return added_value_table(self.comparisons)
+
     def verdict(self) -> str:
+        subject = "The model" if self.settings.predictors else "The panel"
+        return " ".join([self._own_verdict(), *(found.verdict(subject) for found in self.comparisons)])
+
+    def _own_verdict(self) -> str:
         panel = f"panel of {counted(self.final.size, 'measurement')}"
+        if self.settings.baseline:
+            panel += " plus the baseline"
         if self.settings.predictors:
             panel = f"model of {counted(self.final.size, 'predictor')}"
         found = self.auc
@@ -192,9 +223,10 @@ class PanelStudy:
             )
         elif not named and (len(self.settings.sizes) == 1 or USUAL_SELECTOR not in self.settings.selectors):
             said.append("A size or selector picked from earlier results is not corrected for.")
+        lists = self.settings.force, self.settings.bar, self.settings.baseline, self.cohort.question.drop
         if self.settings.honest and named:
             said.append("The figures assume that the predictors were settled before any ranking was seen.")
-        elif self.settings.honest and (self.settings.force or self.settings.bar or self.cohort.question.drop):
+        elif self.settings.honest and any(lists):
             said.append(
                 "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
             )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mcf.project.project import Project
 from mcf.settings.panel import PanelSettings
+from mcf.ui.compare import ask_comparison
 from mcf.ui.text import say
 from mcf.ui.widgets import column_options, remembered
 from mcf.ui.workspace import Workspace
@@ -21,9 +22,10 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     project.audit.note_lists(predictors=predictors)
     if not predictors:
         return None
-    if in_hindsight := project.audit.lists_in_hindsight(project.cohort, predictors=predictors):
+    baseline, against = ask_comparison(project)
+    if in_hindsight := project.audit.lists_in_hindsight(project.cohort, predictors=predictors, baseline=baseline):
         say("You picked these after you saw a ranking, so there will be no intervals or p-values.", "warning")
-    used = [described[name] for name in predictors if name in project.cohort.columns]
+    used = [described[name] for name in dict.fromkeys((*baseline, *predictors)) if name in project.cohort.columns]
     numbers = [column.name for column in used if not column.levels]
     with st.expander("Curves, logs and references"):
         about = "A restricted cubic spline with four knots, in place of a straight line."
@@ -32,6 +34,8 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
         levels = {column.name: _ask_reference(column.name, column.levels) for column in used if len(column.levels) > 1}
     return PanelSettings(
         predictors=predictors,
+        baseline=baseline,
+        against=against,
         curve=curve,
         log_of=log_of,
         reference=tuple(f"{name}={level}" for name, level in levels.items() if level is not None),

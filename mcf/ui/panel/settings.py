@@ -10,9 +10,10 @@ from mcf.selectors import PAPER_SELECTORS, SELECTORS
 from mcf.settings.panel import USUAL_SELECTOR, PanelSelection, PanelSettings
 from mcf.studies.panel.choice import USUAL_SIZE
 from mcf.tables.wording import counted, listed
+from mcf.ui.compare import ask_columns, ask_comparison
 from mcf.ui.panel.named import ask_named
 from mcf.ui.text import say
-from mcf.ui.widgets import choice, column_options, remembered
+from mcf.ui.widgets import choice, remembered
 from mcf.ui.workspace import Workspace
 from mcf.views.common import selection_text
 
@@ -48,26 +49,32 @@ def _ask_search(workspace: Workspace) -> PanelSettings:
     labels = {key: selector.label for key, selector in SELECTORS.items()} | pools
     about = "Given several, the procedure keeps MCF-RFE unless another is clearly better."
     selector = remembered(st.selectbox, "Selector", "panel selector", USUAL_SELECTOR, options=labels, help=about)
-    force = _ask_columns(workspace, "Always include", "panel force", "Such as age or sex, which you have anyway.")
+    force = _ask_columns(
+        workspace, "Always include", "panel force", "Such as a marker that you trust. It counts towards the size."
+    )
     bar = _ask_columns(workspace, "Never include", "panel bar", "Such as a test that is costly or invasive.")
+    baseline, against = ask_comparison(workspace.project)
+    # A score that was a feature is barred by being a rival.
+    barred = (*bar, *(name for name in against if name in cohort.columns))
     return PanelSettings(
         n_features=size or None,
         selectors=POOLS.get(selector, (selector,)),
         force=force,
         bar=bar,
+        baseline=baseline,
+        against=against,
         preparation=workspace.project.preparation,
-        prespecified=_prespecified(workspace, force, bar),
+        prespecified=_prespecified(workspace, force, barred, baseline),
     )
 
 
 def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
-    options = column_options(workspace.project.cohort.columns, workspace.project.controls.get(key, ()))
-    return tuple(
-        sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
-    )
+    return ask_columns(workspace.project, label, key, workspace.project.cohort.columns, about)
 
 
-def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, ...]) -> bool | None:
+def _prespecified(
+    workspace: Workspace, force: tuple[str, ...], bar: tuple[str, ...], baseline: tuple[str, ...]
+) -> bool | None:
     audit, cohort = workspace.project.audit, workspace.project.cohort
     audit.note_lists(force=force, bar=bar)
     if not audit.saw_ranking(cohort):
@@ -75,7 +82,7 @@ def _prespecified(workspace: Workspace, force: tuple[str, ...], bar: tuple[str, 
     if changed := audit.columns_in_hindsight(cohort):
         say(f"The columns in use changed after you saw a ranking ({listed(changed, 3)}). {HINDSIGHT}", "warning")
         return False
-    if audit.lists_in_hindsight(cohort, force=force, bar=bar):
+    if audit.lists_in_hindsight(cohort, force=force, bar=bar, baseline=baseline):
         say(f"These lists changed after you saw a ranking. {HINDSIGHT}", "warning")
         return False
     return True if force or bar else None

@@ -15,9 +15,11 @@ from mcf.project.options import changed_options, from_options
 from mcf.project.project import Project
 from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, SelectorSettings, count_rounds
 from mcf.settings.selection import SelectorStudySettings
+from mcf.studies.baseline import require_baseline
 from mcf.studies.features import filter_scores
 from mcf.studies.splits import most_folds
 from mcf.ui.charts import chart
+from mcf.ui.compare import BASELINE, ask_comparison, chosen_baseline
 from mcf.ui.memo import once
 from mcf.ui.shapes import ask_shapes
 from mcf.ui.text import say
@@ -36,12 +38,13 @@ def asked_settings(project: Project) -> SelectorStudySettings:
     """The settings that the controls stand at."""
     folds = max(2, min(DEFAULT.folds, once(_most_folds, project.cohort)))
     settings = from_options(SelectorStudySettings, {"folds": folds} | project.controls.get("select", {}))
-    return replace(settings, preparation=project.preparation)
+    return replace(settings, preparation=project.preparation, baseline=chosen_baseline(project))
 
 
 def adopt(project: Project, settings: SelectorStudySettings) -> None:
     project.preparation = settings.preparation
-    project.controls["select"] = changed_options(replace(settings, preparation=Preparation())) | {
+    project.controls[BASELINE] = list(settings.baseline)
+    project.controls["select"] = changed_options(replace(settings, preparation=Preparation(), baseline=())) | {
         "folds": settings.folds
     }
 
@@ -63,6 +66,7 @@ def _ask(
 def ask_settings(workspace: Workspace) -> SelectorStudySettings:
     project = workspace.project
     require_features(cohort := project.cohort)
+    ask_comparison(project, scores=False)
     settings, (scores, table) = asked_settings(project), _scores(workspace)
     _ask_cutoff(project, settings.selection, len(table))
     kept = scores.kept(settings.selection.chi2_keep)
@@ -72,24 +76,28 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
         return table.assign(kept=table["rank"] <= kept)
 
     note = f"Keeps {kept:,} of {len(table):,} features. Each fold repeats this filter on its own patients."
-    chart(once(_cutoff_figure, cohort, project.preparation, kept), named, "chi-square", note)
+    chart(once(_cutoff_figure, cohort, project.preparation, settings.baseline, kept), named, "chi-square", note)
     about = (
         "How many of the weakest features SVM-RFE and MCF-RFE drop before refitting. A share is of those that remain."
     )
     label = "Dropped each round (RFE step)"
     _ask(project, st.select_slider, label, settings.selection, "step", options=STEPS, help=about)
     say(f"That is {count_rounds(kept, settings.selection.step):,} rounds of refitting.", "quiet")
+    if project.audit.lists_in_hindsight(cohort, baseline=settings.baseline):
+        say("The baseline changed after you saw a ranking, so these figures may be optimistic.", "warning")
     with st.expander("Preset, folds and rivals"):
         _ask_design(project, settings)
     return settings
 
 
 def _scores(workspace: Workspace) -> tuple[ChiSquareScores, pd.DataFrame]:
-    return once(filter_scores, workspace.project.cohort, workspace.project.preparation)
+    project = workspace.project
+    require_baseline(project.cohort, baseline := chosen_baseline(project), project.preparation)
+    return once(filter_scores, project.cohort, project.preparation, baseline)
 
 
-def _cutoff_figure(cohort: Cohort, preparation: Preparation, kept: int) -> go.Figure:
-    return chi_square_scores(once(filter_scores, cohort, preparation)[1], kept)
+def _cutoff_figure(cohort: Cohort, preparation: Preparation, baseline: tuple[str, ...], kept: int) -> go.Figure:
+    return chi_square_scores(once(filter_scores, cohort, preparation, baseline)[1], kept)
 
 
 def _ask_cutoff(project: Project, selection: SelectorSettings, features: int) -> None:

@@ -15,6 +15,7 @@ from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import counted, listed
 from mcf.views.common import preparation_text, selection_text, shortcuts_text
+from mcf.views.panel.added_value import ADDED_VALUE, added_value_methods, added_value_section
 from mcf.views.panel.model import model_section
 from mcf.views.panel.named import all_ratios, named_methods
 from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
@@ -41,6 +42,7 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         "features": study.features,
         "coefficients": study.model.coefficients,
         "odds_ratios": study.final.inference and all_ratios(study.model, study.final.inference),
+        "added_value": study.added_value if study.comparisons else None,
         "choices": study.choices,
         "subgroups": study.subgroups,
         "sites": study.sites and study.sites.summary,
@@ -57,7 +59,7 @@ def panel_report(study: PanelStudy) -> Report:
     return Report(
         title="A model of named predictors" if study.settings.predictors else "A prediction panel",
         verdict=study.model.performance.statement,
-        methods=_methods(study),
+        methods=(*_methods(study), *added_value_methods(study)),
         results=(*(section(study) for section in sections_of(study).values()), *check_sections(study)),
         described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
     )
@@ -178,9 +180,11 @@ def _model_section(study: PanelStudy) -> Section:
 
 
 def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]:
-    """Those of `SECTIONS` that this study has."""
+    """Those of `SECTIONS` that this study has. Whoever asked for a comparison sees it first."""
+    compared = any(len(found.pairs) > 1 for found in study.comparisons)
+    sections = {ADDED_VALUE: added_value_section, **SECTIONS} if compared else {**SECTIONS}
     return {
-        name: make for name, make in SECTIONS.items() if not (study.settings.predictors and make is _choice_section)
+        name: make for name, make in sections.items() if not (study.settings.predictors and make is _choice_section)
     }
 
 

@@ -1,0 +1,81 @@
+"""What a panel is compared with, fitted on the panel's own training rows: the baseline alone, and existing scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from mcf.arrays import Flags, Floats, Ints, dense
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.encoding import Encoded
+from mcf.cohort.preparation import Preparation, Prepared, fit_preparation
+from mcf.errors import InputError
+from mcf.models.linear import fit_linear
+from mcf.selectors import SelectorSettings
+from mcf.selectors.adjustment import SLIGHT_C
+from mcf.selectors.scaling import fit_scaling
+from mcf.stats.roc import settled
+from mcf.studies.baseline import features_of
+from mcf.studies.splits import Split, most_folds
+from mcf.tables.columns import require_columns
+
+LEAST_RISK = 1e-4
+
+
+def existing_scores(cohort: Cohort, names: Sequence[str], fewest: int) -> dict[str, Floats]:
+    """Each named column's features for the cohort's rows, whether or not it is in use. A gap is a row of NaN."""
+    if not names:
+        return {}
+    require_columns(pd.DataFrame(columns=list({*cohort.described, *cohort.columns})), list(names))
+    scores = {name: _values(cohort, name) for name in names}
+    for name, values in scores.items():
+        known = ~np.isnan(values[:, 0])
+        if most_folds(cohort.y[known], cohort.groups[known]) < fewest:
+            raise InputError(f"'{name}' has a value for under {fewest} patients of one class, too few to compare with.")
+        if (values[known] == values[known][0]).all():
+            raise InputError(f"'{name}' has the same value for every patient, so it is no score to compare with.")
+    return scores
+
+
+def _values(cohort: Cohort, name: str) -> Floats:
+    if name == cohort.question.outcome:
+        raise InputError(f"'{name}' is the outcome, so it is no score to compare with.")
+    source = Encoded(cohort.X, cohort.features) if name in cohort.columns else cohort.unused
+    if source is None or not len(places := np.flatnonzero(source.features["column"] == name)):
+        raise InputError(f"'{name}' is not read as a number or a category, so it is no score to compare with.")
+    values = dense(source.X[:, places])[slice(None) if name in cohort.columns else cohort.rows]
+    # A category of several levels marks a gap by having none of them.
+    return np.where(values.any(axis=1, keepdims=True), values, np.nan) if len(places) > 1 else values
+
+
+def baseline_scores(cohort: Cohort, split: Split, baseline: Sequence[str], prepared: Prepared) -> Floats:
+    """Its columns are prepared as the panel has them, so that a log or a curve is never counted as a gain."""
+    own = prepared.subset(np.flatnonzero(np.isin(prepared.columns, features_of(cohort, baseline))))
+    X = dense(own.apply(cohort.X))
+    return _log_odds(X[split.train], cohort.y[split.train], X[split.test])
+
+
+def calibrated_scores(values: Floats, y: Flags, split: Split) -> Floats:
+    """An existing score for the held-out rows, NaN where it is blank. Training rows give its direction and scale."""
+    known = ~np.isnan(values[:, 0])
+    train = np.flatnonzero(known & ~split.held_out)
+    if len(np.unique(y[train])) < 2:
+        return np.full(len(split.test), np.nan)
+    X = _straightened(values, train)
+    return np.where(known[split.test], _log_odds(X[train], y[train], X[split.test]), np.nan)
+
+
+def _straightened(values: Floats, train: Ints) -> Floats:
+    """A risk as log-odds, and a skewed score as its log. Neither turns the order of two patients round."""
+    if values.shape[1] == 1 and values[train].min() >= 0 and values[train].max() <= 1:
+        values = logit(values.clip(LEAST_RISK, 1 - LEAST_RISK))
+    prepared = fit_preparation(values[train], np.zeros(values.shape[1], np.int64), Preparation(shapes=True))
+    return dense(prepared.apply(values))
+
+
+def _log_odds(X: Floats, y: Flags, X_test: Floats) -> Floats:
+    """The fit for two classes."""
+    if X.shape[1] == 0:
+        return np.full(len(X_test), logit(y.mean()))
+    return settled(fit_linear(X, y, fit_scaling(X, SelectorSettings()), "logistic", SLIGHT_C).decision(X_test))

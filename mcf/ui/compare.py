@@ -1,0 +1,35 @@
+"""The optional "Compare with" control. The Selectors and Panel screens share one baseline."""
+
+import streamlit as st
+
+from mcf.project.project import Project
+from mcf.ui.widgets import column_options, remembered
+
+BASELINE, AGAINST = "baseline columns", "panel against"
+
+
+def chosen_baseline(project: Project) -> tuple[str, ...]:
+    """A column that has gone out of use drops out, as it does from the control."""
+    return tuple(sorted(name for name in project.controls.get(BASELINE, ()) if name in project.cohort.columns))
+
+
+def ask_comparison(project: Project, scores: bool = True) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The baseline, and the existing scores."""
+    cohort = project.cohort
+    against: tuple[str, ...] = ()
+    with st.expander("Compare with", expanded=any(project.controls.get(key) for key in (BASELINE, AGAINST))):
+        about = "The baseline, such as age and sex. It is in every model, and you see what the other columns add to it."
+        baseline = ask_columns(project, "What you know anyway", BASELINE, cohort.columns, about)
+        project.audit.note_lists(baseline=baseline)
+        if scores:
+            unused = [] if cohort.unused is None else cohort.unused.features["column"].unique()
+            about = "A score or risk in use today. It is a rival to the panel, and never part of it."
+            against = ask_columns(project, "An existing score", AGAINST, sorted([*cohort.columns, *unused]), about)
+    return baseline, against
+
+
+def ask_columns(project: Project, label: str, key: str, columns: list[str], about: str) -> tuple[str, ...]:
+    options = column_options(columns, project.controls.get(key, ()))
+    return tuple(
+        sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
+    )

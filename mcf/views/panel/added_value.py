@@ -1,0 +1,88 @@
+"""What a panel adds to the baseline, and how it does against existing scores."""
+
+import numpy as np
+import pandas as pd
+
+from mcf.figures.added_value import paired_decisions, paired_roc
+from mcf.stats.intervals import Estimate
+from mcf.studies.added_value import Comparison
+from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.study import PanelStudy
+from mcf.tables.wording import listed
+from mcf.views.panel.tables import marked
+from mcf.views.sections import Chart, Section, Table
+
+ADDED_VALUE = "Added value"
+NOTE = (
+    "Both are scored on the same held-out patients, so judge by the difference, not by whether two intervals overlap. "
+    "A higher AUC is better, and so is a lower Brier score."
+)
+
+
+def added_value_section(study: PanelStudy) -> Section:
+    """Its sentences are in the headline."""
+    comparisons = [found for found in study.comparisons if len(found.pairs) > 1]
+    shown = pd.DataFrame([row for found in comparisons for row in _rows(found)])
+    caption = marked("Paired differences, with 95% intervals" if study.auc.honest else "Paired differences", study.auc)
+    charts = [chart for at, found in enumerate(comparisons, 1) for chart in _charts(study, found, at)]
+    return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, NOTE), *charts), "23a")
+
+
+def added_value_methods(study: PanelStudy) -> tuple[str, ...]:
+    settings, said = study.settings, []
+    if settings.baseline:
+        said.append(
+            f"The baseline ({listed(settings.baseline, 40)}) was in every model, all but unpenalised. Any ranking was "
+            "of what it left unexplained in the training patients. It was also fitted alone, on the same folds."
+        )
+    if settings.against:
+        said.append(
+            f"Existing scores ({listed(settings.against, 40)}) were never features. A logistic regression on each "
+            "fold's training patients gave each its direction and its risks. Patients without the score were left out "
+            "of that comparison on both sides, as were folds that then had only one class."
+        )
+    paired = "Differences in AUC and Brier score are means of the paired differences in the folds."
+    return (" ".join([*said, paired]),) if said else ()
+
+
+def _rows(found: Comparison) -> list[dict[str, object]]:
+    measures = found.measures
+    return [
+        {
+            "Compared with": found.against,
+            "Patients": found.patients,
+            "Measure": label,
+            "Without the panel": f"{measures[f'against_{name}'].value:.3f}",
+            "Panel": f"{measures[name].value:.3f}",
+            "Difference": _signed(measures[difference]),
+        }
+        for label, name, difference in (("AUC", "auc", "difference"), ("Brier score", "brier", "brier_difference"))
+    ]
+
+
+def _signed(found: Estimate) -> str:
+    return f"{found.value:+.3f}" + (f" ({found.low:+.3f} to {found.high:+.3f})" if found.has_interval else "")
+
+
+def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:
+    name, roc, benefit = found.against, found.roc, _decision_curves(study, found)
+    aucs = float(found.measures["auc"].value), float(found.measures["against_auc"].value)
+    titles = [marked(f"{kind}: the panel and {name}", study.auc) for kind in ("ROC curves", "Decision curves")]
+    useful = (
+        f"The highest line is the best choice at that risk. This is at a prevalence of {study.model.prevalence:.1%}."
+    )
+    return [
+        Chart(f"added-roc-{number}", titles[0], paired_roc(roc, name, aucs), roc, "The gap between them is the gain."),
+        Chart(f"added-decision-curve-{number}", titles[1], paired_decisions(benefit, name), benefit, useful),
+    ]
+
+
+def _decision_curves(study: PanelStudy, found: Comparison) -> pd.DataFrame:
+    """From one repeat, so that each patient counts once. Each model is moved from the prevalence that it learnt."""
+    pairs = [pair for pair in found.pairs if pair.repeat == found.pairs[0].repeat]
+    y, scores = np.concatenate([pair.y for pair in pairs]), np.hstack([pair.scores for pair in pairs])
+    own, rival = (
+        Risks(y, row, row > 0, float(learnt)).at_prevalence(study.model.prevalence).decision_curve
+        for row, learnt in zip(scores, (study.cohort.y.mean(), y.mean()), strict=True)
+    )
+    return own.assign(against=rival["panel"])

@@ -19,7 +19,7 @@ _HOMES = {
     "simulate": "mcf.api",
     "fit_panel": "mcf.api",
     "load_model": "mcf.models.panel_file",
-    "validate_panel": "mcf.studies.panel.external",
+    "validate_panel": "mcf.api",
     **dict.fromkeys(["ChiSquare", "AWSVM", "AWLR", "AWDT", "SVMRFE", "MCFRFE"], "mcf.selectors.estimators"),
 }
 __all__ = list(_HOMES)

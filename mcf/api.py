@@ -10,23 +10,27 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.leaks import GAP_COUNT, QUERIED_CODES
 from mcf.errors import InputError
 from mcf.execution.cluster import choose_executor
 from mcf.execution.runner import finish
 from mcf.fields import nested, options_of, require_known
-from mcf.project.loading import load
-from mcf.project.options import from_options
+from mcf.models.panel import PanelModel
+from mcf.project.loading import file_digests, load
+from mcf.project.options import changed_options, from_options
 from mcf.project.provenance import Provenance
 from mcf.project.reading import read_example, read_source
+from mcf.project.reproduce import predict_line
 from mcf.project.source import DATA_FRAME, Source
 from mcf.report.destination import Destination
 from mcf.settings.commands import COMMANDS, READING
 from mcf.settings.question import Question
 from mcf.settings.server import Computing
 from mcf.studies.imbalance.study import ImbalanceStudy
+from mcf.studies.panel import external
 from mcf.studies.panel.study import PanelStudy
+from mcf.studies.panel.validation import Validation
 from mcf.studies.registry import STUDIES
 from mcf.studies.selectors import SelectorStudy
 from mcf.studies.simulation import Simulation
@@ -100,6 +104,35 @@ def fit_panel(table: Table, outcome: str, positive: object = None, **options: An
     p-values. They count as prespecified unless `prespecified=False`. `reference` may map columns to levels.
     """
     return _study("fit", options | {"outcome": outcome, "positive": positive}, table)
+
+
+def validate_panel(
+    model: PanelModel,
+    table: Table,
+    question: Question | None = None,
+    trained_on: Cohort | None = None,
+    training_table: pd.DataFrame | None = None,
+    *,
+    report: str | os.PathLike[str] | None = None,
+) -> Validation:
+    """Test a model, unchanged, on a second cohort. The outcome is found as in training, unless `question` is given.
+
+    The result has `summary`, `calibration`, `decision_curve`, `cohorts`, `verdict()` and `recalibrated()`. Given the
+    study's cohort as `trained_on`, and its `training_table`, training patients are left out. `report` is a folder.
+    """
+    from mcf.report.scoring import Scored, reading_notes, report_folder
+
+    source = _source(table, {})
+    folder = None if report is None else report_folder(os.fspath(report), source.files)
+    if isinstance(table, pd.DataFrame):
+        reading = Reading(table, "the second cohort", "The table was given in Python.")
+    else:
+        reading = read_source(source, known=model.columns)
+    found = external.validate_panel(model, reading.table, question, trained_on, training_table, reading.name)
+    if folder:
+        command = predict_line("model.json", source, changed_options(question) if question else {})
+        Scored.validated(found, reading_notes(reading), file_digests(source.files), command).write(folder)
+    return found
 
 
 def example(key: str) -> pd.DataFrame:

@@ -2,6 +2,7 @@ import streamlit as st
 
 from mcf.ui.data.checks import show_findings, show_overview
 from mcf.ui.data.columns import show_columns
+from mcf.ui.data.holdout import offer_holdout
 from mcf.ui.data.opening import offer_tables
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
@@ -35,4 +36,5 @@ with refusals():
 show_findings(workspace, workspace.project.dataset)
 show_columns(workspace, workspace.project.dataset)
 offer_preparation(workspace)
+offer_holdout(workspace.project, workspace.project.dataset)
 show_overview(workspace, workspace.project.dataset)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,39 +11,77 @@ from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
+from mcf.project.loading import file_digests
 from mcf.project.reading import read_source
+from mcf.project.reproduce import predict_line
 from mcf.project.source import Source
 from mcf.report.destination import require_apart, writable
 from mcf.report.files import csv_bytes
+from mcf.report.scoring import FILES, Scored, reading_notes, report_folder
 from mcf.saving import write_files
 from mcf.studies.panel.external import model_question, validate_panel
+from mcf.studies.panel.side_by_side import side_by_side
+from mcf.studies.panel.validation import Validation
 from mcf.views.panel.model import headline, model_text, risk_table
-from mcf.views.panel.performance import validation_section
+from mcf.views.panel.validation import scoring_report, validation_section
 from mcf.views.text import as_text
+
+ASKED = ("outcome", "positive", "negative", "group")
 
 
 def predict(options: Mapping[str, Any]) -> None:
-    out, model = writable(options["out"]), load_model(options["model"]).at_prevalence(options.get("prevalence"))
-    require_apart([out], [options["model"], *Source.from_options(options).files])
-    reading = read_source(Source.from_options(options), known=model.columns)
-    patients, validation = model.read(reading.table), _validation(model, reading.table, options)
-    write_files({out: csv_bytes(risk_table(model, reading.table, patients))})
+    source, model = Source.from_options(options), load_model(options["model"]).at_prevalence(options.get("prevalence"))
+    inputs = [options["model"], *source.files]
+    out, new_model, folder = _destinations(options, inputs)
+    reading = read_source(source, known=model.columns)
+    patients, (found, why_not) = model.read(reading.table), _validation(model, reading.table, reading.name, options)
+    risks, wrote = risk_table(model, reading.table, patients), [f"the risks to {out}"]
+    files = {out: csv_bytes(risks)}
+    if found and new_model:
+        files[new_model] = found.recalibrated().to_json()
+        wrote.append(f"the recalibrated model to {new_model}")
+    write_files(files)
+    if folder:
+        given = {name: options[name] for name in ("prevalence", *ASKED) if name in options}
+        origin = reading_notes(reading), file_digests(inputs), predict_line(options["model"], source, given)
+        if found:
+            Scored.validated(found, *origin).write(folder)
+        else:
+            # The reason may cite cells.
+            why = "The outcomes could not be used." if why_not else "The table has no outcomes."
+            report = scoring_report(model, reading.name, risks, side_by_side(model, patients.X, None), why)
+            Scored(report, [*origin[0], *(finding.public for finding in patients.findings)], *origin[1:]).write(folder)
+        wrote.append(f"the report to {folder}")
     say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*reading.findings, *patients.findings], most=None)
-    say("\n".join([*validation, f"Wrote the risks to {out}."]))
+    if found or why_not:
+        say(as_text(validation_section(found, with_doubts=False).blocks) if found else f"Not validated. {why_not}")
+    say(f"Wrote {', and '.join(wrote)}.")
 
 
-def _validation(model: PanelModel, table: pd.DataFrame, options: Mapping[str, Any]) -> list[str]:
-    """An outcome that merely stands in the table is no reason to withhold the risks, if it cannot be used."""
-    given = {name: options[name] for name in ("outcome", "positive", "negative") if name in options}
-    trained = model_question(model, table)
+def _destinations(options: Mapping[str, Any], inputs: list[str]) -> tuple[Path, Path | None, Path | None]:
+    """Where the risks, a recalibrated model and the report go."""
+    out, model = writable(options["out"]), writable(options["recalibrate"]) if "recalibrate" in options else None
+    folder = report_folder(options["report"], inputs) if "report" in options else None
+    paths = list(filter(None, [out, model, *([folder, *(folder / name for name in FILES)] if folder else [])]))
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("The risks, the recalibrated model and the report's files each need a path of their own.")
+    require_apart(paths, inputs)
+    return out, model, folder
+
+
+def _validation(
+    model: PanelModel, table: pd.DataFrame, name: str, options: Mapping[str, Any]
+) -> tuple[Validation | None, str]:
+    """An outcome that merely stands in the table is no reason to withhold the risks: if unusable, this says why."""
+    given = {option: options[option] for option in ASKED if option in options}
+    trained, needed = model_question(model, table), bool(given) or "recalibrate" in options
     question = replace(replace(trained, negative=()) if "positive" in given else trained, **given)
-    if not given and question.outcome not in table.columns:
-        return []
+    if not needed and question.outcome not in table.columns:
+        return None, ""
     try:
-        found = validate_panel(model, table, question)
+        return validate_panel(model, table, question, source=name), ""
     except InputError as error:
-        if given:
+        if needed:
             raise
-        return [f"Not validated. {error}"]
-    return [as_text(validation_section(found).blocks)]
+        return None, str(error)

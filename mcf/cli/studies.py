@@ -63,6 +63,8 @@ def _same_input(used: Input, source: Source) -> Provenance:
             )
         say("The files are unchanged, but this version of mcf reads other values from them, so the numbers may differ.")
         say(found)
+    elif used.question.sets_aside and sorted(provenance.sha256.values()) != sorted(used.sha256.values()):
+        say("The development rows are as recorded, but the file is not, so the rows set aside may differ.")
     return (
         replace(provenance, cohort=provenance.cohort.in_file_order(), file_order=True)
         if used.file_order

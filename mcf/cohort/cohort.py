@@ -12,6 +12,7 @@ import pandas as pd
 from mcf.arrays import Flags, Ints, Matrix, count_where
 from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
+from mcf.cohort.holdout import development
 from mcf.cohort.kinds import LABEL_CODES, Kinds, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
@@ -118,13 +119,15 @@ def pose(table: pd.DataFrame, question: Question) -> tuple[dict[str, Column], Qu
 def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     table, read = read_frame(table)
     columns, question, outcome = pose(table, question)
-    kinds = sort_columns(table, question)
+    # Whatever is learnt comes from `own`. The cohort counts its rows in the whole table.
+    own, outcome, places = development(table, question, outcome)
+    kinds = sort_columns(own, question)
     numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
-    encoded = encode(table, outcome.rows, numbers, categories)
-    patients = find_patients(table, outcome, encoded, kinds, question)
+    encoded = encode(own, outcome.rows, numbers, categories)
+    patients = find_patients(own, outcome, encoded, kinds, question)
     constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
     encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
-    leaks = find_leaks(table, outcome, encoded, patients.groups, question)
+    leaks = find_leaks(own, outcome, encoded, patients.groups, question)
     encoded = encoded.without([finding.column for finding in leaks if finding.code in LEFT_OUT_CODES])
     labels = [found for found in kinds.labels if question.offers(str(found.column)) and found.column != patients.column]
     order = canonical_order(encoded.X, outcome.y, patients.groups)
@@ -143,7 +146,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         X=encoded.X[order],
         y=outcome.y[order],
         features=_labelled(encoded.features, columns),
-        rows=outcome.rows[order],
+        rows=places[outcome.rows[order]],
         groups=pd.factorize(patients.groups[order])[0],
         patients=pd.factorize(patients.numbers[order])[0],
         question=asked,

@@ -80,9 +80,11 @@ def _describe(values: Floats, binary: bool) -> str:
 
 
 def quartiles(known: Floats) -> str:
-    low, middle, high = (
-        f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}" for value in np.percentile(known, [25, 50, 75])
-    )
+    return written_quartiles(*np.percentile(known, [25, 50, 75]))
+
+
+def written_quartiles(*three: float) -> str:
+    low, middle, high = (f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}" for value in three)
     return f"{middle} ({low} to {high})"
 
 

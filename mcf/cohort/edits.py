@@ -23,6 +23,8 @@ def fitted_to(question: Question, table: pd.DataFrame) -> Question:
         name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
     }
     question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
+    if question.validate_by not in table:
+        question = question.undivided()
     if question.outcome in table:
         return question
     suggested = suggest_outcome(table)

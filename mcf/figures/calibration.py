@@ -19,6 +19,19 @@ def calibration_plot(curve: pd.DataFrame) -> go.Figure:
     return against_ideal([risk_line(curve, "", BLUE) | {"showlegend": False}], curve, 340)
 
 
+def smooth_calibration_plot(curve: pd.DataFrame, bands: pd.DataFrame) -> go.Figure:
+    """A smooth curve in its band, with a dot for each band of risk."""
+    edge = {"type": "scatter", "mode": "lines", "x": curve["predicted"], "line": {"width": 0}, "hoverinfo": "skip"}
+    traces = [
+        edge | {"y": curve["observed_low"]},
+        edge | {"y": curve["observed_high"], "fill": "tonexty", "fillcolor": "rgba(28,127,191,0.18)"},
+        risk_line(curve, "", BLUE) | {"mode": "lines"},
+        risk_line(bands, "", BLUE) | {"mode": "markers"},
+    ]
+    extent = pd.concat([bands, curve.assign(observed=curve["observed_high"])])
+    return against_ideal([trace | {"showlegend": False} for trace in traces], extent, 340)
+
+
 def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
     """A curve for each method. The axes hold all of `extent`, so that neighbouring figures can be compared."""
     lines = [

@@ -16,6 +16,7 @@ from mcf.models.panel_columns import NewPatients, Term, read_patients
 from mcf.models.panel_formula import written_formula
 from mcf.models.panel_inference import Inference
 from mcf.models.panel_ratios import ratio_table, term_table
+from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
 from mcf.tables.column import Column
 
@@ -83,6 +84,8 @@ class PanelModel:
     performance: Performance
     # Only a model of named predictors has it.
     inference: Inference | None = None
+    # Oldest first. A recalibrated model has no AUC in its `performance`.
+    recalibrations: tuple[Recalibration, ...] = ()
 
     def at_prevalence(self, prevalence: float | None) -> "PanelModel":
         """The model for a population with this share of events. It ranks and flags the same patients."""

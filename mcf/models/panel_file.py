@@ -77,7 +77,12 @@ def _check(model: PanelModel) -> None:
         _require(len(set(column.levels)) == len(column.levels), f"{column.name!r} has a level twice")
         _require(column.part in (0, 1) and column.decimal in (".", ","), f"{column.name!r} has a wrong part or decimal")
     _require(_has_matching_effects(model), "its odds ratios and its terms do not match")
-    _require(_is_one_figure(model.performance), "it must have either an auc within its interval, or an optimistic_auc")
+    stated = model.performance
+    if model.recalibrations:
+        _require(stated.auc is None and stated.optimistic_auc is None, "a recalibrated model has no auc")
+        _require(all(0 < own.events < own.rows for own in model.recalibrations), "a recalibration needs both classes")
+    else:
+        _require(_is_one_figure(stated), "it must have either an auc within its interval, or an optimistic_auc")
 
 
 def _is_finite(value: object) -> bool:

@@ -4,10 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mcf.cohort.cohort import Cohort
+from mcf.cohort.holdout import rule
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.project.runs import RunKey
 
 MOST_TRIED = 10_000
+
+
+def _holdout(cohort: Cohort) -> str:
+    return rule(cohort.question) if cohort.question.sets_aside else ""
 
 
 @dataclass
@@ -18,6 +23,8 @@ class OutcomeAudit:
     lists: dict[str, list[str]] = field(default_factory=dict)
     queried: list[str] = field(default_factory=list)
     tried: dict[str, list[str]] = field(default_factory=dict)
+    # Which rows were set aside when each ranking was seen, with "" for none.
+    holdouts: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -42,6 +49,11 @@ class Audit:
     def note_ranking(self, cohort: Cohort) -> None:
         if (record := self._of(cohort.question.outcome)).columns is None:
             record.columns, record.lists = sorted(cohort.columns), dict(self.lists)
+        record.holdouts = sorted({*record.holdouts, _holdout(cohort)})
+
+    def saw_other_rows(self, cohort: Cohort) -> bool:
+        """Whether a ranking was seen while other rows than this cohort's, or none, were set aside."""
+        return bool(set(self._of(cohort.question.outcome).holdouts) - {_holdout(cohort)})
 
     def saw_ranking(self, cohort: Cohort) -> bool:
         return self._of(cohort.question.outcome).columns is not None
@@ -96,6 +108,7 @@ class Audit:
             if record.columns is None:
                 record.columns, record.lists = theirs.columns, theirs.lists
             record.queried = sorted({*record.queried, *theirs.queried})
+            record.holdouts = sorted({*record.holdouts, *theirs.holdouts})
             for study, tried in theirs.tried.items():
                 record.tried[study] = list(dict.fromkeys([*record.tried.get(study, []), *tried]))
 

@@ -1,6 +1,7 @@
 """From a command's options to a cohort."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from mcf.cohort.cohort import build_cohort
@@ -13,8 +14,11 @@ from mcf.project.source import Source
 def load(source: Source, question: Question) -> Provenance:
     reading = read_source(source)
     cohort = build_cohort(reading.table, question)
-    digests = {name: _digest(name) for name in source.files}
-    return Provenance(cohort, source, digests, reading.description, reading.findings)
+    return Provenance(cohort, source, file_digests(source.files), reading.description, reading.findings)
+
+
+def file_digests(names: Iterable[str]) -> dict[str, str]:
+    return {name: _digest(name) for name in names}
 
 
 def _digest(name: str) -> str:

@@ -71,10 +71,14 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
+def software() -> dict[str, str]:
     versions = {"mcf": __version__, "python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     versions["xgboost"] = version("xgboost" if platform.system() == "Darwin" else "xgboost-cpu")
-    return RunRecord(FORMAT_VERSION, command, settings.seed, asdict(settings), used, versions)
+    return versions
+
+
+def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:
+    return RunRecord(FORMAT_VERSION, command, settings.seed, asdict(settings), used, software())
 
 
 def read_record(content: bytes) -> RunRecord:

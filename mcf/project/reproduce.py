@@ -22,6 +22,12 @@ def command_line(command: str, settings: Any, used: Input | None, out: str = "re
     return f"{_command('events', source.to_options(), source.table)}\n{study}"
 
 
+def predict_line(model: str, source: Source, options: dict[str, Any]) -> str:
+    options = {"model": model} | source.to_options() | options | {"report": "validation"}
+    known = {*COMMANDS["predict"].arguments, *COMMANDS["predict"].options}
+    return _command("predict", {name: value for name, value in options.items() if name in known}, "risks.csv")
+
+
 def _command(command: str, options: dict[str, Any], out: str) -> str:
     takes = COMMANDS[command]
     files = [

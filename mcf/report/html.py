@@ -7,7 +7,6 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from mcf.project.record import RunRecord
 from mcf.views.sections import Chart, Report, Section, Text, Verbatim, cell_text
 
 # Neither a logo nor a sharing button: both lead to another host.
@@ -21,14 +20,14 @@ _GRID = {"gridcolor": "#E6E8EB", "linecolor": "#B8BCC2"}
 _PAPER = {"layout": {"xaxis": _GRID, "yaxis": _GRID, "font": {"family": "system-ui, sans-serif"}}}
 
 
-def render(report: Report, sections: Sequence[Section], record: RunRecord, command: str) -> bytes:
+def render(report: Report, sections: Sequence[Section]) -> bytes:
     environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
     environment.filters |= {"chart": _chart, "cell": cell_text}
     environment.tests["instance"] = isinstance
     environment.globals |= {"Text": Text, "Verbatim": Verbatim, "Chart": Chart}
     template = environment.get_template("report.html.jinja")
     plotly = Markup(get_plotlyjs())
-    return template.render(report=report, sections=sections, record=record, command=command, plotly=plotly).encode()
+    return template.render(report=report, sections=sections, plotly=plotly).encode()
 
 
 def _chart(figure: go.Figure) -> Markup:

@@ -12,6 +12,7 @@ from mcf.project.record import RunRecord, new_record
 from mcf.project.reproduce import command_line, python_lines
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
+from mcf.report.reproducing import reproducing
 from mcf.studies.registry import StudyKind
 from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
@@ -99,7 +100,9 @@ class Run:
         sections = [methods, *report.results, *self.appended]
         if self.provenance:
             sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]
-        return render(report, sections, self.record, self.command)
+        sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
+        # TRIPOD is for studies of patients.
+        return render(report, sections if self.provenance else [replace(each, tripod="") for each in sections])
 
 
 def tried_by_hand(count: int) -> tuple[str, ...]:

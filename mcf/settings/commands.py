@@ -32,6 +32,7 @@ class Inspection(Settings):
 class Scoring(Settings):
     out: str = setting(MISSING, "gets a row for each row of the table", "RISKS.csv")
     prevalence: float | None = prevalence_setting(unset="the model's")
+    report: str | None = setting(None, "a folder for a report that holds no patient's row", "DIR")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Validation(Settings):
     outcome: str | None = setting(None, "the column with the outcome", "COLUMN")
     positive: tuple[str, ...] = setting((), "the class that the model detects", "VALUE")
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE")
+    group: str | None = setting(None, "the patient column, if patients have several rows", "COLUMN")
+    recalibrate: str | None = setting(None, "save a model with the intercept and slope of this table", "NEW.json")
 
 
 @dataclass(frozen=True)

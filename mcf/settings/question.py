@@ -1,6 +1,6 @@
 """What the user asks of a table, and how its values are prepared."""
 
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, replace
 from functools import cached_property
 
 from mcf.fields import Settings, options_of, setting
@@ -27,11 +27,22 @@ class Question(Settings):
     categories: tuple[str, ...] = setting((), "treat this column as a category", "COLUMN")
     only: tuple[str, ...] = setting((), "use these columns and no others", "COLUMN", several=True)
     known: tuple[str, ...] = setting((), "queried, but known at prediction time", "COLUMN", several=True)
+    validate_by: str | None = setting(None, "a site or date column that sets rows aside for validation", "COLUMN")
+    validate_on: tuple[str, ...] = setting((), "set aside the rows with this value in that column", "VALUE")
+    validate_from: str | None = setting(None, "or those from this date (2021-06-30) or number on", "START")
+
+    @property
+    def sets_aside(self) -> bool:
+        return bool(self.validate_by or self.validate_on or self.validate_from)
+
+    def undivided(self) -> "Question":
+        """The same question of every row."""
+        return replace(self, validate_by=None, validate_on=(), validate_from=None)
 
     def offers(self, column: str) -> bool:
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
-        return column not in dropped and (not only or column in only)
+        return column != self.validate_by and column not in dropped and (not only or column in only)
 
     @cached_property
     def _sets(self) -> tuple[frozenset[str], frozenset[str]]:

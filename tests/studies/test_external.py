@@ -42,13 +42,13 @@ def test_the_training_cohort_is_refused_in_any_order(study):
         mcf.validate_panel(study.model, cohort(0).iloc[::-1])
 
 
-def test_training_rows_repeat_visits_and_blank_outcomes_are_left_out(study):
+def test_training_rows_and_blank_outcomes_are_left_out(study):
     new = cohort(1)
-    extras = [cohort(0).head(30), new.head(7).assign(a=0.0), cohort(2).head(5).assign(status=None)]
+    extras = [cohort(0).head(30), cohort(2).head(5).assign(status=None)]
     found = mcf.validate_panel(study.model, pd.concat([new, *extras]), trained_on=study.cohort)
     assert found.summary.equals(mcf.validate_panel(study.model, new).summary)
     assert "In 120 other patients" in found.verdict() and "30 patients also" in found.left_out[1].message
-    assert [own.message.split()[0] for own in found.left_out] == ["5", "30", "7"]
+    assert [own.message.split()[0] for own in found.left_out] == ["5", "30"]
 
 
 def test_without_the_cohort_that_made_the_model_nobody_is_called_another_patient(study):
@@ -85,3 +85,41 @@ def test_a_few_small_integers_identify_nobody_but_with_many_categories_they_do()
     assert len(found.held_out.y) == 400 and "cannot tell" in found.verdict()
     found = mcf.validate_panel(study.model, pd.concat([coarse(1), coarse(0).head(99)]), trained_on=study.cohort)
     assert "In 400 other patients" in found.verdict()
+
+
+def test_a_patient_s_repeated_rows_all_count_but_narrow_no_interval(study):
+    once, thrice = (mcf.validate_panel(study.model, pd.concat([cohort(1)] * times)) for times in (1, 3))
+    assert "In 120 patients in 360 rows" in thrice.verdict()
+    for name in ("auc", "sensitivity", "ppv", "brier", "observed_expected"):
+        assert thrice.measures[name].low == pytest.approx(once.measures[name].low, abs=0.003)
+
+
+def test_a_recalibrated_model_fits_its_patients_flags_the_same_and_claims_no_figure(study, tmp_path):
+    table = cohort(1, 300).assign(a=lambda own: 2 * own["a"] + 1)
+    found = mcf.validate_panel(study.model, table)
+    assert found.measures["calibration_slope"].high < 1
+    found.recalibrated().save(tmp_path / "new.json")
+    model = mcf.load_model(tmp_path / "new.json")
+    old, new, ill = study.model.predict(table), model.predict(table), table["status"] == "case"
+    # The two score equations of a logistic fit.
+    assert (ill - new["risk"]).sum() == pytest.approx(0, abs=1e-4)
+    assert (ill - new["risk"]) @ np.log(old["risk"] / (1 - old["risk"])) == pytest.approx(0, abs=1e-4)
+    assert new["flagged"].equals(old["flagged"])
+    assert model.performance.auc is model.performance.optimistic_auc is None
+    assert "recalibrated on the second cohort (300 patients" in model.performance.statement
+    with pytest.raises(mcf.InputError, match="recalibrated on these patients"):
+        mcf.validate_panel(model, table.iloc[::-1])
+    with pytest.raises(mcf.InputError, match="higher risks do not go with more events"):
+        mcf.validate_panel(study.model, table, Question("status", "control")).recalibrated()
+
+
+def test_the_cohorts_stand_side_by_side_with_or_without_the_training_rows(study):
+    old, new = cohort(0)["a"], cohort(1)["a"] + 1
+    table = cohort(1).assign(a=new)
+    row = mcf.validate_panel(study.model, table, None, study.cohort).cohorts.set_index("feature").loc["a"]
+    assert row["development"].startswith(f"{old.median():.3g} (")
+    expected = (new.mean() - old.mean()) / np.sqrt((new.var() + old.var()) / 2)
+    assert row["standardised_difference"] == pytest.approx(expected, abs=0.005)
+    row = mcf.validate_panel(study.model, table).cohorts.set_index("feature").loc["a"]
+    assert row["development"].startswith(f"about {old.median():.2g} (")
+    assert row["validation"].startswith(f"{new.median():.3g} (")

@@ -1,85 +1,26 @@
-"""A saved panel tested, unchanged, on a second cohort."""
+"""A saved panel tested, unchanged, on a second cohort or on the rows that were set aside."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.holdout import rule, sides
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients, cohort_digest
-from mcf.stats.delong import delong_interval
-from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, roc_on_grid, settled
-from mcf.stats.score_intervals import share_score_interval
-from mcf.studies.panel.overlap import Overlap, find_overlap, made
-from mcf.studies.panel.risks import Risks, one_row
+from mcf.stats.roc import settled
+from mcf.studies.panel.overlap import Overlap, find_overlap, made, panel_values
+from mcf.studies.panel.risks import Risks
+from mcf.studies.panel.validation import Validation
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
+from mcf.tables.data_frames import read_frame
 from mcf.tables.wording import counted
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Validation:
-    """`classes` names the positive and the negative. `prevalence` is the one that the model's risks assume."""
-
-    held_out: Risks
-    classes: tuple[str, str]
-    prevalence: float
-    left_out: tuple[Finding, ...]
-    # Doubts about the panel's values.
-    findings: tuple[Finding, ...]
-    # How many of these patients may have been in training, or None without the training cohort to compare with.
-    doubtful: int | None
-
-    @cached_property
-    def auc(self) -> Estimate:
-        return delong_interval(self.held_out.y, self.held_out.log_odds)
-
-    @cached_property
-    def measures(self) -> dict[str, Estimate]:
-        """The AUC with DeLong's interval, calls at the model's threshold with Wilson's, and calibration."""
-        y, found = self.held_out.y, {"auc": self.auc}
-        for name, members in (("sensitivity", y), ("specificity", ~y)):
-            found[name] = share_score_interval(np.mean((self.held_out.flagged == y)[members]), members.sum())
-        return found | self.held_out.calibration_measures
-
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        return one_row(
-            {name: self.held_out.counts[name] for name in ("patients", "events", "mean_risk")}, self.measures
-        )
-
-    @cached_property
-    def roc(self) -> pd.DataFrame:
-        sensitivity = roc_on_grid(self.held_out.y, self.held_out.log_odds)
-        return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": sensitivity})
-
-    def verdict(self) -> str:
-        y, found = self.held_out.y, self.auc
-        chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
-        who = "other patients" if self.doubtful == 0 else "patients"
-        return (
-            f"In {len(y):,} {who}, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
-            f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}.{self._caveat}"
-        )
-
-    @property
-    def _caveat(self) -> str:
-        flatters = "Any who were make this figure too high."
-        if self.doubtful is None:
-            return f" Without the training table, mcf cannot tell whether these patients were in training. {flatters}"
-        if self.doubtful:
-            return (
-                f" For {self.doubtful:,} of them, mcf cannot tell whether they were in training: a training patient "
-                f"has the same ID or values, but so might a stranger. {flatters}"
-            )
-        return ""
 
 
 def model_question(model: PanelModel, table: pd.DataFrame) -> Question:
@@ -99,6 +40,7 @@ def validate_panel(
     question: Question | None = None,
     trained_on: Cohort | None = None,
     training_table: pd.DataFrame | None = None,
+    source: str = "the second cohort",
 ) -> Validation:
     """The outcome is found as in training, unless `question` says otherwise.
 
@@ -110,25 +52,60 @@ def validate_panel(
     require_columns(table, [question.outcome])
     outcome = resolve_outcome(table, question)
     table = table.iloc[outcome.rows]
-    new, overlap = model.read(table), None
+    new, overlap, trained_X = model.read(table), None, None
     if trained_on is not None and made(trained_on, model):
-        overlap = find_overlap(model, table, trained_on, training_table)
+        overlap, trained_X = find_overlap(model, table, trained_on, training_table), panel_values(trained_on, model)
     patients = _patients(model, table, new, outcome, question)
     seen, doubtful = _whole_patients(overlap, patients)
     if seen.all() or cohort_digest(new.X) == model.training.digest:
         raise InputError("These are the patients that the panel was made from, so they cannot test it. Use others.")
-    # DeLong's interval takes rows to be independent, so each patient gives one.
-    kept = np.flatnonzero(~seen & ~pd.Series(patients).duplicated().to_numpy())
-    y, log_odds = outcome.y[kept], settled(model.log_odds(new.X[kept]))
-    if min(y.sum(), (~y).sum()) < 2:
-        raise InputError("A validation needs at least two new patients of each class. Add patients.")
+    found = _tested(model, source, new, outcome, patients, seen)
+    doubts = None if overlap is None else len(np.unique(patients[doubtful & ~seen]))
+    return replace(found, trained_X=trained_X, doubtful=doubts)
+
+
+def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame) -> Validation:
+    """In the rows that the cohort's question set aside from `table`.
+
+    Whatever would stay on one side of a fold stays on one side here: a patient who helped to make the panel does not
+    test it with other rows.
+    """
+    table, question = read_frame(table)[0], cohort.question
+    whole = build_cohort(table, replace(question.undivided(), drop=(*question.drop, str(question.validate_by))))
+    aside = sides(table, question)[1][whole.rows]
+    seen = np.isin(whole.groups, whole.groups[np.isin(whole.rows, cohort.rows)])[aside]
+    outcome = Outcome(whole.rows[aside], whole.y[aside], whole.positive, whole.negative, {}, *whole.classes)
+    new, source = model.read(table.iloc[outcome.rows]), f"the rows where {rule(question)}"
+    found = _tested(model, source, new, outcome, whole.patients[aside], seen)
+    caveats = found.caveats
+    if (tried := model.performance.settings_tried) > 1:
+        caveats += (f"{tried} settings were tried. If these patients helped to choose one, this figure is too high.",)
+    return replace(found, trained_X=panel_values(cohort, model), doubtful=0, caveats=caveats)
+
+
+def _tested(
+    model: PanelModel, source: str, new: NewPatients, outcome: Outcome, patients: Ints, seen: Flags
+) -> Validation:
+    """On every row but those `seen` in training."""
+    X, y, digest = new.X[~seen], outcome.y[~seen], cohort_digest(new.X)
+    left_out = _left_out(outcome, patients, seen)
+    if min(len(np.unique(patients[~seen][own])) for own in (y, ~y)) < 2:
+        why = "".join(f"{finding.message} " for finding in left_out)
+        raise InputError(f"A validation needs at least two new patients of each class. {why}Add patients.")
+    if any({digest, cohort_digest(X)} & set(done.digests) for done in model.recalibrations):
+        raise InputError("The model was recalibrated on these patients, so they cannot test it. Use others.")
     return Validation(
-        held_out=Risks(y, log_odds, model.risks(new)["flagged"].to_numpy()[kept], float(y.mean())),
+        model=model,
+        source=source,
+        held_out=Risks(y, settled(model.log_odds(X)), model.risks(new)["flagged"].to_numpy()[~seen], float(y.mean())),
+        patients=patients[~seen],
+        X=X,
+        trained_X=None,
         classes=(outcome.positive, outcome.negative),
-        prevalence=model.prevalence,
-        left_out=_left_out(outcome, patients, seen, kept),
+        left_out=left_out,
         findings=new.findings,
-        doubtful=None if overlap is None else int(doubtful[kept].sum()),
+        doubtful=None,
+        digest=digest,
     )
 
 
@@ -149,10 +126,9 @@ def _whole_patients(overlap: Overlap | None, patients: Ints) -> tuple[Flags, Fla
     return np.isin(patients, patients[overlap.seen]), np.isin(patients, patients[overlap.doubtful])
 
 
-def _left_out(outcome: Outcome, patients: Ints, seen: Flags, kept: Ints) -> tuple[Finding, ...]:
+def _left_out(outcome: Outcome, patients: Ints, seen: Flags) -> tuple[Finding, ...]:
     reasons = outcome.rows_left_out | {
-        f"{counted(len(np.unique(patients[seen])), 'patient')} also in the training table": int(seen.sum()),
-        "a later row of the same patient": int((~seen).sum()) - len(kept),
+        f"{counted(len(np.unique(patients[seen])), 'patient')} also in the training rows": int(seen.sum()),
     }
     return tuple(
         Finding("rows-left-out", None, f"{count:,} {'rows are' if count > 1 else 'row is'} left out: {reason}.")

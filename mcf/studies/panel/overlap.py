@@ -33,7 +33,12 @@ class Overlap:
 def made(cohort: Cohort, model: PanelModel) -> bool:
     """Whether this is the cohort that the model was fitted on."""
     places = _panel_places(cohort, model)
-    return bool((places >= 0).all()) and cohort_digest(dense(cohort.X[:, places])) == model.training.digest
+    return bool((places >= 0).all()) and cohort_digest(panel_values(cohort, model)) == model.training.digest
+
+
+def panel_values(cohort: Cohort, model: PanelModel) -> Floats:
+    """The model's features in the cohort that made it."""
+    return dense(cohort.X[:, _panel_places(cohort, model)])
 
 
 def find_overlap(model: PanelModel, table: pd.DataFrame, cohort: Cohort, source: pd.DataFrame | None) -> Overlap:

@@ -32,6 +32,7 @@ from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.panel.rivals import baseline_scores, calibrated_scores, existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
+from mcf.studies.panel.validation import Validation
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
@@ -153,6 +154,8 @@ class PanelStudy:
     subgroup_checks: tuple[GroupCheck, ...] = ()
     sites: GroupCheck | None = None
     shuffle_test: ShuffleTest | None = None
+    # In the rows that the question set aside.
+    validation: Validation | None = None
 
     @property
     def final(self) -> FittedPanel:

@@ -1,14 +1,17 @@
 """One table of all the columns, in which roles and kinds are changed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from mcf.cohort import edits
+from mcf.cohort.holdout import sides
 from mcf.cohort.question import Question
 from mcf.cohort.survey import Survey
+from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.tables.column import ColumnKind, Role
 from mcf.tables.wording import counted
@@ -92,7 +95,10 @@ def _edit(workspace: Workspace, dataset: Dataset, view: tuple, names: Sequence[s
 
 
 def _table(survey: Survey, dataset: Dataset, question: Question, names: Sequence[str]) -> pd.DataFrame:
-    shown = column_table(survey, dataset.reading.table, question, names)
+    table = dataset.reading.table
+    with suppress(InputError):
+        table = table.loc[sides(table, question)[0]] if question.sets_aside else table
+    shown = column_table(survey, table, question, names)
     return shown.assign(Gaps=100 * shown["Gaps"])
 
 

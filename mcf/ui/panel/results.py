@@ -12,12 +12,14 @@ from mcf.studies.registry import STUDIES
 from mcf.ui.memo import once
 from mcf.ui.panel.checks import CHECKS, with_finished_checks
 from mcf.ui.panel.scoring import validation
+from mcf.ui.panel.validation import announce_validation, set_aside_validation, show_validation
 from mcf.ui.runs import take_away
 from mcf.ui.sections import show_section
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, download
 from mcf.ui.workspace import Workspace
-from mcf.views.panel.report import external_section, sections_of
+from mcf.views.panel.report import sections_of
+from mcf.views.panel.validation import validation_section
 
 
 def current_study(project: Project, job: Job, prevalence: float | None) -> PanelStudy:
@@ -30,10 +32,13 @@ def current_study(project: Project, job: Job, prevalence: float | None) -> Panel
 
 
 def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
-    sections = sections_of(study)
-    view = choice("Show", "panel view", {name: name for name in [*sections, *CHECKS]}, label_visibility="collapsed")
+    sections, validated = sections_of(study), announce_validation(workspace.project, job, study.model)
+    views = [*sections, *(["Validation"] if validated else []), *CHECKS]
+    view = choice("Show", "panel view", {name: name for name in views}, label_visibility="collapsed")
     if view in sections:
         show_section(sections[view](study), titled=False)
+    elif validated and view == "Validation":
+        show_validation(validated)
     elif workspace.project.is_current(job) and workspace.project.dataset:
         CHECKS[view](workspace, job, workspace.project.dataset)
     else:
@@ -46,8 +51,10 @@ def take_panel_away(project: Project, job: Job, study: PanelStudy) -> None:
 
     checked, external = with_finished_checks(project, job, study), None
     with suppress(InputError):
+        checked = replace(checked, validation=set_aside_validation(project, job, study.model))
+    with suppress(InputError):
         external = validation(project, study.model, job)
     # The study's own settings hold the sizes and folds that the table allowed, which nobody asked for.
     asked = replace(checked.settings, sizes=job.settings.sizes, folds=job.settings.folds)
-    appended = (once(external_section, external),) if external else ()
+    appended = (once(validation_section, external),) if external else ()
     take_away(Run(STUDIES["fit"], asked, checked, job.provenance, appended=appended), save)

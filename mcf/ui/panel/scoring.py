@@ -12,21 +12,26 @@ from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import parse_model
 from mcf.project.dataset import Dataset
+from mcf.project.options import changed_options
 from mcf.project.project import Project
+from mcf.project.reproduce import predict_line
 from mcf.project.runs import Job
 from mcf.project.scoring import Scoring
 from mcf.project.source import Source
-from mcf.studies.panel.external import Validation, validate_panel
+from mcf.report.scoring import Scored, reading_notes
+from mcf.studies.panel.external import validate_panel
+from mcf.studies.panel.validation import Validation
 from mcf.tables.wording import counted
 from mcf.ui.memo import once
 from mcf.ui.panel.patient import score_one
+from mcf.ui.panel.validation import offer_recalibrated
 from mcf.ui.reading_form import ask_reading
 from mcf.ui.sections import show_blocks
 from mcf.ui.tables import show_grid
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import bound, choice, column_options, fold_out, upload
+from mcf.ui.widgets import bound, choice, column_options, download, fold_out, upload
 from mcf.views.panel.model import model_section, model_text, risk_table
-from mcf.views.panel.performance import validation_section
+from mcf.views.panel.validation import validation_section
 
 RISK_COLUMNS = {
     "risk": st.column_config.NumberColumn(format="percent"),
@@ -96,7 +101,17 @@ def _score_file(project: Project, model: PanelModel, made: Job | None) -> None:
     st.subheader("External validation", anchor=False)
     _ask_outcome(project, model, dataset)
     if found := validation(project, model, made):
-        show_blocks(validation_section(found).blocks)
+        show_blocks(once(validation_section, found, False).blocks)
+        scoring = project.scoring
+        with st.container(horizontal=True):
+            download("Validation report", "validation.html", lambda: _report(found, dataset, scoring).html())
+            offer_recalibrated(found)
+
+
+def _report(found: Validation, dataset: Dataset, scoring: Scoring) -> Scored:
+    options = changed_options(scoring.question) | {"prevalence": found.model.prevalence}
+    command = predict_line(scoring.saved_name or "model.json", dataset.source, options)
+    return Scored.validated(found, reading_notes(dataset.reading), dataset.sha256, command)
 
 
 def _risks(dataset: Dataset, model: PanelModel) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
@@ -139,4 +154,5 @@ def validation(project: Project, model: PanelModel, made: Job | None) -> Validat
 def _validate(
     dataset: Dataset, model: PanelModel, question: Question, trained_on: Cohort | None, opened: Dataset | None
 ) -> Validation:
-    return validate_panel(model, dataset.reading.table, question, trained_on, opened.reading.table if opened else None)
+    training_table = opened.reading.table if opened else None
+    return validate_panel(model, dataset.reading.table, question, trained_on, training_table, dataset.reading.name)

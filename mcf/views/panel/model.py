@@ -18,6 +18,10 @@ COEFFICIENT_NOTE = (
     "intervals or p-values. They predict; they do not show causes. Levels that are not in the formula "
     "all count as 0 in it."
 )
+RECALIBRATED_NOTE = (
+    "The coefficients are the earlier model's times the slope of the recalibration, so they have no intervals or "
+    "p-values. They predict; they do not show causes. Levels that are not in the formula all count as 0 in it."
+)
 LOG_NOTE = (
     " A logged number's ratio is for a doubling above the floor that the formula names, or for one SD of its log."
 )
@@ -32,6 +36,9 @@ def headline(model: PanelModel) -> tuple[Text, ...]:
 def model_text(model: PanelModel) -> str:
     trained, seen = model.training, model.training.events / model.training.rows
     where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
+    for last in model.recalibrations[-1:]:
+        seen = last.events / last.rows
+        where = f"{'as' if model.prevalence == seen else f'adjusted from {seen:.1%}'} where it was recalibrated"
     return (
         f"The model gives the risk that {trained.outcome} is '{trained.event}', at a prevalence of "
         f"{model.prevalence:.1%} ({where}). It flags a patient above a risk of {model.threshold:.1%}."
@@ -45,7 +52,8 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
         blocks = *ratio_blocks(model, model.inference), *_shapes(model), *formula, *_levels_note(model)
         return Section("The model", (*blocks, Text(model_text(model))), "15, 22, 27a")
     caption = "Odds ratios in the table's own units"
-    note = COEFFICIENT_NOTE + (LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else "")
+    note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
+    note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
     charts = *_weights(model), *_shapes(model)
     return Section("The model", (Text(model_text(model)), odds, *charts, *formula), "15, 22, 27a")

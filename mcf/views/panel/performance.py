@@ -1,4 +1,4 @@
-"""How good a panel is: in held-out patients, in groups of them, against luck, and in a second cohort."""
+"""How good a panel is: in held-out patients, in groups of them, and against luck."""
 
 from dataclasses import replace
 
@@ -9,11 +9,10 @@ from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import auc_by_group, decision_curve, shuffled_aucs
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
-from mcf.studies.panel.external import Validation
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.views.panel.tables import marked, measure_table, with_aucs
-from mcf.views.sections import Chart, Section, Table, Text, texts
+from mcf.views.sections import Chart, Section, Table, Text
 
 SITE_NOTE = (
     "Each site was tested on a panel that the whole procedure made from the other sites. Intervals are DeLong's."
@@ -32,7 +31,7 @@ def performance_section(study: PanelStudy) -> Section:
     caption = f"Held-out performance, by {'' if study.settings.predictors else 'nested '}cross-validation"
     table = Table("panel-summary", caption, measure_table(measures), study.summary)
     classes = study.cohort.positive, study.cohort.negative
-    charts = _risk_charts("panel", study.roc, study.held_out, study.held_out.at_prevalence(prevalence), classes)
+    charts = risk_charts("panel", study.roc, study.held_out, study.held_out.at_prevalence(prevalence), classes)
     charts = [replace(chart, caption=marked(chart.caption, study.auc)) for chart in charts]
     return Section("Performance", (Text(f"{marked(thousand, study.auc)}."), table, *charts), "23a")
 
@@ -52,19 +51,7 @@ def luck_section(test: ShuffleTest) -> Section:
     return Section("Shuffled-outcome test", (Text(test.verdict(), "verdict"), chart))
 
 
-def validation_section(found: Validation) -> Section:
-    method = (
-        f"The model was applied unchanged, at its prevalence of {found.prevalence:.1%}. The AUC has DeLong's interval, "
-        "and sensitivity and specificity have Wilson's."
-    )
-    caption = "Performance in the second cohort"
-    table = Table("external-summary", caption, measure_table(found.measures), found.summary, method)
-    charts = _risk_charts("external", found.roc, found.held_out, found.held_out, found.classes)
-    left_out = texts(*(finding.public for finding in found.left_out), tone="info")
-    return Section("External validation", (Text(found.verdict(), "verdict"), *left_out, table, *charts), "12g, 23a")
-
-
-def _risk_charts(name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, classes: tuple[str, str]) -> list[Chart]:
+def risk_charts(name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, classes: tuple[str, str]) -> list[Chart]:
     bands, benefit = seen.by_outcome, decided.decision_curve
     here = f"These patients have a prevalence of {seen.prevalence:.1%}."
     shares = pd.DataFrame(

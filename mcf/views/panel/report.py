@@ -8,7 +8,6 @@ import pandas as pd
 from mcf.figures.panel import size_choice
 from mcf.studies.comparison import in_words
 from mcf.studies.panel.choice import PRICE, STANDARD_ERRORS
-from mcf.studies.panel.external import Validation
 from mcf.studies.panel.measurements import NEAR_COPY
 from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
@@ -18,10 +17,11 @@ from mcf.views.common import preparation_text, selection_text, shortcuts_text
 from mcf.views.panel.added_value import ADDED_VALUE, added_value_methods, added_value_section
 from mcf.views.panel.model import model_section
 from mcf.views.panel.named import all_ratios, named_methods
-from mcf.views.panel.performance import group_section, luck_section, performance_section, validation_section
+from mcf.views.panel.performance import group_section, luck_section, performance_section
 from mcf.views.panel.sample_size import sample_size_section
 from mcf.views.panel.tables import with_aucs
-from mcf.views.sections import Chart, Report, Section, Table, Text, texts
+from mcf.views.panel.validation import validation_section, validation_tables
+from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_LISTED = 40
 CHOICE_NOTE = (
@@ -48,11 +48,15 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         "sites": study.sites and study.sites.summary,
         "shuffles": study.shuffle_test and study.shuffle_test.summary,
     }
+    tables |= validation_tables(study.validation) if study.validation else {}
     return {name: table for name, table in tables.items() if isinstance(table, pd.DataFrame)}
 
 
 def panel_files(study: PanelStudy) -> dict[str, bytes]:
-    return {"model.json": study.model.to_json()}
+    files = {"model.json": study.model.to_json()}
+    if study.validation and study.validation.can_recalibrate:
+        files["recalibrated.json"] = study.validation.recalibrated().to_json()
+    return files
 
 
 def panel_report(study: PanelStudy) -> Report:
@@ -135,16 +139,9 @@ def _nested_text(study: PanelStudy) -> str:
     )
 
 
-def external_section(found: Validation) -> Section:
-    """The screen shows the doubts about the values beside the risks, which a report does not have."""
-    section = validation_section(found)
-    return replace(
-        section, blocks=(*section.blocks, *texts(*(finding.public for finding in found.findings), tone="caution"))
-    )
-
-
 def check_sections(study: PanelStudy) -> list[Section]:
     sections = [group_section(check, at) for at, check in enumerate((*study.subgroup_checks, study.sites), 1) if check]
+    sections += [validation_section(study.validation)] if study.validation else []
     return [*sections, luck_section(study.shuffle_test)] if study.shuffle_test else sections
 
 

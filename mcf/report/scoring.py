@@ -1,0 +1,63 @@
+"""The report of a model that was applied to a file. It holds no patient's row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from mcf.errors import InputError
+from mcf.report.destination import RECORD, require_apart, writable
+from mcf.report.files import csv_bytes
+from mcf.report.html import render
+from mcf.report.reproducing import reproducing
+from mcf.saving import write_files
+from mcf.studies.panel.validation import Validation
+from mcf.tables import Reading
+from mcf.views.cohort import data_checks
+from mcf.views.panel.validation import TABLES, validation_report, validation_tables
+from mcf.views.sections import Report
+
+FILES = ("report.html", *(f"{name}.csv" for name in TABLES))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`notes` say how the table was read, `sha256` has its files' digests, and `command` gives the report again."""
+
+    report: Report
+    notes: Sequence[str]
+    sha256: Mapping[str, str]
+    command: str
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def validated(cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str) -> "Scored":
+        return cls(validation_report(found), notes, sha256, command, validation_tables(found))
+
+    def html(self) -> bytes:
+        sections = [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
+        return render(self.report, sections)
+
+    def files(self) -> dict[str, bytes]:
+        return {f"{name}.csv": csv_bytes(table) for name, table in self.tables.items()} | {"report.html": self.html()}
+
+    def write(self, folder: Path) -> None:
+        """An earlier file's tables do not stay beside this one's report."""
+        files = self.files()
+        write_files({folder / name: content for name, content in files.items()})
+        for name in set(FILES) - set(files):
+            (folder / name).unlink(missing_ok=True)
+
+
+def reading_notes(reading: Reading) -> list[str]:
+    return [reading.description, *(finding.public for finding in reading.findings)]
+
+
+def report_folder(name: str | Path, inputs: Sequence[str]) -> Path:
+    """A bad destination is refused here, before the work."""
+    folder = writable(name, folder=True)
+    if (folder / RECORD).exists():
+        raise InputError(f"{name} holds a study, whose report would be overwritten. Give another folder.")
+    require_apart([writable(folder / file) for file in FILES], inputs)
+    return folder

@@ -1,0 +1,145 @@
+"""How a finished panel did in patients that it was not made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mcf.arrays import Floats, Ints
+from mcf.cohort.description import head_count
+from mcf.errors import InputError
+from mcf.findings import Finding
+from mcf.models.panel import PanelModel
+from mcf.models.panel_columns import cohort_digest
+from mcf.models.recalibration import recalibrated
+from mcf.models.recalibration_record import Recalibration
+from mcf.stats import validation as two_class
+from mcf.stats.intervals import Estimate
+from mcf.stats.roc import RATE_GRID, roc_on_grid
+from mcf.studies.panel.risks import Risks, one_row
+from mcf.studies.panel.side_by_side import side_by_side
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """`source` names the patients, as in "new.csv". `classes` names the positive and the negative.
+
+    `X` has the panel's values for the rows of `held_out`, and `trained_X` those of the training rows, if at hand.
+    """
+
+    model: PanelModel
+    source: str
+    held_out: Risks
+    patients: Ints
+    X: Floats
+    trained_X: Floats | None
+    classes: tuple[str, str]
+    left_out: tuple[Finding, ...]
+    # Doubts about the panel's values.
+    findings: tuple[Finding, ...]
+    # How many of these patients may have been in training, or None without the training cohort to compare with.
+    doubtful: int | None
+    # Of the panel's values before any row was left out.
+    digest: str
+    # Why these patients may not be wholly new to whoever made the panel.
+    caveats: tuple[str, ...] = ()
+
+    @cached_property
+    def auc(self) -> Estimate:
+        return two_class.auc_estimate(self.held_out.y, self.held_out.log_odds, self.patients)
+
+    @cached_property
+    def measures(self) -> dict[str, Estimate]:
+        """The AUC, the calls at the model's threshold, and calibration, each with its interval."""
+        seen, patients = self.held_out, self.patients
+        y, right = seen.y, seen.flagged == seen.y
+        among = {"sensitivity": y, "specificity": ~y, "ppv": seen.flagged, "npv": ~seen.flagged}
+        return {
+            "auc": self.auc,
+            **{name: two_class.share_estimate(right[rows], patients[rows]) for name, rows in among.items()},
+            "calibration_slope": self._line[1],
+            "calibration_intercept": two_class.intercept_estimate(y, seen.log_odds, patients),
+            "observed_expected": two_class.observed_over_expected(y, seen.risks, patients),
+            "brier": two_class.brier_estimate(y, seen.risks, patients),
+        }
+
+    @cached_property
+    def _line(self) -> tuple[float, Estimate]:
+        return two_class.calibration_line(self.held_out.y, self.held_out.log_odds, self.patients)
+
+    @property
+    def n_patients(self) -> int:
+        return len(np.unique(self.patients))
+
+    @property
+    def has_few_events(self) -> bool:
+        y = self.held_out.y
+        return min(len(np.unique(self.patients[own])) for own in (y, ~y)) < two_class.ENOUGH_EVENTS
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row. `events` counts rows."""
+        counts = {name: self.held_out.counts[name] for name in ("events", "mean_risk")}
+        return one_row({"patients": self.n_patients, "rows": len(self.patients), **counts}, self.measures)
+
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        sensitivity = roc_on_grid(self.held_out.y, self.held_out.log_odds)
+        return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": sensitivity})
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """The smooth curve: the share `observed` at each `predicted` risk, with its band."""
+        predicted, observed = two_class.smooth_calibration(self.held_out.y, self.held_out.log_odds, self.patients)
+        return pd.DataFrame({"predicted": predicted, **observed.columns("observed")})
+
+    @property
+    def decision_curve(self) -> pd.DataFrame:
+        return self.held_out.decision_curve
+
+    @cached_property
+    def cohorts(self) -> pd.DataFrame:
+        """The development and the validation patients side by side, in the model's columns."""
+        return side_by_side(self.model, self.X, self.trained_X, self.held_out.y, self.n_patients)
+
+    @property
+    def can_recalibrate(self) -> bool:
+        return bool(self._line[1].value > 0)
+
+    def recalibrated(self) -> PanelModel:
+        """A new model, with the intercept and the slope that fit these patients. It flags the same ones."""
+        if not self.can_recalibrate:
+            why = "the two classes' risks do not overlap, or do not vary"
+            why = why if np.isnan(self._line[1].value) else "higher risks do not go with more events"
+            raise InputError(f"The model cannot be recalibrated on {self.source}: {why}. Use more patients.")
+        y, (intercept, slope), digests = self.held_out.y, self._line, (self.digest, cohort_digest(self.X))
+        done = Recalibration(self.source, self.n_patients, len(y), int(y.sum()), intercept, float(slope.value), digests)
+        return recalibrated(self.model, done)
+
+    def verdict(self) -> str:
+        y, found = self.held_out.y, self.auc
+        chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
+        who = head_count(self.patients)
+        who = who.replace("patient", "other patient") if self.doubtful == 0 else who
+        return (
+            f"In {who}, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
+            f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}."
+            + "".join(f" {said}" for said in (*self._doubts, *self.caveats))
+        )
+
+    @property
+    def _doubts(self) -> list[str]:
+        flatters, said = "Any who were make this figure too high.", []
+        if self.doubtful is None:
+            said.append(
+                f"Without the training table, mcf cannot tell whether these patients were in training. {flatters}"
+            )
+        elif self.doubtful:
+            said.append(
+                f"For {self.doubtful:,} of them, mcf cannot tell whether they were in training: a training patient "
+                f"has the same ID or values, but so might a stranger. {flatters}"
+            )
+        if self.model.recalibrations:
+            said.append("Any of them that the model was recalibrated on make its calibration look too good.")
+        return said

@@ -1,0 +1,68 @@
+"""Setting a site's patients, or the latest, aside for validation."""
+
+import pandas as pd
+import streamlit as st
+from pandas.api.types import is_numeric_dtype
+
+from mcf.project.dataset import Dataset
+from mcf.project.project import Project
+from mcf.tables import as_labels
+from mcf.tables.columns import as_dates
+from mcf.tables.wording import counted
+from mcf.ui.memo import once
+from mcf.ui.text import refusals, say
+from mcf.ui.widgets import bound, column_options, fold_out
+
+MOST_SITES, COLUMN = 100, "validation column"
+
+
+def offer_holdout(project: Project, dataset: Dataset) -> None:
+    with fold_out("Set patients aside for validation (by site or date)", "holdout", type="compact") as box, refusals():
+        if not box.open:
+            return
+        st.caption("No check, ranking or study sees these rows. The Panel screen tests its finished panel on them.")
+        left, right = st.columns(2)
+        names = [name for name in dataset.column_names if name != project.draft.outcome]
+        # The question gets the column only with its values, so that it is never half put.
+        name = project.draft.validate_by or project.controls.get(COLUMN)
+        name = name if name in names else None
+
+        def choose(new: str | None) -> None:
+            project.controls[COLUMN] = new
+            _set_aside(project, None)
+
+        options = column_options(names, [name]) | {"optional": True, "placeholder": "Nobody is set aside"}
+        bound(left.selectbox, "Site or date column", COLUMN, name, choose, **options)
+        if name:
+            with right:
+                _ask_rows(project, dataset, name)
+
+
+def _ask_rows(project: Project, dataset: Dataset, name: str) -> None:
+    asked, (sites, example) = project.draft, once(_choices, dataset, name)
+    if sites and not asked.validate_from:
+        wanted = {value.casefold() for value in asked.validate_on}
+        chosen = [site for site in sites if site.casefold() in wanted]
+        save = lambda new: _set_aside(project, name, on=tuple(new))  # noqa: E731
+        bound(st.multiselect, "Validate on", f"validate on {name}", chosen, save, options=sites)
+    if example and not asked.validate_on:
+        save = lambda new: _set_aside(project, name, start=new.strip() or None)  # noqa: E731
+        start, hint = asked.validate_from or "", f"Such as {example}"
+        bound(st.text_input, "Validate from", f"validate from {name}", start, save, placeholder=hint)
+    if not (sites or example):
+        say(f"This column has no dates, and over {MOST_SITES} different values. Choose another.", "quiet")
+
+
+def _choices(dataset: Dataset, name: str) -> tuple[dict[str, str], str]:
+    """The values, if they are few, and a start that would set about a third aside, if they have an order."""
+    cells = dataset.cells(name).dropna()
+    if not is_numeric_dtype(cells) and (dates := as_dates(cells)) is not None:
+        return {}, str(pd.Timestamp(dates.quantile(2 / 3)).date())
+    counts = as_labels(cells).astype("str").value_counts().sort_index()
+    sites = {site: f"{site} ({counted(count, 'row')})" for site, count in counts.items() if len(counts) <= MOST_SITES}
+    ordered = is_numeric_dtype(cells) and len(counts) > 2
+    return sites, f"{cells.astype(float).quantile(2 / 3, 'lower'):.10g}" if ordered else ""
+
+
+def _set_aside(project: Project, name: str | None, on: tuple[str, ...] = (), start: str | None = None) -> None:
+    project.revise(validate_by=name if on or start else None, validate_on=on, validate_from=start)

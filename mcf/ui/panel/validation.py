@@ -1,0 +1,58 @@
+"""A panel's validation in the rows that were set aside, and its recalibration."""
+
+from dataclasses import replace
+
+from mcf.errors import InputError
+from mcf.models.panel import PanelModel
+from mcf.project.dataset import Dataset
+from mcf.project.project import Project
+from mcf.project.provenance import Provenance
+from mcf.project.runs import Job
+from mcf.studies.panel.external import validate_set_aside
+from mcf.studies.panel.validation import Validation
+from mcf.ui.memo import once
+from mcf.ui.sections import show_blocks
+from mcf.ui.text import refusals, say
+from mcf.ui.widgets import download
+from mcf.views.panel.validation import validation_section
+
+SEEN_BEFORE = (
+    "A ranking or a panel was seen before these rows were set aside. If that guided your choices, or the split, "
+    "this figure is too high."
+)
+
+
+def set_aside_validation(project: Project, job: Job, model: PanelModel) -> Validation | None:
+    """None if the job's question set no rows aside. Raises InputError if they cannot test the model."""
+    assert job.provenance is not None
+    cohort = job.provenance.cohort
+    if not cohort.question.sets_aside:
+        return None
+    if (dataset := project.table_of(job)) is None:
+        raise InputError("The table has changed. Make the panel again to validate it.")
+    return once(_validate, job.provenance, dataset, model, project.audit.saw_other_rows(cohort))
+
+
+def _validate(asked: Provenance, dataset: Dataset, model: PanelModel, seen_before: bool) -> Validation:
+    found = validate_set_aside(model, asked.cohort, dataset.reading.table)
+    return replace(found, caveats=(*found.caveats, SEEN_BEFORE)) if seen_before else found
+
+
+def announce_validation(project: Project, job: Job, model: PanelModel) -> Validation | None:
+    """Its verdict stands under the panel's own, whichever view is open."""
+    found = None
+    with refusals("Not validated. "):
+        if found := set_aside_validation(project, job, model):
+            say(f"Validated on {found.source}. {found.verdict()}", "verdict")
+    return found
+
+
+def show_validation(found: Validation) -> None:
+    show_blocks(once(validation_section, found).blocks[1:])
+    offer_recalibrated(found)
+
+
+def offer_recalibrated(found: Validation) -> None:
+    if found.can_recalibrate:
+        about = "A new model whose risks fit these patients. It flags the same ones, and needs others to test it."
+        download("Save a recalibrated model", "recalibrated.json", lambda: found.recalibrated().to_json(), help=about)

@@ -1,0 +1,19 @@
+import json
+
+from tests.samples import patients
+from tests.ui.screen import Screen
+
+
+def test_a_site_set_aside_on_the_data_screen_validates_the_panel(gate):
+    screen = Screen(gate).open(table := patients(180)).go("data")
+    screen.project.note_ranking_seen()
+    for label, value in (("Site or date column", "ward"), ("Validate on", ["east"])):
+        screen.app.session_state["holdout"] = True
+        screen.draw().app.session_state["holdout"] = True
+        screen.set(label, value)
+    east = (table["ward"] == "east").sum()
+    assert len(screen.project.cohort.y) == 180 - east
+    screen.go("panel").set("Selector", "chi2").set("Outer folds", 3).press("Make the panel").set("Show", "Validation")
+    assert f"In {east} other patients" in screen.text and "Observed over expected" in screen.text
+    assert "seen before these rows were set aside" in screen.text
+    assert json.loads(screen.download("recalibrated.json"))["recalibrations"][0]["patients"] == east

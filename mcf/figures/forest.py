@@ -13,9 +13,17 @@ def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame]) -> go.Figure:
     """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
     looks = [(-0.13, {"color": BLUE, "size": 10, "symbol": "square"}), (0.2, {"color": GREY, "size": 7})]
     dots = [_dots(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
-    x = axis("Odds ratio", type="log")
+    x = axis("Odds ratio", type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks])
     line = guide([1, 1], [-0.5, len(labels)])
     return figure([line, *dots], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
+
+
+def _ticks(tables: Mapping[str, pd.DataFrame]) -> list[float]:
+    """Plotly's own write 0.5 as a small 5."""
+    ends = pd.concat(tables).filter(like="ratio").clip(1e-30, 1e30)
+    low, high = np.log10(min(ends.min().min(), 1)), np.log10(max(ends.max().max(), 1))
+    steps = (1, 1.2, 1.5, 2, 3, 5, 7, 8.5) if high - low < 0.7 else (1, 2, 5) if high - low < 3 else (1,)
+    return [step * 10.0**power for power in range(int(low) - 1, int(high) + 1) for step in steps]
 
 
 def _dots(name: str, table: pd.DataFrame, shift: float, marker: Trace) -> Trace:

@@ -69,6 +69,7 @@ def test_the_saved_model_is_the_plain_regression_whatever_the_reference(tmp_path
     assert list(model.predict(table)["risk"]) == pytest.approx(plain.predict_proba(X)[:, 1], abs=1e-6)
     alone = panel_tables(study)["odds_ratios"].query("analysis == 'unadjusted' and column == 'sex'")["ratio"].item()
     odds = table.groupby("sex")["dead"].agg(lambda dead: dead.sum() / (~dead).sum())
+    assert study.sample_size.parameters == 4
     assert alone == pytest.approx(odds["M"] / odds["F"])
     assert not any(words in said(study) for words in ("selector", "Chosen by folds", "MCF-RFE", "ridge"))
 

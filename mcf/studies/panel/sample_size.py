@@ -61,8 +61,11 @@ class SampleSize:
         )
 
 
-def sample_size(cohort: Cohort, used: Prepared, auc: Estimate) -> SampleSize:
-    """`cohort` has every feature that was offered, `used` those of the model, and `auc` is from held-out patients."""
+def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str, ...] = ()) -> SampleSize:
+    """`cohort` has every feature that was offered, `used` those of the model, and `auc` is from held-out patients.
+
+    Where predictors are `named`, no other column is a candidate.
+    """
     # A patient counts once, and as part of an event if only some of their rows are positive.
     share = float(np.mean(np.bincount(cohort.patients, cohort.y) / np.bincount(cohort.patients)))
     events = max(round(min(share, 1 - share) * cohort.n_patients), 1)
@@ -70,12 +73,13 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate) -> SampleSize:
     seen, default = r2_from_auc(float(auc.value), share), DEFAULT_SHARE * two_class_max_r2(share)
     trusted = bool(auc.honest and auc.low > 0.5)
     r2, source = (seen, float(auc.value)) if trusted else (default, None)
-    parameters = candidate_parameters(cohort, used)
+    parameters = candidate_parameters(cohort, used, named)
     minimum = two_class_minimum(parameters, r2, share)
     return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, minimum)
 
 
-def candidate_parameters(cohort: Cohort, used: Prepared) -> int:
+def candidate_parameters(cohort: Cohort, used: Prepared, named: tuple[str, ...] = ()) -> int:
     """One for a number, one for each level but the first, and the further terms of the model's curves."""
-    straight = np.clip(np.bincount(cohort.sources) - 1, 1, MAX_LEVELS).sum()
+    each = np.clip(np.bincount(cohort.sources) - 1, 1, MAX_LEVELS)
+    straight = (each[np.isin(cohort.columns, named)] if named else each).sum()
     return int(straight) + sum(len(curve.knots) - 2 for _, curve in used.curves)

@@ -240,7 +240,7 @@ class PanelStudy:
 
     @cached_property
     def sample_size(self) -> SampleSize:
-        return sample_size(self.cohort, self.final.prepared, self.auc)
+        return sample_size(self.cohort, self.final.prepared, self.auc, self.settings.named)
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:

@@ -60,7 +60,7 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
 
 
 def _levels_note(model: PanelModel) -> tuple[Text, ...]:
-    note = "In the formula, a category's commonest level counts as 0, and so does a blank, whatever the reference."
+    note = "In the formula, the commonest of three or more levels counts as 0, as does a blank, whatever the reference."
     return (Text(note, "quiet"),) if any(len(column.levels) > 2 for column in model.columns) else ()
 
 

@@ -112,6 +112,12 @@ class PanelSettings(Settings):
         return tuple(dict.fromkeys((*self.baseline, *self.predictors))) if self.predictors else ()
 
     @property
+    def baseline_alone(self) -> "PanelSettings":
+        """The baseline as the only named predictors."""
+        curve, log_of = (tuple(name for name in own if name in self.baseline) for own in (self.curve, self.log_of))
+        return replace(self, predictors=self.baseline, baseline=(), reference=(), curve=curve, log_of=log_of)
+
+    @property
     def references(self) -> dict[str, str]:
         """Levels by column. Either may itself hold an equals sign."""
         found = {}

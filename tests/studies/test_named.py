@@ -84,6 +84,12 @@ def test_held_out_rows_do_not_reach_a_fold():
     assert again.threshold == first.panel.threshold
 
 
+def test_the_gain_is_over_the_baseline_fitted_alone():
+    table = clinic()
+    both, alone = fit(table, "marker", baseline="age", curve="age"), fit(table, "age", curve="age")
+    assert both.added_value["difference"].item() == pytest.approx(both.auc.value - alone.auc.value)
+
+
 def test_gaps_are_pooled_with_the_complete_cases_beside_them():
     whole = clinic(600)
     table = whole.mask(np.random.default_rng(1).random((600, 5)) < [0.1, 0, 0.1, 0, 0])
@@ -140,6 +146,7 @@ def test_separation_and_collinearity_are_named():
         (["age"], {"reference": "age=60"}, "'age' has no levels"),
         (["stage"], {"curve": "stage"}, "'stage' is a category"),
         (["age"], {"curve": "marker"}, "'marker'.*not a named predictor"),
+        (["age"], {"against": "age"}, "'age' is both"),
         (["change"], {"log_of": "change"}, "'change' has negative values"),
     ],
 )

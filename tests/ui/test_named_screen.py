@@ -2,6 +2,7 @@
 
 from tests.studies.test_named import clinic
 from tests.ui.screen import Screen
+from tests.ui.test_project_file import drop
 
 
 def name_predictors(screen, *names):
@@ -21,6 +22,8 @@ def test_a_named_model_is_no_ranking(gate):
     assert screen.find("Selector") is None
     assert intervals(name_predictors(screen, "age", "sex"))
     assert not screen.project.audit.saw_ranking(screen.project.cohort)
+    later = drop(Screen(gate), "saved.mcf", screen.download("project")).go("panel")
+    assert later.project.latest("fit").result.model == screen.project.latest("fit").result.model
 
 
 def test_only_predictors_picked_after_a_ranking_lose_their_intervals(gate):

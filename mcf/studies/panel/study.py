@@ -66,8 +66,15 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
 
 def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores: list[Floats]) -> OuterFit:
     fit = fit_outer(cohort, split, settings)
-    alone = [baseline_scores(cohort, split, settings.baseline, fit.panel.prepared)] if settings.baseline else []
+    alone = [_baseline_alone(cohort, fit, settings)] if settings.baseline else []
     return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.y, split) for values in scores)))
+
+
+def _baseline_alone(cohort: Cohort, fit: OuterFit, settings: PanelSettings) -> Floats:
+    if settings.predictors:
+        # A spline that was fitted beside the other predictors would handicap the baseline.
+        return fit_outer(cohort, fit.split, settings.baseline_alone).log_odds
+    return baseline_scores(cohort, fit.split, settings.baseline, fit.panel.prepared)
 
 
 def fit_final(cohort: Cohort, settings: PanelSettings) -> FittedPanel:

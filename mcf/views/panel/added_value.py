@@ -54,14 +54,14 @@ def _rows(found: Comparison) -> list[dict[str, object]]:
             "Measure": label,
             "Without the panel": f"{measures[f'against_{name}'].value:.3f}",
             "Panel": f"{measures[name].value:.3f}",
-            "Difference": _signed(measures[difference]),
+            "Difference": _with_interval(measures[difference]),
         }
         for label, name, difference in (("AUC", "auc", "difference"), ("Brier score", "brier", "brier_difference"))
     ]
 
 
-def _signed(found: Estimate) -> str:
-    return f"{found.value:+.3f}" + (f" ({found.low:+.3f} to {found.high:+.3f})" if found.has_interval else "")
+def _with_interval(found: Estimate) -> str:
+    return f"{found.value:.3f}" + (f" ({found.low:.3f} to {found.high:.3f})" if found.has_interval else "")
 
 
 def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:

@@ -82,3 +82,10 @@ def test_a_split_replays_and_a_loaded_model_gets_a_report_without_patient_rows(t
     new.drop(columns="status").to_csv("lyon.csv", index=False)
     assert main([*predict, "out"]) == 0
     assert [path.name for path in Path("out").iterdir()] == ["report.html"]
+
+
+def test_named_predictors_are_validated_too_and_lose_their_intervals_when_recalibrated(tmp_path):
+    study = mcf.fit_panel(patients(180), "status", "case", predictors=["marker", "smoker"], folds=3, **EAST)
+    study.validation.recalibrated().save(tmp_path / "new.json")
+    assert study.coefficients["p_value"].notna().any()
+    assert mcf.load_model(tmp_path / "new.json").coefficients["p_value"].isna().all()

@@ -1,5 +1,7 @@
 import json
 
+from mcf.project.file import open_project, read_project, save_project
+from mcf.ui.panel.validation import set_aside_validation
 from tests.samples import patients
 from tests.ui.screen import Screen
 
@@ -17,3 +19,7 @@ def test_a_site_set_aside_on_the_data_screen_validates_the_panel(gate):
     assert f"In {east} other patients" in screen.text and "Observed over expected" in screen.text
     assert "seen before these rows were set aside" in screen.text
     assert json.loads(screen.download("recalibrated.json"))["recalibrations"][0]["patients"] == east
+
+    reopened, _ = open_project(read_project(save_project(screen.project)), screen.project.dataset)
+    job = reopened.latest("fit")
+    assert set_aside_validation(reopened, job, job.result.model).verdict() in screen.text

@@ -25,13 +25,14 @@ def offer_holdout(project: Project, dataset: Dataset) -> None:
         names = [name for name in dataset.column_names if name != project.draft.outcome]
         # The question gets the column only with its values, so that it is never half put.
         name = project.draft.validate_by or project.controls.get(COLUMN)
-        name = name if name in names else None
+        name = name if name in names else ""
 
         def choose(new: str | None) -> None:
             project.controls[COLUMN] = new
             _set_aside(project, None)
 
-        options = column_options(names, [name]) | {"optional": True, "placeholder": "Nobody is set aside"}
+        options = column_options(names, [name])
+        options |= {"options": ["", *options["options"]], "format_func": lambda own: own or "Nobody is set aside"}
         bound(left.selectbox, "Site or date column", COLUMN, name, choose, **options)
         if name:
             with right:

@@ -154,3 +154,11 @@ def test_a_baseline_picked_after_a_ranking_is_hindsight():
     assert "difference_low" in screen.workspace.project.latest("fit").result.added_value
     screen.set("What you know anyway", ["guard"]).press("Make the panel")
     assert "optimistic_difference" in screen.workspace.project.latest("fit").result.added_value
+
+
+def test_the_selectors_screen_shares_the_baseline():
+    screen = Screen(patients())
+    screen.set("What you know anyway", ["age"])
+    screen.app.switch_page("pages/selectors.py").run()
+    screen.press("Compare the selectors")
+    assert "the baseline alone ('age')" in screen.text and "What each adds to the baseline" in screen.text

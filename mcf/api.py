@@ -24,7 +24,7 @@ from mcf.project.reading import read_example, read_source
 from mcf.project.reproduce import predict_line
 from mcf.project.source import DATA_FRAME, Source
 from mcf.report.destination import Destination
-from mcf.settings.commands import COMMANDS, READING
+from mcf.settings.commands import COMMANDS, READING, Printing
 from mcf.settings.question import Question
 from mcf.settings.server import Computing
 from mcf.studies.imbalance.study import ImbalanceStudy
@@ -114,16 +114,19 @@ def validate_panel(
     training_table: pd.DataFrame | None = None,
     *,
     report: str | os.PathLike[str] | None = None,
+    **printing: Any,
 ) -> Validation:
     """Test a model, unchanged, on a second cohort. The outcome is found as in training, unless `question` is given.
 
     The result has `summary`, `calibration`, `decision_curve`, `cohorts`, `verdict()` and `recalibrated()`. Given the
-    study's cohort as `trained_on`, and its `training_table`, training patients are left out. `report` is a folder.
+    study's cohort as `trained_on`, and its `training_table`, training patients are left out. `report` is a folder,
+    to which `figure_width`, `dpi` and `no_print` apply.
     """
     from mcf.report.scoring import Scored, reading_notes, report_folder
 
-    source = _source(table, {})
-    folder = None if report is None else report_folder(os.fspath(report), source.files)
+    require_known(printing, [option.name for option in options_of(Printing)], "See help(mcf.validate_panel).")
+    source, for_print = _source(table, {}), Printing(**printing)
+    folder = None if report is None else report_folder(os.fspath(report), source.files, for_print)
     if isinstance(table, pd.DataFrame):
         reading = Reading(table, "the second cohort", "The table was given in Python.")
     else:
@@ -131,7 +134,7 @@ def validate_panel(
     found = external.validate_panel(model, reading.table, question, trained_on, training_table, reading.name)
     if folder:
         command = predict_line("model.json", source, changed_options(question) if question else {})
-        Scored.validated(found, reading_notes(reading), file_digests(source.files), command).write(folder)
+        Scored.validated(found, reading_notes(reading), file_digests(source.files), command).write(folder, for_print)
     return found
 
 

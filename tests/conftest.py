@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from mcf.settings.commands import Printing
+
+WANTED = Printing.wanted
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -10,3 +13,16 @@ def public_data():
     if not PUBLIC_DATA.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_print():
+    """The Word document and the figures take seconds, so only tests that ask for `for_print` get them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Printing, "wanted", False)
+        yield
+
+
+@pytest.fixture
+def for_print(monkeypatch):
+    monkeypatch.setattr(Printing, "wanted", WANTED)

@@ -2,6 +2,8 @@
 
 import json
 import re
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -71,6 +73,11 @@ def outcomes():
     return pd.DataFrame({"id": ids, "extra": [*range(len(ids) - 1), 0], "ward": "zqx"}).to_csv(index=False).encode()
 
 
+def words_drawn(svg):
+    """Matplotlib puts a text that it draws as outlines in a comment."""
+    return " ".join(re.findall(r"<!--.*?-->|(?<=>)[^<]+", svg.read_text("utf-8"), flags=re.S))
+
+
 def codes_that_cite(findings):
     """Checks every public sentence, and gives the codes whose full one has a canary."""
     for finding in findings:
@@ -96,7 +103,7 @@ def test_a_log():
     assert codes_that_cite(findings) == {"test-gaps", "units-apart"}
 
 
-def test_a_run_its_model_and_new_patients(tmp_path, monkeypatch):
+def test_a_run_its_model_and_new_patients(tmp_path, monkeypatch, for_print):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.csv").write_bytes(as_file(untidy(0).assign(sex=["f", "f", "m", "m"] * (ROWS // 4))))
     (tmp_path / "b.csv").write_bytes(outcomes())
@@ -107,7 +114,15 @@ def test_a_run_its_model_and_new_patients(tmp_path, monkeypatch):
         r"<(script|svg)\b.*?</\1>|base64,[^\"']*", "", (tmp_path / "out/report.html").read_text("utf-8"), flags=re.S
     )
     assert "in a laboratory" in report
-    for text in (report, *((tmp_path / name).read_text("utf-8") for name in ("out/run.json", "model.json"))):
+    word = " ".join(ElementTree.fromstring(ZipFile("out/report.docx").read("word/document.xml")).itertext())
+    drawn = " ".join(words_drawn(path) for path in (tmp_path / "out/figures").glob("*.svg"))
+    assert "in a laboratory" in word and "phrase" in drawn
+    for text in (
+        report,
+        word,
+        drawn,
+        *((tmp_path / name).read_text("utf-8") for name in ("out/run.json", "model.json")),
+    ):
         assert not [text[max(0, hit.start() - 80) : hit.end() + 30] for hit in CANARY.finditer(text)]
     assert any(column["gaps"] for column in json.loads((tmp_path / "model.json").read_text("utf-8"))["columns"])
 

@@ -12,13 +12,15 @@ from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.models.panel_file import load_model
 from mcf.project.loading import file_digests
+from mcf.project.options import from_options
 from mcf.project.reading import read_source
 from mcf.project.reproduce import predict_line
 from mcf.project.source import Source
-from mcf.report.destination import require_apart, writable
+from mcf.report.destination import print_paths, require_apart, writable
 from mcf.report.files import csv_bytes
 from mcf.report.scoring import FILES, Scored, reading_notes, report_folder
 from mcf.saving import write_files
+from mcf.settings.commands import Printing
 from mcf.studies.panel.external import model_question, validate_panel
 from mcf.studies.panel.side_by_side import side_by_side
 from mcf.studies.panel.validation import Validation
@@ -32,7 +34,8 @@ ASKED = ("outcome", "positive", "negative", "group")
 def predict(options: Mapping[str, Any]) -> None:
     source, model = Source.from_options(options), load_model(options["model"]).at_prevalence(options.get("prevalence"))
     inputs = [options["model"], *source.files]
-    out, new_model, folder = _destinations(options, inputs)
+    printing = from_options(Printing, options)
+    out, new_model, folder = _destinations(options, inputs, printing)
     reading = read_source(source, known=model.columns)
     patients, (found, why_not) = model.read(reading.table), _validation(model, reading.table, reading.name, options)
     risks, wrote = risk_table(model, reading.table, patients), [f"the risks to {out}"]
@@ -45,12 +48,14 @@ def predict(options: Mapping[str, Any]) -> None:
         given = {name: options[name] for name in ("prevalence", *ASKED) if name in options}
         origin = reading_notes(reading), file_digests(inputs), predict_line(options["model"], source, given)
         if found:
-            Scored.validated(found, *origin).write(folder)
+            Scored.validated(found, *origin).write(folder, printing)
         else:
             # The reason may cite cells.
             why = "The outcomes could not be used." if why_not else "The table has no outcomes."
             report = scoring_report(model, reading.name, risks, side_by_side(model, patients.X, None), why)
-            Scored(report, [*origin[0], *(finding.public for finding in patients.findings)], *origin[1:]).write(folder)
+            Scored(report, [*origin[0], *(finding.public for finding in patients.findings)], *origin[1:]).write(
+                folder, printing
+            )
         wrote.append(f"the report to {folder}")
     say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*reading.findings, *patients.findings], most=None)
@@ -59,11 +64,14 @@ def predict(options: Mapping[str, Any]) -> None:
     say(f"Wrote {', and '.join(wrote)}.")
 
 
-def _destinations(options: Mapping[str, Any], inputs: list[str]) -> tuple[Path, Path | None, Path | None]:
+def _destinations(
+    options: Mapping[str, Any], inputs: list[str], printing: Printing
+) -> tuple[Path, Path | None, Path | None]:
     """Where the risks, a recalibrated model and the report go."""
     out, model = writable(options["out"]), writable(options["recalibrate"]) if "recalibrate" in options else None
-    folder = report_folder(options["report"], inputs) if "report" in options else None
+    folder = report_folder(options["report"], inputs, printing) if "report" in options else None
     paths = list(filter(None, [out, model, *([folder, *(folder / name for name in FILES)] if folder else [])]))
+    paths += print_paths(folder, printing) if folder else []
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("The risks, the recalibrated model and the report's files each need a path of their own.")
     require_apart(paths, inputs)

@@ -23,6 +23,7 @@ from mcf.project.record import Input, read_record
 from mcf.project.source import DATA_FRAME, Source
 from mcf.report.destination import Destination
 from mcf.report.studies import Run
+from mcf.settings.commands import Printing
 from mcf.studies.registry import STUDIES, StudyKind
 
 
@@ -43,7 +44,8 @@ def replay(options: Mapping[str, Any]) -> None:
     record = read_record(Path(options["record"]).read_bytes())
     settings, used = record.study_settings(), record.input
     source = used.source.moved(options.get("table"), options.get("join", ())) if used else None
-    destination = Destination.checked(record.command, options["out"], None, source.files if source else ())
+    inputs = source.files if source else ()
+    destination = Destination.checked(record.command, options["out"], None, inputs, from_options(Printing, options))
     run = compute(STUDIES[record.command], settings, _same_input(used, source) if used and source else None, options)
     _save(run, destination)
     if changed := [f"{name} {was}" for name, was in record.versions.items() if run.record.versions.get(name) != was]:

@@ -1,1 +1,1 @@
-"""Results as files: tables, the run record and HTML."""
+"""Results as files: tables, the run record, HTML and Word."""

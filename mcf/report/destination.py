@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcf.errors import InputError
+from mcf.project.options import from_options
 from mcf.project.record import digest, read_record
+from mcf.report.submission import CONTENTS, WORD, printed_earlier
 from mcf.saving import write_files
+from mcf.settings.commands import Printing
 
 if TYPE_CHECKING:
     from mcf.report.studies import Run
@@ -36,21 +39,24 @@ class Destination:
     folder: Path | None
     model: Path | None
     inputs: Sequence[str]
+    printing: Printing
 
     @classmethod
     def of(cls, command: str, options: Mapping[str, Any], inputs: Sequence[str]) -> "Destination":
         folder, model = (options.get("report"), options.get("out")) if command == "fit" else (options.get("out"), None)
-        return cls.checked(command, folder, model, inputs)
+        return cls.checked(command, folder, model, inputs, from_options(Printing, options))
 
     @classmethod
-    def checked(cls, command: str, folder: Any, model: Any, inputs: Sequence[str]) -> "Destination":
+    def checked(cls, command: str, folder: Any, model: Any, inputs: Sequence[str], printing: Printing) -> "Destination":
         """A bad destination is refused here, before the work."""
         found = cls(
             None if folder is None else writable(folder, folder=True),
             None if model is None else writable(model),
             inputs,
+            printing,
         )
         paths = [writable(found.folder / name) for name in (RECORD, *USUAL_FILES[command])] if found.folder else []
+        paths += print_paths(found.folder, printing) if found.folder else []
         if found.model and any(path.resolve().is_relative_to(found.model.resolve()) for path in paths):
             raise InputError(f"{model} is needed for the report. Give another path for the model.")
         require_apart(filter(None, [*paths, found.model]), inputs)
@@ -58,7 +64,7 @@ class Destination:
 
     def write(self, run: "Run") -> list[str]:
         """Gives the names written to the folder, from which an earlier study's other files are removed."""
-        contents, files, earlier = run.files() if self.folder else {}, {}, []
+        contents, files, earlier = run.files(self.printing) if self.folder else {}, {}, []
         if self.model:
             files[self.model.resolve()] = run.result.model.to_json()
         if self.folder:
@@ -69,15 +75,28 @@ class Destination:
                 listed = {name: found for name, found in (record.files or {}).items() if folder / name not in files}
                 contents[RECORD] = replace(record, files=listed).to_json()
             files |= {folder / name: content for name, content in contents.items()}
-            earlier = [path for path in _written_earlier(folder) if path not in files]
+            earlier = [path for path in (*_written_earlier(folder), *printed_earlier(folder)) if path not in files]
         require_apart(files, self.inputs)
         write_files(files)
-        for path in set(earlier) - {Path(name).resolve() for name in self.inputs}:
-            path.unlink()
-            for parent in path.parents[: len(path.relative_to(folder).parts) - 1]:
-                if not any(parent.iterdir()):
-                    parent.rmdir()
-        return list(contents)
+        if self.folder:
+            remove(set(earlier) - {Path(name).resolve() for name in self.inputs}, folder)
+        return list(dict.fromkeys("".join(name.partition("/")[:2]) for name in contents))
+
+
+def print_paths(folder: Path, printing: Printing) -> list[Path]:
+    """Where the files for print go. Refuses a place that cannot take them."""
+    if not printing.wanted:
+        return []
+    return [writable(folder / WORD), writable(folder / CONTENTS), writable(folder / "figures", folder=True)]
+
+
+def remove(paths: Iterable[Path], folder: Path) -> None:
+    """With the folders inside `folder` that this leaves empty."""
+    for path in paths:
+        path.unlink(missing_ok=True)
+        for parent in path.parents[: len(path.relative_to(folder).parts) - 1]:
+            if not any(parent.iterdir()):
+                parent.rmdir()
 
 
 def _written_earlier(folder: Path) -> list[Path]:

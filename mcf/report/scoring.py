@@ -7,16 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from mcf.errors import InputError
-from mcf.report.destination import RECORD, require_apart, writable
+from mcf.report.destination import RECORD, print_paths, remove, require_apart, writable
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.reproducing import reproducing
+from mcf.report.submission import print_files, printed_earlier
 from mcf.saving import write_files
+from mcf.settings.commands import Printing
 from mcf.studies.panel.validation import Validation
 from mcf.tables import Reading
 from mcf.views.cohort import data_checks
 from mcf.views.panel.validation import TABLES, validation_report, validation_tables
-from mcf.views.sections import Report
+from mcf.views.sections import Report, Section
 
 FILES = ("report.html", *(f"{name}.csv" for name in TABLES))
 
@@ -35,29 +37,33 @@ class Scored:
     def validated(cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str) -> "Scored":
         return cls(validation_report(found), notes, sha256, command, validation_tables(found))
 
+    @property
+    def sections(self) -> list[Section]:
+        return [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
+
     def html(self) -> bytes:
-        sections = [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
-        return render(self.report, sections)
+        return render(self.report, self.sections)
 
     def files(self) -> dict[str, bytes]:
         return {f"{name}.csv": csv_bytes(table) for name, table in self.tables.items()} | {"report.html": self.html()}
 
-    def write(self, folder: Path) -> None:
-        """An earlier file's tables do not stay beside this one's report."""
-        files = self.files()
-        write_files({folder / name: content for name, content in files.items()})
-        for name in set(FILES) - set(files):
-            (folder / name).unlink(missing_ok=True)
+    def write(self, folder: Path, printing: Printing) -> None:
+        """An earlier file's tables and figures do not stay beside this one's report."""
+        contents, folder = self.files() | print_files(self.report, self.sections, printing), folder.resolve()
+        files = {folder / name: content for name, content in contents.items()}
+        earlier = {*(folder / name for name in FILES), *printed_earlier(folder)}
+        write_files(files)
+        remove(earlier - set(files), folder)
 
 
 def reading_notes(reading: Reading) -> list[str]:
     return [reading.description, *(finding.public for finding in reading.findings)]
 
 
-def report_folder(name: str | Path, inputs: Sequence[str]) -> Path:
+def report_folder(name: str | Path, inputs: Sequence[str], printing: Printing) -> Path:
     """A bad destination is refused here, before the work."""
     folder = writable(name, folder=True)
     if (folder / RECORD).exists():
         raise InputError(f"{name} holds a study, whose report would be overwritten. Give another folder.")
-    require_apart([writable(folder / file) for file in FILES], inputs)
+    require_apart([*(writable(folder / file) for file in FILES), *print_paths(folder, printing)], inputs)
     return folder

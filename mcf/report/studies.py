@@ -13,6 +13,8 @@ from mcf.project.reproduce import command_line, python_lines
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.reproducing import reproducing
+from mcf.report.submission import Progress, print_files
+from mcf.settings.commands import Printing
 from mcf.studies.registry import StudyKind
 from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
@@ -87,14 +89,28 @@ class Run:
     def python(self) -> str:
         return python_lines(self.kind.function, self.settings, self.record.input)
 
-    def files(self) -> dict[str, bytes]:
-        layout = LAYOUTS[self.kind.command]
-        tables = {f"{name}.csv": csv_bytes(table) for name, table in layout.tables(self.result).items()}
-        files = {**tables, **layout.other_files(self.result)}
+    def files(self, printing: Printing | None = None) -> dict[str, bytes]:
+        return self._files(LAYOUTS[self.kind.command].tables(self.result), printing)
+
+    def submission(self, printing: Printing, progress: Progress | None = None) -> dict[str, bytes]:
+        """The files that may leave the hospital: all but the table with a row for each patient."""
+        tables = LAYOUTS[self.kind.command].tables(self.result)
+        return self._files({name: table for name, table in tables.items() if name != "predictions"}, printing, progress)
+
+    def _files(
+        self, tables: Mapping[str, pd.DataFrame], printing: Printing | None, progress: Progress | None = None
+    ) -> dict[str, bytes]:
+        files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        files |= LAYOUTS[self.kind.command].other_files(self.result)
         files |= {"run.json": self.record.beside(files).to_json(), "report.html": self.html()}
+        files |= print_files(self.report, self.sections, printing, progress)
         return {file_name(name, self.partial): content for name, content in files.items()}
 
     def html(self) -> bytes:
+        return render(self.report, self.sections)
+
+    @cached_property
+    def sections(self) -> list[Section]:
         report = self.report
         methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
         sections = [methods, *report.results, *self.appended]
@@ -102,7 +118,7 @@ class Run:
             sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
         # TRIPOD is for studies of patients.
-        return render(report, sections if self.provenance else [replace(each, tripod="") for each in sections])
+        return sections if self.provenance else [replace(each, tripod="") for each in sections]
 
 
 def tried_by_hand(count: int) -> tuple[str, ...]:

@@ -24,6 +24,19 @@ class PanelFiles(Settings):
 
 
 @dataclass(frozen=True)
+class Printing(Settings):
+    title = "the Word document and the figures for print"
+
+    figure_width: int = setting(180, "in mm: 85 for one column, 180 for two", "MM", low=85, high=180)
+    dpi: int = setting(300, "dots per inch of the PNG figures: 300 or 600", low=300, high=600)
+    no_print: bool = setting(False, "skip report.docx and figures/, which take a few seconds")
+
+    @property
+    def wanted(self) -> bool:
+        return not self.no_print
+
+
+@dataclass(frozen=True)
 class Inspection(Settings):
     json: bool = setting(False, "print JSON")
 
@@ -86,30 +99,30 @@ COMMANDS = {
     "select": Command(
         "studies:run_study",
         "Compare feature selectors.",
-        (Results, Question, SelectorStudySettings, *READING, Computing),
+        (Results, Question, SelectorStudySettings, *READING, Printing, Computing),
         TABLE,
     ),
     "imbalance": Command(
         "studies:run_study",
         "Compare methods for a rare outcome.",
-        (Results, Question, ImbalanceSettings, *READING, Computing),
+        (Results, Question, ImbalanceSettings, *READING, Printing, Computing),
         TABLE,
     ),
     "simulate": Command(
         "studies:run_study",
         "Rerun the paper's simulation, or one of your own.",
-        (Results, SimulationSettings, Computing),
+        (Results, SimulationSettings, Printing, Computing),
     ),
     "fit": Command(
         "panel:fit",
         "Make a final panel, measure it by nested cross-validation, and save it.",
-        (PanelFiles, Question, PanelSettings, *READING, Computing),
+        (PanelFiles, Question, PanelSettings, *READING, Printing, Computing),
         TABLE,
     ),
     "predict": Command(
         "predict:predict",
         "Give new patients' risks from a saved panel.",
-        (Scoring, Validation, *READING),
+        (Scoring, Validation, *READING, Printing),
         {"model": {"metavar": "MODEL.json"}, **TABLE},
     ),
     "events": Command(
@@ -122,7 +135,7 @@ COMMANDS = {
     "replay": Command(
         "studies:replay",
         "Run a study again from its run.json.",
-        (Results, MovedFiles, Computing),
+        (Results, MovedFiles, Printing, Computing),
         {"record": {"metavar": "RUN.json"}},
     ),
 }

@@ -17,6 +17,7 @@ from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
 from mcf.ui.jobs import Computation
 from mcf.ui.session import current_tab, current_workspace
+from mcf.ui.submission import offer_submission
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import download, fold_out
 from mcf.ui.workspace import Planner, Tab, Workspace
@@ -166,7 +167,7 @@ def as_run(workspace: Workspace, study: str, job: Job) -> Run:
 
 
 def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
-    """The report, every table, and the lines that give this result again. `first` draws a study's own download."""
+    """The submission, the report, every table, and the lines that repeat it. `first` draws a study's own download."""
     project, name = current_workspace().project, file_name(run.kind.command, run.partial)
 
     def noted(content: bytes) -> bytes:
@@ -175,6 +176,7 @@ def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
         return content
 
     st.subheader("Take the partial result away" if run.partial else "Take it away", anchor=False)
+    offer_submission(name, lambda printing, progress: noted(_zipped(run.submission(printing, progress))))
     with st.container(horizontal=True):
         first()
         download("Report (HTML)", f"{name}-report.html", lambda: noted(run.html()))

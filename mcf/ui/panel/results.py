@@ -47,7 +47,7 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 
 def take_panel_away(project: Project, job: Job, study: PanelStudy) -> None:
     def save() -> None:
-        download("Save the model (JSON)", "model.json", study.model.to_json, type="primary")
+        download("Save the model (JSON)", "model.json", study.model.to_json)
 
     checked, external = with_finished_checks(project, job, study), None
     with suppress(InputError):

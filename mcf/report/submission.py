@@ -1,0 +1,55 @@
+"""What a journal asks for: the Word document, and each figure for print."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from mcf.execution.aside import ASIDE_FROM_BYTES, aside
+from mcf.project.record import digest
+from mcf.settings.commands import Printing
+from mcf.views.sections import Chart, Report, Section
+
+# Is told the share that is done, and what comes next.
+Progress: TypeAlias = Callable[[float, str], object]
+
+WORD, CONTENTS = "report.docx", "contents.csv"
+FORMATS = ("pdf", "svg", "png")
+
+
+def print_files(
+    report: Report, sections: Sequence[Section], printing: Printing | None, progress: Progress | None = None
+) -> dict[str, bytes]:
+    """The figures are numbered as in the Word document."""
+    if not (printing and printing.wanted):
+        return {}
+    # These libraries take a while to import.
+    from mcf.report.printing import printed
+    from mcf.report.word import word_document
+
+    charts = [block for section in sections for block in section.blocks if isinstance(block, Chart)]
+    files: dict[str, bytes] = {}
+    images, tell = [], progress or (lambda share, step: None)
+    for done, chart in enumerate(charts):
+        tell(done / (len(charts) + 1), f"Drawing figure {done + 1} of {len(charts)}…")
+        # A figure is small, but holds the GIL as long as a large table does.
+        drawn = aside(partial(printed, chart.figure, FORMATS, printing.figure_width, printing.dpi), ASIDE_FROM_BYTES)
+        files |= {f"figures/figure-{done + 1:02}-{chart.name}.{kind}": drawn[kind] for kind in FORMATS}
+        images.append(drawn["png"])
+    tell(len(charts) / (len(charts) + 1), "Writing the Word document…")
+    files[WORD] = word_document(report, sections, images, printing.figure_width)
+    listed = "".join(f"{name},{digest(content)}\n" for name, content in files.items())
+    return files | {CONTENTS: f"file,sha256\n{listed}".encode()}
+
+
+def printed_earlier(folder: Path) -> list[Path]:
+    """The files that the folder's list of contents vouches for, and the list. One edited since is the user's."""
+    path = folder / CONTENTS
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    if not text.startswith("file,sha256\n"):
+        return []
+    listed = {folder / row["file"]: row["sha256"] for row in csv.DictReader(io.StringIO(text))}
+    inside = [each for each in listed if each.is_file() and each.resolve() == each and folder in each.parents]
+    return [path, *(each for each in inside if digest(each.read_bytes()) == listed[each])]

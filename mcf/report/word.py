@@ -90,6 +90,8 @@ class _Writer:
         shrink = min(1, Mm(TALLEST_FIGURE_MM) / picture.height)
         picture.width, picture.height = Mm(picture.width.mm * shrink), Mm(picture.height.mm * shrink)
         picture._inline.docPr.set("descr", storable(chart.caption))
+        # LibreOffice would add margins of its own, and push the picture past the text.
+        picture._inline.attrib.update({"distL": "0", "distR": "0"})
         if chart.note:
             self.paragraph(chart.note, "Note")
 

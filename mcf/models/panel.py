@@ -95,6 +95,10 @@ class PanelModel:
         threshold = float(expit(logit(self.threshold) + shift))
         return replace(self, intercept=self.intercept + shift, threshold=threshold, prevalence=prevalence)
 
+    def is_same_panel(self, other: "PanelModel") -> bool:
+        """At whatever prevalence. A recalibrated model is another."""
+        return (self.terms, self.training) == (other.terms, other.training)
+
     def read(self, table: pd.DataFrame) -> NewPatients:
         return read_patients(table, self.columns, self.terms)
 

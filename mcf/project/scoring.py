@@ -25,7 +25,7 @@ class Scoring:
 
     def is_by(self, model: PanelModel) -> bool:
         """Whether this very panel scored the patients, at whatever prevalence."""
-        return self.model is not None and (self.model.terms, self.model.training) == (model.terms, model.training)
+        return self.model is not None and self.model.is_same_panel(model)
 
     def emptied(self) -> "Scoring":
         return Scoring(self.saved, self.saved_name)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from mcf.studies.panel.study import plan_panel
 from mcf.ui.navigation import open_screen, require_table
-from mcf.ui.panel.results import current_study, show_result, take_panel_away
+from mcf.ui.panel.results import current_study, show_result, take_panel_away, take_saved_away
 from mcf.ui.panel.scoring import ask_saved_model, use_model
 from mcf.ui.panel.settings import ask_prevalence, ask_settings
 from mcf.ui.runs import run_controls
@@ -42,6 +42,7 @@ if saved:
     with results:
         show_blocks(headline(model))
         use_model(project, model, job)
+        take_saved_away(project, model, job)
 elif job and job.finished:
     with controls:
         study = current_study(project, job, ask_prevalence(for_outcome("panel prevalence"), job.result.cohort.y.mean()))

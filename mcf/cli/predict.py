@@ -53,9 +53,8 @@ def predict(options: Mapping[str, Any]) -> None:
             # The reason may cite cells.
             why = "The outcomes could not be used." if why_not else "The table has no outcomes."
             report = scoring_report(model, reading.name, risks, side_by_side(model, patients.X, None), why)
-            Scored(report, [*origin[0], *(finding.public for finding in patients.findings)], *origin[1:]).write(
-                folder, printing
-            )
+            notes = [*origin[0], *(finding.public for finding in patients.findings)]
+            Scored(model, report, notes, *origin[1:]).write(folder, printing)
         wrote.append(f"the report to {folder}")
     say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*reading.findings, *patients.findings], most=None)

@@ -78,10 +78,10 @@ function update() {
     byId(`note-${at}`).className = entry.state;
     fields[at].setAttribute("aria-invalid", entry.state === "unreadable");
   });
-  if (count("unreadable")) return withhold(`No risk: ${counted(count("unreadable"))} unreadable.`);
+  if (count("unreadable")) return withhold(`Cannot calculate: ${counted(count("unreadable"))} unreadable.`);
   if (count("blank") === entries.length) return withhold("Enter the patient's values.");
   const { risk, moves } = evaluate(entries.map((entry) => entry.value));
-  if (!moves.every(Number.isFinite)) return withhold("No risk: a value is too large.");
+  if (!moves.every(Number.isFinite)) return withhold("Cannot calculate: a value is too large.");
   byId("risk").value = risk;
   byId("risk").textContent = percent(risk);
   byId("verdict").textContent = `${risk > model.threshold ? "Above" : "Not above"} the threshold of ${percent(model.threshold)}.`;

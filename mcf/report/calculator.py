@@ -45,6 +45,10 @@ def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     return page.encode()
 
 
+def calculator_file(model: PanelModel, *validations: Validation | None) -> dict[str, bytes]:
+    return {CALCULATOR: calculator(model, *validations)}
+
+
 def _data(model: PanelModel) -> dict[str, Any]:
     """All that the page's script knows. `link` names one of its ways from a score to a risk."""
     columns = [_column_data(column, model.terms) for column in model.columns]
@@ -114,13 +118,17 @@ def _status(model: PanelModel, validations: Sequence[Validation]) -> str:
         return f"Tested on {' and on '.join(found.source for found in validations)}, and nowhere else that is recorded."
     if model.recalibrations:
         return "Recalibrated, and not tested since."
-    return "Not externally validated" + ("." if model.performance.auc is not None else ", and its AUC is optimistic.")
+    return "No external validation is recorded" + (
+        "." if model.performance.auc is not None else ", and its AUC is optimistic."
+    )
 
 
 def _made_from(model: PanelModel) -> str:
     trained = model.training
     rows = counted(trained.rows, "patient" if trained.patients == trained.rows else "row")
-    patients = f" of {counted(trained.patients, 'patient')}" if trained.patients and trained.patients != trained.rows else ""
+    patients = (
+        f" of {counted(trained.patients, 'patient')}" if trained.patients and trained.patients != trained.rows else ""
+    )
     others = " or ".join(f"'{name}'" for name in trained.negative) or "anything else"
     return f"It was made from {rows}{patients}: {trained.events:,} were '{trained.event}', and the rest {others}."
 

@@ -1,12 +1,12 @@
 """The report of a model that was applied to a file. It holds no patient's row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from mcf.errors import InputError
+from mcf.models.panel import PanelModel
+from mcf.report.calculator import CALCULATOR, calculator_file
 from mcf.report.destination import RECORD, print_paths, remove, require_apart, writable
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
@@ -20,22 +20,23 @@ from mcf.views.cohort import data_checks
 from mcf.views.panel.validation import TABLES, validation_report, validation_tables
 from mcf.views.sections import Report, Section
 
-FILES = ("report.html", *(f"{name}.csv" for name in TABLES))
+FILES = ("report.html", CALCULATOR, *(f"{name}.csv" for name in TABLES))
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     """`notes` say how the table was read, `sha256` has its files' digests, and `command` gives the report again."""
 
+    model: PanelModel
     report: Report
     notes: Sequence[str]
     sha256: Mapping[str, str]
     command: str
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    validation: Validation | None = None
 
     @classmethod
     def validated(cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str) -> "Scored":
-        return cls(validation_report(found), notes, sha256, command, validation_tables(found))
+        return cls(found.model, validation_report(found), notes, sha256, command, found)
 
     @property
     def sections(self) -> list[Section]:
@@ -45,7 +46,9 @@ class Scored:
         return render(self.report, self.sections)
 
     def files(self) -> dict[str, bytes]:
-        return {f"{name}.csv": csv_bytes(table) for name, table in self.tables.items()} | {"report.html": self.html()}
+        tables = validation_tables(self.validation) if self.validation else {}
+        files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        return files | calculator_file(self.model, self.validation) | {"report.html": self.html()}
 
     def write(self, folder: Path, printing: Printing) -> None:
         """An earlier file's tables and figures do not stay beside this one's report."""

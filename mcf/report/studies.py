@@ -10,6 +10,7 @@ import pandas as pd
 from mcf.project.provenance import Provenance
 from mcf.project.record import RunRecord, new_record
 from mcf.project.reproduce import command_line, python_lines
+from mcf.report.calculator import calculator_file
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.reproducing import reproducing
@@ -38,7 +39,9 @@ LAYOUTS = {
     "select": Layout(selector_tables, selector_report),
     "imbalance": Layout(imbalance_tables, imbalance_report),
     "simulate": Layout(simulation_tables, simulation_report),
-    "fit": Layout(panel_tables, panel_report, panel_files),
+    "fit": Layout(
+        panel_tables, panel_report, lambda study: panel_files(study) | calculator_file(study.model, study.validation)
+    ),
 }
 
 
@@ -55,6 +58,8 @@ class Run:
     total: int = 0
     # What was done with the result afterwards, which its command does not repeat.
     appended: tuple[Section, ...] = ()
+    # Files that cite it too, in place of the layout's own.
+    amended: Callable[[], Mapping[str, bytes]] = dict
 
     def showing(self, settings: Any) -> "Run":
         """Under settings that differ only in what they show."""
@@ -102,6 +107,7 @@ class Run:
     ) -> dict[str, bytes]:
         files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
         files |= LAYOUTS[self.kind.command].other_files(self.result)
+        files |= self.amended()
         files |= {"run.json": self.record.beside(files).to_json(), "report.html": self.html()}
         files |= print_files(self.report, self.sections, printing, progress)
         return {file_name(name, self.partial): content for name, content in files.items()}

@@ -109,7 +109,7 @@ def test_one_patient_after_another(show, models):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     for text in ("6l", "1,234", "1.2.3", "61 mg", "<5", "0x10", "1e999", "6 1", "10²", "-"):
         field.fill(text)
-        assert result.inner_text().strip() == "No risk: 1 value is unreadable." and page.is_hidden("#why")
+        assert result.inner_text().strip() == "Cannot calculate: 1 value is unreadable." and page.is_hidden("#why")
     field.fill("615")
     assert "1 value is outside the training range" in result.inner_text()
     assert page.evaluate("[localStorage.length, sessionStorage.length, document.cookie]") == [0, 0, ""]
@@ -126,10 +126,10 @@ def test_only_this_models_evidence_is_cited(show, models):
         return show(calculator(models[name], *validations)).inner_text("main")
 
     found = mcf.validate_panel(models["panel"], patients(3, 150))
-    assert "Not externally validated, and its AUC is optimistic" in text("panel")
+    assert "No external validation is recorded, and its AUC is optimistic" in text("panel")
     shifted = text("prevalence", found)
     assert f"AUC of {found.auc.value:.3f}" in shifted and "3.0% was entered by hand" in shifted
     other = text("named", found)
-    assert "Not externally validated." in other and "Tested on" not in other and "by hand" not in other
+    assert "No external validation is recorded." in other and "Tested on" not in other and "by hand" not in other
     assert f"{models['named'].performance.auc:.3f}" in other
     assert "Recalibrated, and not tested since" in text("recalibrated", found)

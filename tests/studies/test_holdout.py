@@ -78,10 +78,13 @@ def test_a_split_replays_and_a_loaded_model_gets_a_report_without_patient_rows(t
     found = mcf.validate_panel(mcf.load_model("model.json"), "lyon.csv", report="python")
     assert Path("python/external-summary.csv").read_bytes() == Path("out/external-summary.csv").read_bytes()
     assert found.verdict() in page
+    assert found.verdict() in unescape(Path("out/calculator.html").read_text("utf-8"))
+    assert "Tested on" in Path("first/calculator.html").read_text("utf-8")
 
     new.drop(columns="status").to_csv("lyon.csv", index=False)
     assert main([*predict, "out"]) == 0
-    assert [path.name for path in Path("out").iterdir()] == ["report.html"]
+    assert {path.name for path in Path("out").iterdir()} == {"report.html", "calculator.html"}
+    assert "lyon.csv" not in Path("out/calculator.html").read_text("utf-8")
 
 
 def test_named_predictors_are_validated_too_and_lose_their_intervals_when_recalibrated(tmp_path):

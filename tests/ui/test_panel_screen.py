@@ -88,6 +88,16 @@ def test_a_report_has_a_validation_only_if_this_panel_scored_the_file(screen):
     assert "The file needs these columns" in screen.set("Task", "use").text
 
 
+def test_the_calculator_cites_the_validation_wherever_it_is_taken_from(screen):
+    assert b"No external validation is recorded" in screen.download("calculator.html")
+    page = screen.score(patients(60, seed=1).assign(sex="f")).download("calculator.html")
+    assert b"Tested on new.csv" in page
+    assert ZipFile(io.BytesIO(screen.download("results.zip"))).read("calculator.html") == page
+    saved = (ROOT / "tests/models/panel_v1.json").read_bytes()
+    page = screen.set("A saved model", ("old.json", saved, "application/json")).download("calculator.html")
+    assert b">smoker</label>" in page and b"new.csv" not in page
+
+
 def test_the_form_names_its_fields_and_can_be_emptied(screen):
     screen.set("Task", "use").set("Score", "one").set("marker", 2.0).set("guard", -1.0)
     assert not screen.widget("marker").proto.HasField("default"), "a browser puts the default back in an emptied field"

@@ -2,17 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from mcf.errors import InputError
+from mcf.models.panel import PanelModel
 from mcf.project.project import Project
 from mcf.project.runs import Job
+from mcf.report.calculator import calculator_file
 from mcf.report.studies import Run
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.registry import STUDIES
 from mcf.ui.memo import once
 from mcf.ui.panel.checks import CHECKS, with_finished_checks
 from mcf.ui.panel.scoring import validation
-from mcf.ui.panel.validation import announce_validation, set_aside_validation, show_validation
+from mcf.ui.panel.validation import announce_validation, offer_calculator, set_aside_validation, show_validation
 from mcf.ui.runs import take_away
 from mcf.ui.sections import show_section
 from mcf.ui.text import say
@@ -48,6 +51,7 @@ def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
 def take_panel_away(project: Project, job: Job, study: PanelStudy) -> None:
     def save() -> None:
         download("Save the model (JSON)", "model.json", study.model.to_json)
+        offer_calculator(study.model, checked.validation, external)
 
     checked, external = with_finished_checks(project, job, study), None
     with suppress(InputError):
@@ -57,4 +61,16 @@ def take_panel_away(project: Project, job: Job, study: PanelStudy) -> None:
     # The study's own settings hold the sizes and folds that the table allowed, which nobody asked for.
     asked = replace(checked.settings, sizes=job.settings.sizes, folds=job.settings.folds)
     appended = (once(validation_section, external),) if external else ()
-    take_away(Run(STUDIES["fit"], asked, checked, job.provenance, appended=appended), save)
+    amended = partial(calculator_file, study.model, checked.validation, external)
+    take_away(Run(STUDIES["fit"], asked, checked, job.provenance, appended=appended, amended=amended), save)
+
+
+def take_saved_away(project: Project, model: PanelModel, job: Job | None) -> None:
+    """The saved model may be the project's own panel, which the rows set aside have tested."""
+    set_aside, external = None, None
+    with suppress(InputError):
+        if job and job.finished and job.result.model.is_same_panel(model):
+            set_aside = set_aside_validation(project, job, model)
+    with suppress(InputError):
+        external = validation(project, model, job)
+    offer_calculator(model, set_aside, external)

@@ -8,6 +8,7 @@ from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.project.provenance import Provenance
 from mcf.project.runs import Job
+from mcf.report.calculator import CALCULATOR, calculator
 from mcf.studies.panel.external import validate_set_aside
 from mcf.studies.panel.validation import Validation
 from mcf.ui.memo import once
@@ -56,3 +57,8 @@ def offer_recalibrated(found: Validation) -> None:
     if found.can_recalibrate:
         about = "A new model whose risks fit these patients. It flags the same ones, and needs others to test it."
         download("Save a recalibrated model", "recalibrated.json", lambda: found.recalibrated().to_json(), help=about)
+
+
+def offer_calculator(model: PanelModel, *validations: Validation | None) -> None:
+    about = "One file that gives a patient's risk in any browser, offline, and says what the model was tested on."
+    download("Calculator (HTML)", CALCULATOR, lambda: calculator(model, *validations), help=about)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ class PanelModel:
         if prevalence is None or prevalence == self.prevalence:
             return self
         shift = prevalence_shift(self.prevalence, prevalence)
-        threshold = float(expit(logit(self.threshold) + shift))
+        threshold = float(self.risk_at(self.score_at(self.threshold) + shift))
         return replace(self, intercept=self.intercept + shift, threshold=threshold, prevalence=prevalence)
 
     def is_same_panel(self, other: "PanelModel") -> bool:
@@ -112,13 +113,28 @@ class PanelModel:
         return self.risks(self.read(table)).set_axis(table.index)
 
     def risks(self, patients: NewPatients) -> pd.DataFrame:
-        risks = expit(self.log_odds(patients.X))
+        risks = self.risk_at(self.log_odds(patients.X))
         return pd.DataFrame({"risk": risks, "flagged": risks > self.threshold, "notes": patients.notes})
 
-    def contributions(self, values: Floats) -> pd.DataFrame:
-        """How far each of one patient's values moves the log-odds from those of the average training patient."""
-        moves = (self._prepared(values[np.newaxis])[0] - self._each("mean")) * self._each("coefficient")
-        return pd.DataFrame({"feature": [term.label for term in self.terms], "contribution": moves})
+    def risk_at(self, score: Any) -> Any:
+        """With `score_at`, the only link between scores and risks."""
+        return expit(score)
+
+    def score_at(self, risk: Any) -> Any:
+        return logit(risk)
+
+    @property
+    def average_score(self) -> float:
+        """That of the training patients, and so of one who is average in everything."""
+        return self.intercept + sum(term.coefficient * term.mean for term in self.terms)
+
+    def contributions(self, X: Floats) -> pd.DataFrame:
+        """Patients by columns: how far each moves the score from `average_score`. A category counts as one."""
+        moves = (self._prepared(X) - self._each("mean")) * self._each("coefficient")
+        owners, names = np.array([term.column for term in self.terms]), [column.name for column in self.columns]
+        return pd.DataFrame({name: moves[:, owners == name].sum(axis=1) for name in names}).rename_axis(
+            columns="column"
+        )
 
     @property
     def coefficients(self) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from mcf.models.panel import PanelModel
 
@@ -14,13 +13,12 @@ WIDE = 50
 def shape_table(model: PanelModel) -> pd.DataFrame:
     """The `risk` at each `value`, for a patient who is otherwise average. Curves come first, the strongest ahead."""
     columns, parts = {column.name: column for column in model.columns}, []
-    average = model.intercept + sum(term.coefficient * term.mean for term in model.terms)
     shaped = [term for term in model.terms if term.curve or term.log_floor]
     for term in sorted(shaped, key=lambda term: (not term.curve, -abs(term.coefficient) * term.sd)):
         low, high = np.array([columns[term.column].low, columns[term.column].high], dtype=float)
         in_ratios = bool(term.log_floor and high > WIDE * max(low, term.log_floor))
         values = np.geomspace(max(low, term.log_floor), high, POINTS) if in_ratios else np.linspace(low, high, POINTS)
-        risks = expit(average + term.log_odds(values) - term.coefficient * term.mean)
+        risks = model.risk_at(model.average_score + term.log_odds(values) - term.coefficient * term.mean)
         about = {"feature": term.label, "shape": "curve" if term.curve else "log", "log_axis": in_ratios}
         parts.append(pd.DataFrame(about | {"value": values, "risk": risks}))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

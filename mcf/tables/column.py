@@ -45,6 +45,10 @@ class Column:
     def shown(self) -> str:
         return self.label or self.name
 
+    @property
+    def shown_with_unit(self) -> str:
+        return f"{self.shown} ({self.unit})" if self.unit else self.shown
+
 
 _DEFAULTS = {field.name: field.default for field in fields(Column)}
 

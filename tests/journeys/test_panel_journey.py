@@ -18,7 +18,7 @@ def test_from_a_table_to_a_model_that_scores_new_patients_on_another_server(visi
     visitor.press("Make the panel")
     visitor.sees("expect this panel of 3 measurements to reach an AUC")
     visitor.sees("10 units")
-    visitor.pick("Subgroups")
+    visitor.pick("Checks")
     visitor.choose("Subgroups by", "smoker")
     visitor.sees("Within subgroups")
     visitor.pick("Sites")

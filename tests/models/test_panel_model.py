@@ -118,12 +118,6 @@ def test_the_written_formula_gives_the_risk(model):
     assert risks(model, table) == pytest.approx(printed_risks(model.formula, table), abs=0.001)
 
 
-def test_contributions_add_up_to_the_distance_from_the_average_patient(model):
-    X = model.read(clinic()).X
-    log_odds = model.log_odds(X)
-    assert model.contributions(X[5])["contribution"].sum() == pytest.approx(log_odds[5] - log_odds.mean())
-
-
 def test_the_file_does_not_grow_with_the_patients(model):
     larger = mcf.fit_panel(clinic(2000), "status", "ill", n_features=7, selectors=["chi2"], folds=3).model
     assert len(larger.to_json().splitlines()) == len(model.to_json().splitlines())

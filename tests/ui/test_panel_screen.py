@@ -121,9 +121,9 @@ def test_prevalence_can_be_emptied_and_stays_with_its_outcome(screen):
 
 def test_checks_come_back_with_their_panel_and_all_reach_the_files(screen, monkeypatch):
     monkeypatch.setattr("mcf.ui.panel.checks.SHUFFLES", (2,))
-    screen.set("Show", "Subgroups").set("Subgroups by", ["smoker", "sex"])
-    screen.set("Show", "Is it luck?").press("Shuffle")
-    screen.set("Show", "Sites").set("Site column", "ward").press("Leave each site out in turn")
+    screen.set("Show", "Checks").set("Subgroups by", ["smoker", "sex"])
+    screen.set("Part", "Is it luck?").press("Shuffle")
+    screen.set("Part", "Sites").set("Site column", "ward").press("Leave each site out in turn")
     first = ZipFile(io.BytesIO(screen.download(".zip")))
 
     screen.set("Panel size", 2).press("Make the panel")
@@ -155,7 +155,7 @@ def test_leaving_out_a_queried_column_keeps_the_honest_auc_and_another_does_not(
 
 def test_too_few_patients_are_mentioned_without_a_click(screen):
     assert "the sample falls short of the minimum" in screen.text
-    assert "Riley's three criteria" in screen.set("Show", "Sample size").text
+    assert "Riley's three criteria" in screen.set("Show", "How it was made").set("Part", "Sample size").text
 
 
 def test_a_baseline_picked_after_a_ranking_is_hindsight():

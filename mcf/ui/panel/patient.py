@@ -30,7 +30,7 @@ def score_one(model: PanelModel) -> None:
 
 
 def _ask_value(column: Column, key: str) -> object:
-    name = f"{column.shown} ({column.unit})" if column.unit else column.shown
+    name = column.shown_with_unit
     say(name, "quiet")
     # The label is for screen readers. Even hidden it is Markdown, and would fetch an image that the name spelt out.
     field: dict[str, Any] = {"label": name.replace("![", "! ["), "key": key, "label_visibility": "collapsed"}

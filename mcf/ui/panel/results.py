@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import streamlit as st
+
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.project.project import Project
@@ -19,10 +21,21 @@ from mcf.ui.panel.validation import announce_validation, offer_calculator, set_a
 from mcf.ui.runs import take_away
 from mcf.ui.sections import show_section
 from mcf.ui.text import say
-from mcf.ui.widgets import choice, download
+from mcf.ui.widgets import choice, download, remembered
 from mcf.ui.workspace import Workspace
+from mcf.views.panel.added_value import ADDED_VALUE
+from mcf.views.panel.nomogram import NOMOGRAM
 from mcf.views.panel.report import sections_of
 from mcf.views.panel.validation import validation_section
+from mcf.views.panel.why import WHY
+
+# Any other view tells how the model was made.
+GROUPS = {
+    **dict.fromkeys(("The model", NOMOGRAM, WHY), "The model"),
+    **{name: name for name in (ADDED_VALUE, "Performance", "Validation")},
+    **dict.fromkeys(CHECKS, "Checks"),
+}
+RENAMED = {"The model": "Odds ratios and formula"}
 
 
 def current_study(project: Project, job: Job, prevalence: float | None) -> PanelStudy:
@@ -34,10 +47,22 @@ def current_study(project: Project, job: Job, prevalence: float | None) -> Panel
     return replace(job.result, settings=replace(job.result.settings, prevalence=prevalence, settings_tried=tried))
 
 
+def _ask_view(views: list[str]) -> str:
+    """A short row of groups, and under it the views of the one chosen, if it has several."""
+    groups: dict[str, dict[str, str]] = {}
+    for view in views:
+        groups.setdefault(GROUPS.get(view, "How it was made"), {})[view] = RENAMED.get(view, view)
+    group = choice("Show", "panel view", {name: name for name in groups}, label_visibility="collapsed")
+    first, *others = parts = groups[group]
+    if not others:
+        return first
+    look = {"options": parts, "format_func": parts.get, "required": True, "label_visibility": "collapsed"}
+    return remembered(st.pills, "Part", f"panel view {group}", first, **look)
+
+
 def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     sections, validated = sections_of(study), announce_validation(workspace.project, job, study.model)
-    views = [*sections, *(["Validation"] if validated else []), *CHECKS]
-    view = choice("Show", "panel view", {name: name for name in views}, label_visibility="collapsed")
+    view = _ask_view([*sections, *(["Validation"] if validated else []), *CHECKS])
     if view in sections:
         show_section(sections[view](study), titled=False)
     elif validated and view == "Validation":

@@ -31,6 +31,7 @@ from mcf.ui.tables import show_grid
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import bound, choice, column_options, download, fold_out, upload
 from mcf.views.panel.model import model_section, model_text, risk_table
+from mcf.views.panel.nomogram import nomogram_section
 from mcf.views.panel.validation import validation_section
 
 RISK_COLUMNS = {
@@ -55,10 +56,13 @@ def ask_saved_model(project: Project) -> PanelModel | None:
 
 def use_model(project: Project, model: PanelModel, made: Job | None) -> None:
     """`made` is the project's own panel, whose patients are left out of a validation if they trained this model."""
-    ways = {"file": "A file of patients", "one": "One patient", "formula": "The formula"}
+    ways = {"file": "A file of patients", "one": "One patient", "formula": "The formula", "nomogram": "Nomogram"}
     way = choice("Score", "panel use", ways, label_visibility="collapsed")
     if way == "formula":
         show_blocks(model_section(model, model.features).blocks)
+        return
+    if way == "nomogram":
+        show_blocks(nomogram_section(model).blocks)
         return
     say(model_text(model))
     with refusals():

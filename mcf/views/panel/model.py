@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from mcf.figures.panel import signed_bars
 from mcf.figures.shapes import MOST, risk_shapes
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
@@ -11,6 +10,7 @@ from mcf.models.panel_labels import label_columns
 from mcf.models.panel_shapes import shape_table
 from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
+from mcf.views.panel.why import patient_chart
 from mcf.views.sections import Chart, Section, Table, Text, Verbatim, texts
 
 COEFFICIENT_NOTE = (
@@ -55,26 +55,12 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
     note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
-    charts = *_weights(model), *_shapes(model)
-    return Section("The model", (Text(model_text(model)), odds, *charts, *formula), "15, 22, 27a")
+    return Section("The model", (Text(model_text(model)), odds, *_shapes(model), *formula), "15, 22, 27a")
 
 
 def _levels_note(model: PanelModel) -> tuple[Text, ...]:
     note = "In the formula, the commonest of three or more levels counts as 0, as does a blank, whatever the reference."
     return (Text(note, "quiet"),) if any(len(column.levels) > 2 for column in model.columns) else ()
-
-
-def _weights(model: PanelModel) -> list[Chart]:
-    straight = [term for term in model.terms if not term.curve]
-    if not straight:
-        return []
-    weights = [(term.label, term.coefficient * (1 if term.level else term.sd)) for term in straight]
-    table = pd.DataFrame(weights, columns=["feature", "log_odds"])
-    bars = signed_bars(table["feature"], table["log_odds"], "Change in log-odds")
-    note = "For one standard deviation more, or for a level against those not shown."
-    if len(straight) < len(model.terms):
-        note += " A number with a curve has no one direction, and is drawn apart."
-    return [Chart("weights", "What moves the risk", bars, table, note)]
 
 
 def _shapes(model: PanelModel) -> list[Chart]:
@@ -96,11 +82,7 @@ def patient_section(model: PanelModel, patient: NewPatients) -> Section:
         f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
     )
     care = texts(notes and f"Take care: {notes}. A blank is treated as it was in training.", tone="warning")
-    moves = model.contributions(patient.X[0])
-    bars = signed_bars(moves["feature"], moves["contribution"], "Change in log-odds from the average patient")
-    return Section(
-        "One patient", (Text(verdict, "verdict"), *care, Chart("contributions", "What drives it", bars, moves))
-    )
+    return Section("One patient", (Text(verdict, "verdict"), *care, *patient_chart(model, patient.X)))
 
 
 def risk_table(model: PanelModel, table: pd.DataFrame, patients: NewPatients) -> pd.DataFrame:

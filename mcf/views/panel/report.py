@@ -17,10 +17,12 @@ from mcf.views.common import preparation_text, selection_text, shortcuts_text
 from mcf.views.panel.added_value import ADDED_VALUE, added_value_methods, added_value_section
 from mcf.views.panel.model import model_section
 from mcf.views.panel.named import all_ratios, named_methods
+from mcf.views.panel.nomogram import NOMOGRAM, nomogram_section, nomogram_tables
 from mcf.views.panel.performance import group_section, luck_section, performance_section
 from mcf.views.panel.sample_size import sample_size_section
 from mcf.views.panel.tables import with_aucs
 from mcf.views.panel.validation import validation_section, validation_tables
+from mcf.views.panel.why import WHY, cohort_contributions, why_section
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_LISTED = 40
@@ -43,6 +45,8 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         "coefficients": study.model.coefficients,
         "odds_ratios": study.final.inference and all_ratios(study.model, study.final.inference),
         "added_value": study.added_value if study.comparisons else None,
+        **nomogram_tables(study.model),
+        "contributions": cohort_contributions(study),
         "choices": study.choices,
         "subgroups": study.subgroups,
         "sites": study.sites and study.sites.summary,
@@ -176,10 +180,16 @@ def _model_section(study: PanelStudy) -> Section:
     return replace(model_section(study.model, study.features), ranks=not study.settings.predictors)
 
 
+def _nomogram_section(study: PanelStudy) -> Section:
+    return replace(nomogram_section(study.model), ranks=not study.settings.predictors)
+
+
 def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]:
     """Those of `SECTIONS` that this study has. Whoever asked for a comparison sees it first."""
     compared = any(len(found.pairs) > 1 for found in study.comparisons)
     sections = {ADDED_VALUE: added_value_section, **SECTIONS} if compared else {**SECTIONS}
+    if len(study.model.columns) == 1:
+        del sections[WHY]
     return {
         name: make for name, make in sections.items() if not (study.settings.predictors and make is _choice_section)
     }
@@ -188,6 +198,8 @@ def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]
 # Each is a view on the screen, under this name, and a section of the report.
 SECTIONS = {
     "The model": _model_section,
+    NOMOGRAM: _nomogram_section,
+    WHY: why_section,
     "Performance": performance_section,
     "Why this panel": _choice_section,
     "Sample size": sample_size_section,

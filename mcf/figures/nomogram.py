@@ -58,7 +58,7 @@ def nomogram_figure(nomogram: Nomogram) -> go.Figure:
 
 def _rulers(scale: Scale) -> list[_Ruler]:
     column = scale.column
-    name = _name(column.shown_with_unit)
+    name = _name(column.shown_with_unit, lines=2 if len(scale.branches) == 1 else 1)
     if column.levels:
         rows = _level_rows(scale.marks)
         return [_Ruler("" if at else name, (0, scale.most), labels) for at, labels in enumerate(rows)]
@@ -76,7 +76,7 @@ def _total_rulers(nomogram: Nomogram) -> list[_Ruler]:
     risks = [Mark(mark.text, 100 * (mark.points - first) / (last - first)) for mark in nomogram.risks if mark.text]
     return [
         _Ruler("Total points", (0, 100), _even(totals), GREY),
-        _Ruler("Risk", (0, 100), _with_room([], risks), VERMILION),
+        _Ruler("Risk (%)", (0, 100), _with_room([], risks), VERMILION),
     ]
 
 
@@ -141,8 +141,13 @@ def _shortened(text: str, most: float) -> str:
     return shown
 
 
-def _name(text: str) -> str:
-    return literal(_shortened(text, NAME))
+def _name(text: str, lines: int) -> str:
+    """A long one breaks at its last space that fits."""
+    if lines == 1 or _width(text) <= NAME:
+        return literal(_shortened(text, NAME))
+    fits = max(end for end in range(NAME + 1) if _width(text[:end]) <= NAME)
+    end = space if (space := text.rfind(" ", NAME // 3, fits + 1)) > 0 else fits
+    return f"{literal(text[:end])}<br>{_name(text[end:].strip(), lines - 1)}"
 
 
 def _line(ruler: _Ruler, row: float) -> Trace:
@@ -157,4 +162,4 @@ def _line(ruler: _Ruler, row: float) -> Trace:
 
 def _annotation(label: _Label, row: float) -> dict[str, Any]:
     place = {"x": label.centre, "y": row - TICK, "xanchor": "center", "yanchor": "bottom"}
-    return {"text": literal(label.text), "showarrow": False, "font": {"size": FONT}, "borderpad": 0, **place}
+    return {"text": literal(label.text), "showarrow": False, "font": {"size": FONT}, **place}

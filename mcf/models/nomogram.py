@@ -56,7 +56,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Nomogram:
-    """`totals` are the even steps of the total's axis. `risks` stand at their totals, the roundest first."""
+    """`totals` are the even steps of the total's axis. `risks` stand at their totals, in per cent, roundest first."""
 
     scales: tuple[Scale, ...]
     totals: tuple[float, ...]
@@ -169,7 +169,7 @@ def _risk_scale(
     # A weak model's risks lie between the usual marks, so even steps fill in.
     percents = np.array(list(dict.fromkeys([*RISKS, *covering(lowest, highest, 12)])), dtype=float)
     percents = percents[(percents > lowest) & (percents < highest)]
-    marks = [Mark(f"{written(each)}%", float(total(each / 100)), float(f"{each / 100:.12g}")) for each in percents]
+    marks = [Mark(written(each), float(total(each / 100)), float(f"{each / 100:.12g}")) for each in percents]
     ends = zip((lowest, highest), totals[[0, -1]], strict=True)
     marks += [Mark("", float(at), each / 100) for each, at in ends if min(RISKS) < each < max(RISKS)]
     return tuple(totals.tolist()), tuple(marks)

@@ -88,7 +88,7 @@ def test_points_from_the_figures_ticks_give_the_models_risk(model):
         ]
         total += along("Points", [ticks[text] for text in texts])
     start, end = along("Total points", [0, 1])
-    read = along("Risk", (total - start) / (end - start), lambda percents: logit(np.array(percents) / 100))
+    read = along("Risk (%)", (total - start) / (end - start), lambda percents: logit(np.array(percents) / 100))
     assert read == pytest.approx(logit(model.predict(pd.DataFrame(patients))["risk"].to_numpy()), abs=1e-5)
 
 
@@ -124,4 +124,4 @@ def test_one_measurement_gets_no_chart_of_one_bar():
     study = mcf.fit_panel(ward(), "ill", predictors=["sex"], folds=2, jobs=1)
     assert "Why this risk" not in sections_of(study) and "Nomogram" in sections_of(study)
     assert len(patient_section(study.model, study.model.read(pd.DataFrame({"sex": ["Male"]}))).blocks) == 1
-    assert len(rulers(nomogram_section(study.model).blocks[1].figure)["Risk"]) > 3
+    assert len(rulers(nomogram_section(study.model).blocks[1].figure)["Risk (%)"]) > 3

@@ -7,8 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+import plotly.graph_objects as go
+
 from mcf.execution.aside import ASIDE_FROM_BYTES, aside
 from mcf.project.record import digest
+from mcf.report.printing import printed
 from mcf.settings.commands import Printing
 from mcf.views.sections import Chart, Report, Section
 
@@ -25,8 +28,7 @@ def print_files(
     """The figures are numbered as in the Word document."""
     if not (printing and printing.wanted):
         return {}
-    # These libraries take a while to import.
-    from mcf.report.printing import printed
+    # Its library takes a while to import.
     from mcf.report.word import word_document
 
     charts = [block for section in sections for block in section.blocks if isinstance(block, Chart)]
@@ -34,14 +36,24 @@ def print_files(
     images, tell = [], progress or (lambda share, step: None)
     for done, chart in enumerate(charts):
         tell(done / (len(charts) + 1), f"Drawing figure {done + 1} of {len(charts)}…")
-        # A figure is small, but holds the GIL as long as a large table does.
-        drawn = aside(partial(printed, chart.figure, FORMATS, printing.figure_width, printing.dpi), ASIDE_FROM_BYTES)
+        drawn = _drawn_aside(chart.figure, printing)
         files |= {f"figures/figure-{done + 1:02}-{chart.name}.{kind}": drawn[kind] for kind in FORMATS}
         images.append(drawn["png"])
     tell(len(charts) / (len(charts) + 1), "Writing the Word document…")
     files[WORD] = word_document(report, sections, images, printing.figure_width)
     listed = "".join(f"{name},{digest(content)}\n" for name, content in files.items())
     return files | {CONTENTS: f"file,sha256\n{listed}".encode()}
+
+
+def _drawn_aside(figure: go.Figure, printing: Printing) -> dict[str, bytes]:
+    """A figure is small, but holds the GIL as long as a large table does."""
+    # In parts, because a pickled figure comes back with its arrays in base64.
+    traces, layout = [trace.to_plotly_json() for trace in figure.data], figure.layout.to_plotly_json()
+    return aside(partial(_drawn, traces, layout, printing), ASIDE_FROM_BYTES)
+
+
+def _drawn(traces: list[dict], layout: dict, printing: Printing) -> dict[str, bytes]:
+    return printed(go.Figure(traces, layout), FORMATS, printing.figure_width, printing.dpi)
 
 
 def printed_earlier(folder: Path) -> list[Path]:

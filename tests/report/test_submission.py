@@ -1,8 +1,10 @@
 import io
+import pickle
 from pathlib import Path
 from zipfile import ZipFile
 
 import docx
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -10,6 +12,7 @@ from PIL import Image
 
 import mcf
 from mcf.cli import main
+from mcf.execution.aside import delegating
 from mcf.report.submission import print_files
 from mcf.settings.commands import Printing
 from mcf.views.sections import Chart, Report, Section, Table, Text
@@ -46,9 +49,10 @@ def test_a_wide_table_goes_on_below_and_loses_no_cell():
 
 
 def test_figures_have_their_size_and_are_numbered_as_in_word():
-    chart, shares = Chart("roc", "A curve", go.Figure(go.Scatter(x=[0, 1], y=[0, 1])), pd.DataFrame()), []
+    chart, shares = Chart("roc", "A curve", go.Figure(go.Scatter(x=np.arange(2), y=np.arange(2))), pd.DataFrame()), []
     printing = Printing(figure_width=85, dpi=600)
-    files = print_files(REPORT, [Section("Part", (chart, chart))], printing, lambda share, _: shares.append(share))
+    with delegating(lambda work, size: pickle.loads(pickle.dumps(work))()):
+        files = print_files(REPORT, [Section("Part", (chart, chart))], printing, lambda share, _: shares.append(share))
     assert Image.open(io.BytesIO(files["figures/figure-02-roc.png"])).width == pytest.approx(85 / 25.4 * 600, abs=1)
     document = docx.Document(io.BytesIO(files["report.docx"]))
     assert [shape.width.mm for shape in document.inline_shapes] == [85, 85]

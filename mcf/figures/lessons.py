@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from mcf.figures.calibration import against_ideal, risk_line
 from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, bars_across, figure, guide, label_axis
-from mcf.studies.lessons.voting import VOTER_LABELS
+from mcf.selectors.ranker import VOTER_LABELS
 
 LARGE = {"size": 16}
 PANEL_GAP = 0.025

@@ -72,7 +72,8 @@ class Run:
     @property
     def ranks(self) -> bool:
         """Whether the report and the files hold a ranking. It lays the report out, so ask only on a download."""
-        return any(section.ranks for section in self.report.results)
+        tested = self.kind.has_table and self.settings.p_values
+        return tested or any(section.ranks for section in self.report.results)
 
     @cached_property
     def record(self) -> RunRecord:
@@ -121,7 +122,10 @@ class Run:
         methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
         sections = [methods, *report.results, *self.appended]
         if self.provenance:
-            sections[:0] = [participants(self.provenance.cohort, report.described), data_checks(self.provenance.notes)]
+            sections[:0] = [
+                participants(self.provenance.cohort, report.described, self.settings.describe, self.settings.p_values),
+                data_checks(self.provenance.notes),
+            ]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
         # TRIPOD is for studies of patients.
         return sections if self.provenance else [replace(each, tripod="") for each in sections]

@@ -16,13 +16,15 @@ from mcf.selectors.adjustment import Beside, Explained, explain_classes, for_a_t
 from mcf.selectors.bins import BANDS, bin_features
 from mcf.selectors.contingency import ChiSquareScores, chi_square, residual_chi_square
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
-from mcf.selectors.rivals import lasso_order, mrmr_order
+from mcf.selectors.path import SelectionPath, elimination_path, noting
+from mcf.selectors.rivals import lasso_order, lasso_path, mrmr_order
 from mcf.selectors.scaling import fit_scaling
 from mcf.selectors.tree import TreeVoter
 from mcf.selectors.voters import RegressionVoter, SvmVoter
 from mcf.settings.selection import PRESETS, SelectorSettings
 
-VOTERS = ("aw-svm", "aw-lr", "aw-dt")
+VOTER_LABELS = {"aw-svm": "SVM", "aw-lr": "Regression", "aw-dt": "Tree"}
+VOTERS = tuple(VOTER_LABELS)
 SHALLOW_TREE = "shallow aw-dt"
 # The linear voters hold square matrices of this many features or patients: 800 MB each.
 MOST_INVERTED = 10_000
@@ -68,6 +70,12 @@ class Ranker:
         """All columns, best first. Those that the filter cut come last, in chi-square order."""
         return np.append(self.ranked(key), self.chi_square.order[len(self.kept) :])
 
+    def path(self, key: str) -> SelectionPath | None:
+        """How the selector came to its top columns. None if it has no path, or too few columns for one."""
+        trace = SELECTORS[key].trace
+        path = trace(self) if trace and len(self.kept) > 2 else None
+        return path.among(self.kept) if path and len(path.features) > 1 else None
+
     def rounds(self) -> Iterator[Round]:
         """MCF-RFE's rounds, with `survivors` and `dropped` as columns of X."""
         for past in self._rounds(VOTERS):
@@ -84,7 +92,18 @@ class Ranker:
         return self._once("explained", lambda: explain_classes(self.X[:, given], self.y, self.scaling.subset(given)))
 
     def _by_elimination(self, voters: tuple[str, ...]) -> Ints:
-        return elimination_order(self._rounds(voters), len(self.kept))
+        return self._eliminated(voters)[1]
+
+    def _elimination_path(self, voters: tuple[str, ...]) -> SelectionPath:
+        return elimination_path(*self._eliminated(voters))
+
+    def _eliminated(self, voters: tuple[str, ...]) -> tuple[list[Round], Ints]:
+        """Some of the rounds, and the order."""
+        noted: list[Round] = []
+        return self._once(
+            f"{voters} elimination",
+            lambda: (noted, elimination_order(noting(self._rounds(voters), noted), len(self.kept))),
+        )
 
     def _by_one_fit(self, voter: str) -> Ints:
         return best_first(self._voter(voter).scores(np.arange(len(self.kept))))
@@ -165,6 +184,7 @@ class Selector:
     description: str
     # Orders the features that passed the filter, numbered by their chi-square rank.
     rank: Callable[[Ranker], Ints]
+    trace: Callable[[Ranker], SelectionPath] | None = None
 
 
 SELECTORS = {
@@ -172,11 +192,13 @@ SELECTORS = {
         "MCF-RFE",
         "Three different models vote on the features, the weakest is dropped, and they vote again.",
         partial(Ranker._by_elimination, voters=VOTERS),
+        partial(Ranker._elimination_path, voters=VOTERS),
     ),
     "svm-rfe": Selector(
         "SVM-RFE",
         "A support vector machine is fitted again and again, each time without its weakest feature.",
         partial(Ranker._by_elimination, voters=("aw-svm",)),
+        partial(Ranker._elimination_path, voters=("aw-svm",)),
     ),
     "aw-svm": Selector(
         "AW-SVM",
@@ -197,6 +219,7 @@ SELECTORS = {
         "Lasso path",
         "Features are ranked by how early a regression takes them in as its penalty is eased.",
         lambda ranker: lasso_order(ranker._centered_design, ranker.y),
+        lambda ranker: lasso_path(ranker._centered_design, ranker.y),
     ),
     "mrmr": Selector(
         "mRMR",

@@ -6,6 +6,7 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.linear.design import Design, combine_columns, project_on_columns, read_column
 from mcf.linear.symmetric import add_unknown, remove_unknown, times
 from mcf.selectors.elimination import TIE
+from mcf.selectors.path import FOLLOWED, WEIGHT, SelectionPath
 
 # Keeps a feature that correlates with none of those chosen from an endless score.
 LEAST_REDUNDANCY = 1e-3
@@ -34,6 +35,20 @@ def lasso_order(design: Design, y: Flags) -> Ints:
         if len(path.entered) == design.n_features or not path.advance():
             break
     return np.array([*path.entered, *(j for j in range(design.n_features) if j not in path.entered)])
+
+
+def lasso_path(design: Design, y: Flags) -> SelectionPath:
+    """The weights at each kink of the path's first stretch, which ends when one feature too many enters."""
+    path, penalties, weights = _LassoPath(design, y), [], []
+    for _ in range(10 * FOLLOWED):
+        if ended := not path.advance():
+            path.finish()
+        penalties.append(path.penalty / path.scale)
+        weights.append(np.bincount(path.members, path.weights, design.n_features))
+        if ended or len(path.entered) > FOLLOWED:
+            break
+    top = np.array(list(path.entered)[:FOLLOWED], np.int64)
+    return SelectionPath(top, np.array(penalties), {WEIGHT: np.array(weights, float)[:, top]})
 
 
 class _LassoPath:
@@ -68,6 +83,11 @@ class _LassoPath:
         else:
             self._enter(int(np.argmax(to_entry <= distance + TIE * self.penalty)))
         return True
+
+    def finish(self) -> None:
+        """From the last kink to no penalty at all."""
+        self.weights += self.penalty * times(self.inverse, self.signs)
+        self.penalty = 0.0
 
     def _enter(self, j: int) -> None:
         self.waiting[j] = False

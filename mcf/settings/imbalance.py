@@ -10,6 +10,8 @@ from mcf.settings.question import Preparation
 from mcf.settings.selection import (
     SELECTOR_KEYS,
     SelectorSettings,
+    describe_setting,
+    p_values_setting,
     preset_setting,
     prevalence_setting,
     repeats_setting,
@@ -102,6 +104,8 @@ class ImbalanceSettings(Settings):
     show_method: str | None = setting(
         None, "the method that the threshold is for, such as rf or rf+smote", "KEY", unset="the leader", view=True
     )
+    describe: tuple[str, ...] = describe_setting()
+    p_values: bool = p_values_setting()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,6 +11,8 @@ from mcf.settings.selection import (
     SELECTOR_KEYS,
     SelectorSettings,
     baseline_setting,
+    describe_setting,
+    p_values_setting,
     prevalence_setting,
     repeats_setting,
     seed_setting,
@@ -70,6 +72,8 @@ class PanelSettings(Settings):
     subgroup: tuple[str, ...] = setting((), "give the results within each of its values", "COLUMN")
     site: str | None = setting(None, "leave each site out in turn", "COLUMN")
     shuffles: int = setting(0, "repeat everything on N shuffled outcomes", low=0, high=MAX_SHUFFLES)
+    describe: tuple[str, ...] = describe_setting()
+    p_values: bool = p_values_setting()
 
     def __post_init__(self) -> None:
         if isinstance(self.reference, Mapping):

@@ -24,7 +24,7 @@ def own_p_values(X: Matrix, y: Flags, own_aucs: Floats | None = None) -> Floats:
         carriers[:, at] = highest[y].sum(axis=0), highest[~y].sum(axis=0)
         auc = aucs(y, block.T) if own_aucs is None else own_aucs[at]
         p_values[at] = _mann_whitney(block.T, auc, *recorded[:, at].astype(float))
-    p_values[two_valued] = _two_by_two(recorded[:, two_valued], carriers[:, two_valued])
+    p_values[two_valued] = two_by_two(recorded[:, two_valued], carriers[:, two_valued])
     return np.where(recorded.all(axis=0), p_values, np.nan)
 
 
@@ -46,7 +46,7 @@ def _ties(features: Floats) -> Floats:
     return np.bincount(starts // ordered.shape[1], lengths**3 - lengths).astype(float)
 
 
-def _two_by_two(recorded: Ints, carriers: Ints) -> Floats:
+def two_by_two(recorded: Ints, carriers: Ints) -> Floats:
     """Both have a row for the positives and a row for the negatives."""
     n, events, carrying, hits = recorded.sum(axis=0), recorded[0], carriers.sum(axis=0), carriers[0]
     margins = np.prod([events, n - events, carrying, n - carrying], axis=0, dtype=float)

@@ -1,7 +1,7 @@
 """The ranking from all patients, and what each feature does on its own. These describe; they are never scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from mcf.arrays import Floats, Ints, count_where, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.selectors import ChiSquareScores, SelectorSettings
+from mcf.selectors.path import SelectionPath
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import correlations, standardised_differences
 from mcf.stats.multiplicity import fdr_adjusted
@@ -29,6 +30,7 @@ class FeatureRanking:
     effects: pd.DataFrame
     orders: Mapping[str, Ints]
     kept: int
+    paths: Mapping[str, SelectionPath] = field(default_factory=dict)
 
 
 def whole_cohort(
@@ -46,7 +48,8 @@ def rank_features(
 ) -> FeatureRanking:
     fold = whole_cohort(cohort, preparation, selection, baseline)
     orders = {selector: fold.prepared.columns[fold.ranker.order(selector)] for selector in selectors}
-    return FeatureRanking(_effects(fold), orders, len(fold.ranker.kept))
+    paths = {selector: path for selector in selectors if (path := fold.path(selector))}
+    return FeatureRanking(_effects(fold), orders, len(fold.ranker.kept), paths)
 
 
 def _effects(fold: Fold) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation, fit_preparation
 from mcf.linear.scaling import Scaling
 from mcf.selectors import Ranker, SelectorSettings
+from mcf.selectors.path import SelectionPath
 from mcf.studies.baseline import features_of
 from mcf.studies.rankings import RecallingRanker
 
@@ -63,6 +64,11 @@ class Fold:
         factor = usual.factor.copy()
         factor[self.baseline] *= BASELINE_STRETCH
         return Scaling(usual.center, factor)
+
+    def path(self, selector: str) -> SelectionPath | None:
+        """Of the cohort's features."""
+        path = self.ranker.path(selector)
+        return path and path.among(self.prepared.columns)
 
     def ranking(self, selector: str) -> Ints:
         """The cohort's features that pass the filter, best first."""

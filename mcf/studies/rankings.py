@@ -5,7 +5,7 @@ one, whichever study asks, and nothing ever has to be marked out of date.
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,7 @@ from mcf.arrays import Ints, Matrix
 from mcf.execution.runner import Plan, Task
 from mcf.memory import MB
 from mcf.selectors import Ranker
+from mcf.selectors.path import SelectionPath
 
 # They go to each worker with every run, so the oldest give way beyond this: some thirty default comparisons.
 MOST_KEPT = 8 * MB
@@ -28,11 +29,13 @@ ENTRY_BYTES = 300
 class RankingKey(NamedTuple):
     training: bytes
     selector: str
+    is_path: bool = False
 
 
-Known: TypeAlias = Mapping[RankingKey, Ints]
+Kept: TypeAlias = Ints | SelectionPath
+Known: TypeAlias = Mapping[RankingKey, Kept]
 # What the running task was lent, and what it has used or made.
-_at_hand: ContextVar[tuple[Known, dict[RankingKey, Ints]] | None] = ContextVar("rankings", default=None)
+_at_hand: ContextVar[tuple[Known, dict[RankingKey, Kept]] | None] = ContextVar("rankings", default=None)
 
 
 class Rankings:
@@ -57,7 +60,7 @@ class Rankings:
 
 
 def _lent(task: Task, shared: tuple[Any, Known]) -> tuple[Any, Known]:
-    used: dict[RankingKey, Ints] = {}
+    used: dict[RankingKey, Kept] = {}
     token = _at_hand.set((shared[1], used))
     try:
         return task(shared[0]), used
@@ -69,13 +72,19 @@ class RecallingRanker(Ranker):
     """Looks among the rankings that its task was lent before it makes one."""
 
     def ranked(self, key: str) -> Ints:
+        return self._recalled(key, super().ranked).copy()
+
+    def path(self, key: str) -> SelectionPath | None:
+        return self._recalled(key, super().path, is_path=True)
+
+    def _recalled(self, key: str, make: Callable[[str], Any], is_path: bool = False) -> Any:
         if (at_hand := _at_hand.get()) is None:
-            return super().ranked(key)
+            return make(key)
         lent, used = at_hand
-        name = RankingKey(self._once("digest", self._digest), key)
-        if name not in used:
-            used[name] = lent[name] if name in lent else super().ranked(key)
-        return used[name].copy()
+        name = RankingKey(self._once("digest", self._digest), key, is_path)
+        if name not in used and (found := lent[name] if name in lent else make(key)) is not None:
+            used[name] = found
+        return used.get(name)
 
     def _digest(self) -> bytes:
         digest = hashlib.sha256(repr((self.settings, self.X.shape, type(self.X))).encode())

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.variables import require_describable
 from mcf.execution.runner import Plan, Task
 from mcf.selectors import SELECTORS
 from mcf.settings.selection import SelectorStudySettings
@@ -43,6 +44,7 @@ PAPER_MEASURES = ("precision", "recall", "f1", "accuracy")
 def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["SelectorStudy"]:
     """A task for each fold, and a last one that ranks the features on all patients."""
     require_features(cohort)
+    require_describable(cohort, settings.describe)
     require_baseline(cohort, settings.baseline, settings.preparation)
     references = [(BASELINE, None), (None, None)] if settings.baseline else [(None, None)]
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)

@@ -15,6 +15,7 @@ from mcf.settings.models import VIP_FDR
 from mcf.settings.panel import PanelSettings
 from mcf.studies.imbalance.rounds import rounds
 from mcf.ui.compare import AGAINST, BASELINE
+from mcf.ui.data.table_one import P_VALUES, VARIABLES
 from mcf.ui.panel.checks import SITE, SUBGROUPS
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
@@ -34,7 +35,9 @@ def open_record(workspace: Workspace, recorded: Recorded, dataset: Dataset) -> t
     project = workspace.project
     project.question, project.preparation = used.question, recorded.settings.preparation
     page, set_controls = SCREENS[recorded.study]
-    set_controls(project, recorded.settings)
+    settings = recorded.settings
+    project.controls |= {VARIABLES: list(settings.describe), for_outcome(P_VALUES): settings.p_values}
+    set_controls(project, replace(settings, describe=(), p_values=False))
     st.session_state[START_ON_ARRIVAL] = recorded.study
     return f"pages/{page}.py", "" if same_values else f"{READ_OTHERWISE} The numbers may differ from the record's."
 

@@ -4,6 +4,7 @@ import io
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -15,6 +16,7 @@ from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
 from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
+from mcf.ui.data.table_one import asked_of_table_one
 from mcf.ui.jobs import Computation
 from mcf.ui.session import current_tab, current_workspace
 from mcf.ui.submission import offer_submission
@@ -169,6 +171,8 @@ def as_run(workspace: Workspace, study: str, job: Job) -> Run:
 def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
     """The submission, the report, every table, and the lines that repeat it. `first` draws a study's own download."""
     project, name = current_workspace().project, file_name(run.kind.command, run.partial)
+    if run.provenance:
+        run = replace(run, settings=replace(run.settings, **asked_of_table_one(project, run.provenance.cohort)))
 
     def noted(content: bytes) -> bytes:
         if run.provenance and run.ranks:

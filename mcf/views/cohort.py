@@ -1,16 +1,31 @@
 """Who is in the table, and what the checks found."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import baseline_table, head_count, missingness, patient_flow
+from mcf.cohort.description import head_count, missingness, patient_flow
+from mcf.cohort.table_one import table_one
+from mcf.cohort.variables import describable
 from mcf.figures.cohort import class_balance, gaps_by_class
+from mcf.stats.levels import DRAWS
 from mcf.tables.wording import listed
 from mcf.views.common import first_of
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
 MOST_FINDINGS, MOST_NAMES, MOST_GAPS = 60, 100, 12
+FIRST_FEW = 8
+VALUES_NOTE = (
+    "Values are median (quartiles), or n (% of those with a value). Standardised differences between the classes are "
+    "absolute: of means for a number, and over all levels for a category (Yang and Dalton)."
+)
+TESTS_NOTE = (
+    "p is from the Mann–Whitney test for a number, and otherwise from Pearson's chi-square test, or Fisher's where a "
+    f"count under 5 is expected (from {DRAWS:,} random tables beyond two levels). It allows neither for testing many "
+    "variables nor for their having been selected."
+)
 
 
 def overview(cohort: Cohort, table: pd.DataFrame) -> Section:
@@ -23,16 +38,23 @@ def overview(cohort: Cohort, table: pd.DataFrame) -> Section:
     return Section(title, (balance, Chart("gaps", caption, gaps_by_class(gaps.head(MOST_GAPS), cohort), gaps)))
 
 
-def baseline(cohort: Cohort, described: Ints | None = None) -> Table:
-    shown, total = baseline_table(cohort, described), cohort.X.shape[1]
-    note = "Median (quartiles) of each number, and count (share of those with a value) of each level."
-    if len(shown) < total:
-        which = "the first by name" if described is None else "the top ones"
-        note += f" These are {len(shown)} of {total:,} features: {which}."
-    return Table("baseline", "Baseline table", shown, note=note, long=True)
+def describe_patients(cohort: Cohort, names: Sequence[str] = (), p_values: bool = False) -> Table:
+    """Table 1. With no `names`, of the first few columns in use."""
+    used, caption = set(cohort.columns), "Table 1. Characteristics, overall and by outcome"
+    if not names:
+        names = [name for name in describable(cohort) if name in used][:FIRST_FEW]
+        caption += first_of(len(names), len(used))
+    counts = "It counts patients."
+    if cohort.n_patients < len(cohort.y):
+        overstated = ", so p overstates the evidence" if p_values else ""
+        counts = f"It counts rows, not patients: some patients have several{overstated}."
+    note = " ".join([counts, VALUES_NOTE, *([TESTS_NOTE] if p_values else [])])
+    return Table("table-1", caption, table_one(cohort, list(dict.fromkeys(names)), p_values), note=note)
 
 
-def participants(cohort: Cohort, described: Ints | None) -> Section:
+def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = (), p_values: bool = False) -> Section:
+    """Table 1 has the columns `asked` for, or else those of the `described` features."""
+    names = asked or ([] if described is None else cohort.features["column"].iloc[described].tolist())
     text = (
         f"The analysis had {head_count(cohort.patients)}. "
         f"The outcome was '{cohort.question.outcome}', with '{cohort.positive}' as the positive class and "
@@ -47,8 +69,8 @@ def participants(cohort: Cohort, described: Ints | None) -> Section:
         "Known at prediction time, according to the user": question.known,
     }
     chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
-    tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), baseline(cohort, described)
-    return Section("Patients", (*texts(text, *chosen), *tables), "20a, 20b, 21")
+    tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), describe_patients(cohort, names, p_values)
+    return Section("Patients", (*texts(text, *chosen), *tables), "20a, 20b, 21", ranks=p_values)
 
 
 def data_checks(messages: list[str]) -> Section:

@@ -11,6 +11,7 @@ from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, 
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import listed
 from mcf.views.common import first_of
+from mcf.views.path import TITLE, path_blocks
 from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text, texts
 
 MOST_BARS = 20
@@ -74,6 +75,13 @@ def _recorded_note(cohort: Cohort) -> str:
         return RECORDED_NOTE
     counted = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
     return f"{RECORDED_NOTE} They count {counted}, so p overstates the evidence."
+
+
+def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:
+    """Nothing for a selector that ranks in one step."""
+    assert study.ranking is not None
+    path = study.ranking.paths.get(selector)
+    return (Section(TITLE, path_blocks(study.cohort, selector, path), "9a", ranks=True),) if path else ()
 
 
 def one_feature(study: SelectorStudy, position: int) -> Section:

@@ -64,7 +64,7 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`described` has the features for the baseline table, by their positions in the cohort."""
+    """`described` has the features for Table 1, by their positions in the cohort."""
 
     title: str
     verdict: str

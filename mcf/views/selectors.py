@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from mcf.cohort.description import BASELINE_ROWS
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
@@ -17,9 +16,10 @@ from mcf.views.common import (
     shortcuts_text,
     with_interval,
 )
-from mcf.views.features import agreement, ranking
+from mcf.views.features import agreement, how_chosen, ranking
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
+MOST_DESCRIBED = 40
 MEASURES = {"auc": "AUC", "precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
 
 
@@ -81,8 +81,12 @@ def selector_report(study: SelectorStudy) -> Report:
     results = [performance(study, key, size) for key in dict.fromkeys([classifier, *settings.classifiers])]
     described = None
     if study.ranking:
-        results += [ranking(study, settings.selectors[0], size), agreement(study, size)]
-        described = study.top(settings.selectors[0], size).index.to_numpy()[:BASELINE_ROWS]
+        results += [
+            ranking(study, settings.selectors[0], size),
+            *how_chosen(study, settings.selectors[0]),
+            agreement(study, size),
+        ]
+        described = study.top(settings.selectors[0], size).index.to_numpy()[:MOST_DESCRIBED]
     return Report(
         title="Comparison of feature selectors",
         verdict=f"At {study.size_text(size)} ({LINEAR_CLASSIFIERS[classifier]}): {study.verdict()}",

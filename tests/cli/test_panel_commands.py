@@ -83,10 +83,18 @@ def test_a_forced_list_is_optimistic_everywhere_until_declared(capsys):
     assert json.loads(Path("model.json").read_text())["performance"]["auc"] is None
 
 
-def test_the_baseline_table_has_the_panels_features_when_others_are_barred():
+def test_table_1_has_the_panels_features_when_others_are_barred():
     assert main([*FIT, "--bar", "age", "--n-features", "2", "--report", "out"]) == 0
-    baseline = report().split("Baseline table")[1].split("</table>")[0]
-    assert set(re.findall("<tr><td>(.*?)</td>", baseline)) == {"marker", "guard"}
+    table = report().split("Table 1.")[1].split("</table>")[0]
+    assert set(re.findall("<tr><td>(.*?)</td>", table)) == {"marker", "guard"}
+
+
+def test_table_1_takes_other_variables_and_refuses_an_unknown_one(capsys):
+    assert main([*FIT, "--drop", "age", "--describe", "age", "smoker", "--p-values", "--report", "out"]) == 0
+    table = report().split("Table 1.")[1].split("</table>")[0]
+    rows = re.findall("<tr><td>(.*?)</td>", table)
+    assert rows == ["age", "\u2003Missing, n", "smoker", "\u2003no", "\u2003yes"] and ">p</th>" in table
+    assert main([*FIT, "--describe", "agee"]) != 0 and "agee" in capsys.readouterr().err
 
 
 def test_a_users_text_stays_text_in_the_report_and_the_risks():

@@ -4,7 +4,7 @@ import pytest
 
 from mcf.arrays import dense
 from mcf.cohort.cohort import build_cohort
-from mcf.cohort.description import baseline_table, missingness
+from mcf.cohort.description import missingness
 from mcf.cohort.examples import EXAMPLES, true_features
 from mcf.cohort.question import Question
 from mcf.errors import InputError
@@ -94,12 +94,8 @@ def test_few_events_are_flagged():
     assert codes(ask(TABLE.head(30))) == {"status": "few-events"}
 
 
-def test_descriptions_are_by_outcome():
+def test_gaps_are_by_outcome():
     cohort = ask(TABLE)
-    baseline = baseline_table(cohort).set_index("Feature")
-    smokers = (TABLE["smoker"][ILL] == "yes").sum()
-    assert baseline.loc["smoker = yes", "case (n = 40)"] == f"{smokers} ({smokers / 40:.1%})"
-    assert baseline.loc["age", "control (n = 80)"].startswith(f"{TABLE['age'][~ILL].median():.3g} (")
     assert missingness(cohort, TABLE).to_numpy().tolist() == [
         ["age", TABLE["age"][ILL].isna().mean(), TABLE["age"][~ILL].isna().mean()]
     ]

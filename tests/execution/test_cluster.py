@@ -84,7 +84,7 @@ def test_the_server_takes_a_scheduler_and_gets_its_rankings_back(cluster, plan, 
         job = workspace.start("select", lambda *_: plan, None)
         assert workspace.computations[job.key].ended.wait(120)
         assert_frame_equal(job.result.predictions, expected, check_exact=True)
-        assert len(workspace.project.rankings.known) == job.total * len(PAPER_SELECTORS)
+        assert sum(not key.is_path for key in workspace.project.rankings.known) == job.total * len(PAPER_SELECTORS)
     assert server.pool is None
 
 

@@ -50,6 +50,7 @@ def test_other_sizes_and_classifiers_rank_nothing_and_a_new_selector_only_its_ow
     recalled, eliminations = study(plan)
     assert eliminations == PARTS
     fresh = finish(plan, Local(1))
+    np.testing.assert_equal(*(vars(each.ranking.paths["mcf-rfe"]) for each in (recalled, fresh)))
     for table in ("predictions", "summary", "features"):
         assert_frame_equal(getattr(recalled, table), getattr(fresh, table), check_exact=True)
 

@@ -120,9 +120,10 @@ def test_rankings_come_back_from_the_pool_for_one_project_and_go_with_it(server)
     job, workspace = start(server, "a", upload()), server.workspace("a")
     wait_until(lambda: job.finished)
     rankings = workspace.project.rankings
-    assert len(rankings.known) == job.total * len(QUICK.selectors)
+    orders = {key: order for key, order in rankings.known.items() if not key.is_path}
+    assert len(orders) == job.total * len(QUICK.selectors)
     # Marked rankings show whether the workers used them, and for whom.
-    rankings.keep({key: order[::-1] for key, order in rankings.known.items()})
+    rankings.keep({key: order[::-1] for key, order in orders.items()})
     other = replace(QUICK, sizes=(3,))
     own, stranger = workspace.start("select", plan_selectors, other), start(server, "b", upload(), other)
     wait_until(lambda: own.finished and stranger.finished)

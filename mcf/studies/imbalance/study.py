@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.variables import require_describable
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.execution.warm_up import LEARNERS
@@ -35,6 +36,7 @@ MANY_PATIENTS = 2_000
 def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["ImbalanceStudy"]:
     """Every curve gets its first split at once. After that the slow methods wait for the quick ones."""
     require_features(cohort)
+    require_describable(cohort, settings.describe)
     splits, lanes = _splits(cohort, settings), _lanes(cohort, settings)
     steps = sorted(((at, lane) for lane in lanes for at in range(len(splits))), key=lambda step: step[0] > 0)
 

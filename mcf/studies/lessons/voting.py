@@ -9,10 +9,10 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.execution.runner import Plan
 from mcf.selectors import Round, SelectorSettings
+from mcf.selectors.ranker import VOTER_LABELS
 from mcf.studies.comparison import in_words
 from mcf.studies.fold import Fold
 
-VOTER_LABELS = {"aw-svm": "SVM", "aw-lr": "Regression", "aw-dt": "Tree"}
 # Mean, standard deviation, and the share of the full signal that the feature carries.
 REAL = {"Creatinine": (85, 15, 1.0), "Urea": (32, 6, 0.8), "Blood pressure": (130, 15, 0.7), "Age": (55, 10, 0.5)}
 NOISE = {

@@ -11,6 +11,7 @@ from mcf.errors import InputError
 from mcf.models.linear import LinearFits, LinearModel, fit_linear
 from mcf.models.panel_inference import Inference
 from mcf.selectors import PRESETS
+from mcf.selectors.path import SelectionPath
 from mcf.settings.panel import NAMED, PanelSettings
 from mcf.stats.delong import placements
 from mcf.stats.roc import settled
@@ -46,6 +47,8 @@ class FittedPanel:
     inner_aucs: Floats
     inner_splits: int
     inference: Inference | None = None
+    # How the selector ranked all patients, unless every measurement was forced in.
+    path: SelectionPath | None = None
 
     def log_odds(self, X: Matrix) -> Floats:
         """For rows that have all of the cohort's features."""
@@ -84,7 +87,8 @@ def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> Fitte
     panel = order.top(size)
     linear = fit_linear(fold.X[:, panel], fold.y, fold.scaling.subset(panel), "logistic", C)
     prepared, size = fold.prepared.subset(panel), min(size, len(order))
-    return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials))
+    path = fold.path(selector) if len(train) == len(cohort.y) and size > len(set(settings.force)) else None
+    return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials), path=path)
 
 
 def _as_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPanel:

@@ -13,6 +13,7 @@ from scipy.special import expit
 from mcf.arrays import Flags, Floats, Ints, compact
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.cohort.leaks import QUERIED_CODES
+from mcf.cohort.variables import require_describable
 from mcf.errors import InputError
 from mcf.execution.runner import Plan, Task
 from mcf.models.panel import PanelModel, Performance
@@ -95,6 +96,7 @@ def _pooled(y: Flags, fits: list[OuterFit]) -> Risks:
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
     require_predictors(cohort, settings)
+    require_describable(cohort, settings.describe)
     offered = _not_barred(cohort, settings)
     scores = list(existing_scores(cohort, settings.against, MIN_EVENTS).values())
     if settings.bar or settings.against:

@@ -1,14 +1,12 @@
 """The findings that need a decision or are about the file, and a description of the patients."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from mcf.cohort import edits
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import full_baseline
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.errors import InputError
@@ -17,12 +15,13 @@ from mcf.project.dataset import Dataset
 from mcf.tables.wording import listed
 from mcf.ui.data import events
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
+from mcf.ui.data.table_one import show_table_one
 from mcf.ui.memo import once
-from mcf.ui.sections import show_blocks, show_section
+from mcf.ui.sections import show_section
 from mcf.ui.text import say
 from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace
-from mcf.views.cohort import baseline, overview
+from mcf.views.cohort import overview
 from mcf.views.sections import Section, Tone
 
 MOST_IN_VIEW = 5
@@ -106,4 +105,4 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
     except InputError:
         return
     show_section(once(_overview, cohort, dataset))
-    show_blocks([replace(once(baseline, cohort), full=lambda: full_baseline(cohort))])
+    show_table_one(workspace.project, cohort)

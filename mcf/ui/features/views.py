@@ -11,7 +11,7 @@ from mcf.ui.selectors.results import ask_size
 from mcf.ui.widgets import MOST_OPTIONS, choice, remembered
 from mcf.ui.workspace import Workspace
 from mcf.views.common import first_of
-from mcf.views.features import agreement, one_feature, ranking
+from mcf.views.features import agreement, how_chosen, one_feature, ranking
 
 
 def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
@@ -24,6 +24,11 @@ def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
     known = true_features(workspace.project.dataset.source.example) if workspace.project.dataset else ()
     show_section(once(ranking, study, selector, size, known), titled=False, opening=opening)
     return selector, size
+
+
+def show_path(study: SelectorStudy, selector: str) -> None:
+    for section in once(how_chosen, study, selector):
+        show_section(section)
 
 
 def show_feature(study: SelectorStudy, selector: str) -> None:

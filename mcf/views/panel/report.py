@@ -23,6 +23,7 @@ from mcf.views.panel.sample_size import sample_size_section
 from mcf.views.panel.tables import with_aucs
 from mcf.views.panel.validation import validation_section, validation_tables
 from mcf.views.panel.why import WHY, cohort_contributions, why_section
+from mcf.views.path import path_blocks
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_LISTED = 40
@@ -69,7 +70,7 @@ def panel_report(study: PanelStudy) -> Report:
         verdict=study.model.performance.statement,
         methods=(*_methods(study), *added_value_methods(study)),
         results=(*(section(study) for section in sections_of(study).values()), *check_sections(study)),
-        described=study.offered[study.final.prepared.columns[:MOST_LISTED]],
+        described=study.offered[study.final.prepared.columns],
     )
 
 
@@ -172,7 +173,8 @@ def _choice_section(study: PanelStudy) -> Section:
         "panel-choices", "What each outer fold chose", with_aucs(study.choices, study.fold_aucs), study.choices
     )
     blocks = (chart, folds) if len(candidates) > 1 else (folds,)
-    return Section("Choosing the panel", (Text(choice_text(study)), *blocks), "12c")
+    path = path_blocks(study.cohort, final.selector, final.path) if final.path else ()
+    return Section("Choosing the panel", (Text(choice_text(study)), *blocks, *path), "12c", ranks=bool(path))
 
 
 def _model_section(study: PanelStudy) -> Section:

@@ -30,12 +30,13 @@ def elimination_figure(path: SelectionPath, names: Sequence[str]) -> go.Figure:
     lines, notes = [], []
     for at, (name, own) in enumerate(zip(names, places.T, strict=True)):
         alive = ~np.isnan(own)
-        x, y = -_spaced(left[alive]), _spaced(own[alive])
+        x, y = np.flatnonzero(alive).astype(float), _spaced(own[alive])
         told = [f"place {place:,.0f} of {count:,.0f}" for place, count in zip(own[alive], left[alive], strict=True)]
         lines += [_line(at, name, x, y) | {"hovertext": told, "hoverinfo": "name+text"}, _end(at, x[-1], y[-1])]
         notes.append(_name(name, x[-1], y[-1]))
-    reach, lowest = float(_spaced(left[0])), np.nanmax(places)
-    across = _rank_axis("Features still in the running", left[0], -1) | {"range": _with_room(-reach - 0.3, -1)}
+    lowest, ticks = np.nanmax(places), np.unique(np.linspace(0, len(left) - 1, 5).round().astype(int))
+    labels = {"tickvals": ticks, "ticktext": [f"{count:,.0f}" for count in left[ticks]]}
+    across = axis("Features still in the running", range=_with_room(-0.3, len(left) - 1), showgrid=False, **labels)
     down = _rank_axis("Place in the ranking", lowest) | {"range": [float(_spaced(lowest)) + 0.6, 0.4]}
     return figure(lines, across, down, showlegend=False, annotations=notes)
 
@@ -83,9 +84,10 @@ def _spaced(ranks: Any) -> Floats:
     return np.minimum(ranks, FOLLOWED) + 2.5 * np.log(np.maximum(ranks, FOLLOWED) / FOLLOWED)
 
 
-def _rank_axis(title: str, most: float, sign: int = 1) -> dict[str, Any]:
+def _rank_axis(title: str, most: float) -> dict[str, Any]:
     ticks = [tick for tick in TICKS if tick <= most]
-    return axis(title, tickvals=sign * _spaced(ticks), ticktext=[f"{tick:,}" for tick in ticks], showgrid=False)
+    ticks += [int(most)] if most >= 2 * ticks[-1] else []
+    return axis(title, tickvals=_spaced(ticks), ticktext=[f"{tick:,}" for tick in ticks], showgrid=False)
 
 
 def _with_room(start: float, end: float) -> list[float]:

@@ -27,6 +27,7 @@ from mcf.views.path import path_blocks
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_LISTED = 40
+PATH_NOTE = "The panel follows this ranking, but takes forced columns first and categories whole, and skips near-copies."
 CHOICE_NOTE = (
     "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
     "made the whole choice again without the patients that it was tested on."
@@ -173,7 +174,7 @@ def _choice_section(study: PanelStudy) -> Section:
         "panel-choices", "What each outer fold chose", with_aucs(study.choices, study.fold_aucs), study.choices
     )
     blocks = (chart, folds) if len(candidates) > 1 else (folds,)
-    path = path_blocks(study.cohort, final.selector, final.path) if final.path else ()
+    path = (*path_blocks(study.cohort, final.selector, final.path), Text(PATH_NOTE, "quiet")) if final.path else ()
     return Section("Choosing the panel", (Text(choice_text(study)), *blocks, *path), "12c", ranks=bool(path))
 
 

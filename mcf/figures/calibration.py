@@ -22,14 +22,15 @@ def calibration_plot(curve: pd.DataFrame) -> go.Figure:
 def smooth_calibration_plot(curve: pd.DataFrame, bands: pd.DataFrame) -> go.Figure:
     """A smooth curve in its band, with a dot for each band of risk."""
     edge = {"type": "scatter", "mode": "lines", "x": curve["predicted"], "line": {"width": 0}, "hoverinfo": "skip"}
+    edge["showlegend"] = False
     traces = [
         edge | {"y": curve["observed_low"]},
         edge | {"y": curve["observed_high"], "fill": "tonexty", "fillcolor": "rgba(28,127,191,0.18)"},
-        risk_line(curve, "", BLUE) | {"mode": "lines"},
-        risk_line(bands, "", BLUE) | {"mode": "markers"},
+        risk_line(curve, "Smoothed, with its 95% band", BLUE) | {"mode": "lines"},
+        risk_line(bands, "Groups of patients", BLUE) | {"mode": "markers"},
     ]
     extent = pd.concat([bands, curve.assign(observed=curve["observed_high"])])
-    return against_ideal([trace | {"showlegend": False} for trace in traces], extent, 340)
+    return against_ideal(traces, extent, 340)
 
 
 def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
@@ -44,5 +45,5 @@ def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
 def against_ideal(lines: list[Trace], extent: pd.DataFrame, height: int) -> go.Figure:
     top = min(1.0, 1.1 * max(extent["predicted"].max(), extent["observed"].max()))
     shares = {"range": [-0.02 * top, 1.02 * top], "tickformat": ".0%" if top > 0.05 else ".1%"}
-    x, y = axis("Predicted risk", **shares), axis("Share who had the outcome", **shares)
+    x, y = axis("Predicted risk", **shares), axis("Observed proportion", **shares)
     return figure([guide([0, top], [0, top]), *lines], x, y, height)

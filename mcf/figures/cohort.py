@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.cohort.cohort import Cohort
-from mcf.figures.style import NEGATIVE, POSITIVE, axis, bars_across, figure, label_axis, literal
+from mcf.figures.style import NEGATIVE, POSITIVE, axis, bars_across, class_fill, figure, label_axis, literal
 
 
 def class_balance(cohort: Cohort) -> go.Figure:
@@ -18,7 +18,7 @@ def class_balance(cohort: Cohort) -> go.Figure:
 
 def gaps_by_class(shares: pd.DataFrame, cohort: Cohort) -> go.Figure:
     bars = [
-        bars_across(shares[role], np.arange(len(shares)), colour, name=literal(name, 24))
+        bars_across(shares[role], np.arange(len(shares)), colour, name=literal(name, 24), marker=class_fill(colour))
         for role, name, colour in (("positive", cohort.positive, POSITIVE), ("negative", cohort.negative, NEGATIVE))
     ]
     x = axis("Share with no value", tickformat=".0%", rangemode="tozero")

@@ -12,12 +12,14 @@ from mcf.figures.style import (
     POSITIVE,
     axis,
     bars_across,
+    class_fill,
     figure,
     from_origin,
     label_axis,
     literal,
     roc_figure,
 )
+from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
 
 
@@ -30,7 +32,7 @@ def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
         "unclear": ("No clear direction", GREY),
     }
     bars = [
-        bars_across(ranked["chosen"][own], places[own], colour, name=words)
+        bars_across(ranked["chosen"][own], places[own], colour, name=words, marker=class_fill(colour))
         for direction, (words, colour) in directions.items()
         if (own := (ranked["direction"] == direction).to_numpy()).any()
     ]
@@ -42,7 +44,7 @@ def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str)
     """The share of each class at each value, or in each band of values."""
     common = {"type": "bar", "x": shares["value"]}
     bars = [
-        common | {"name": literal(name, 24), "y": shares[role], "marker": {"color": colour}}
+        common | {"name": literal(name, 24), "y": shares[role], "marker": class_fill(colour)}
         for role, name, colour in (("positive", positive, POSITIVE), ("negative", negative, NEGATIVE))
     ]
     marks = [
@@ -64,10 +66,10 @@ def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str)
     return figure(bars, axis(literal(label)), y, 340, bargap=0.1, annotations=marks)
 
 
-def own_roc(curve: pd.DataFrame, name: str) -> go.Figure:
+def own_roc(curve: pd.DataFrame, name: str, auc: Estimate) -> go.Figure:
     x, y = from_origin(curve)
     line = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": {"color": BLUE, "width": 2.5}}
-    return roc_figure([line | {"showlegend": True}], 340)
+    return roc_figure([(line, auc)], height=340)
 
 
 def overlap(shared: pd.DataFrame) -> go.Figure:

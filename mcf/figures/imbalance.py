@@ -18,6 +18,7 @@ from mcf.figures.style import (
     from_origin,
     guide,
     label_axis,
+    method_aucs,
     method_line,
     roc_figure,
     share_axis,
@@ -28,11 +29,12 @@ MOST_DOTS = 400
 
 
 def method_roc(curves: pd.DataFrame, standings: pd.DataFrame) -> go.Figure:
-    aucs = standings.set_index("method")["auc"]
-    return roc_figure(
-        method_line(str(key), f"{METHOD_LABELS[str(key)]}  {aucs[key]:.3f}", *from_origin(own), showlegend=True)
+    aucs = method_aucs(standings)
+    lines = [
+        (method_line(str(key), METHOD_LABELS[str(key)], *from_origin(own)), aucs[str(key)])
         for key, own in curves.groupby("method", sort=False)
-    )
+    ]
+    return roc_figure(lines)
 
 
 def precision_recall(curves: pd.DataFrame, prevalence: float) -> go.Figure:
@@ -41,7 +43,7 @@ def precision_recall(curves: pd.DataFrame, prevalence: float) -> go.Figure:
         method_line(str(key), METHOD_LABELS[str(key)], own["recall"], own["precision"], showlegend=True)
         for key, own in curves.groupby("method", sort=False)
     ]
-    x, y = share_axis("Cases found (recall)"), share_axis("Alarms that are right (precision)")
+    x, y = share_axis("Recall (sensitivity)"), share_axis("Precision (positive predictive value)")
     return figure([guide([0, 1], [prevalence] * 2), *lines], x, y)
 
 

@@ -52,14 +52,14 @@ def decision_curve(curve: pd.DataFrame) -> go.Figure:
     styles = {
         "panel": ("Use the panel", {"color": BLUE, "width": 2.5}),
         "treat_all": ("Treat all", {"color": GREY, "dash": "dash"}),
-        "treat_none": ("Treat none", {"color": GREY}),
+        "treat_none": ("Treat none", {"color": GREY, "width": 1}),
     }
     lines = [
         {"type": "scatter", "mode": "lines", "name": name, "x": curve["threshold"], "y": curve[key], "line": line}
         for key, (name, line) in styles.items()
     ]
     top = max(curve["panel"].max(), curve["treat_all"].max(), 0.001)
-    x, y = axis("Risk at which you would treat", tickformat=".0%"), axis("Net benefit", range=[-top / 5, top * 1.1])
+    x, y = axis("Threshold risk, at which you would treat", tickformat=".0%"), axis("Net benefit", range=[-top / 5, top * 1.1])
     return figure(lines, x, y | {"hoverformat": ".3f"}, HEIGHT, hovermode="x unified")
 
 

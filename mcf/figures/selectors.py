@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, GREY, Trace, axis, figure, from_origin, guide, method_line, roc_figure
+from mcf.figures.style import BLUE, GREY, Trace, axis, figure, from_origin, guide, method_aucs, method_line, roc_figure
 from mcf.studies.added_value import BASELINE
 from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS
 
@@ -17,13 +17,13 @@ UNSIZED = (BASELINE, ALL_FEATURES)
 
 def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFrame | None = None) -> go.Figure:
     """Mean ROC curves, with those of an earlier setting dotted behind them."""
-    aucs = summary.set_index("method")["auc"]
+    aucs = method_aucs(summary)
     lines = [
-        method_line(key, f"{SELECTOR_LABELS[key]}  {aucs[key]:.3f}", *from_origin(own))
+        (method_line(key, SELECTOR_LABELS[key], *from_origin(own)), aucs[key])
         for key, own in _by_method(curves)
     ]
     behind = [] if earlier is None else [_earlier(key, *from_origin(own)) for key, own in _by_method(earlier)]
-    return roc_figure([*behind, *lines])
+    return roc_figure(lines, behind)
 
 
 def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None) -> go.Figure:

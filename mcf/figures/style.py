@@ -1,7 +1,7 @@
 """The look that every figure shares. A method keeps its colour everywhere."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,32 +9,36 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.arrays import Floats
+from mcf.stats.intervals import Estimate
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, on light and dark backgrounds alike.
 VERMILION, BLUE, GREEN, ORANGE, PURPLE, SKY = "#D55E00", "#1C7FBF", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
 GREY, OLIVE, INDIGO = "#8A8F98", "#999933", "#7E6BD9"
 BROWN = "#A0714F"
 POSITIVE, NEGATIVE = VERMILION, BLUE
-COLOURS = {
-    "mcf-rfe": VERMILION,
-    "svm-rfe": BLUE,
-    "aw-svm": SKY,
-    "aw-lr": PURPLE,
-    "aw-dt": GREEN,
-    "lasso": ORANGE,
-    "mrmr": INDIGO,
-    "chi2": OLIVE,
-    "all-features": GREY,
-    "baseline": BROWN,
-    "xgboost": VERMILION,
-    "rf": GREEN,
-    "svm": BLUE,
-    "rus": PURPLE,
-    "sgbt": ORANGE,
-    "logistic": GREY,
-    "shrinkage": INDIGO,
+# A method's colour, and the dashes and marker that tell it from the others of its study in grey.
+LOOKS = {
+    "mcf-rfe": (VERMILION, "solid", "circle"),
+    "svm-rfe": (BLUE, "8px,4px", "square"),
+    "aw-svm": (SKY, "9px,3px,3px,3px", "diamond"),
+    "aw-lr": (PURPLE, "3px,3px", "triangle-up"),
+    "aw-dt": (GREEN, "18px,4px", "triangle-down"),
+    "lasso": (ORANGE, "9px,3px,3px,3px,3px,3px", "cross"),
+    "mrmr": (INDIGO, "3px,3px,3px,9px", "x"),
+    "chi2": (OLIVE, "18px,3px,3px,3px", "star"),
+    "all-features": (GREY, "8px,10px", "pentagon"),
+    "baseline": (BROWN, "3px,8px", "triangle-left"),
+    "xgboost": (VERMILION, "solid", "circle"),
+    "rf": (GREEN, "18px,4px", "triangle-down"),
+    "svm": (BLUE, "8px,4px", "square"),
+    "rus": (PURPLE, "3px,3px", "triangle-up"),
+    "sgbt": (ORANGE, "9px,3px,3px,3px", "diamond"),
+    "logistic": (GREY, "8px,10px", "pentagon"),
+    "shrinkage": (INDIGO, "3px,3px,3px,9px", "x"),
 }
-REFERENCES = {"all-features", "baseline", "logistic", "shrinkage"}
+COLOURS = {method: colour for method, (colour, _, _) in LOOKS.items()}
+# In grey the classes' colours are alike, so the negative one's bars are hatched.
+HATCHED = {"shape": "/", "fgcolor": "white", "bgcolor": NEGATIVE, "solidity": 0.15}
 Trace = dict[str, Any]
 
 
@@ -47,9 +51,14 @@ def literal(text: object, most: int = 48) -> str:
 
 
 def method_line(method: str, name: str, x: Any, y: Any, dash: str | None = None, **more: Any) -> Trace:
-    """A method's curve. Reference methods are dashed."""
-    line = {"color": COLOURS[method], "width": 2.5, "dash": dash or ("dash" if method in REFERENCES else "solid")}
-    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line, **more}
+    colour, dashes, symbol = LOOKS[method]
+    look = {"line": {"color": colour, "width": 2.5, "dash": dash or dashes}, "marker": {"symbol": symbol, "size": 8}}
+    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, **look, **more}
+
+
+def class_fill(colour: str) -> Trace:
+    """The marker of bars that stand beside those of the other class."""
+    return {"color": colour} | ({"pattern": HATCHED} if colour == NEGATIVE else {})
 
 
 def from_origin(curve: pd.DataFrame) -> tuple[Floats, Floats]:
@@ -98,7 +107,24 @@ def figure(
     return go.Figure(list(traces), shared | layout)
 
 
-def roc_figure(lines: Iterable[Trace], height: int = 380) -> go.Figure:
+def roc_figure(curves: Sequence[tuple[Trace, Estimate]], behind: Iterable[Trace] = (), height: int = 380) -> go.Figure:
+    """The legend gives each curve's AUC."""
+    lines = [line | {"name": f"{line['name']}  {_auc_text(auc)}", "showlegend": True} for line, auc in curves]
+    title = "AUC (95% CI)" if any(_bounded(auc) for _, auc in curves) else "AUC"
     legend = {"x": 0.99, "y": 0.02, "xanchor": "right", "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
-    x, y = share_axis("False alarms (1 − specificity)"), share_axis("Cases found (sensitivity)")
-    return figure([guide([0, 1], [0, 1]), *lines], x, y, height, legend=legend)
+    legend |= {"title": {"text": title, "font": {"size": 12}}, "font": {"size": 12}}
+    x, y = share_axis("1 − specificity"), share_axis("Sensitivity")
+    return figure([guide([0, 1], [0, 1]), *behind, *lines], x, y, height, legend=legend)
+
+
+def method_aucs(table: pd.DataFrame) -> dict[str, Estimate]:
+    return {row["method"]: Estimate(row["auc"], row["auc_low"], row["auc_high"]) for _, row in table.iterrows()}
+
+
+def _bounded(auc: Estimate) -> bool:
+    return auc.has_interval and not np.isnan(auc.low)
+
+
+def _auc_text(auc: Estimate) -> str:
+    interval = f" ({auc.low:.3f} to {auc.high:.3f})" if _bounded(auc) else ""
+    return f"{auc.value:.3f}{interval if auc.honest else ' (optimistic)'}"

@@ -1,6 +1,5 @@
 """Plotly's axes, shapes and annotations, on Matplotlib's axes."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,10 @@ def set_axis(axes: Axes, way: str, spec: Spec, length: float) -> None:
         axes.set(**{f"{way}lim": (0, None)})
     if not spec.get("showticklabels", True):
         axis.set_tick_params(label1On=False, label2On=False, length=0)
+    if spec.get("ticks") == "":
+        axis.set_tick_params(length=0)
     axis.set_visible(spec.get("visible", True))
-    axes.spines[side].set_visible(spec.get("visible", True) and spec.get("showline", spec.get("showticklabels", True)))
+    axes.spines[side].set_visible(axis.get_visible() and bool(spec.get("showline", spec.get("showticklabels", True))))
     if spec.get("showgrid"):
         axis.grid(color="#E6E8EB")
     if spec.get("zeroline"):
@@ -51,7 +52,7 @@ def set_axis(axes: Axes, way: str, spec: Spec, length: float) -> None:
 
 def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _number(value, spec.get("tickformat"))))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _number(value, axis.get_majorticklocs(), spec)))
     low, high = axis.get_view_interval()
     if "tickvals" in spec:
         labels = [plain(text) for text in spec["ticktext"]] if "ticktext" in spec else None
@@ -62,7 +63,7 @@ def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
         if labels and axis.axis_name == "x" and max(map(ems, labels)) * (TEXT - 1) * len(shown) > length:
             axis.set_tick_params(labelrotation=90)
     elif spec.get("type") == "log":
-        axis.set_major_locator(LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5), numticks=max(3, length // 45)))
+        axis.set_major_locator(LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5), numticks=max(3, int(length / 45))))
     elif "dtick" in spec:
         axis.set_major_locator(MultipleLocator(spec["dtick"]))
     else:
@@ -71,12 +72,13 @@ def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
         axis.set_major_locator(MaxNLocator(int(np.clip(length // 50, 2, bins)), steps=[1, 2, 5, 10], integer=whole))
 
 
-def _number(value: float, form: str | None) -> str:
-    value = round(value, 12) + 0.0
-    if form and form.endswith("%"):
-        # A tick between whole percents must not be rounded to one.
-        return f"{100 * value:.6g}%".replace("-", "−")
-    return format(value, re.sub("d$", ".0f", form or ",.10g")).replace("-", "−")
+def _number(value: float, ticks: Any, spec: Spec) -> str:
+    """Evenly spaced ticks all get the decimals that any of them needs, so none is rounded."""
+    scale, unit = (100, "%") if spec.get("tickformat", "").endswith("%") else (1, "")
+    alike = [value] if spec.get("type") == "log" else ticks
+    exact = (np.format_float_positional(scale * tick, 12, trim="-") for tick in alike)
+    decimals = max((len(text.partition(".")[2]) for text in exact), default=0)
+    return f"{scale * value:z,.{decimals}f}{unit}".replace("-", "−")
 
 
 def _placed(plots: Plots, layout: Spec, spec: Spec, at: tuple[Any, Any]) -> tuple[Axes, Transform]:
@@ -125,7 +127,7 @@ def add_annotation(plots: Plots, layout: Spec, note: Spec) -> None:
         if anchor == "auto" and ref == "paper" and not 1 / 3 < value < 2 / 3:
             anchor = ends[value > 0.5]
         anchors.append(anchor if anchor in ends else "center")
-    look = lettering(note.get("font", {}), note["text"]) | {"ha": anchors[0], "va": anchors[1]}
+    look: Spec = lettering(note.get("font", {}), note["text"]) | {"ha": anchors[0], "va": anchors[1]}
     look |= {"rotation": -note.get("textangle", 0), "multialignment": note.get("align", "center")}
     shift = note.get("xshift", 0), note.get("yshift", 0)
     if note.get("showarrow", True):

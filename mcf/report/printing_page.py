@@ -5,23 +5,25 @@ import io
 import re
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib.style
 import numpy as np
 import plotly.graph_objects as go
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import findfont, fontManager, get_font
+from matplotlib.text import Text
 from PIL import Image
 
 from mcf.report.printing_axes import Plots, add_annotation, add_shape, axis_of, set_axis
 from mcf.report.printing_traces import PAINTERS
-from mcf.report.printing_words import INK, PT, TEXT, Spec, ems, only, plain, wrapped
+from mcf.report.printing_words import INK, PT, TEXT, Spec, ems, only, plain, unpacked, wrapped
 
 fontManager.addfont(str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"))
+FONTS = ["DejaVu Sans", "Noto Sans CJK SC"]
 STYLE = {
-    "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
+    "font.family": FONTS,
     "font.size": PT * (TEXT - 1),
     "text.parse_math": False,
     "text.hinting": "none",
@@ -32,10 +34,9 @@ STYLE = {
     "axes.axisbelow": True,
     "hatch.linewidth": 0.6,
     "legend.frameon": False,
-    "legend.handlelength": 3,
+    "legend.handlelength": 3.5,
     "legend.columnspacing": 1.2,
     "legend.labelspacing": 0.3,
-    "pdf.fonttype": 42,
     "svg.hashsalt": "mcf",
 }
 LAYOUT = "height margin legend font template showlegend barmode bargap boxmode boxgap shapes annotations"
@@ -50,11 +51,18 @@ UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 def files_of(figure: go.Figure, formats: Sequence[str], width_mm: float, dpi: int) -> dict[str, bytes]:
     with matplotlib.style.context(["default", STYLE]):
         page = drawn(figure, width_mm)
+        matplotlib.rcParams["pdf.fonttype"] = _font_type(page)
         made = {name: _saved(page.savefig, name, metadata=UNDATED[name]) for name in formats if name in UNDATED}
         if rasters := [name for name in formats if name not in UNDATED]:
             image = _image(page, dpi)
             made |= {name: _saved(image.save, name, dpi=(dpi, dpi), compression="tiff_lzw") for name in rasters}
     return {name: made[name] for name in formats}
+
+
+def _font_type(page: Figure) -> Literal[3, 42]:
+    """Journals prefer TrueType (42), but Matplotlib embeds the Chinese font validly only as Type 3."""
+    letters = {ord(letter) for text in page.findobj(Text) for letter in text.get_text() if letter != "\n"}
+    return 42 if letters <= get_font(findfont(FONTS[0])).get_charmap().keys() else 3
 
 
 def _saved(save: Any, name: str, **options: Any) -> bytes:
@@ -72,7 +80,7 @@ def _image(page: Figure, dpi: int) -> Image.Image:
 
 
 def drawn(figure: go.Figure, width_mm: float) -> Figure:
-    layout, traces = figure.layout.to_plotly_json(), [trace.to_plotly_json() for trace in figure.data]
+    layout, *traces = (unpacked(part.to_plotly_json()) for part in (figure.layout, *figure.data))
     only((key for key in layout if not re.fullmatch(r"[xy]axis\d*", key)), LAYOUT, "a layout")
     only((trace["type"] for trace in traces), " ".join(PAINTERS), "a figure")
     width = width_mm / MM_AN_INCH * PIXELS_AN_INCH
@@ -98,6 +106,8 @@ def drawn(figure: go.Figure, width_mm: float) -> Figure:
     FigureCanvasAgg(page)
     page.get_layout_engine().execute(page)  # type: ignore[union-attr]
     page.set_layout_engine(None)
+    if _is_square(plots, layout):
+        page.axes[0].set_box_aspect(1)
     return page
 
 
@@ -147,12 +157,16 @@ def _paint(plots: Plots, traces: list[Spec], layout: Spec) -> list[tuple[Any, st
     return entries if layout.get("showlegend", asked) else []
 
 
+def _is_square(plots: Plots, layout: Spec) -> bool:
+    """One scale on both axes, as a ROC curve has."""
+    x, y = axis_of(layout, "x"), axis_of(layout, "y")
+    return len(plots) == 1 and "range" in x and x["range"] == y.get("range")
+
+
 def _plot_area(plots: Plots, layout: Spec, width: float) -> tuple[float, float]:
     """Its width and height. Long labels of rows are broken here, and the rows grow to hold them."""
     across, up = width - EDGE, layout.get("height", 450) - EDGE
-    x, y = axis_of(layout, "x"), axis_of(layout, "y")
-    if "range" in x and x["range"] == y.get("range") and len(plots) == 1:
-        plots["x", "y"].set_box_aspect(1)
+    if _is_square(plots, layout):
         return min(across, SQUARE), min(across, SQUARE)
     for spec in (axis_of(layout, name) for name in {name for _, name in plots}):
         if labels := [wrapped(plain(text), LABELS * width / (TEXT - 1)) for text in spec.get("ticktext", ())]:
@@ -168,10 +182,12 @@ def _add_legend(page: Figure, entries: list[tuple[Any, str]], layout: Spec, widt
         return 0
     room = width / (TEXT - 1)
     marks, names = [mark for mark, _ in entries], [wrapped(name, room - 6) for _, name in entries]
+    legend = layout.get("legend", {})
+    title = plain(legend.get("title", {}).get("text", ""))
     widest = max(map(ems, names)) + 5
-    if layout.get("legend", {}).get("y", 1) < 0.5 and len(names) <= MOST_INSIDE and widest < 0.9 * room:
-        page.axes[0].legend(marks, names, loc="lower right").set_in_layout(False)
+    if legend.get("y", 1) < 0.5 and len(names) <= MOST_INSIDE and widest < 0.9 * room:
+        page.axes[0].legend(marks, names, title=title, loc="lower right").set_in_layout(False)
         return 0
     columns = int(np.clip(room // widest, 1, len(names)))
-    page.legend(marks, names, loc="outside lower center", ncols=columns)
-    return LINE * (-(-len(names) // columns) + "".join(names).count("\n") + 1)
+    page.legend(marks, names, title=title, loc="outside lower center", ncols=columns)
+    return LINE * (-(-len(names) // columns) + "".join(names).count("\n") + bool(title) + 0.5)

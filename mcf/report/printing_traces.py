@@ -33,7 +33,7 @@ def scatter(axes: Axes, trace: Spec, peers: list[Spec], _: Spec) -> Any:
     if "fill" in trace:
         drawn.append(_fill(axes, trace, peers, own))
     if "lines" in mode and line.get("width") != 0:
-        look = stroke(line, own) | {"drawstyle": STEPS[line.get("shape", "linear")]}
+        look: Spec = stroke(line, own) | {"drawstyle": STEPS[line.get("shape", "linear")]}
         drawn += axes.plot(x, y, **look, alpha=trace.get("opacity"))
     for way in ("x", "y"):
         if bars := trace.get(f"error_{way}"):
@@ -86,11 +86,11 @@ def bar(axes: Axes, trace: Spec, peers: list[Spec], layout: Spec) -> Any:
     along, lengths = ("y", numbers(trace["x"])) if across else ("x", numbers(trace["y"]))
     places, room = _slots(trace, peers, along, layout.get("bargap", 0.2), mode == "group")
     look: Spec = {"color": _colours(marker["color"]), "alpha": marker.get("opacity", trace.get("opacity"))}
-    look |= {"hatch": marker.get("pattern", {}).get("shape"), "edgecolor": "white", "linewidth": 0}
+    look |= {"hatch": 4 * marker.get("pattern", {}).get("shape", ""), "edgecolor": "white", "linewidth": 0}
     bars = (axes.barh if across else axes.bar)(places, lengths, trace.get("width", room), trace.get("base"), **look)
     if trace.get("textposition") != "none" and (texts := _texts(trace, len(places))):
         axes.bar_label(bars, [plain(text) for text in texts], padding=2, **lettering(trace.get("textfont", {})))
-        axes.margins(**{"x" if across else "y": 0.25})
+        (axes.set_xmargin if across else axes.set_ymargin)(0.25)
     return Patch(facecolor=bars[0].get_facecolor(), hatch=look["hatch"], edgecolor="white") if bars else ()
 
 
@@ -188,7 +188,7 @@ def _colour_bar(axes: Axes, marks: Any, key: Spec) -> None:
     title = plain(key.get("title", {}).get("text", ""))
     scale = axes.figure.colorbar(marks, ax=axes, shrink=key.get("len", 1), label=title, pad=0.02)
     if "tickvals" in key:
-        scale.set_ticks(key["tickvals"], labels=[plain(text) for text in key.get("ticktext", key["tickvals"])])
+        scale.set_ticks(key["tickvals"], labels=[plain(text) for text in key.get("ticktext") or key["tickvals"]])
 
 
 PAINTERS: dict[str, Callable[[Axes, Spec, list[Spec], Spec], Any]] = {

@@ -1,11 +1,13 @@
 """Plotly's words for text, colours and lines, in Matplotlib's."""
 
+import base64
 import html
 import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from matplotlib.colors import to_rgba
 
 Spec = dict[str, Any]
@@ -27,6 +29,16 @@ def only(spec: Iterable[str], known: str, what: str) -> None:
     names = {*known.split(), "customdata", "fixedrange", "dragmode", "uirevision", "meta", "name"}
     if unknown := sorted(key for key in spec if key not in names and not key.startswith("hover")):
         raise NotImplementedError(f"Cannot print {', '.join(unknown)} of {what}.")
+
+
+def unpacked(spec: Any) -> Any:
+    """A figure that has been copied holds its arrays in base 64."""
+    if not isinstance(spec, dict):
+        return spec
+    if "bdata" not in spec:
+        return {key: unpacked(value) for key, value in spec.items()}
+    shape = [int(length) for length in spec.get("shape", "-1").split(",")]
+    return np.frombuffer(base64.b64decode(spec["bdata"]), spec["dtype"]).reshape(shape)
 
 
 def plain(text: object) -> str:

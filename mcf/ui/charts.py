@@ -1,6 +1,7 @@
 """Charts on a page. `st.plotly_chart` blanks a chart whenever its figure changes, so chart.js draws them instead."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 
 import plotly.graph_objects as go
@@ -8,12 +9,20 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mcf.report.html import CHART_CONFIG
+from mcf.report.printing import FORMATS, printed
 from mcf.ui.middleware import plotly_address
 from mcf.ui.session import current_workspace
 from mcf.ui.tables import made, show_grid
 from mcf.ui.text import say
-from mcf.ui.widgets import bound, fold_out
+from mcf.ui.widgets import bound, download, fold_out
 from mcf.views.sections import Chart, Frame
+
+# No camera: the files for print take its place.
+CONFIG = CHART_CONFIG | {"modeBarButtons": [["zoom2d", "resetScale2d"]]}
+PRINT_CHOICES = {
+    "figure_width": ("Width in print", {85: "85 mm", 180: "180 mm"}),
+    "figure_dpi": ("PNG and TIFF at", {300: "300 dpi", 600: "600 dpi"}),
+}
 
 _plot = st.components.v2.component(
     "chart", js=files("mcf.ui").joinpath("chart.js").read_text("utf-8"), isolate_styles=False
@@ -27,10 +36,7 @@ def preload_charts() -> None:
 
 def chart(figure: go.Figure, table: Frame, name: str, note: str = "") -> None:
     """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
-    workspace = current_workspace()
-    image = {"format": workspace.image_format, "filename": name, "scale": 2}
-    config = CHART_CONFIG | {"toImageButtonOptions": image}
-    data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": config}
+    data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": CONFIG}
     with st.container(gap=None):
         _plot(key=f"chart {name}", data=data, height=figure.layout.height)
         if note:
@@ -38,15 +44,23 @@ def chart(figure: go.Figure, table: Frame, name: str, note: str = "") -> None:
         with fold_out("Table and downloads", f"table {name}", type="compact") as box:
             if box.open:
                 show_grid(made(table), name, height=250)
-                bound(
-                    st.segmented_control,
-                    "The camera at the chart's top right saves it as",
-                    f"format {name}",
-                    image["format"],
-                    lambda new: setattr(workspace, "image_format", new),
-                    options={"png": "PNG", "svg": "SVG"},
-                    required=True,
-                )
+                _offer_for_print(figure, name)
+
+
+def _offer_for_print(figure: go.Figure, name: str) -> None:
+    workspace = current_workspace()
+    with st.container(horizontal=True):
+        for field, (label, options) in PRINT_CHOICES.items():
+            value, save = getattr(workspace, field), partial(setattr, workspace, field)
+            bound(st.segmented_control, label, f"{field} {name}", value, save, options=options, required=True)
+    width, dpi = workspace.figure_width, workspace.figure_dpi
+
+    def file(kind: str) -> bytes:
+        return printed(figure, [kind], width, dpi)[kind]
+
+    with st.container(horizontal=True):
+        for kind in FORMATS:
+            download(kind.upper(), f"{name}.{kind}", partial(file, kind), type="tertiary")
 
 
 def chart_row(name: str, widths: int | Sequence[float]) -> Sequence[DeltaGenerator]:

@@ -15,6 +15,10 @@ MEDIA_TYPES = {
     "csv": "text/csv",
     "html": "text/html",
     "json": "application/json",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "svg": "image/svg+xml",
+    "tiff": "image/tiff",
     "zip": "application/zip",
 }
 

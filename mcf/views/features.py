@@ -5,6 +5,7 @@ import pandas as pd
 from mcf.cohort.cohort import Cohort
 from mcf.figures import features as figures
 from mcf.figures.imbalance import MOST_DOTS, shap_swarm
+from mcf.stats.intervals import Estimate
 from mcf.studies import features
 from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, ShapSummary
@@ -96,8 +97,10 @@ def one_feature(study: SelectorStudy, position: int) -> Section:
     # There is no AUC where one class has no value.
     if pd.notna(own_auc):
         curve = features.own_roc(cohort, position, 1 if own_auc >= 0.5 else -1)
-        name = f"High values flag: AUC {own_auc:.2f}" if own_auc >= 0.5 else f"Low values flag: AUC {1 - own_auc:.2f}"
-        blocks.append(Chart("own-roc", "Its own ROC curve, on all patients", figures.own_roc(curve, name), curve))
+        name = "High values flag" if own_auc >= 0.5 else "Low values flag"
+        # These same patients chose the feature and its direction.
+        roc = figures.own_roc(curve, name, Estimate.bare(max(own_auc, 1 - own_auc), honest=False))
+        blocks.append(Chart("own-roc", "Its own ROC curve, on all patients", roc, curve))
     closest = features.stand_ins(cohort, position).set_axis(["Feature", "Correlation"], axis="columns")
     shown = closest.assign(Correlation=closest["Correlation"].map("{:.2f}".format))
     note = "A selector often keeps just one of several features that say the same."

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from PIL import Image
 from pandas.testing import assert_frame_equal
 from playwright.sync_api import expect
 
@@ -227,19 +228,18 @@ def test_a_published_file_goes_to_a_feature_list(visitor, public_data):
     assert pd.read_csv(visitor.download("Download the feature list").path())["feature"].nunique() == 63
 
 
-def test_a_figure_downloads_as_png_and_as_svg(visitor):
-    def saved():
-        chart = visitor.page.locator(".st-key-chart-class-balance")
-        chart.hover()
+def test_a_figure_downloads_for_print(visitor):
+    def saved(kind):
         with visitor.page.expect_download() as started:
-            chart.locator(".modebar-btn").first.click()
-        return started.value.path().read_bytes()
+            visitor.page.locator(f".st-key-download-class-balance-{kind} button").first.click()
+        return started.value.path()
 
     visitor.press("Breast cancer")
-    assert saved().startswith(b"\x89PNG")
     visitor.unfold("Table and downloads")
-    visitor.pick("SVG")
-    assert b"malignant</text>" in saved()
+    assert saved("pdf").read_bytes().startswith(b"%PDF")
+    visitor.pick("180 mm")
+    visitor.page.screenshot(path="/tmp/scratch/print/ui.png", full_page=True)
+    assert Image.open(saved("png")).width == 2126
 
 
 def test_a_simulated_log_becomes_a_table_and_a_comparison(visitor):

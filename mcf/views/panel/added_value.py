@@ -66,7 +66,7 @@ def _with_interval(found: Estimate) -> str:
 
 def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:
     name, roc, benefit = found.against, found.roc, _decision_curves(study, found)
-    aucs = float(found.measures["auc"].value), float(found.measures["against_auc"].value)
+    aucs = found.measures["auc"], found.measures["against_auc"]
     titles = [marked(f"{kind}: the panel and {name}", study.auc) for kind in ("ROC curves", "Decision curves")]
     useful = (
         f"The highest line is the best choice at that risk. This is at a prevalence of {study.model.prevalence:.1%}."

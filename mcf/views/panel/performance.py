@@ -7,6 +7,7 @@ import pandas as pd
 from mcf.figures.calibration import calibration_plot
 from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import auc_by_group, decision_curve, shuffled_aucs
+from mcf.stats.intervals import Estimate
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.risks import Risks
@@ -31,7 +32,7 @@ def performance_section(study: PanelStudy) -> Section:
     caption = f"Held-out performance, by {'' if study.settings.predictors else 'nested '}cross-validation"
     table = Table("panel-summary", caption, measure_table(measures), study.summary)
     classes = study.cohort.positive, study.cohort.negative
-    charts = risk_charts("panel", study.roc, study.held_out, study.held_out.at_prevalence(prevalence), classes)
+    charts = risk_charts("panel", study.roc, study.auc, study.held_out, study.held_out.at_prevalence(prevalence), classes)
     charts = [replace(chart, caption=marked(chart.caption, study.auc)) for chart in charts]
     return Section("Performance", (Text(f"{marked(thousand, study.auc)}."), table, *charts), "23a")
 
@@ -51,7 +52,7 @@ def luck_section(test: ShuffleTest) -> Section:
     return Section("Shuffled-outcome test", (Text(test.verdict(), "verdict"), chart))
 
 
-def risk_charts(name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, classes: tuple[str, str]) -> list[Chart]:
+def risk_charts(name: str, roc: pd.DataFrame, auc: Estimate, seen: Risks, decided: Risks, classes: tuple[str, str]) -> list[Chart]:
     bands, benefit = seen.by_outcome, decided.decision_curve
     here = f"These patients have a prevalence of {seen.prevalence:.1%}."
     shares = pd.DataFrame(
@@ -65,7 +66,7 @@ def risk_charts(name: str, roc: pd.DataFrame, seen: Risks, decided: Risks, class
     spread = distribution(shares, "Predicted risk", *classes).update_xaxes(tickformat=".0%", range=[0, 1])
     useful = f"The panel helps where its line is highest. This is at a prevalence of {decided.prevalence:.1%}."
     return [
-        Chart(f"{name}-roc", "ROC curve", own_roc(roc, "Panel"), roc, "The nearer the top left, the better."),
+        Chart(f"{name}-roc", "ROC curve", own_roc(roc, "Panel", auc), roc, "The nearer the top left, the better."),
         Chart(
             f"{name}-calibration",
             "Calibration",

@@ -3,7 +3,8 @@
 import html
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -49,8 +50,7 @@ UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 def files_of(figure: go.Figure, formats: Sequence[str], width_mm: float, dpi: int) -> dict[str, bytes]:
-    with matplotlib.style.context(["default", STYLE]):
-        page = drawn(figure, width_mm)
+    with drawn(figure, width_mm) as page:
         matplotlib.rcParams["pdf.fonttype"] = _font_type(page)
         made = {name: _saved(page.savefig, name, metadata=UNDATED[name]) for name in formats if name in UNDATED}
         if rasters := [name for name in formats if name not in UNDATED]:
@@ -79,7 +79,14 @@ def _image(page: Figure, dpi: int) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def drawn(figure: go.Figure, width_mm: float) -> Figure:
+@contextmanager
+def drawn(figure: go.Figure, width_mm: float) -> Iterator[Figure]:
+    """Matplotlib reads its settings until the page is saved. The caller's own come back afterwards."""
+    with matplotlib.style.context(["default", STYLE]):
+        yield _page(figure, width_mm)
+
+
+def _page(figure: go.Figure, width_mm: float) -> Figure:
     layout, *traces = (unpacked(part.to_plotly_json()) for part in (figure.layout, *figure.data))
     only((key for key in layout if not re.fullmatch(r"[xy]axis\d*", key)), LAYOUT, "a layout")
     only((trace["type"] for trace in traces), " ".join(PAINTERS), "a figure")

@@ -7,7 +7,6 @@ from mcf.figures.panel import decision_curve
 from mcf.figures.style import BLUE, ORANGE, Trace, from_origin, literal, roc_figure
 from mcf.stats.intervals import Estimate
 
-
 RIVAL = {"color": ORANGE, "width": 2.5, "dash": "dashdot"}
 
 

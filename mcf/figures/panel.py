@@ -59,7 +59,10 @@ def decision_curve(curve: pd.DataFrame) -> go.Figure:
         for key, (name, line) in styles.items()
     ]
     top = max(curve["panel"].max(), curve["treat_all"].max(), 0.001)
-    x, y = axis("Threshold risk, at which you would treat", tickformat=".0%"), axis("Net benefit", range=[-top / 5, top * 1.1])
+    x, y = (
+        axis("Threshold risk, at which you would treat", tickformat=".0%"),
+        axis("Net benefit", range=[-top / 5, top * 1.1]),
+    )
     return figure(lines, x, y | {"hoverformat": ".3f"}, HEIGHT, hovermode="x unified")
 
 

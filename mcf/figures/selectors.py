@@ -18,10 +18,7 @@ UNSIZED = (BASELINE, ALL_FEATURES)
 def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFrame | None = None) -> go.Figure:
     """Mean ROC curves, with those of an earlier setting dotted behind them."""
     aucs = method_aucs(summary)
-    lines = [
-        (method_line(key, SELECTOR_LABELS[key], *from_origin(own)), aucs[key])
-        for key, own in _by_method(curves)
-    ]
+    lines = [(method_line(key, SELECTOR_LABELS[key], *from_origin(own)), aucs[key]) for key, own in _by_method(curves)]
     behind = [] if earlier is None else [_earlier(key, *from_origin(own)) for key, own in _by_method(earlier)]
     return roc_figure(lines, behind)
 

@@ -63,7 +63,9 @@ def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
         if labels and axis.axis_name == "x" and max(map(ems, labels)) * (TEXT - 1) * len(shown) > length:
             axis.set_tick_params(labelrotation=90)
     elif spec.get("type") == "log":
-        axis.set_major_locator(LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5), numticks=max(3, int(length / 45))))
+        axis.set_major_locator(
+            LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5), numticks=max(3, int(length / 45)))
+        )
     elif "dtick" in spec:
         axis.set_major_locator(MultipleLocator(spec["dtick"]))
     else:

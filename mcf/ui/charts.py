@@ -12,6 +12,7 @@ from mcf.report.html import CHART_CONFIG
 from mcf.report.printing import FORMATS, printed
 from mcf.ui.middleware import plotly_address
 from mcf.ui.session import current_workspace
+from mcf.ui.submission import RESOLUTIONS, WIDTHS
 from mcf.ui.tables import made, show_grid
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, download, fold_out
@@ -20,8 +21,8 @@ from mcf.views.sections import Chart, Frame
 # No camera: the files for print take its place.
 CONFIG = CHART_CONFIG | {"modeBarButtons": [["zoom2d", "resetScale2d"]]}
 PRINT_CHOICES = {
-    "figure_width": ("Width in print", {85: "85 mm", 180: "180 mm"}),
-    "figure_dpi": ("PNG and TIFF at", {300: "300 dpi", 600: "600 dpi"}),
+    "figure_width": ("Width in print", WIDTHS),
+    "figure_dpi": ("PNG and TIFF at", RESOLUTIONS),
 }
 
 _plot = st.components.v2.component(

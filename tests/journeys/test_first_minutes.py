@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from PIL import Image
 from pandas.testing import assert_frame_equal
+from PIL import Image
 from playwright.sync_api import expect
 
 import mcf
@@ -237,9 +237,8 @@ def test_a_figure_downloads_for_print(visitor):
     visitor.press("Breast cancer")
     visitor.unfold("Table and downloads")
     assert saved("pdf").read_bytes().startswith(b"%PDF")
-    visitor.pick("180 mm")
-    visitor.page.screenshot(path="/tmp/scratch/print/ui.png", full_page=True)
-    assert Image.open(saved("png")).width == 2126
+    visitor.pick("85 mm, one column")
+    assert Image.open(saved("png")).width == 1004
 
 
 def test_a_simulated_log_becomes_a_table_and_a_comparison(visitor):

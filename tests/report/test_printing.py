@@ -120,7 +120,8 @@ def test_every_figure_of_every_study_fits_one_column():
     results["simulate"] = mcf.simulate(repeats=2, methods=["logistic"], jobs=1)
     for study, result in results.items():
         blocks = [block for section in LAYOUTS[study].report(result).results for block in section.blocks]
-        assert (charts := [block for block in blocks if isinstance(block, Chart)])
+        charts = [block for block in blocks if isinstance(block, Chart)]
+        assert charts
         for chart in charts:
             with drawn(chart.figure, 85) as page:
                 inked, (width, height) = page.get_tightbbox(), page.get_size_inches()

@@ -32,7 +32,9 @@ def performance_section(study: PanelStudy) -> Section:
     caption = f"Held-out performance, by {'' if study.settings.predictors else 'nested '}cross-validation"
     table = Table("panel-summary", caption, measure_table(measures), study.summary)
     classes = study.cohort.positive, study.cohort.negative
-    charts = risk_charts("panel", study.roc, study.auc, study.held_out, study.held_out.at_prevalence(prevalence), classes)
+    charts = risk_charts(
+        "panel", study.roc, study.auc, study.held_out, study.held_out.at_prevalence(prevalence), classes
+    )
     charts = [replace(chart, caption=marked(chart.caption, study.auc)) for chart in charts]
     return Section("Performance", (Text(f"{marked(thousand, study.auc)}."), table, *charts), "23a")
 
@@ -52,7 +54,9 @@ def luck_section(test: ShuffleTest) -> Section:
     return Section("Shuffled-outcome test", (Text(test.verdict(), "verdict"), chart))
 
 
-def risk_charts(name: str, roc: pd.DataFrame, auc: Estimate, seen: Risks, decided: Risks, classes: tuple[str, str]) -> list[Chart]:
+def risk_charts(
+    name: str, roc: pd.DataFrame, auc: Estimate, seen: Risks, decided: Risks, classes: tuple[str, str]
+) -> list[Chart]:
     bands, benefit = seen.by_outcome, decided.decision_curve
     here = f"These patients have a prevalence of {seen.prevalence:.1%}."
     shares = pd.DataFrame(

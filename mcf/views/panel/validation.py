@@ -28,7 +28,9 @@ def validation_section(found: Validation, with_doubts: bool = True) -> Section:
     """A screen that shows the doubts about the values beside the risks has no need of them here."""
     caption = f"Performance in {found.source}"
     table = Table("external-summary", caption, measure_table(found.measures), found.summary, _method(found))
-    roc, bands, *others = risk_charts("external", found.roc, found.measures["auc"], found.held_out, found.held_out, found.classes)
+    roc, bands, *others = risk_charts(
+        "external", found.roc, found.measures["auc"], found.held_out, found.held_out, found.classes
+    )
     blocks: tuple[Block, ...] = (
         Text(found.verdict(), "verdict"),
         Text(calibration_text(found)),

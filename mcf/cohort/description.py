@@ -6,7 +6,7 @@ import pandas as pd
 from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import blank_cells
-from mcf.tables.wording import counted
+from mcf.tables.wording import class_name, counted
 
 
 def head_count(patients: Ints) -> str:
@@ -50,9 +50,10 @@ def missingness(cohort: Cohort, table: pd.DataFrame, most: int = 12) -> pd.DataF
 
 def cohort_sentence(cohort: Cohort) -> str:
     left_out = "".join(f" Left out: {counted(count, 'row')} ({why})." for why, count in cohort.rows_left_out.items())
+    positive, negative = (class_name(cohort.question.outcome, label) for label in (cohort.positive, cohort.negative))
     share = f"{cohort.y.mean():.0%}" + (" of rows" if cohort.n_patients < len(cohort.y) else "")
     return (
-        f"Predicting '{cohort.positive}' ({head_count(cohort.patients[cohort.y])}, {share}) against "
-        f"'{cohort.negative}' ({head_count(cohort.patients[~cohort.y])}) "
+        f"Predicting {positive} ({head_count(cohort.patients[cohort.y])}, {share}) against "
+        f"{negative} ({head_count(cohort.patients[~cohort.y])}) "
         f"from {counted(cohort.n_features, 'feature')}.{left_out}"
     )

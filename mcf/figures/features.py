@@ -25,7 +25,7 @@ from mcf.studies.selectors import SELECTOR_LABELS
 
 def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
     """How often the folds chose each feature, coloured by its direction."""
-    places, name = np.arange(len(ranked)), f"class '{literal(positive, 24)}'"
+    places, name = np.arange(len(ranked)), literal(positive, 32)
     directions = {
         "higher": (f"Higher in {name}", POSITIVE),
         "lower": (f"Lower in {name}", NEGATIVE),

@@ -16,6 +16,7 @@ from mcf.saving import write_files
 from mcf.settings.commands import Printing
 from mcf.studies.panel.validation import Validation
 from mcf.tables import Reading
+from mcf.views.checklist import checklist
 from mcf.views.cohort import data_checks
 from mcf.views.panel.validation import TABLES, validation_report, validation_tables
 from mcf.views.sections import Report, Section
@@ -40,7 +41,8 @@ class Scored:
 
     @property
     def sections(self) -> list[Section]:
-        return [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
+        sections = [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
+        return [*sections, checklist(sections)]
 
     def html(self) -> bytes:
         return render(self.report, self.sections)

@@ -17,9 +17,11 @@ from mcf.report.reproducing import reproducing
 from mcf.report.submission import Progress, print_files
 from mcf.settings.commands import Printing
 from mcf.studies.registry import StudyKind
+from mcf.views.checklist import checklist
 from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
 from mcf.views.imbalance import imbalance_report, imbalance_tables
+from mcf.views.methods import origin_text, software_text, split_text
 from mcf.views.panel.report import panel_files, panel_report, panel_tables
 from mcf.views.sections import Report, Section, texts
 from mcf.views.selectors import selector_report, selector_tables
@@ -119,7 +121,8 @@ class Run:
     @cached_property
     def sections(self) -> list[Section]:
         report = self.report
-        methods = Section("Methods", texts(*report.methods, *tried_by_hand(self.settings_tried)), "9a, 11, 12a to 12e")
+        said = *self._origin, *report.methods, *tried_by_hand(self.settings_tried), software_text()
+        methods = Section("Methods", texts(*said), report.tripod)
         sections = [methods, *report.results, *self.appended]
         if self.provenance:
             sections[:0] = [
@@ -128,7 +131,16 @@ class Run:
             ]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
         # TRIPOD is for studies of patients.
-        return sections if self.provenance else [replace(each, tripod="") for each in sections]
+        return [*sections, checklist(sections)] if self.provenance else [replace(each, tripod="") for each in sections]
+
+    @property
+    def _origin(self) -> tuple[str, ...]:
+        """What happened to the table before the study saw it."""
+        if not (read := self.provenance):
+            return ()
+        events = read.source.events
+        made = origin_text(read.description, events.settings if events else None, read.reading_findings)
+        return made if events or read.source.joins else "", split_text(read.cohort)
 
 
 def tried_by_hand(count: int) -> tuple[str, ...]:

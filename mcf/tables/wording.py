@@ -17,6 +17,12 @@ def quoted(text: object) -> str:
     return f"'{line if len(line) <= 60 else line[:59] + '…'}'"
 
 
+def class_name(outcome: str, label: str) -> str:
+    """A class such as 1 or "yes" means nothing without its outcome: death = 1."""
+    is_bare = label.casefold() in {"yes", "no", "y", "n", "true", "false"} or not any(map(str.isalpha, label))
+    return f"{outcome} = {label}" if is_bare else quoted(label)
+
+
 def listed(texts: Iterable[object], most: int = 5) -> str:
     distinct = list(dict.fromkeys(texts))
     shown = ", ".join(map(quoted, distinct[:most]))

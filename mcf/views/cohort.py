@@ -70,7 +70,9 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     }
     chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
     tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), describe_patients(cohort, names, p_values)
-    return Section("Patients", (*texts(text, *chosen), *tables), "20a, 20b, 21", ranks=p_values)
+    return Section(
+        "Patients", (*texts(text, *chosen), *tables), "8a (part), 20a (part), 20b (part), 21 (part)", ranks=p_values
+    )
 
 
 def data_checks(messages: list[str]) -> Section:
@@ -79,4 +81,4 @@ def data_checks(messages: list[str]) -> Section:
             *messages[:MOST_FINDINGS],
             f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists.",
         ]
-    return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7")
+    return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7 (part)")

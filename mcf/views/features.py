@@ -10,7 +10,7 @@ from mcf.studies import features
 from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, ShapSummary
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.tables.wording import listed
+from mcf.tables.wording import class_name, listed
 from mcf.views.common import first_of
 from mcf.views.path import TITLE, path_blocks
 from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text, texts
@@ -49,7 +49,7 @@ def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ..
     shown = shown.set_axis([heading for heading, _ in COLUMNS.values()], axis="columns").join(ranks)
     if known:
         shown.insert(2, "Truly matters", top["feature"].isin(known))
-    bars = figures.top_features(top.head(MOST_BARS), study.cohort.positive)
+    bars = figures.top_features(top.head(MOST_BARS), class_name(study.cohort.question.outcome, study.cohort.positive))
     full = study.ranked(selector, size).join(ranks)
     caption = f"The top {len(top):,} of the {len(full):,} features that were ranked"
     blocks = (
@@ -58,7 +58,7 @@ def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ..
         Table("feature-ranking", caption, shown, full, RANKING_NOTE, dict(COLUMNS.values()), long=True),
         Text(_recorded_note(study.cohort), "quiet"),
     )
-    return Section("Features", blocks, "9a", ranks=True)
+    return Section("Features", blocks, "9a (part)", ranks=True)
 
 
 def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
@@ -82,7 +82,7 @@ def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:
     """Nothing for a selector that ranks in one step."""
     assert study.ranking is not None
     path = study.ranking.paths.get(selector)
-    return (Section(TITLE, path_blocks(study.cohort, selector, path), "9a", ranks=True),) if path else ()
+    return (Section(TITLE, path_blocks(study.cohort, selector, path), "9a (part)", ranks=True),) if path else ()
 
 
 def one_feature(study: SelectorStudy, position: int) -> Section:
@@ -117,7 +117,7 @@ def agreement(study: SelectorStudy, size: int) -> Section:
     caption = f"Features in common, of the top {shared.iat[0, 0]}"
     overlap = Chart("overlap", caption, figures.overlap(shared), shared.reset_index(names="method"))
     stability = Chart("stability", "Stability from fold to fold", figures.stability(stable), stable, STABILITY_NOTE)
-    return Section(title, (overlap, stability), "9a")
+    return Section(title, (overlap, stability), "9a (part)")
 
 
 def shap(summary: ShapSummary, settings: ShapSettings, noun: str, rows: int) -> Section:

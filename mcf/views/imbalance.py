@@ -13,7 +13,8 @@ from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, 
 from mcf.studies.comparison import row_noun, size_range
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.views import imbalance_text as text
-from mcf.views.common import INTERVALS, ahead_so_far, file_name, first_of, preparation_text, with_interval
+from mcf.views.common import ahead_so_far, file_name, first_of, with_interval
+from mcf.views.methods import COMPARISON_ITEMS, INTERVALS, preparation_text
 from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 
 MOST_LISTED = 40
@@ -40,7 +41,7 @@ def curves(study: ImbalanceStudy, running: bool = False) -> Section:
         design = f"{text.reference_text(study, view)} {'' if so_far else text.split_text(study)}"
         opening = [Text(so_far + study.verdict(view), "verdict"), Text(design, "quiet")]
         opening += texts(*text.cautions(study), tone="warning")
-    return Section("Curves", (*opening, *_curve_charts(study), _spread_chart(study)), "23a")
+    return Section("Curves", (*opening, *_curve_charts(study), _spread_chart(study)), "23a (part)")
 
 
 def _curve_charts(study: ImbalanceStudy) -> list[Chart]:
@@ -73,7 +74,7 @@ def calibration(study: ImbalanceStudy) -> Section:
         *charts,
         Text(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet"),
     )
-    return Section("Can you trust the risks?", blocks, "23a")
+    return Section("Can you trust the risks?", blocks, "23a (part)")
 
 
 def _spread_chart(study: ImbalanceStudy) -> Chart:
@@ -105,7 +106,7 @@ def performance(study: ImbalanceStudy) -> Section:
             blocks += [Text(study.view_label(view), "caption"), Text(study.verdict(view))]
         rows = in_view(study.summary.join(study.timing["seconds"]), view)
         blocks.append(Table(file_name(name, study.is_partial), "", _performance_table(study, rows), rows, about=HELP))
-    return Section("How good is each method?", (*blocks, Text(text.measure_text(study), "quiet")), "23a")
+    return Section("How good is each method?", (*blocks, Text(text.measure_text(study), "quiet")), "23a (part)")
 
 
 def _performance_table(study: ImbalanceStudy, rows: pd.DataFrame) -> pd.DataFrame:
@@ -134,9 +135,9 @@ def changes(study: ImbalanceStudy) -> list[tuple[Section, Section]]:
     """For the screen and the treatment, where they ran: what each did, and then the details."""
     made = []
     if any(view.features != ALL for view in study.views):
-        made.append(_change(study, "screen", text.kept_text(study), "9a"))
+        made.append(_change(study, "screen", text.kept_text(study), "9a (part)"))
     if any(view.treatment != UNTREATED for view in study.views):
-        made.append(_change(study, "treatment", " ".join(text.class_text(study)), "13"))
+        made.append(_change(study, "treatment", " ".join(text.class_text(study)), "13 (part)"))
     return made
 
 
@@ -180,7 +181,7 @@ def thousand(study: ImbalanceStudy) -> Section:
         Table(file_name("at-threshold", study.is_partial), "", pd.DataFrame(counts), table, rule, HELP),
         Text(text.cross_fitted_text(held), "quiet"),
     )
-    return Section(title, blocks, "23a")
+    return Section(title, blocks, "23a (part)")
 
 
 def imbalance_tables(study: ImbalanceStudy) -> dict[str, pd.DataFrame]:
@@ -196,5 +197,6 @@ def imbalance_report(study: ImbalanceStudy) -> Report:
         title="Comparison of methods for an imbalanced outcome",
         verdict=" ".join(filter(None, [study.verdict(), text.enough_text(study), *text.cautions(study)])),
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
+        tripod=COMPARISON_ITEMS,
         results=(curves(study), performance(study), *chain(*changes(study)), calibration(study), thousand(study)),
     )

@@ -16,7 +16,7 @@ from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
-from mcf.views.common import selection_text, shortcuts_text
+from mcf.views.methods import selection_text, sentences, shortcuts_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5
@@ -174,7 +174,9 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
             "from the recorded values."
         )
     top = f"The screen kept up to {settings.n_features} features: the best that {SCREENS[str(settings.screen)]} ranked."
-    return f"{top} {selection_text(settings.selection)}{shortcuts_text(settings.selection, cohort)}"
+    selection, used, rows = settings.selection, [str(settings.screen)], len(cohort.y)
+    trained = rows - rows // (settings.folds or 2)
+    return sentences(top, selection_text(selection, used, cohort.n_features), shortcuts_text(selection, used, trained))
 
 
 def model_text(settings: ImbalanceSettings) -> str:

@@ -36,7 +36,11 @@ def _elimination(selector: str, path: SelectionPath, names: list[str]) -> tuple[
         f"{selector} began with {path.steps[0]:,.0f} features. In each round {how}, and the weakest went. "
         f"{listed(names[:1])} began in place {path.values[VOTE][0, 0]:,.0f}, and outlasted all others."
     )
-    scale = f" Places beyond {FOLLOWED} are drawn closer together, and of early rounds only some." if path.steps[0] > FOLLOWED else ""
+    scale = (
+        f" Places beyond {FOLLOWED} are drawn closer together, and of early rounds only some."
+        if path.steps[0] > FOLLOWED
+        else ""
+    )
     note = f"A line ends in the round that dropped its feature.{scale} {FROM_ALL}"
     table, top = _table(path, names, "features_left"), f"the top {len(names)} features"
     lines = Chart("elimination-path", f"The elimination's path for {top}", elimination_figure(path, names), table, note)

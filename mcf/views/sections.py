@@ -54,23 +54,39 @@ Block: TypeAlias = Text | Verbatim | Chart | Table
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """`tripod` names the TRIPOD+AI items that it answers. Whoever is shown one that `ranks` has seen a ranking."""
+    """`tripod` names the TRIPOD+AI items that it answers, as in "22, 23a (part)".
+
+    Whoever is shown one that `ranks` has seen a ranking. A chart of one bar compares nothing, and is left out.
+    """
 
     title: str
     blocks: tuple[Block, ...]
     tripod: str = ""
     ranks: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "blocks", tuple(block for block in self.blocks if not _is_one_bar(block)))
+
+
+def _is_one_bar(block: Block) -> bool:
+    if not isinstance(block, Chart) or any(trace.type != "bar" for trace in block.figure.data):
+        return False
+    return sum(len(trace.x) for trace in block.figure.data if trace.x is not None) == 1
+
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`described` has the features for Table 1, by their positions in the cohort."""
+    """`described` has the features for Table 1, by their positions in the cohort.
+
+    `tripod` has the items that the `methods` answer.
+    """
 
     title: str
     verdict: str
     methods: tuple[str, ...]
     results: tuple[Section, ...]
     described: Ints | None = None
+    tripod: str = ""
 
 
 def texts(*sentences: str, tone: Tone = "plain") -> tuple[Text, ...]:

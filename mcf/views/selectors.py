@@ -7,16 +7,17 @@ from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.views.common import (
-    INTERVALS,
-    ahead_so_far,
-    file_name,
-    preparation_text,
-    selection_text,
-    shortcuts_text,
-    with_interval,
-)
+from mcf.views.common import ahead_so_far, file_name, with_interval
 from mcf.views.features import agreement, how_chosen, ranking
+from mcf.views.methods import (
+    COMPARISON_ITEMS,
+    INTERVALS,
+    preparation_text,
+    ranked_features,
+    selection_text,
+    sentences,
+    shortcuts_text,
+)
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_DESCRIBED = 40
@@ -57,7 +58,7 @@ def performance(
     added = (
         [_added_table(study, classifier, size, bool(so_far))] if study.settings.baseline and len(study.fits) > 1 else []
     )
-    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", (*blocks, *added), "23a")
+    return Section(f"Performance: {LINEAR_CLASSIFIERS[classifier]}", (*blocks, *added), "23a (part)")
 
 
 def _added_table(study: SelectorStudy, classifier: str, size: int, partial: bool) -> Table:
@@ -93,6 +94,7 @@ def selector_report(study: SelectorStudy) -> Report:
         methods=(preparation_text(study.cohort, settings.preparation), _design_text(study), INTERVALS),
         results=tuple(results),
         described=described,
+        tripod=COMPARISON_ITEMS,
     )
 
 
@@ -100,14 +102,20 @@ def _design_text(study: SelectorStudy) -> str:
     settings = study.settings
     penalties = PRESETS[settings.selection.preset].classifier_C
     classifiers = [f"{LINEAR_CLASSIFIERS[key]} (linear, C = {penalties[key]:g})" for key in settings.classifiers]
-    return (
+    selection, rows = settings.selection, len(study.cohort.y)
+    short = min(fit.offered[0] for fit in study.fits) < max(study.sizes)
+    rough = selection.approximates(max(len(fit.split.train) for fit in study.fits))
+    return sentences(
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features on the same splits: "
-        f"{settings.repeats} × stratified {settings.folds}-fold cross-validation, with seed {settings.seed}. "
-        f"{selection_text(settings.selection)} {in_words(classifiers)} scored the held-out patients from the top "
-        f"{in_words(list(map(str, study.sizes)))} features, and from all features. "
-        "A fold whose filter kept fewer than a size used just those. "
-        f"Picking the best of these sizes and selectors afterwards would make its AUC optimistic.{_shortcuts(study)}"
-        f"{_baseline_text(study)}"
+        f"{settings.repeats} × stratified {settings.folds}-fold cross-validation, with seed {settings.seed}.",
+        selection_text(selection, settings.selectors, ranked_features(study.cohort, settings.baseline)),
+        f"{in_words(classifiers)} scored the held-out patients from the top "
+        f"{in_words(list(map(str, study.sizes)))} features, and from all features.",
+        "A fold that had fewer than a size used just those." * bool(short),
+        "Picking the best of these sizes and selectors afterwards would make its AUC optimistic.",
+        shortcuts_text(selection, settings.selectors, rows),
+        "With so many training rows, the classifiers stopped just short of convergence." * rough,
+        _baseline_text(study),
     )
 
 
@@ -115,11 +123,6 @@ def _baseline_text(study: SelectorStudy) -> str:
     if not (baseline := study.settings.baseline):
         return ""
     return (
-        f" The baseline ({in_words(baseline)}) was in every model, all but unpenalised, and the filter and the "
-        "selectors ranked what it left unexplained in the training patients."
+        f"The baseline ({in_words(baseline)}) was in every model, all but unpenalised, and the selectors ranked what "
+        "it left unexplained in the training patients."
     )
-
-
-def _shortcuts(study: SelectorStudy) -> str:
-    text = shortcuts_text(study.settings.selection, study.cohort)
-    return text and f"{text} With that many training rows, the classifiers also stopped just short of convergence."

@@ -7,12 +7,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from mcf.cohort.cohort import Cohort
 from mcf.models.linear import LinearFits
 from mcf.selectors import PAPER_SELECTORS, Ranker, SelectorSettings, fit_scaling
 from mcf.selectors.bins import bin_features
 from mcf.selectors.tree import TreeVoter
-from mcf.views.common import shortcuts_text
+from mcf.views.methods import shortcuts_text
 
 
 def table(n=3000, p=16):
@@ -78,4 +77,4 @@ def test_the_methods_say_when_shortcuts_were_taken(preset, n, said):
     X, y = table(n)
     settings = SelectorSettings(preset)
     assert Ranker(X, y, settings).approximates == said
-    assert ("approximations" in shortcuts_text(settings, Cohort.from_arrays(X, y))) == said
+    assert ("approximations" in shortcuts_text(settings, ["mcf-rfe"], n)) == said

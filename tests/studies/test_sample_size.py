@@ -9,6 +9,7 @@ from mcf.cli import main
 from mcf.stats.intervals import Estimate
 from mcf.stats.sample_size import r2_from_auc
 from mcf.studies.panel.sample_size import sample_size
+from mcf.tables.wording import class_name
 from mcf.views.panel.sample_size import shortfall
 
 QUICK = {"selectors": ["chi2"], "n_features": 1, "folds": 6, "jobs": 1}
@@ -48,7 +49,11 @@ def test_the_default_is_doubted_where_no_signal_was_found(study):
 def test_repeated_rows_add_no_patients_and_events_are_the_rarer_class(study):
     cohort = replace(study.cohort, y=~np.tile(study.cohort.y, 3), patients=np.tile(study.cohort.patients, 3))
     found = sample_size(cohort, study.final.prepared, study.auc)
-    assert (found.patients, found.events, found.rarer) == (100, 30, cohort.negative)
+    assert (found.patients, found.events, found.rarer) == (
+        100,
+        30,
+        class_name(cohort.question.outcome, cohort.negative),
+    )
 
 
 def test_enough_patients_get_no_line_by_the_headline():

@@ -12,6 +12,7 @@ from mcf.selectors import Round, SelectorSettings
 from mcf.selectors.ranker import VOTER_LABELS
 from mcf.studies.comparison import in_words
 from mcf.studies.fold import Fold
+from mcf.tables.wording import counted
 
 # Mean, standard deviation, and the share of the full signal that the feature carries.
 REAL = {"Creatinine": (85, 15, 1.0), "Urea": (32, 6, 0.8), "Blood pressure": (130, 15, 0.7), "Age": (55, 10, 0.5)}
@@ -82,7 +83,8 @@ class Voting:
         total, top = len(self.rounds), self.ranking[: len(REAL)]
         disputed = sum(bool(self.outvoted(number)) for number in range(1, total + 1))
         return (
-            f"The sum decides, not one model: it overruled a model in {disputed} of {total} rounds, put {top[0]} "
+            f"The sum decides, not one model: it overruled a model in {disputed} of {counted(total, 'round')}, "
+            f"put {top[0]} "
             f"first, and kept {len(REAL.keys() & top)} of the {len(REAL)} real features in its top {len(top)}. "
             "A vote would name a winner even in pure noise, so only patients it has not seen can show its worth."
         )

@@ -52,6 +52,8 @@ def _require_in_use(cohort: Cohort, name: str) -> None:
             f"'{name}' is taken as the patient column. To use it as a predictor, choose another patient column or "
             "none on the Data screen, or with --group."
         )
+    if name == question.validate_by:
+        raise InputError(f"'{name}' sets the validation patients aside, so it cannot be a predictor too.")
     if not question.offers(name):
         raise InputError(
             f"'{name}' is named as a predictor, but you left it out. Bring it back on the Data screen, or change "

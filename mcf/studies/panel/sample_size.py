@@ -9,7 +9,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS, Prepared
 from mcf.stats.intervals import Estimate
 from mcf.stats.sample_size import DEFAULT_SHARE, Minimum, r2_from_auc, two_class_max_r2, two_class_minimum
-from mcf.tables.wording import counted, quoted
+from mcf.tables.wording import class_name, counted
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class SampleSize:
         )
         doubt = " Cross-validation suggests a weaker model than that, which would need more patients."
         return (
-            f"With {counted(self.events, 'event')} ({quoted(self.rarer)}) in {self.patients:,} patients and "
+            f"With {counted(self.events, 'event')} ({self.rarer}) in {self.patients:,} patients and "
             f"{counted(self.parameters, 'candidate parameter')} ({each} events per parameter), the sample "
             f"{'falls short of' if self.falls_short else 'meets'} the minimum of {self.minimum.patients:,} patients by "
             f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt * self.hopeful}"
@@ -69,7 +69,7 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str,
     # A patient counts once, and as part of an event if only some of their rows are positive.
     share = float(np.mean(np.bincount(cohort.patients, cohort.y) / np.bincount(cohort.patients)))
     events = max(round(min(share, 1 - share) * cohort.n_patients), 1)
-    rarer = cohort.positive if share <= 0.5 else cohort.negative
+    rarer = class_name(cohort.question.outcome, cohort.positive if share <= 0.5 else cohort.negative)
     seen, default = r2_from_auc(float(auc.value), share), DEFAULT_SHARE * two_class_max_r2(share)
     trusted = bool(auc.honest and auc.low > 0.5)
     r2, source = (seen, float(auc.value)) if trusted else (default, None)

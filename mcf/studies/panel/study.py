@@ -172,6 +172,11 @@ class PanelStudy:
         return self.fitted
 
     @property
+    def selects(self) -> bool:
+        """False if the user named or forced every column that a model could hold."""
+        return not self.settings.predictors and max(self.settings.sizes) > len(set(self.settings.force))
+
+    @property
     def subgroups(self) -> pd.DataFrame | None:
         """Every subgroup check, with the `column` that each row is from."""
         tables = {check.column: check.summary for check in self.subgroup_checks}
@@ -274,12 +279,17 @@ class PanelStudy:
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        """The panel's coefficients, and the share of outer folds whose own panel had each feature."""
+        """The panel's coefficients, and the share of outer folds whose own panel had each feature.
+
+        A column that no fold was free to leave out has no share.
+        """
         if self.settings.predictors:
             return self.model.features
         chosen = np.concatenate([fit.panel.prepared.columns for fit in self.fits])
         times = np.bincount(chosen, minlength=self.cohort.X.shape[1])[self.final.prepared.columns]
-        return self.model.features.assign(chosen=times / len(self.fits))
+        columns = self.cohort.features["column"].iloc[self.final.prepared.columns]
+        given = columns.isin([*self.settings.force, *self.settings.baseline])
+        return self.model.features.assign(chosen=np.where(given, np.nan, times / len(self.fits)))
 
     @property
     def coefficients(self) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID, roc_on_grid
 from mcf.studies.panel.risks import Risks, one_row
 from mcf.studies.panel.side_by_side import side_by_side
+from mcf.tables.wording import class_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,8 +123,9 @@ class Validation:
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
         who = head_count(self.patients)
         who = who.replace("patient", "other patient") if self.doubtful == 0 else who
+        event = class_name(self.model.training.outcome, self.classes[0])
         return (
-            f"In {who}, {y.sum():,} of them '{self.classes[0]}', the panel reached an AUC of "
+            f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of "
             f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}."
             + "".join(f" {said}" for said in (*self._doubts, *self.caveats))
         )

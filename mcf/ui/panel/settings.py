@@ -15,7 +15,7 @@ from mcf.ui.panel.named import ask_named
 from mcf.ui.text import say
 from mcf.ui.widgets import choice, remembered
 from mcf.ui.workspace import Workspace
-from mcf.views.common import selection_text
+from mcf.views.methods import selection_text
 
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
@@ -103,7 +103,10 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
         return settings
     compared = workspace.project.latest("select")
     selection = PanelSelection(**changed_options(compared.settings.selection) if compared else {})
-    say(f"{selection_text(selection)} What you change on the Selectors screen carries over.", "quiet")
+    say(
+        f"{selection_text(selection, settings.selectors)} What you change on the Selectors screen carries over.",
+        "quiet",
+    )
     return replace(settings, selection=selection)
 
 

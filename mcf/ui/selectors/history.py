@@ -48,12 +48,17 @@ def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
     cutoff = f"{selection.chi2_keep:,}" if selection.chi2_keep >= 1 else f"p ≤ {selection.chi2_keep:g}"
     others = changed_options(job.settings).items()
     parts = [f"Cutoff {cutoff}", f"step {STEPS.get(selection.step, selection.step)}"]
-    parts += [
-        f"{name.replace('_', ' ')} {value}" for name, value in others if name not in ("chi2_keep", "step", "selectors")
-    ]
+    parts += [_in_words(name, value) for name, value in others if name not in ("chi2_keep", "step", "selectors")]
     if job.settings.selectors not in (current.settings.selectors, PAPER_SELECTORS):
         parts.append("with rivals")
     if (job.key.table, job.key.question) != (current.key.table, current.key.question):
         parts.append("other columns or outcome")
     score = f": MCF-RFE {study.at(classifier, size)['auc'].iloc[0]:.3f}" if size in study.sizes else ""
     return ", ".join(parts) + score
+
+
+def _in_words(option: str, value: object) -> str:
+    name = option.replace("_", " ")
+    if isinstance(value, bool):
+        return f"{name} {'on' if value else 'off'}"
+    return f"{name} {' + '.join(map(str, value)) if isinstance(value, tuple) else value}"

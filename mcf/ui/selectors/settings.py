@@ -18,6 +18,7 @@ from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.baseline import require_baseline
 from mcf.studies.features import filter_scores
 from mcf.studies.splits import most_folds
+from mcf.tables.wording import counted
 from mcf.ui.charts import chart
 from mcf.ui.compare import BASELINE, ask_comparison, chosen_baseline
 from mcf.ui.memo import once
@@ -82,7 +83,7 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
     )
     label = "Dropped each round (RFE step)"
     _ask(project, st.select_slider, label, settings.selection, "step", options=STEPS, help=about)
-    say(f"That is {count_rounds(kept, settings.selection.step):,} rounds of refitting.", "quiet")
+    say(f"That is {counted(count_rounds(kept, settings.selection.step), 'round')} of refitting.", "quiet")
     if project.audit.lists_in_hindsight(cohort, baseline=settings.baseline):
         say("The baseline changed after you saw a ranking, so these figures may be optimistic.", "warning")
     with st.expander("Preset, folds and rivals"):

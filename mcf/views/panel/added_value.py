@@ -8,7 +8,6 @@ from mcf.stats.intervals import Estimate
 from mcf.studies.added_value import Comparison
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
-from mcf.tables.wording import listed
 from mcf.views.panel.tables import marked
 from mcf.views.sections import Chart, Section, Table
 
@@ -25,24 +24,7 @@ def added_value_section(study: PanelStudy) -> Section:
     shown = pd.DataFrame([row for found in comparisons for row in _rows(found)])
     caption = marked("Paired differences, with 95% intervals" if study.auc.honest else "Paired differences", study.auc)
     charts = [chart for at, found in enumerate(comparisons, 1) for chart in _charts(study, found, at)]
-    return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, NOTE), *charts), "23a")
-
-
-def added_value_methods(study: PanelStudy) -> tuple[str, ...]:
-    settings, said = study.settings, []
-    if settings.baseline:
-        said.append(
-            f"The baseline ({listed(settings.baseline, 40)}) was in every model, all but unpenalised. Any ranking was "
-            "of what it left unexplained in the training patients. It was also fitted alone, on the same folds."
-        )
-    if settings.against:
-        said.append(
-            f"Existing scores ({listed(settings.against, 40)}) were never features. A logistic regression on each "
-            "fold's training patients gave each its direction and its risks. Patients without the score were left out "
-            "of that comparison on both sides, as were folds that then had only one class."
-        )
-    paired = "Differences in AUC and Brier score are means of the paired differences in the folds."
-    return (" ".join([*said, paired]),) if said else ()
+    return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, NOTE), *charts), "23a (part)")
 
 
 def _rows(found: Comparison) -> list[dict[str, object]]:

@@ -8,6 +8,7 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
 from mcf.models.panel_labels import label_columns
 from mcf.models.panel_shapes import shape_table
+from mcf.tables.wording import class_name
 from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
 from mcf.views.panel.why import patient_chart
@@ -50,12 +51,12 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     formula = Text("The formula", "caption"), Verbatim(model.formula)
     if model.inference:
         blocks = *ratio_blocks(model, model.inference), *_shapes(model), *formula, *_levels_note(model)
-        return Section("The model", (*blocks, Text(model_text(model))), "15, 22, 27a")
+        return Section("The model", (*blocks, Text(model_text(model))), "15 (part), 22")
     caption = "Odds ratios in the table's own units"
     note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
     note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
-    return Section("The model", (Text(model_text(model)), odds, *_shapes(model), *formula), "15, 22, 27a")
+    return Section("The model", (Text(model_text(model)), odds, *_shapes(model), *formula), "15 (part), 22")
 
 
 def _levels_note(model: PanelModel) -> tuple[Text, ...]:
@@ -77,8 +78,9 @@ def _shapes(model: PanelModel) -> list[Chart]:
 def patient_section(model: PanelModel, patient: NewPatients) -> Section:
     risk, flagged, notes = model.risks(patient).iloc[0]
     shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
+    event = class_name(model.training.outcome, model.training.event)
     verdict = (
-        f"This patient's risk of '{model.training.event}' is {shown} at a prevalence of {model.prevalence:.1%}, "
+        f"This patient's risk of {event} is {shown} at a prevalence of {model.prevalence:.1%}, "
         f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
     )
     care = texts(notes and f"Take care: {notes}. A blank is treated as it was in training.", tone="warning")

@@ -1,4 +1,4 @@
-"""A model of named predictors: its odds ratios, what to beware of in them, and its methods."""
+"""A model of named predictors: its odds ratios, and what to beware of in them."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,6 @@ from mcf.figures.forest import forest
 from mcf.models.panel import PanelModel
 from mcf.models.panel_inference import Inference, JointTest
 from mcf.models.panel_ratios import ratio_table
-from mcf.settings.panel import PanelSettings
 from mcf.tables.wording import counted, listed
 from mcf.views.sections import Block, Chart, Table, Text, texts
 
@@ -72,8 +71,14 @@ def _shown(tables: dict[str, pd.DataFrame], found: Inference) -> pd.DataFrame:
 
 
 def _ratio(*values: float) -> str:
-    ratio, *ends = (f"{x:,.2f}" if 0.1 <= x < 1e4 else f"{x:.2g}" for x in values if pd.notna(x))
+    ratio, *ends = (_number(x) for x in values if pd.notna(x))
     return f"{ratio} ({' to '.join(ends)})" if len(ends) == 2 else ratio
+
+
+def _number(x: float) -> str:
+    if 0.1 <= x < 1e4:
+        return f"{x:,.2f}"
+    return f"{float(f'{x:.2g}'):,.0f}" if 1e4 <= x < 1e7 else f"{x:.2g}"
 
 
 def _p(value: float) -> str:
@@ -122,42 +127,3 @@ def _note(found: Inference) -> str:
             "training rows, without the outcome, so the formula differs somewhat from the table."
         )
     return " ".join(said)
-
-
-def named_methods(found: Inference, settings: PanelSettings) -> tuple[str, ...]:
-    shapes = (
-        (settings.log_of, "Logged"),
-        (settings.curve, "Given a four-knot restricted cubic spline, fitted together with the other predictors"),
-    )
-    method = "Firth's method, since the classes separate" if found.firth else "maximum likelihood"
-    fill = "the median" if settings.preparation.impute == "median" else "half the smallest positive value"
-    model = [
-        f"A logistic regression on {listed(settings.named, len(settings.named))} "
-        f"({counted(found.parameters, 'parameter')}) was fitted by {method}, with no selection of predictors.",
-        *(["Numbers without negative values were logged."] if settings.preparation.log else []),
-        *(f"{how}: {listed(names, len(names))}." for names, how in shapes if names),
-        "The threshold is Youden's, on the training patients. In cross-validation and in the saved model, a gap takes "
-        f"{fill} or the commonest level of the training rows.",
-    ]
-    return " ".join(model), " ".join(_inference_methods(found))
-
-
-def _inference_methods(found: Inference) -> Iterator[str]:
-    if found.imputations:
-        yield (
-            f"For the odds ratios only, gaps were imputed {found.imputations} times by chained equations, from the "
-            "other predictors and the outcome, and the estimates were pooled by Rubin's rules."
-        )
-    if found.withheld:
-        yield WITHHELD
-        return
-    if found.clustered:
-        yield "Intervals and tests are Wald's, with a covariance that is robust to clustering by patient."
-    elif found.imputations:
-        yield "Intervals and tests are Wald's."
-    else:
-        yield "Intervals are Wald's, or from the profile likelihood for any fit by Firth's method."
-    yield (
-        "Non-linearity was tested by a four-knot restricted cubic spline against a line, beside the other predictors, "
-        "in the rows where the number was recorded. No p-value is corrected for multiple testing."
-    )

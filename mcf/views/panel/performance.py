@@ -36,7 +36,7 @@ def performance_section(study: PanelStudy) -> Section:
         "panel", study.roc, study.auc, study.held_out, study.held_out.at_prevalence(prevalence), classes
     )
     charts = [replace(chart, caption=marked(chart.caption, study.auc)) for chart in charts]
-    return Section("Performance", (Text(f"{marked(thousand, study.auc)}."), table, *charts), "23a")
+    return Section("Performance", (Text(f"{marked(thousand, study.auc)}."), table, *charts), "23a (part)")
 
 
 def group_section(check: GroupCheck, number: int = 1) -> Section:
@@ -45,7 +45,9 @@ def group_section(check: GroupCheck, number: int = 1) -> Section:
     verdict = Text(check.verdict(), "verdict" if check.auc.honest else "warning")
     chart = Chart(f"{name}-auc", f"AUC by {check.column}", auc_by_group(table[check.kind], check.auc), table)
     shown = Table(name, f"By {check.column}", with_aucs(table, check.auc), table, note)
-    return Section(f"{title} by {check.column}", (verdict, shown, chart), tripod)
+    # Without intervals, subgroups are only part of the answer.
+    claimed = tripod if check.auc.honest else tripod.replace("23a", "23a (part)")
+    return Section(f"{title} by {check.column}", (verdict, shown, chart), claimed)
 
 
 def luck_section(test: ShuffleTest) -> Section:

@@ -1,4 +1,4 @@
-"""A panel's sections in their order, its methods and its files."""
+"""A panel's sections in their order, and its files."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,17 +6,13 @@ from dataclasses import replace
 import pandas as pd
 
 from mcf.figures.panel import size_choice
-from mcf.studies.comparison import in_words
-from mcf.studies.panel.choice import PRICE, STANDARD_ERRORS
-from mcf.studies.panel.measurements import NEAR_COPY
-from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
-from mcf.tables.wording import counted, listed
-from mcf.views.common import preparation_text, selection_text, shortcuts_text
-from mcf.views.panel.added_value import ADDED_VALUE, added_value_methods, added_value_section
+from mcf.tables.wording import counted
+from mcf.views.panel.added_value import ADDED_VALUE, added_value_section
+from mcf.views.panel.methods import PANEL_ITEMS, panel_methods
 from mcf.views.panel.model import model_section
-from mcf.views.panel.named import all_ratios, named_methods
+from mcf.views.panel.named import all_ratios
 from mcf.views.panel.nomogram import NOMOGRAM, nomogram_section, nomogram_tables
 from mcf.views.panel.performance import group_section, luck_section, performance_section
 from mcf.views.panel.sample_size import sample_size_section
@@ -26,16 +22,12 @@ from mcf.views.panel.why import WHY, cohort_contributions, why_section
 from mcf.views.path import path_blocks
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
-MOST_LISTED = 40
-PATH_NOTE = "The panel follows this ranking, but takes forced columns first and categories whole, and skips near-copies."
+PATH_NOTE = (
+    "The panel follows this ranking, but takes forced columns first and categories whole, and skips near-copies."
+)
 CHOICE_NOTE = (
     "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
     "made the whole choice again without the patients that it was tested on."
-)
-NEW_VALUES = (
-    "For a new patient, a blank number takes the value in the table of odds ratios. A blank or unknown category takes "
-    "the commoner of two levels, or none of several. Unknown categories and values far outside the training range are "
-    "reported, and a column that is mostly unreadable is refused."
 )
 
 
@@ -69,79 +61,10 @@ def panel_report(study: PanelStudy) -> Report:
     return Report(
         title="A model of named predictors" if study.settings.predictors else "A prediction panel",
         verdict=study.model.performance.statement,
-        methods=(*_methods(study), *added_value_methods(study)),
+        methods=panel_methods(study),
+        tripod=PANEL_ITEMS,
         results=(*(section(study) for section in sections_of(study).values()), *check_sections(study)),
         described=study.offered[study.final.prepared.columns],
-    )
-
-
-def _methods(study: PanelStudy) -> tuple[str, ...]:
-    if study.final.inference:
-        return *named_methods(study.final.inference, study.settings), _nested_text(study)
-    prepared = preparation_text(study.cohort, study.settings.preparation)
-    return prepared, _ranking_text(study), _procedure_text(study), _nested_text(study), NEW_VALUES
-
-
-def _ranking_text(study: PanelStudy) -> str:
-    settings = study.settings
-    lists = [
-        f" {verb}, in every fold: {listed(names, MOST_LISTED)}."
-        for verb, names in (("Forced in", settings.force), ("Barred", settings.bar))
-        if names
-    ]
-    return (
-        f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features. "
-        f"{selection_text(settings.selection)} A category counted as one measurement, and entered whole at the rank "
-        f"of its best level. A measurement was passed over if one before it explained {NEAR_COPY:.0%} of its variance."
-        f"{''.join(lists)}{shortcuts_text(settings.selection, study.cohort)}"
-    )
-
-
-def _procedure_text(study: PanelStudy) -> str:
-    final, inner = study.final, study.settings.inner_selection
-    shorter = f" of the filter's top {inner.chi2_keep:,}" * (inner.chi2_keep < study.settings.selection.chi2_keep)
-    return (
-        f"The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the rarer class "
-        f"could fill. These were held out in turn, with a fresh ranking{shorter}, until about {ENOUGH_EVENTS} patients "
-        f"of that class had been or none was left. {_rule_text(study)} "
-        "The same patients tuned a ridge logistic regression by "
-        f"log loss (C from {PENALTIES[0]:g} to {PENALTIES[-1]:g}), and set its threshold by Youden's index. On all "
-        f"patients this took {counted(final.inner_splits, 'inner split')}, and gave {SELECTOR_LABELS[final.selector]}, "
-        f"a size of {final.size} and C = {final.C:g}. The classes were neither resampled nor weighted."
-    )
-
-
-def _rule_text(study: PanelStudy) -> str:
-    final, settings = study.final, study.settings
-    if len(study.candidates) == 1:
-        return f"The size was fixed at {final.size}."
-    others = [
-        *[f"another size (of {in_words(list(map(str, final.sizes)))})"] * (len(final.sizes) > 1),
-        *["another selector"] * (len(settings.selectors) > 1),
-    ]
-    return (
-        f"The procedure kept {counted(final.usual, 'measurement')} from {SELECTOR_LABELS[settings.leading_selector]}, "
-        f"unless {' or '.join(others)} had an AUC higher by over {counted(STANDARD_ERRORS, 'standard error')} of the "
-        f"difference (DeLong), after a charge of {PRICE:g} for each measurement."
-    )
-
-
-def _nested_text(study: PanelStudy) -> str:
-    interval = (
-        "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "
-        "hold the score interval for these numbers of patients."
-        if study.settings.honest
-        else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval."
-    )
-    settings = study.settings
-    repeats = (
-        f" The folds were dealt {settings.repeats} times, and the figures cover them all. Charts of risks show the "
-        "first, so that each patient counts once."
-    )
-    return (
-        f"The whole procedure was repeated inside each of {settings.folds} stratified outer folds (seed "
-        f"{settings.seed}), and all performance figures come from the patients held out."
-        f"{repeats * (settings.repeats > 1)} The AUC is the mean over those folds. {interval}"
     )
 
 
@@ -153,6 +76,8 @@ def check_sections(study: PanelStudy) -> list[Section]:
 
 def choice_text(study: PanelStudy) -> str:
     final = study.final
+    if not study.selects:
+        return f"The panel is the {counted(final.size, 'measurement')} that you forced in. Nothing was selected."
     chosen = f"{counted(final.size, 'measurement')} from {SELECTOR_LABELS[final.selector]}"
     if len(final.sizes) == 1:
         return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
@@ -170,12 +95,18 @@ def _choice_section(study: PanelStudy) -> Section:
     choices = {"size": final.sizes, "selector": study.settings.selectors}
     caption = f"The choice of {' and '.join(name for name, own in choices.items() if len(own) > 1)}"
     chart = Chart("panel-size", caption, size_choice(candidates, final.selector, final.size), candidates, CHOICE_NOTE)
-    folds = Table(
-        "panel-choices", "What each outer fold chose", with_aucs(study.choices, study.fold_aucs), study.choices
-    )
-    blocks = (chart, folds) if len(candidates) > 1 else (folds,)
+    blocks = (chart, _fold_choices(study)) if len(candidates) > 1 else ()
     path = (*path_blocks(study.cohort, final.selector, final.path), Text(PATH_NOTE, "quiet")) if final.path else ()
-    return Section("Choosing the panel", (Text(choice_text(study)), *blocks, *path), "12c", ranks=bool(path))
+    return Section("Choosing the panel", (Text(choice_text(study)), *blocks, *path), "12c (part)", ranks=bool(path))
+
+
+def _fold_choices(study: PanelStudy) -> Table | Text:
+    choices = study.choices
+    if len(choices[["method", "n_features"]].drop_duplicates()) > 1:
+        return Table("panel-choices", "What each outer fold chose", with_aucs(choices, study.fold_aucs), choices)
+    panel = study.fits[0].panel
+    chosen = f"{counted(panel.size, 'measurement')} from {SELECTOR_LABELS[panel.selector]}"
+    return Text(f"All {len(choices)} outer folds chose {chosen}.")
 
 
 def _model_section(study: PanelStudy) -> Section:
@@ -193,9 +124,7 @@ def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]
     sections = {ADDED_VALUE: added_value_section, **SECTIONS} if compared else {**SECTIONS}
     if len(study.model.columns) == 1:
         del sections[WHY]
-    return {
-        name: make for name, make in sections.items() if not (study.settings.predictors and make is _choice_section)
-    }
+    return {name: make for name, make in sections.items() if study.selects or make is not _choice_section}
 
 
 # Each is a view on the screen, under this name, and a section of the report.

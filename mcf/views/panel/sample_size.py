@@ -28,4 +28,4 @@ def sample_size_section(study: PanelStudy) -> Section:
     found = study.sample_size
     needs = pd.DataFrame({"So that": AIMS.values(), "Patients needed": [getattr(found.minimum, aim) for aim in AIMS]})
     table = Table("panel-sample-size", "Riley's three criteria", needs, found.summary, NOTE)
-    return Section("Sample size", (Text(found.sentence()), table), "10")
+    return Section("Sample size", (Text(found.sentence()), table), "10 (part)")

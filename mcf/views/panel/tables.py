@@ -80,7 +80,8 @@ def odds_table(model: PanelModel, features: pd.DataFrame) -> pd.DataFrame:
     # Both rows of a curve belong to its one term.
     table["level"] = table["level"].mask(table["column"].isin([term.column for term in model.terms if term.curve]))
     table = table.merge(beside, "left", ["column", "level"])
-    return _readable(table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"]))
+    shown = table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"])
+    return _readable(shown.dropna(axis="columns", how="all"))
 
 
 def _shown_level(column: Column, term: Term) -> str | None:

@@ -40,7 +40,7 @@ def validation_section(found: Validation, with_doubts: bool = True) -> Section:
         *(roc, _smoothed(bands, found), *others),
         cohorts_table(found.cohorts),
     )
-    return Section("External validation", blocks, "12g, 20c, 23a")
+    return Section("External validation", blocks, "12g, 16 (part), 20c, 23a (part)")
 
 
 def calibration_text(found: Validation) -> str:

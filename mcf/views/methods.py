@@ -1,0 +1,153 @@
+"""The sentences of the methods that studies share. Each is said only if the run did what it says."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mcf import __version__
+from mcf.arrays import count_where
+from mcf.cohort.cohort import Cohort
+from mcf.cohort.holdout import rule
+from mcf.cohort.preparation import MAX_LEVELS, Preparation, Prepared, fit_preparation
+from mcf.findings import Finding
+from mcf.selectors import PRESETS, SelectorSettings
+from mcf.selectors.bins import BANDS
+from mcf.selectors.tree import LEAST_SHARE
+from mcf.selectors.voters import LAZY_SHARE
+from mcf.tables import EventSettings
+from mcf.tables.wording import counted, quoted
+
+INTERVALS = (
+    "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
+    "allow for overlapping training sets (Nadeau and Bengio)."
+)
+# What the methods of every comparison answer.
+COMPARISON_ITEMS = "9a (part), 11, 12a, 12b, 12c (part), 12e (part)"
+ELIMINATING, WITH_TREES = {"mcf-rfe", "svm-rfe"}, {"mcf-rfe", "aw-dt"}
+WINDOW_WARNINGS = {"patients-left-out", "unequal-watching", "events-at-cutoff"}
+
+
+def software_text() -> str:
+    return f"The analysis ran in mcf, version {__version__}."
+
+
+def origin_text(description: str, window: EventSettings | None, findings: Sequence[Finding]) -> str:
+    """For a table that was joined, or built from logs. Its `description` has the counts."""
+    said = [f"How the table was made: {description}"]
+    if window:
+        said += [_window_text(window), *(found.public for found in findings if found.code in WINDOW_WARNINGS)]
+    return " ".join(said)
+
+
+def _window_text(window: EventSettings) -> str:
+    entry = f"entry ({quoted(window.entry)})" if window.entry else "entry (time 0, or the first dated event)"
+    times = [f"each patient's {quoted(window.cutoff)}"] if window.cutoff else []
+    times += [f"a time of {window.after_entry:g} after {entry}"] if window.after_entry is not None else []
+    start = "the first record" if window.look_back is None else f"{window.look_back + window.gap:g} before it"
+    end = f"{window.gap:g} before it" if window.gap else "the index time itself"
+    return (
+        f"The index time (the cut-off) was {' or, for those without one, '.join(times)}. Events counted from {start} "
+        f"up to {end}. Durations are in days where the log has dates, and otherwise in its own unit."
+    )
+
+
+def split_text(cohort: Cohort) -> str:
+    if not cohort.question.sets_aside:
+        return ""
+    return f"The rows where {rule(cohort.question)} were set aside first, and no check, ranking or fit saw them."
+
+
+def together_text(cohort: Cohort) -> str:
+    if cohort.n_patients < len(cohort.y):
+        return "Rows of one patient stayed on one side of every split."
+    shared = cohort.groups.max() + 1 < len(cohort.groups)
+    return "Duplicate or matched rows stayed on one side of every split." if shared else ""
+
+
+def fill_name(preparation: Preparation) -> str:
+    return "the median" if preparation.impute == "median" else "half the smallest positive value"
+
+
+def gap_kinds(cohort: Cohort) -> tuple[bool, bool]:
+    """Whether any feature has gaps, and whether a category has blanks, which are 0 in every level."""
+    several = np.bincount(cohort.sources) > 1
+    blanks = several & (np.bincount(cohort.sources, cohort.X.sum(axis=0)) < len(cohort.y))
+    return bool(count_where(cohort.X, np.isnan).any()), bool(blanks.any())
+
+
+def preparation_text(cohort: Cohort, preparation: Preparation, fitted: Sequence[Prepared] = ()) -> str:
+    """Logs and curves are named if all the patients call for any, or if one of the `fitted` preparations has any."""
+    learnt = [fit_preparation(cohort.X, cohort.sources, preparation, cohort.y), *fitted]
+    steps = [*_filling_steps(cohort, preparation), *_shaping_steps(preparation, learnt)]
+    return sentences(
+        "" if any(gap_kinds(cohort)) else "No candidate feature had a gap.",
+        f"Every step that learns from data saw training rows only: {'; '.join(steps)}.",
+        together_text(cohort),
+    )
+
+
+def _filling_steps(cohort: Cohort, preparation: Preparation) -> Iterator[str]:
+    gaps, blanks = gap_kinds(cohort)
+    if gaps and preparation.max_missing < 1:
+        yield f"any feature with more than {preparation.max_missing:.0%} gaps was removed"
+    if gaps:
+        yield f"gaps were filled with {fill_name(preparation)} (the commoner value, for yes/no features)"
+    if blanks:
+        yield "a blank category counted as none of its levels"
+    if count_where(cohort.X, np.isinf).any():
+        yield "values beyond an unstated limit were filled from the nearer end of the recorded values"
+    if any(finding.code == "many-levels" for finding in cohort.findings):
+        yield f"each category kept its {MAX_LEVELS} commonest levels"
+
+
+def _shaping_steps(preparation: Preparation, learnt: Sequence[Prepared]) -> Iterator[str]:
+    if any(each.floor.any() for each in learnt):
+        yield (
+            "numbers without negative values were logged"
+            if preparation.log
+            else "a number was logged where that lessened its skew"
+        )
+    if any(each.curves for each in learnt):
+        yield (
+            "a number was replaced by its own four-knot restricted cubic spline where score and likelihood-ratio "
+            "tests both rejected a straight line (p < 0.001, at a false discovery rate of 5%)"
+        )
+    yield "numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised")
+
+
+def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: int) -> str:
+    """What these selectors approximated, when ranking at most so many `rows`. Nothing if all were exact."""
+    taken = {
+        f"trees cut each number into {BANDS} bands": WITH_TREES,
+        f"during elimination the tree split no node with under {LEAST_SHARE:.0%} as many rows as the rarer outcome "
+        "had": {"mcf-rfe"},
+        f"the SVM revised which rows lay inside its margin only after losing {1 - LAZY_SHARE:.0%} of its "
+        "features": ELIMINATING,
+    }
+    said = [text for text, users in taken.items() if users.intersection(selectors)]
+    if not (said and selection.approximates(rows)):
+        return ""
+    most = PRESETS[selection.preset].exact_up_to
+    return f"Wherever over {most:,} rows were ranked, approximations saved time: {'; '.join(said)}."
+
+
+def selection_text(selection: SelectorSettings, selectors: Sequence[str], features: float = np.inf) -> str:
+    """For a ranking of so many `features`. A cutoff that they all fit under is no filter."""
+    keep, step = selection.chi2_keep, selection.step
+    kept = f"at most {counted(int(keep), 'feature')}" if keep >= 1 else f"the features with p ≤ {keep:g}"
+    dropped = counted(int(step), "feature") if step >= 1 else f"{step:.0%} of the remaining features"
+    return sentences(
+        f"A chi-square filter first kept {kept}." * bool(keep < features),
+        f"Recursive elimination dropped {dropped} a round." * bool(ELIMINATING.intersection(selectors)),
+        f"Scaling and penalties followed the preset '{PRESETS[selection.preset].label}'.",
+    )
+
+
+def ranked_features(cohort: Cohort, given: Sequence[str]) -> int:
+    """How many features are left to rank beside the `given` columns."""
+    others = cohort.sources[~cohort.features["column"].isin(given)]
+    return int(np.minimum(np.bincount(others), MAX_LEVELS).sum())
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

@@ -15,6 +15,7 @@ from mcf.models.round_numbers import written
 DIGIT, GAP, EDGE = 1.4, 1.2, 7.0
 # In digits' widths.
 NAME, LEVEL = 24, 26
+PRINT = {"least_width_mm": 180}
 ROW_PIXELS, FONT, TICK = 40, 12, 0.14
 
 
@@ -53,7 +54,7 @@ def nomogram_figure(nomogram: Nomogram) -> go.Figure:
     y |= {"showgrid": False, "showline": False, "fixedrange": True, "tickfont": {"size": FONT}}
     labels = [_annotation(label, row) for ruler, row in placed for label in ruler.labels]
     height = int(60 + ROW_PIXELS * (rows[-1] + 1))
-    return figure([_line(*each) for each in placed], x, y, height, annotations=labels, showlegend=False)
+    return figure([_line(*each) for each in placed], x, y, height, annotations=labels, showlegend=False, meta=PRINT)
 
 
 def _rulers(scale: Scale) -> list[_Ruler]:

@@ -16,7 +16,7 @@ from mcf.tables.column import Column
 
 BLANK = "(blank)"
 # In points: how far apart a bent scale's marks are, and the error allowed in reading straight across between two.
-APART, BEND = 5.0, 0.25
+APART, BEND = 5.0, 0.1
 # A turn may move to a rounder value if that changes its height by under this share of the curve's.
 FLAT = 0.002
 # In per cent, the most wanted first.

@@ -10,6 +10,11 @@ FORMATS = ("pdf", "svg", "png", "tiff")
 _ONE_AT_A_TIME = threading.Lock()
 
 
+def least_width(figure: go.Figure) -> float:
+    """In mm. A figure that spaces its own labels says how narrow it can be."""
+    return (figure.layout.meta or {}).get("least_width_mm", 0)
+
+
 def printed(figure: go.Figure, formats: Sequence[str], width_mm: float, dpi: int) -> dict[str, bytes]:
     """The figure in each format. Raises NotImplementedError for a part of Plotly that would not be drawn."""
     if unknown := [name for name in formats if name not in FORMATS]:
@@ -18,4 +23,4 @@ def printed(figure: go.Figure, formats: Sequence[str], width_mm: float, dpi: int
     from mcf.report.printing_page import files_of
 
     with _ONE_AT_A_TIME:
-        return files_of(figure, formats, width_mm, dpi)
+        return files_of(figure, formats, max(width_mm, least_width(figure)), dpi)

@@ -15,6 +15,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
+from mcf.report.printing import least_width
 from mcf.report.word_tables import CELL_POINTS, add_table, fitted, rule_tables
 from mcf.views.sections import Chart, Report, Section, Table, Text, Verbatim, cell_text
 
@@ -86,7 +87,8 @@ class _Writer:
         self.caption("Figure", chart.caption)
         paragraph = self.paragraph("", "Normal")
         paragraph.paragraph_format.keep_with_next = bool(chart.note)
-        picture = paragraph.add_run().add_picture(io.BytesIO(next(self.images)), Mm(self.width_mm))
+        width = min(max(self.width_mm, least_width(chart.figure)), TEXT_MM)
+        picture = paragraph.add_run().add_picture(io.BytesIO(next(self.images)), Mm(width))
         shrink = min(1, Mm(TALLEST_FIGURE_MM) / picture.height)
         picture.width, picture.height = Mm(picture.width.mm * shrink), Mm(picture.height.mm * shrink)
         picture._inline.docPr.set("descr", storable(chart.caption))

@@ -9,6 +9,7 @@ from scipy.special import logit
 
 import mcf
 from mcf.models.panel_file import parse_model
+from mcf.report.printing import printed
 from mcf.views.panel.model import patient_section
 from mcf.views.panel.nomogram import nomogram_section
 from mcf.views.panel.report import panel_tables, sections_of
@@ -106,6 +107,11 @@ def test_labels_never_collide_however_short_the_ruler(study, strength):
     for _, row in labels.sort_values(1).groupby(0):
         assert (np.diff(row[1]) > 1.4 * row[2].rolling(2).mean().iloc[1:]).all()
     assert set(study.model.columns[0].levels) | {"I", "II", "III"} <= {each.text for each in figure.layout.annotations}
+
+
+def test_it_is_never_printed_narrower_than_its_labels_need(study):
+    png = printed(nomogram_section(study.model).blocks[1].figure, ["png"], 85, 50)["png"]
+    assert int.from_bytes(png[16:20], "big") == pytest.approx(180 / 25.4 * 50, abs=1)
 
 
 def test_each_columns_contribution_adds_up_to_the_log_odds(study):

@@ -26,7 +26,7 @@ def asked_of_table_one(project: Project, cohort: Cohort) -> dict[str, Any]:
 
 
 def show_table_one(project: Project, cohort: Cohort) -> None:
-    st.subheader("Table 1", anchor=False)
+    st.subheader("How do the classes differ?", anchor=False)
     job, names = project.latest("fit"), asked_of_table_one(project, cohort)["describe"]
     panel = job.result if job and job.finished and project.is_current(job) else None
     picker, switch = st.columns([4, 1], vertical_alignment="bottom")

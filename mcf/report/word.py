@@ -67,7 +67,7 @@ class _Writer:
             if isinstance(block, Chart):
                 self.chart(block)
             elif isinstance(block, Table):
-                self.table(block)
+                self.table(block, block.caption or section.title)
             elif isinstance(block, Verbatim):
                 self.paragraph(block.text, "Code")
             elif isinstance(block, Text) and block.text not in ("", said):
@@ -97,8 +97,9 @@ class _Writer:
         if chart.note:
             self.paragraph(chart.note, "Note")
 
-    def table(self, table: Table) -> None:
-        self.caption("Table", table.caption)
+    def table(self, table: Table, caption: str) -> None:
+        # Table 1 is known by that name on screen too.
+        self.caption("Table", caption.removeprefix("Table 1. "))
         columns = [[storable(str(name)), *map(storable, map(cell_text, cells))] for name, cells in table.shown.items()]
         for at, (part, widths) in enumerate(fitted(columns, TEXT_MM)):
             if at:

@@ -14,8 +14,8 @@ from docx.shared import Mm
 Cells: TypeAlias = Sequence[str]
 
 CELL_POINTS, LETTER_MM, PADDING_MM = 8, 1.6, 3.2
-# A longer word may break. A cell as short as an estimate with its interval does not.
-LONGEST_UNBROKEN = 24
+# Letters that stay on one line: an estimate with its interval where there is room, and else the interval alone.
+ROOMY, TIGHT = 24, 15
 MOST_ROWS_KEPT_TOGETHER = 20
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 _STYLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="Journal"><w:name w:val="Journal"/>
@@ -33,7 +33,7 @@ def fitted(columns: Sequence[Cells], page_mm: float) -> Iterator[tuple[list[Cell
     """Columns and their widths. Those that do not fit go on in another table, which repeats the first."""
     part: list[Cells] = []
     for column in columns:
-        if len(part) > 1 and sum(map(_least_mm, [*part, column])) > page_mm:
+        if len(part) > 1 and sum(_least_mm(each, TIGHT) for each in (*part, column)) > page_mm:
             yield part, _widths(part, page_mm)
             part = [columns[0]]
         part.append(column)
@@ -60,16 +60,18 @@ def add_table(document: Document, columns: Sequence[Cells], widths: Sequence[flo
 
 def _widths(columns: Sequence[Cells], page_mm: float) -> list[float]:
     """Each column gets its least, and the rest of the page goes mostly to those that would wrap."""
-    least = np.array([_least_mm(column) for column in columns])
-    wanted = np.array([_mm(max(map(_letters, column))) for column in columns])
+    tight, roomy = (np.array([_least_mm(column, most) for column in columns]) for most in (TIGHT, ROOMY))
+    least = roomy if roomy.sum() <= page_mm else tight
+    wanted = np.maximum(least, [_mm(max(map(_letters, column))) for column in columns])
     share = np.sqrt(wanted - least + 0.1) if wanted.sum() > page_mm else wanted
     start = least if wanted.sum() > page_mm else wanted
     return (start + (page_mm - start.sum()) * share / share.sum()).tolist()
 
 
-def _least_mm(column: Cells) -> float:
-    pieces = [*column[0].split(), *column[1:], ""]
-    return _mm(min(LONGEST_UNBROKEN, max(map(_letters, pieces))))
+def _least_mm(column: Cells, most: int) -> float:
+    # The heading is bold, and so wider.
+    pieces = [*(f"{word} " for word in column[0].split()), *column[1:], ""]
+    return _mm(min(most, max(map(_letters, pieces))))
 
 
 def _letters(text: str) -> int:

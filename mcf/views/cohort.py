@@ -69,7 +69,7 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
         "Known at prediction time, according to the user": question.known,
     }
     chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
-    tables = Table("patient-flow", "Patient flow", patient_flow(cohort)), describe_patients(cohort, names, p_values)
+    tables = describe_patients(cohort, names, p_values), Table("patient-flow", "Patient flow", patient_flow(cohort))
     return Section(
         "Patients", (*texts(text, *chosen), *tables), "8a (part), 20a (part), 20b (part), 21 (part)", ranks=p_values
     )

@@ -13,12 +13,12 @@ from mcf.cohort.variables import Variable, variables
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import standardised_differences
 from mcf.stats.levels import level_difference, level_p_value
+from mcf.tables.wording import BARE_CLASS
 
 # An em space: unlike plain ones, it stays an indent in HTML, in Word and in a spreadsheet.
 INDENT = "\u2003"
 DIFFERENCE, P_VALUE, MISSING = "Standardised difference", "p", f"{INDENT}Missing, n"
 # A class with such a name says nothing without its column's.
-BARE_CLASS = re.compile(r"[-+\d., ]+( or [-+\d.]+)?|yes|no|y|n|true|false", re.IGNORECASE)
 
 
 def table_one(cohort: Cohort, names: Sequence[str], p_values: bool = False) -> pd.DataFrame:

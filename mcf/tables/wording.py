@@ -1,10 +1,12 @@
 """Phrases that messages about a table share."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from mcf.findings import Finding, Wording, private
 
 MAX_FINDINGS_OF_A_KIND = 10
+BARE_CLASS = re.compile(r"[-+\d., ]+( or [-+\d.]+)?|yes|no|y|n|true|false", re.IGNORECASE)
 
 
 def counted(count: int, noun: str) -> str:
@@ -19,8 +21,7 @@ def quoted(text: object) -> str:
 
 def class_name(outcome: str, label: str) -> str:
     """A class such as 1 or "yes" means nothing without its outcome: death = 1."""
-    is_bare = label.casefold() in {"yes", "no", "y", "n", "true", "false"} or not any(map(str.isalpha, label))
-    return f"{outcome} = {label}" if is_bare else quoted(label)
+    return f"{outcome} = {label}" if BARE_CLASS.fullmatch(label) else quoted(label)
 
 
 def listed(texts: Iterable[object], most: int = 5) -> str:

@@ -18,7 +18,6 @@ from mcf.tables.wording import BARE_CLASS
 # An em space: unlike plain ones, it stays an indent in HTML, in Word and in a spreadsheet.
 INDENT = "\u2003"
 DIFFERENCE, P_VALUE, MISSING = "Standardised difference", "p", f"{INDENT}Missing, n"
-# A class with such a name says nothing without its column's.
 
 
 def table_one(cohort: Cohort, names: Sequence[str], p_values: bool = False) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, MultipleLocator, NullLocator
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, MultipleLocator, NullLocator
 from matplotlib.transforms import Affine2D, Transform, blended_transform_factory
 
 from mcf.report.printing_words import INK, PT, TEXT, Spec, colour, ems, lettering, only, plain, stroke, wrapped
@@ -52,7 +52,7 @@ def set_axis(axes: Axes, way: str, spec: Spec, length: float) -> None:
 
 def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _number(value, axis.get_majorticklocs(), spec)))
+    axis.set_major_formatter(_Numbers(spec))
     low, high = axis.get_view_interval()
     if "tickvals" in spec:
         labels = [plain(text) for text in spec["ticktext"]] if "ticktext" in spec else None
@@ -74,13 +74,19 @@ def _set_ticks(axis: Any, spec: Spec, length: float) -> None:
         axis.set_major_locator(MaxNLocator(int(np.clip(length // 50, 2, bins)), steps=[1, 2, 5, 10], integer=whole))
 
 
-def _number(value: float, ticks: Any, spec: Spec) -> str:
+class _Numbers(Formatter):
     """Evenly spaced ticks all get the decimals that any of them needs, so none is rounded."""
-    scale, unit = (100, "%") if spec.get("tickformat", "").endswith("%") else (1, "")
-    alike = [value] if spec.get("type") == "log" else ticks
-    exact = (np.format_float_positional(scale * tick, 12, trim="-") for tick in alike)
-    decimals = max((len(text.partition(".")[2]) for text in exact), default=0)
-    return f"{scale * value:z,.{decimals}f}{unit}".replace("-", "−")
+
+    def __init__(self, spec: Spec) -> None:
+        self.scale, self.unit = (100, "%") if spec.get("tickformat", "").endswith("%") else (1, "")
+        self.even = spec.get("type") != "log"
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        shown = [self.scale * value for value in values]
+        exact = (np.format_float_positional(float(f"{value:.12g}"), 12, trim="-") for value in shown)
+        needed = [len(text.partition(".")[2]) for text in exact]
+        decimals = [max(needed) if self.even else own for own in needed]
+        return [self.fix_minus(f"{value:z,.{n}f}{self.unit}") for value, n in zip(shown, decimals, strict=True)]
 
 
 def _placed(plots: Plots, layout: Spec, spec: Spec, at: tuple[Any, Any]) -> tuple[Axes, Transform]:

@@ -33,6 +33,7 @@ STYLE = {
     "axes.linewidth": 0.6,
     "axes.edgecolor": INK,
     "axes.axisbelow": True,
+    "axes.facecolor": "none",
     "hatch.linewidth": 0.6,
     "legend.frameon": False,
     "legend.handlelength": 3.5,
@@ -46,6 +47,7 @@ MM_AN_INCH, PIXELS_AN_INCH = 25.4, 72 / PT
 EDGE, LINE, SQUARE = 60, 17, 620
 # Shares of the width for the rows' labels, and the most entries of a legend that stands inside its plot.
 LABELS, MOST_INSIDE = 0.45, 3
+PACKING: dict[str, Any] = {"png": {"compress_level": 2}, "tiff": {"compression": "tiff_lzw"}}
 UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -55,7 +57,7 @@ def files_of(figure: go.Figure, formats: Sequence[str], width_mm: float, dpi: in
         made = {name: _saved(page.savefig, name, metadata=UNDATED[name]) for name in formats if name in UNDATED}
         if rasters := [name for name in formats if name not in UNDATED]:
             image = _image(page, dpi)
-            made |= {name: _saved(image.save, name, dpi=(dpi, dpi), compression="tiff_lzw") for name in rasters}
+            made |= {name: _saved(image.save, name, dpi=(dpi, dpi), **PACKING[name]) for name in rasters}
     return {name: made[name] for name in formats}
 
 

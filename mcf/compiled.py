@@ -9,5 +9,7 @@ import numba
 _compile: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
 kernel = _compile(cache=True, no_cfunc_wrapper=True)
+# For a microsecond's work. Handing the GIL to another thread and waiting to get it back would take far longer.
+brief_kernel = _compile(cache=True, no_cfunc_wrapper=True, nogil=False)
 # For functions that only kernels call. Without an entry from Python they compile in half the time.
 inner = _compile(no_cpython_wrapper=True, no_cfunc_wrapper=True)

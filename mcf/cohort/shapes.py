@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.curve import Curve, logged, take_logs
@@ -47,8 +47,10 @@ class TwoClasses:
         return logit(rate)
 
     def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
-        rate = expit(score)
-        return np.logaddexp(0, score), rate, rate * (1 - rate)
+        # Several times quicker than logaddexp and expit, which take one value at a time.
+        cumulant = np.maximum(score, 0) + np.log1p(np.exp(-abs(score)))
+        rate = np.exp(score - cumulant)
+        return cumulant, rate, rate * (1 - rate)
 
 
 def log_where_skewed(part: SortedColumns) -> Floats:
@@ -167,12 +169,14 @@ class _Regressions:
 
 
 def _test_bends(response: Response, sums: Floats, knots: Floats, flat: Floats) -> tuple[Floats, Floats]:
-    """The p-values of splines against lines, and the splines' weights. `flat` is each column's constant score."""
+    """The p-values of splines against lines, and the weights of those that pass. `flat` is each constant score."""
     exposure, events, places = np.moveaxis(sums, -1, 0)
     basis = spline_basis(places / np.where(exposure > 0, exposure, 1), knots)
     fits = _Regressions(response, np.dstack([np.ones_like(events), basis]), exposure, events)
     line, line_fit = fits.fitted(flat[:, np.newaxis] * np.eye(4)[0], 2)
-    curve, curve_fit = fits.fitted(line, 4)
-    # With few events the score test alone overstates, so the likelihood ratio has to agree.
-    chi_square = np.minimum(fits.newton(line, 4)[2], 2 * (curve_fit - line_fit))
+    chi_square, curve = fits.newton(line, 4)[2], line.copy()
+    if len(at := np.flatnonzero(np.exp(-chi_square / 2) < CURVE_P)):
+        curve[at], curve_fit = _Regressions(response, fits.design[at], exposure[at], events[at]).fitted(line[at], 4)
+        # With few events the score test alone overstates, so the likelihood ratio has to agree.
+        chi_square[at] = np.minimum(chi_square[at], 2 * (curve_fit - line_fit[at]))
     return np.exp(-chi_square / 2), curve[:, 1:]

@@ -21,6 +21,7 @@ def warm_up() -> None:
 def load_learners() -> None:
     """What only the imbalance and panel studies need. It can wait until the worker is idle."""
     load(("mcf.studies.imbalance.study", "mcf.studies.panel.study", *LEARNERS))
+    import_module("mcf.models.forest").warm_up()
 
 
 def load(modules: tuple[str, ...]) -> None:

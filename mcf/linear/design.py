@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.linear.kernels import Indices, add_multiple, dot, inner, kernel, last_up_to
+from mcf.linear.kernels import Indices, add_four, add_multiple, dot, dot_four, inner, kernel, last_up_to
 from mcf.linear.scaling import Scaling
 
 # From this share of non-zeros a column is quicker to read in full, and safer to centre outright.
@@ -129,14 +129,20 @@ def combine_columns(design: Design, columns: Ints, weights: Floats) -> Floats:
         shift += weights[k] * design.offset[columns[k]]
     for i in range(len(out)):
         out[i] = shift
+    slots, multiples, waiting = np.empty(4, np.int64), np.empty(4), 0
     for k in range(len(columns)):
         j, weight = columns[k], weights[k]
         if weight == 0:
             continue
         if design.slot[j] >= 0:
-            add_multiple(out, weight, design.full[design.slot[j]])
+            slots[waiting], multiples[waiting] = design.slot[j], weight
+            waiting = (waiting + 1) & 3
+            if not waiting:
+                add_four(out, multiples, design.full, slots)
         for entry in range(np.uint64(design.starts[j]), np.uint64(design.starts[j + 1])):
             out[design.rows[entry]] += weight * design.values[entry]
+    for k in range(waiting):
+        add_multiple(out, multiples[k], design.full[slots[k]])
     return out
 
 
@@ -144,12 +150,21 @@ def combine_columns(design: Design, columns: Ints, weights: Floats) -> Floats:
 def project_on_columns(design: Design, columns: Ints, vector: Floats) -> Floats:
     """Zᵀ·vector."""
     out, whole = np.empty(len(columns)), dot(design.full[-1], vector)
+    slots, places, waiting = np.empty(4, np.int64), np.empty(4, np.int64), 0
     for k in range(len(columns)):
         j = columns[k]
-        total = dot(design.full[design.slot[j]], vector) if design.slot[j] >= 0 else whole * design.offset[j]
+        if design.slot[j] >= 0:
+            slots[waiting], places[waiting] = design.slot[j], k
+            waiting = (waiting + 1) & 3
+            if not waiting:
+                out[places[0]], out[places[1]], out[places[2]], out[places[3]] = dot_four(vector, design.full, slots)
+            continue
+        total = whole * design.offset[j]
         for entry in range(np.uint64(design.starts[j]), np.uint64(design.starts[j + 1])):
             total += design.values[entry] * vector[design.rows[entry]]
         out[k] = total
+    for k in range(waiting):
+        out[places[k]] = dot(design.full[slots[k]], vector)
     return out
 
 

@@ -1,15 +1,15 @@
 """A guess at the inverse Hessian, which saves the solver most of its passes over a dense table.
 
-It is kept as the inverse of a Cholesky factor, with the intercept first. The leading rows are then the guide for
-the leading columns, so one factor serves every size of a ranking.
+Its lower triangle is the inverse of a Cholesky factor, with the intercept first. The leading rows are then the guide
+for the leading columns, so one factor serves every size of a ranking.
 """
 
 import numpy as np
-from scipy.linalg import lapack
 
 from mcf.arrays import Floats, Ints
 from mcf.linear.design import Design, column_products
-from mcf.linear.kernels import add_multiple, dot, inner
+from mcf.linear.kernels import add_multiple, dot, inner, kernel
+from mcf.linear.lapack import triangular_inverse
 from mcf.linear.symmetric import ridge_factor
 
 NO_GUIDE = np.empty((0, 0))
@@ -39,13 +39,20 @@ def build_guide(gram: Floats, order: Ints, curve: float) -> Floats:
     """For the intercept and the columns of `order`, if every patient's loss had this curve."""
     columns = np.append(len(gram) - 1, order)
     factor = ridge_factor(curve * gram.take(columns, 0).take(columns, 1), 1.0)
-    return lapack.dtrtri(factor, overwrite_c=True)[0].T
+    return triangular_inverse(factor)
 
 
+@kernel
 def largest_stretch(guide: Floats, size: int) -> float:
     """A bound on how much the guide lengthens a vector of this size."""
-    part = np.abs(guide[:size, :size])
-    return float((part.sum(axis=1) @ part).max())
+    stretches = np.zeros(size)
+    for k in range(size):
+        row, total = guide[k, : k + 1], 0.0
+        for j in range(len(row)):
+            total += abs(row[j])
+        for j in range(len(row)):
+            stretches[j] += total * abs(row[j])
+    return stretches.max()
 
 
 @inner

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcf.arrays import Floats
+from mcf.arrays import Floats, Ints
+from mcf.compiled import brief_kernel as brief_kernel
 from mcf.compiled import inner as inner
 from mcf.compiled import kernel as kernel
 
@@ -23,6 +24,27 @@ def dot(left: Floats, right: Floats) -> float:
 def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += multiple * source[i]
+
+
+@inner
+def add_four(target: Floats, multiples: Floats, sources: Floats, at: Ints) -> None:
+    """Add multiples of the rows `at`. Memory serves four streams sooner than one after another."""
+    a, b, c, d = sources[at[0]], sources[at[1]], sources[at[2]], sources[at[3]]
+    of_a, of_b, of_c, of_d = multiples[0], multiples[1], multiples[2], multiples[3]
+    for i in range(len(target)):
+        target[i] += of_a * a[i] + of_b * b[i] + of_c * c[i] + of_d * d[i]
+
+
+@inner
+def dot_four(vector: Floats, sources: Floats, at: Ints) -> tuple[float, float, float, float]:
+    a, b, c, d = sources[at[0]], sources[at[1]], sources[at[2]], sources[at[3]]
+    of_a = of_b = of_c = of_d = 0.0
+    for i in range(len(vector)):
+        of_a += a[i] * vector[i]
+        of_b += b[i] * vector[i]
+        of_c += c[i] * vector[i]
+        of_d += d[i] * vector[i]
+    return of_a, of_b, of_c, of_d
 
 
 @inner

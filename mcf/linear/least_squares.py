@@ -70,9 +70,12 @@ class LeastSquares(ABC):
     @abstractmethod
     def fitted(self) -> Floats: ...
 
+    def drop(self, places: Ints) -> bool:
+        """Drop `columns[places]`. False if rounding would spoil the update: this fit is then of no more use."""
+        return all(map(self._drop_one, places))
+
     @abstractmethod
-    def drop(self, place: int) -> bool:
-        """Drop `columns[place]`. False if rounding would spoil the update: this fit is then of no more use."""
+    def _drop_one(self, place: int) -> bool: ...
 
     @abstractmethod
     def toggle(self, rows: Ints) -> None:
@@ -112,19 +115,19 @@ class _FeatureSide(LeastSquares):
     def fitted(self) -> Floats:
         return combine_columns(self.design, self.columns, self._weights)
 
-    def drop(self, place: int) -> bool:
-        self.alive[place] = False
+    def drop(self, places: Ints) -> bool:
+        return super().drop(places) if self._nullity else _drop_free(self._inverse, self._weights, self.alive, places)
+
+    def _drop_one(self, place: int) -> bool:
         dependence = self._null[place, place] if self._nullity else 0.0
         if dependence > SAFE_PIVOT:
             self._drop_dependent(place)
-        elif dependence < ZERO_PIVOT and self._inverse[place, place] > 0:
-            remove_unknown(self._inverse, self._weights, place)
-        else:
-            return False
-        return True
+            return True
+        return dependence < ZERO_PIVOT and _drop_free(self._inverse, self._weights, self.alive, np.array([place]))
 
     def _drop_dependent(self, place: int) -> None:
         """The others take over its weight, along the null space, and the fit stays as it is."""
+        self.alive[place] = False
         along = column_of(self._null, place) / self._null[place, place]
         remove_unknown(self._null, self._weights, place)
         _project_out(self._inverse, along, column_of(self._inverse, place), self._inverse[place, place])
@@ -155,7 +158,7 @@ class _PatientSide(LeastSquares):
     def _shares(self) -> Floats:
         return times(self._inverse, self.target)
 
-    def drop(self, place: int) -> bool:
+    def _drop_one(self, place: int) -> bool:
         self.alive[place] = False
         column = read_column(self.design, self.columns[place])
         add_outer(self._gram, -1.0, column, column)
@@ -195,6 +198,17 @@ def _project_out(matrix: Floats, along: Floats, image: Floats, corner: float) ->
     half = image - corner / 2 * along
     add_outer(matrix, -1.0, along, half)
     add_outer(matrix, -1.0, half, along)
+
+
+@kernel
+def _drop_free(inverse: Floats, weights: Floats, alive: Flags, places: Ints) -> bool:
+    """Drop columns that depend on no others."""
+    for place in places:
+        if not inverse[place, place] > 0:
+            return False
+        alive[place] = False
+        remove_unknown(inverse, weights, place)
+    return True
 
 
 @kernel

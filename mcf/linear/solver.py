@@ -54,7 +54,8 @@ def solve(
 
 def typical_curve(y: Flags, costs: Floats, loss: str) -> float:
     """About the mean second derivative of a patient's loss."""
-    return float(costs.mean() * y.var() * (8 if IS_HINGE[loss] else 1))
+    rate = np.count_nonzero(y) / len(y)
+    return float(costs.mean() * rate * (1 - rate) * (8 if IS_HINGE[loss] else 1))
 
 
 def _solve_wide(design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float) -> Floats:

@@ -1,26 +1,23 @@
 """Symmetric matrices of which only the lower triangle is kept up to date."""
 
 import numpy as np
-from scipy.linalg import lapack
 
 from mcf.arrays import Floats
 from mcf.linear.kernels import kernel
+from mcf.linear.lapack import cholesky, inverse_from_cholesky
 
 
 def ridge_inverse(gram: Floats, ridge: float) -> Floats:
     """(gram + ridge)⁻¹, in place of `gram`."""
-    return lapack.dpotri(ridge_factor(gram, ridge), overwrite_c=True)[0].T
+    return inverse_from_cholesky(ridge_factor(gram, ridge))
 
 
 def ridge_factor(gram: Floats, ridge: float) -> Floats:
-    """The upper Cholesky factor of gram + ridge, in place of `gram`."""
+    """The lower Cholesky factor of gram + ridge, in place of `gram`."""
     diagonal = gram.diagonal()
     # A ridge that is lost in the rounding of the products would leave the matrix singular.
     np.fill_diagonal(gram, diagonal + np.maximum(ridge, 1e-13 * diagonal))
-    factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    return factor
+    return cholesky(gram)
 
 
 @kernel

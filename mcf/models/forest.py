@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from mcf.arrays import Floats
 from mcf.compiled import inner, kernel
 from mcf.linear.kernels import Indices
+from mcf.linear.scaling import Scaling
 from mcf.models.training import Training
+from mcf.settings.models import ModelSettings
 
 Bins = NDArray[np.uint8]
 # Quantiles of this many rows place the bins well enough.
@@ -25,6 +27,13 @@ def drawn_votes(training: Training, X: Floats, bins: int, depth: int, share: flo
         rows = np.flatnonzero(draws <= max(share, draws.min())).astype(np.uint32)
         _add_tree(known, weights, rows, new, votes, bins, depth, float(leaf), rng.integers(2**31))
     return votes / trees
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache, by growing one tree."""
+    X = np.arange(8.0).reshape(4, 2)
+    training = Training(X, X[:, 0] > 3, np.ones(4), Scaling(np.zeros(2), np.ones(2)), ModelSettings(rf_trees=1), "", 0)
+    drawn_votes(training, X, bins=2, depth=1, share=1.0, leaf=1.0)
 
 
 def _binned(known: Floats, new: Floats, bins: int, rng: np.random.Generator) -> tuple[Bins, Bins]:

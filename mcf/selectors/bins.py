@@ -34,10 +34,9 @@ class Bins(NamedTuple):
 def bin_features(X: Matrix, bands: int | None = None) -> Bins:
     """A feature with more distinct non-zero values than `bands` is cut into that many, of equal counts."""
     values, rows, starts = _by_column(X)
-    tops = [_tops(values[start:end], bands) for start, end in pairwise(starts)]
-    firsts, limits = np.cumsum([0, *map(len, tops)]), np.concatenate(tops)
-    run = (2 * np.repeat(np.arange(len(tops)), np.diff(firsts)) + (limits > 0)).astype(np.uint32)
-    run_firsts = np.searchsorted(run, np.arange(2 * len(tops) + 1))
+    limits, sizes = _tops(_sorted_within(X, values, starts), starts, bands or X.shape[0])
+    run = (2 * np.repeat(np.arange(len(sizes)), sizes) + (limits > 0)).astype(np.uint32)
+    run_firsts = np.searchsorted(run, np.arange(2 * len(sizes) + 1))
     numbers, in_bins, in_rows = _number_entries(values, rows, starts, limits, run_firsts, X.shape[0])
     bin_starts, row_starts = np.append(0, in_bins.cumsum()), np.append(0, in_rows.cumsum())
     by_bin, by_row = np.empty((2, bin_starts[-1]), np.uint32)
@@ -54,16 +53,36 @@ def _by_column(X: Matrix) -> tuple[Floats, Indices, Ints]:
     return columns.data, columns.indices.astype(np.uint32), columns.indptr.astype(np.int64)
 
 
-def _tops(values: Floats, bands: int | None) -> Floats:
-    """The largest value in each of a feature's bins, ascending. No bin spans zero."""
-    ordered = values[values != 0]
-    ordered.sort()
-    closes = np.ones(len(ordered), bool)
-    np.not_equal(ordered[:-1], ordered[1:], out=closes[:-1])
-    if bands is None or np.count_nonzero(closes) <= bands:
-        return ordered[closes]
-    ends = np.append(np.arange(1, bands + 1) * len(ordered) // bands, ordered.searchsorted(0.0))
-    return np.unique(ordered[ends - 1])
+def _sorted_within(X: Matrix, values: Floats, starts: Ints) -> Floats:
+    if isinstance(X, np.ndarray):
+        return np.sort(values.reshape(X.shape[::-1])).ravel()
+    ordered = values.copy()
+    for start, end in pairwise(starts):
+        ordered[start:end].sort()
+    return ordered
+
+
+@kernel
+def _tops(ordered: Floats, starts: Ints, bands: int) -> tuple[Floats, Ints]:
+    """The largest value in each bin, in place of `ordered`, and each feature's number of bins. No bin spans zero."""
+    sizes, found = np.zeros(len(starts) - 1, np.int64), 0
+    for j in range(len(sizes)):
+        column, size, distinct = ordered[starts[j] : starts[j + 1]], 0, 0
+        for value in column:
+            if value != 0:
+                distinct += size == 0 or value != column[size - 1]
+                column[size] = value
+                size += 1
+        band = 1
+        for at in range(size):
+            closes = distinct <= bands or (column[at] < 0 and (at + 1 == size or column[at + 1] > 0))
+            if band * size < (at + 2) * bands:
+                closes, band = True, band + 1
+            if closes and (sizes[j] == 0 or column[at] != ordered[found - 1]):
+                ordered[found] = column[at]
+                found += 1
+                sizes[j] += 1
+    return ordered[:found], sizes
 
 
 @kernel

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse, special
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, dense_blocks
+from mcf.linear.kernels import kernel
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
-BLOCK_CELLS = 250_000
+BLOCK_CELLS = 60_000
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,21 @@ def _cuts(landmarks: Floats) -> Floats:
 
 
 def _dense_above(X: Floats, y: Flags) -> Ints:
-    columns = X.T.copy()
-    of_events = columns[:, y]
-    columns.sort(axis=1)
-    cuts = _cuts(columns[:, _cut_places(len(y))])[:, :, None]
-    return np.array([np.count_nonzero(part[:, None] > cuts, axis=2) for part in (columns, of_events)])
+    columns = X.T.astype(float, order="C")
+    return _count_above(columns, y, _cuts(np.sort(columns)[:, _cut_places(len(y))]).copy())
+
+
+@kernel
+def _count_above(columns: Floats, y: Flags, cuts: Floats) -> Ints:
+    counts = np.empty((2, len(cuts), cuts.shape[1]), np.int64)
+    for j in range(len(columns)):
+        for k in range(cuts.shape[1]):
+            cut, patients, events = cuts[j, k], 0, 0
+            for i in range(len(y)):
+                patients += columns[j, i] > cut
+                events += (columns[j, i] > cut) & y[i]
+            counts[0, j, k], counts[1, j, k] = patients, events
+    return counts
 
 
 def _sparse_above(X: sparse.csc_array, y: Flags) -> Ints:

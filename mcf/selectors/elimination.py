@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from mcf.arrays import Floats, Ints
-from mcf.linear.kernels import kernel
+from mcf.linear.kernels import brief_kernel
 from mcf.settings.selection import drops_per_round
 
 TIE = 1e-9
@@ -70,7 +70,7 @@ def _part(survivors: Ints, borda: Floats, count: int) -> tuple[Ints, Ints]:
     return ranked[-count:], np.sort(ranked[:-count])
 
 
-@kernel
+@brief_kernel
 def _part_weakest(survivors: Ints, borda: Floats) -> tuple[Ints, Ints]:
     last, rest = 0, np.empty(len(survivors) - 1, np.int64)
     for place in range(len(borda)):
@@ -81,7 +81,7 @@ def _part_weakest(survivors: Ints, borda: Floats) -> tuple[Ints, Ints]:
     return survivors[last : last + 1], rest
 
 
-@kernel
+@brief_kernel
 def _share_points(scores: Floats, ascending: Ints) -> Floats:
     points, start = np.empty(len(scores)), 0
     for end in range(1, len(scores) + 1):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Matrix
-from mcf.linear.design import BLOCK_ROWS
+from mcf.linear.kernels import kernel
 from mcf.linear.scaling import Scaling
 from mcf.settings.selection import PRESETS, SelectorSettings
 
@@ -21,13 +21,25 @@ def fit_scaling(X: Matrix, settings: SelectorSettings) -> Scaling:
 
 
 def _dense_moments(X: Floats) -> tuple[Floats, Floats, Flags]:
-    mean, squares, is_flag = X.mean(axis=0), np.zeros(X.shape[1]), np.ones(X.shape[1], bool)
-    for start in range(0, len(X), BLOCK_ROWS):
-        block = X[start : start + BLOCK_ROWS]
-        centered, flags = block - mean, block[:, is_flag]
-        squares += np.einsum("ij,ij->j", centered, centered)
-        is_flag[is_flag] = ((flags == 0) | (flags == 1)).all(axis=0)
-    return mean, squares / len(X), is_flag
+    return _moments_by_row(np.ascontiguousarray(X, dtype=float))
+
+
+@kernel
+def _moments_by_row(X: Floats) -> tuple[Floats, Floats, Flags]:
+    n, p = X.shape
+    mean, squares, is_flag = np.zeros(p), np.zeros(p), np.ones(p, np.bool_)
+    for i in range(n):
+        for j in range(p):
+            mean[j] += X[i, j]
+            is_flag[j] &= (X[i, j] == 0) | (X[i, j] == 1)
+    for j in range(p):
+        mean[j] /= n
+    for i in range(n):
+        for j in range(p):
+            squares[j] += (X[i, j] - mean[j]) * (X[i, j] - mean[j])
+    for j in range(p):
+        squares[j] /= n
+    return mean, squares, is_flag
 
 
 def _sparse_moments(X: sparse.csr_array) -> tuple[Floats, Floats, Flags]:

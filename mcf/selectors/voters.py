@@ -7,7 +7,7 @@ import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.linear.design import Design, combine_columns, project_on_columns
-from mcf.linear.kernels import kernel
+from mcf.linear.kernels import brief_kernel
 from mcf.linear.least_squares import LeastSquares, Products, least_squares
 from mcf.linear.solver import solve
 from mcf.selectors.elimination import borda_points
@@ -46,7 +46,7 @@ class RegressionVoter:
         fit = self._fit
         # Starting afresh at each halving sheds rounding errors and the rows of dropped features.
         departed = _departed(fit.columns, fit.alive, columns)
-        if 2 * len(columns) < len(fit.columns) or not all(map(fit.drop, departed)):
+        if 2 * len(columns) < len(fit.columns) or not fit.drop(departed):
             self._start(columns, fit.included)
 
     def _start(self, columns: Ints, included: Flags) -> None:
@@ -123,7 +123,7 @@ def _share_among_twins(scores: Floats, twins: Ints | None, survivors: Ints) -> F
     return np.bincount(groups, scores)[groups] / np.bincount(groups)[groups]
 
 
-@kernel
+@brief_kernel
 def _departed(columns: Ints, alive: Flags, survivors: Ints) -> Ints:
     """The places of live columns that are not among the survivors. Both lists ascend."""
     places, found, matched = np.empty(len(columns), np.int64), 0, 0
@@ -136,7 +136,7 @@ def _departed(columns: Ints, alive: Flags, survivors: Ints) -> Ints:
     return places[:found]
 
 
-@kernel
+@brief_kernel
 def _misplaced(fitted: Floats, signs: Floats, included: Flags) -> Ints:
     rows, found = np.empty(len(signs), np.int64), 0
     for row in range(len(signs)):

@@ -69,6 +69,8 @@ def _distinct(fold: Fold, members: list[Ints], n_forced: int, most: int) -> list
 
 def _explained(covariance: Floats, by: slice) -> Floats:
     """The variance of each feature that a regression on some of them accounts for."""
+    if by.stop - by.start == 1 and (variance := covariance[by.start, by.start]) > 0:
+        return covariance[by.start] ** 2 / variance
     values, vectors = np.linalg.eigh(covariance[by, by])
     # A category's levels add up to one, which leaves a direction with no variance.
     spanned = values > 1e-9 * abs(values[-1])

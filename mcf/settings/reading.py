@@ -28,6 +28,7 @@ class ReadOptions(Settings):
     gaps: tuple[str, ...] = setting((), "another spelling of a gap, such as 999", "TEXT")
     text_columns: tuple[str, ...] = setting((), "keep this column as written", "COLUMN")
     guess_gaps: bool = setting(True, "read evident codes, such as -99, as gaps")
+    read_as: str | None = setting(None, "an export's format, such as geo or maxquant; plain for none", "FORMAT")
 
     def __post_init__(self) -> None:
         super().__post_init__()

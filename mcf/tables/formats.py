@@ -60,6 +60,9 @@ class Contents:
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # The codes that the file declares missing. Their cells are blank in the grid.
     missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    # The sheets or members that went into the grid, beside the chosen one.
+    used_sheets: tuple[str, ...] = ()
 
     @property
     def tab(self) -> str:

@@ -17,6 +17,7 @@ from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
 from mcf.tables.coded import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
+from mcf.tables.exports import EXPORTS, read_export
 from mcf.tables.formats import Contents, open_contents
 from mcf.tables.frame import TypedTable, type_table
 from mcf.tables.known import aliases
@@ -30,6 +31,7 @@ from mcf.tables.wording import counted, listed, quoted
 
 _GUESS = ReadOptions()
 _MAX_LOOKUP_COLUMNS = 50
+_TIDY: dict[str, Any] = {"header_row": 1, "header_depth": 1, "last_row": 0, "samples_in_columns": False}
 
 
 class ReadingWarning(UserWarning):
@@ -79,12 +81,17 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS, known: 
     """
     limits.check_bytes(len(content))
     contents = open_contents(content, options)
-    reading = _read_contents(contents, name, known)
+    if export := read_export(contents, options):
+        contents, reading = export, _read_export(export, name, known)
+    else:
+        reading = _read_contents(contents, name, known)
     names_sheet, looked_up = _display_names(contents, list(reading.table.columns))
     settled = replace(reading.options, names_sheet=names_sheet)
     columns = descriptions(reading.table)
     for column, label in {**contents.display_names, **looked_up}.items():
-        columns[column] = replace(columns.get(column, Column(column)), label=label)
+        columns[column] = replace(columns[column], label=label) if column in columns else Column(column, label=label)
+    for column, unit in contents.units.items():
+        columns[column] = replace(columns.get(column, Column(column)), unit=unit)
     return replace(
         reading,
         table=described(reading.table, columns.values()),
@@ -92,6 +99,12 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS, known: 
         options=settled,
         findings=(*reading.findings, *(_rival_sheets(contents, names_sheet) if options.sheet is None else ())),
     )
+
+
+def _read_export(contents: Contents, name: str, known: Sequence[Column]) -> Reading:
+    """Its reader has laid the table out, so no row of the file is the header or the last."""
+    reading = _read_contents(replace(contents, options=replace(contents.options, **_TIDY)), name, known)
+    return replace(reading, options=replace(reading.options, **dict.fromkeys(_TIDY)))
 
 
 def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) -> Reading:
@@ -154,7 +167,7 @@ def _display_names(contents: Contents, names: Sequence[str]) -> tuple[str, Mappi
 def _rival_sheets(contents: Contents, names_sheet: str) -> list[Finding]:
     """Say so where another sheet or member could just as well be the table that was meant."""
     book = contents.workbook
-    rivals = [sheet for sheet in contents.sheets if sheet != contents.options.sheet]
+    rivals = [sheet for sheet in contents.sheets if sheet not in (contents.options.sheet, *contents.used_sheets)]
     if book:
         rivals = [
             sheet
@@ -171,6 +184,7 @@ def _describe(contents: Contents, options: ReadOptions, table: pd.DataFrame) -> 
     parts = [
         contents.kind,
         options.sheet and f"{'sheet' if contents.workbook else 'file'} {quoted(options.sheet)}",
+        options.read_as in EXPORTS and f"read as {EXPORTS[options.read_as or ''].name}",
         options.decimal == "," and "decimal commas",
         options.header_row == 0 and "no header",
         (options.header_row or 0) > 1 and f"header in row {options.header_row}",

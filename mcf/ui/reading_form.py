@@ -9,6 +9,7 @@ import streamlit as st
 from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.tables import Reading, ReadOptions
+from mcf.tables.exports import EXPORTS, PLAIN
 from mcf.ui.widgets import column_options
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
@@ -29,12 +30,13 @@ def ask_reading(dataset: Dataset) -> Source | None:
 def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) -> ReadOptions | None:
     """The options that were just submitted, if any were. A file that was refused has no `reading`."""
     with st.form(key, border=False):
-        places, changes = list(st.columns(3)) * 4, dict[str, Any]()
+        places, changes = list(st.columns(3)) * 5, dict[str, Any]()
         if reading is None:
             sheet = places.pop(0).text_input("Sheet, or file in the zip", given.sheet or "", placeholder="Guess")
             changes["sheet"] = sheet or None
         for name, (label, labels) in _menus(reading).items():
             found, chosen = reading and getattr(reading.options, name), getattr(given, name)
+            found = PLAIN if reading and name == "read_as" and not found else found
             options: dict[Any, str] = {None: "Guess" if found is None else f"Guess ({labels.get(found, found)})"}
             options |= labels
             options.setdefault(chosen, str(chosen))
@@ -61,6 +63,7 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
 def _menus(reading: Reading | None) -> dict[str, tuple[str, Mapping[Any, str]]]:
     sheets = {name: name for name in reading.sheets} if reading else {}
     menus: dict[str, tuple[str, Mapping[Any, str]]] = {
+        "read_as": ("Read as", {PLAIN: "a plain table", **{key: export.name for key, export in EXPORTS.items()}}),
         "sheet": ("Sheet, or file in the zip", sheets),
         "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
         "samples_in_columns": ("Each patient is", {False: "A row", True: "A column"}),

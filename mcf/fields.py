@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Collection, Iterable
-from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
 from functools import cache
 from numbers import Integral, Real
@@ -48,8 +48,6 @@ class Option:
     count_or_share: bool = False
     # One flag takes several values.
     several: bool = False
-    # It changes what is shown of a result, and no computation.
-    view: bool = False
 
     @property
     def flag(self) -> str:
@@ -155,12 +153,6 @@ def nested(kind: Any) -> dict[str, Any]:
 
 def with_nested(kinds: Iterable[Any]) -> list[Any]:
     return [each for kind in kinds for each in (kind, *with_nested(nested(kind).values()))]
-
-
-def without_view(settings: AnySettings) -> AnySettings:
-    """The settings that decide what is computed: equal ones give the same run."""
-    views = {option.name: option.default for option in options_of(settings.__class__) if option.view}  # type: ignore[arg-type]
-    return replace(settings, **views)  # type: ignore[type-var]
 
 
 def written(value: Any) -> str:

@@ -61,7 +61,7 @@ def fit_preparation(X: Matrix, sources: Ints, settings: Preparation, y: Flags | 
     Only curves look at the rows' outcome `y`, and without it there are none.
     """
     # Numba is slow to import, and reading a table or scoring a patient has no use for it.
-    from mcf.cohort.shapes import CurveSearch, TwoClasses, curve_points, log_where_skewed
+    from mcf.cohort.shapes import CurveSearch, TwoClasses, log_where_skewed
     from mcf.cohort.sorted_columns import cell_counts, sorted_columns
 
     gaps, ones, others = cell_counts(X)
@@ -83,7 +83,7 @@ def fit_preparation(X: Matrix, sources: Ints, settings: Preparation, y: Flags | 
         elif settings.shapes:
             floor[at] = log_where_skewed(part)
         if search and not part.mostly_zero:
-            search.add(at, part.values, curve_points(part.ordered, part.known), floor[at])
+            search.add(part, floor[at])
     curves = tuple(search.curves().items()) if search else ()
     return Prepared(np.arange(X.shape[1]), fill, floor, below, above, curves).subset(columns)
 

@@ -60,11 +60,10 @@ def log_where_skewed(part: SortedColumns) -> Floats:
         return floors
     before = skews(part.values, part.known, part.zeros)
     # A log only ever lowers the skew, so it cannot help where that is negative already.
-    floors[~(before > 0) | (part.ordered[:, 0] == part.above)] = 0
+    floors[~(before > 0) | part.are_grades] = 0
     at = np.flatnonzero(floors)
     logs = take_logs(part.values[at], floors[at, np.newaxis])
-    # With two values, or three evenly spaced, the skews differ by rounding alone.
-    lessened = abs(skews(logs, part.known[at], part.zeros[at])) < before[at] - 1e-9
+    lessened = abs(skews(logs, part.known[at], part.zeros[at])) < before[at]
     floors[at[~lessened]] = 0
     part.values[at[lessened]] = logs if lessened.all() else logs[lessened]
     return floors
@@ -100,10 +99,11 @@ class CurveSearch:
         self.response, self.tested = response, 0
         self.waiting: list[tuple[Any, ...]] = []
 
-    def add(self, features: Ints, values: Floats, points: Floats, floors: Floats) -> None:
-        """Tally `values`, already logged by `floors`. A row with tied knots has too few values for a curve."""
+    def add(self, part: SortedColumns, floors: Floats) -> None:
+        """Tally the `values`, already logged by `floors`. A row with tied knots has too few values for a curve."""
+        features, values, points = part.features, part.values, curve_points(part.ordered, part.known)
         marks = logged(points, floors[:, np.newaxis])
-        at = np.flatnonzero((np.diff(marks[:, 1:-1]) > 0).all(axis=1))
+        at = np.flatnonzero((np.diff(marks[:, 1:-1]) > 0).all(axis=1) & ~part.are_grades)
         self.tested += len(at)
         if len(at) < len(values):
             features, values, points, floors, marks = features[at], values[at], points[at], floors[at], marks[at]

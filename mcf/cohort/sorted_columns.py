@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcf.arrays import SPARSE_BELOW, Floats, Ints, Matrix, count_where
+from mcf.arrays import SPARSE_BELOW, Flags, Floats, Ints, Matrix, count_where
 from mcf.cohort.ends import limit_values
 from mcf.cohort.shape_kernels import dense_counts, gather
 
 # Few enough that one block's memory is used again for the next, and enough to make the calls for each cheap.
 BLOCK_CELLS = 120_000
+# A number with fewer values is a grade or a code, whose logarithm or spline nobody could read.
+FEWEST_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,10 @@ class SortedColumns:
     @property
     def mostly_zero(self) -> bool:
         return bool(self.zeros.any())
+
+    @property
+    def are_grades(self) -> Flags:
+        return np.count_nonzero(self.ordered[:, 1:] > self.ordered[:, :-1], axis=1) + 1 < FEWEST_VALUES
 
     def medians(self) -> Floats:
         rows = np.arange(len(self.ordered))

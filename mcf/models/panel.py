@@ -20,6 +20,7 @@ from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
 from mcf.tables.column import Column
+from mcf.tables.wording import class_name
 
 FORMAT, FORMAT_VERSION = "mcf-panel", 2
 
@@ -48,6 +49,10 @@ class Training:
     @property
     def event(self) -> str:
         return " or ".join(self.positive)
+
+    @property
+    def named_event(self) -> str:
+        return class_name(self.outcome, self.event)
 
     @property
     def target(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:

@@ -32,7 +32,7 @@ def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     script = files("mcf.report").joinpath("calculator.js").read_text("utf-8")
     environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
     page = environment.get_template("calculator.html.jinja").render(
-        title=f"Risk that {model.training.outcome} is '{model.training.event}'",
+        title=f"Risk of {model.training.named_event}",
         status=_status(model, own),
         fields=[_field(column) for column in model.columns],
         tested=[_made_from(model), model_text(model), *(said.text for said in headline(model)), *map(_cited, own)],

@@ -99,10 +99,10 @@ class ImbalanceSettings(Settings):
     models: ModelSettings = field(default_factory=ModelSettings)
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
-    threshold: float | None = setting(None, "report patients flagged above this risk, such as 0.08", "RISK", view=True)
-    prevalence: float | None = prevalence_setting(unset="this table's", view=True)
+    threshold: float | None = setting(None, "report patients flagged above this risk, such as 0.08", "RISK")
+    prevalence: float | None = prevalence_setting(unset="this table's")
     show_method: str | None = setting(
-        None, "the method that the threshold is for, such as rf or rf+smote", "KEY", unset="the leader", view=True
+        None, "the method that the threshold is for, such as rf or rf+smote", "KEY", unset="the leader"
     )
     describe: tuple[str, ...] = describe_setting()
     p_values: bool = p_values_setting()

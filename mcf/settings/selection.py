@@ -55,10 +55,8 @@ seed_setting = partial(setting, 0, "the same seed gives the same numbers", low=0
 repeats_setting = partial(setting, low=1, high=1_000)
 prevalence_setting = partial(setting, None, "where the model will be used, such as 5%", "SHARE", above=0, below=1)
 baseline_setting = partial(setting, (), "known anyway, such as age: find what adds to these", "COLUMN", several=True)
-describe_setting = partial(
-    setting, (), "the variables of Table 1", "COLUMN", unset="the chosen features", several=True, view=True
-)
-p_values_setting = partial(setting, False, "add p-values to Table 1", view=True)
+describe_setting = partial(setting, (), "the variables of Table 1", "COLUMN", unset="the chosen features", several=True)
+p_values_setting = partial(setting, False, "add p-values to Table 1")
 step_setting = partial(setting, about="dropped each round: a count, or a share", above=0, count_or_share=True)
 
 
@@ -109,8 +107,8 @@ class SelectorStudySettings(Settings):
     seed: int = seed_setting()
     selection: SelectorSettings = field(default_factory=SelectorSettings)
     preparation: Preparation = field(default_factory=Preparation)
-    show_size: int | None = setting(None, "the number of features in the verdict and report", low=1, view=True)
-    show_classifier: str | None = setting(None, "and their classifier", choices=LINEAR_CLASSIFIERS, view=True)
+    show_size: int | None = setting(None, "the number of features in the verdict and report", low=1)
+    show_classifier: str | None = setting(None, "and their classifier", choices=LINEAR_CLASSIFIERS)
     describe: tuple[str, ...] = describe_setting()
     p_values: bool = p_values_setting()
 

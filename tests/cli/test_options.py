@@ -13,14 +13,14 @@ import mcf
 from mcf.cli import main
 from mcf.cli.parser import add_arguments, parse
 from mcf.execution.local import Local
-from mcf.fields import options_of, with_nested, without_view
+from mcf.fields import options_of, with_nested
 from mcf.models.treatments import TREATMENTS
 from mcf.project.options import changed_options, from_options
 from mcf.project.reproduce import command_line
 from mcf.selectors import SELECTORS
 from mcf.settings.commands import COMMANDS
-from mcf.settings.imbalance import TREATMENT_KEYS, ImbalanceSettings
-from mcf.settings.selection import SELECTOR_KEYS, SelectorStudySettings
+from mcf.settings.imbalance import TREATMENT_KEYS
+from mcf.settings.selection import SELECTOR_KEYS
 from mcf.studies.registry import STUDIES
 from tests.samples import patients
 
@@ -60,11 +60,16 @@ def other_value(option):
     return (value,) if option.many else value
 
 
-@pytest.mark.parametrize("command", STUDIES)
-def test_every_setting_survives_the_reproduce_line(command):
+NAMED = {"predictors": ("-a, 5%", "b"), "reference": ("b=1, 2",), "curve": ("-a, 5%",), "log_of": ("b",)}
+
+
+@pytest.mark.parametrize(("command", "named"), [*((command, False) for command in STUDIES), ("fit", True)])
+def test_every_setting_survives_the_reproduce_line(command, named):
     kind = STUDIES[command]
     options = {option.name: other_value(option) for part in with_nested([kind.settings]) for option in options_of(part)}
     options |= {"show_method": "shrinkage+smote"} if "show_method" in options else {}
+    unsuited = ("force", "bar", "n_features") if named else NAMED
+    options = {name: value for name, value in options.items() if name not in unsuited} | (NAMED if named else {})
     settings = from_options(kind.settings, options)
     assert changed_options(settings) == options
     table = ["t.csv", "--outcome", "status"] if kind.has_table else []
@@ -130,13 +135,6 @@ def test_python_sends_the_work_to_the_scheduler_that_it_is_given(monkeypatch):
     monkeypatch.setattr("mcf.execution.cluster.Cluster", lambda address: asked.append(address) or Local(1))
     mcf.simulate(scheduler="a mock", **QUICK["simulate"])
     assert asked == ["a mock"]
-
-
-def test_a_view_is_no_part_of_what_is_computed():
-    assert without_view(SelectorStudySettings(folds=3, show_size=5, show_classifier="svm")) == SelectorStudySettings(
-        folds=3
-    )
-    assert without_view(ImbalanceSettings(threshold=0.1, prevalence=0.2)) == ImbalanceSettings()
 
 
 def test_the_choices_are_those_that_exist():

@@ -75,3 +75,11 @@ def test_the_knots_of_a_narrow_range_stay_apart_and_are_nobody_s_value():
     ((_, curve),) = shaped(X, abs(X[:, 0] - 7.4) > 0.1).curves
     assert curve.knots == pytest.approx(np.quantile(X, [0.05, 0.35, 0.65, 0.95]), abs=0.01)
     assert not np.isin([curve.low, *curve.knots, curve.high], X).any()
+
+
+def test_a_grade_gets_neither_a_log_nor_a_curve():
+    rng = np.random.default_rng(0)
+    grade = rng.choice(np.arange(1.0, 7), 2000, p=[0.3, 0.25, 0.2, 0.1, 0.08, 0.07])
+    X, y = np.column_stack([grade, grade + rng.random(2000)]), rng.random(2000) < expit(abs(grade - 3) - 2)
+    prepared = shaped(X, y)
+    assert (prepared.floor > 0).tolist() == [False, True] and [place for place, _ in prepared.curves] == [1]

@@ -8,7 +8,6 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients
 from mcf.models.panel_labels import label_columns
 from mcf.models.panel_shapes import shape_table
-from mcf.tables.wording import class_name
 from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
 from mcf.views.panel.why import patient_chart
@@ -78,7 +77,7 @@ def _shapes(model: PanelModel) -> list[Chart]:
 def patient_section(model: PanelModel, patient: NewPatients) -> Section:
     risk, flagged, notes = model.risks(patient).iloc[0]
     shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
-    event = class_name(model.training.outcome, model.training.event)
+    event = model.training.named_event
     verdict = (
         f"This patient's risk of {event} is {shown} at a prevalence of {model.prevalence:.1%}, "
         f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."

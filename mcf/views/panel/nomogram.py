@@ -19,7 +19,7 @@ def nomogram_section(model: PanelModel) -> Section:
         return Section(NOMOGRAM, (Text("No measurement moves this model's risk, so it has no nomogram."),))
     how = (
         "Find each of the patient's values on its line, and read the points straight above. Add them up. Below that "
-        f"total is the risk of '{model.training.event}', at a prevalence of {model.prevalence:.1%}."
+        f"total is the risk of {model.training.named_event}, at a prevalence of {model.prevalence:.1%}."
     )
     turns = any(len(scale.branches) > 1 for scale in found.scales)
     note = "A number whose risk turns has a line for each stretch. Use the one that holds the value." if turns else ""

@@ -1,5 +1,6 @@
 """What a reader of exports is, and the plain table that it gives."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from mcf.findings import Finding
 from mcf.tables.formats import Contents
-from mcf.tables.grid import BLANK, TEXT, Codes, Grid, Words, joined_words, text_words
+from mcf.tables.grid import BLANK, TEXT, Codes, Grid, Words, joined_words, matches, text_words
 
 
 @dataclass(frozen=True)
@@ -55,3 +56,21 @@ def with_words(words: Words, texts: Sequence[str]) -> tuple[Words, Codes]:
 def under_names(names: Sequence[str], body: Codes, words: Words) -> Grid:
     words, header = with_words(words, names)
     return Grid(np.vstack([header, body]), words)
+
+
+def first_cell(contents: Contents) -> str:
+    codes = contents.grid.codes
+    return contents.grid.words.at(codes[0, :1])[0] if codes.size else ""
+
+
+def without_words(block: Codes, words: Words, pattern: str) -> tuple[Codes, int]:
+    """The block with blanks for the cells that match, and how many those are."""
+    is_gap = matches(words.take(block.ravel()).written(), pattern).reshape(block.shape)
+    return np.where(is_gap, BLANK, block), int(is_gap.sum())
+
+
+def distinct_labels(names: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """Each name's label, if it has one. Features that share a label are told apart by their names."""
+    counts = Counter(labels)
+    pairs = zip(names, labels, strict=True)
+    return {name: label if counts[label] == 1 else f"{label} ({name})" for name, label in pairs if label}

@@ -31,6 +31,7 @@ from mcf.tables.columns import require_columns
 from mcf.tables.companions import OpenFile, read_together, value_options
 from mcf.tables.events.log import log_name, written_columns
 from mcf.tables.events.values import unit_column
+from mcf.tables.exports.redcap_dictionary import DICTIONARY, with_dictionary
 from mcf.tables.reader import table_with_warnings
 
 Read = Callable[[str, ReadOptions], Reading]
@@ -41,16 +42,34 @@ SIMULATED_LOG, SIMULATED_PATIENTS = EXAMPLE_PREFIX + "log", EXAMPLE_PREFIX + "pa
 def read_source(source: Source, read: Read | None = None, known: Sequence[Column] = ()) -> Reading:
     """`read` gets a file by its name: from disk, unless another way is given."""
     read = read or partial(read_path, known=known)
+    alike = value_options(source.options)
+    others = [open_file(joined.file, replace(alike, sheet=joined.sheet), read) for joined in source.joins]
+    for at, other in enumerate(others):
+        if other.reading.options.read_as == DICTIONARY:
+            rest = replace(source, joins=source.joins[:at] + source.joins[at + 1 :])
+            return read_source(rest, partial(_read_with_dictionary, read, other.reading))
     if source.events:
         first = OpenFile(_build(source.events, source.options, read))
     else:
         first = open_file(source.table, source.options, read)
-    alike = value_options(source.options)
-    others = [open_file(joined.file, replace(alike, sheet=joined.sheet), read) for joined in source.joins]
+    if others and first.reading.options.read_as == DICTIONARY:
+        raise InputError("The first file is a REDCap dictionary. Open the data first, and add the dictionary to it.")
     table, *readings = read_together([first, *others]) if others else [first.reading]
     for joined, reading in zip(source.joins, readings, strict=True):
         table = join(table, reading, joined.on, joined.join_on)
     return table
+
+
+def _read_with_dictionary(read: Read, dictionary: Reading, name: str, options: ReadOptions) -> Reading:
+    """A dictionary has no rows to join: it describes the other files."""
+    return with_dictionary(read(name, replace(options, guess_gaps=False)), dictionary, options)
+
+
+def read_log(name: str, options: ReadOptions, read: Read) -> Reading:
+    """A REDCap export holds both the patients and their log."""
+    reading = read_file(name, options, read)
+    holds_both = options.read_as is None and reading.options.read_as == "redcap"
+    return read(name, replace(options, read_as="redcap-log")) if holds_both else reading
 
 
 def open_file(name: str, options: ReadOptions, read: Read) -> OpenFile:
@@ -74,7 +93,7 @@ def read_example(key: str) -> Reading:
 
 
 def _build(events: Events, options: ReadOptions, read: Read) -> Reading:
-    files = [open_file(log.file, options, read) for log in events.logs]
+    files = [open_file(log.file, options, partial(read_log, read=read)) for log in events.logs]
     roles = [_roles(log, file.reading) for log, file in zip(events.logs, files, strict=True)]
     if events.patients:
         files.append(open_file(events.patients, value_options(options), read))

@@ -1,9 +1,11 @@
 """Bytes to a typed table: the one reader behind the dashboard, the command and the library."""
 
 import os
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +19,8 @@ from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
 from mcf.tables.coded import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
-from mcf.tables.exports import EXPORTS, read_export
+from mcf.tables.exports import EXPORTS, PLAIN, read_export
+from mcf.tables.exports.redcap_dictionary import read_dictionary, with_dictionary
 from mcf.tables.formats import Contents, open_contents
 from mcf.tables.frame import TypedTable, type_table
 from mcf.tables.known import aliases
@@ -31,6 +34,7 @@ from mcf.tables.wording import counted, listed, quoted
 
 _GUESS = ReadOptions()
 _MAX_LOOKUP_COLUMNS = 50
+_DICTIONARY_NAME = re.compile("dict|metadata|codebook", re.IGNORECASE)
 _TIDY: dict[str, Any] = {"header_row": 1, "header_depth": 1, "last_row": 0, "samples_in_columns": False}
 
 
@@ -81,12 +85,38 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = _GUESS, known: 
     """
     limits.check_bytes(len(content))
     contents = open_contents(content, options)
-    if export := read_export(contents, options):
+    dictionary = _packed_dictionary(content, contents) if options.read_as != PLAIN else None
+    if dictionary is None or options.sheet == dictionary.options.sheet:
+        return _read_opened(contents, name, options, known)
+    if contents.options.sheet == dictionary.options.sheet:
+        data = next(sheet for sheet in contents.sheets if sheet != dictionary.options.sheet)
+        contents = open_contents(content, replace(options, sheet=data))
+    used = (*contents.used_sheets, dictionary.options.sheet or "")
+    contents = replace(contents, options=replace(contents.options, guess_gaps=False), used_sheets=used)
+    fields = _read_export(dictionary, used[-1], ())
+    return with_dictionary(_read_opened(contents, name, options, known), fields, options)
+
+
+def _packed_dictionary(content: bytes, contents: Contents) -> Contents | None:
+    """A REDCap dictionary that is one of a zip's files, or of a workbook's sheets."""
+    for sheet in filter(_DICTIONARY_NAME.search, contents.sheets if len(contents.sheets) > 1 else ()):
+        with suppress(InputError):
+            if found := read_dictionary(open_contents(content, ReadOptions(sheet=sheet))):
+                return found
+    return None
+
+
+def _wanted(known: Sequence[Column]) -> set[str]:
+    return {label_key(alias) for column in known for alias in aliases(column)}
+
+
+def _read_opened(contents: Contents, name: str, options: ReadOptions, known: Sequence[Column]) -> Reading:
+    if export := read_export(contents, options, _wanted(known)):
         contents, reading = export, _read_export(export, name, known)
     else:
         reading = _read_contents(contents, name, known)
     names_sheet, looked_up = _display_names(contents, list(reading.table.columns))
-    settled = replace(reading.options, names_sheet=names_sheet)
+    settled = replace(reading.options, names_sheet=names_sheet, text_columns=options.text_columns)
     columns = descriptions(reading.table)
     for column, label in {**contents.display_names, **looked_up}.items():
         columns[column] = replace(columns[column], label=label) if column in columns else Column(column, label=label)
@@ -115,7 +145,7 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
         else guess_decimal(words.text, options.separator)
     )
     cells = classify(words, decimal, options.gaps)
-    wanted = {label_key(alias) for column in known for alias in aliases(column)}
+    wanted = _wanted(known)
     layout = find_layout(contents.grid, cells, around_names(contents.grid, wanted, options) if wanted else options)
     limits.check_shape(*layout.codes.shape)
     names = unique_names(layout.names)

@@ -1,16 +1,21 @@
 """cBioPortal's study files: clinical data under `#` rows, and matrices with a row for each gene."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mcf.findings import Finding
 from mcf.tables.exports.export import first_cell, tidied, under_names, without_words
 from mcf.tables.formats import Contents
-from mcf.tables.grid import BLANK
+from mcf.tables.grid import BLANK, matches
+from mcf.tables.names import unique_names
 from mcf.tables.wording import counted, listed
 
 _MOST_COMMENTS = 10
 _TYPES = {"STRING", "NUMBER", "BOOLEAN"}
 _GAPS = r"\[(not available|not applicable|not evaluated|unknown|pending|discrepancy|completed)\]"
+# In a column that is declared as text, 4ER+ is a level and no number with a flag.
+_LEVEL = r"\d+[a-z].*"
 _GENES = ("hugo_symbol", "composite.element.ref", "entity_stable_id", "entrez_gene_id")
 _ABOUT_GENES = {*_GENES, "cytoband", "locus id", "name", "description", "url", "transcript_id"}
 # These have a row for each mutation, or for each fusion.
@@ -29,14 +34,20 @@ def _clinical(contents: Contents) -> Contents | None:
     head = [words.at(row) for row in codes[:_MOST_COMMENTS]]
     top = next((at for at, row in enumerate(head) if not row[0].startswith("#")), 0)
     comments = [[row[0].lstrip("# "), *row[1:]] for row in head[:top]]
-    has_types = any({cell.upper() for cell in row if cell} <= _TYPES for row in comments if row[0])
-    if not has_types or {"PATIENT_ID", "SAMPLE_ID"}.isdisjoint(map(str.upper, head[top])):
+    types = next((row for row in comments if row[0] and {cell.upper() for cell in row if cell} <= _TYPES), None)
+    if not types or {"PATIENT_ID", "SAMPLE_ID"}.isdisjoint(map(str.upper, head[top])):
         return None
     body, gaps = without_words(codes[top + 1 :], words, _GAPS)
     labels = {name: label for name, label in zip(head[top], comments[0], strict=True) if name and label}
     message = f"Read {counted(gaps, 'cell')} such as [Not Available] as gaps."
     findings = [Finding("cbioportal", None, message)] if gaps else []
-    return tidied(contents, under_names(head[top], body, words), labels, findings=findings)
+    levels = [
+        name
+        for name, kind, cells in zip(unique_names(head[top]), types, body.T, strict=True)
+        if kind.upper() == "STRING" and matches(words.take(cells).text, _LEVEL).any()
+    ]
+    found = tidied(contents, under_names(head[top], body, words), labels, findings=findings)
+    return replace(found, options=replace(found.options, text_columns=(*found.options.text_columns, *levels)))
 
 
 def _matrix(contents: Contents) -> Contents | None:

@@ -60,11 +60,11 @@ def read_redcap(contents: Contents) -> Contents | None:
     across_arms = np.array([_ARM.sub("", event) for event in events], object)
     first = np.unique(patient, return_index=True)[1]
     names, parts = [records.header[0]], [rows[first, :1]]
-    if len(set(events)) > len(set(across_arms)) and records.are_single(across_arms):
-        # The arm stays known through each record's first event.
-        events = across_arms
+    if len({arm[0] for event in set(events) if (arm := _ARM.search(event))}) > 1:
+        # Arms share their events' columns, so this tells them apart.
         names.append("first_event")
         parts.append(rows[first][:, [at for at, name in enumerate(records.header) if name in _EVENT][:1]])
+    events = across_arms if records.are_single(across_arms) else events
     for event in dict.fromkeys(events[once]):
         chosen = once & (events == event)
         is_used = rows[chosen].any(axis=0) | (not event and ~rows.any(axis=0))

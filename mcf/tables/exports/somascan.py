@@ -6,7 +6,7 @@ import numpy as np
 
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables.exports.export import distinct_labels, first_cell, tidied, under_names
+from mcf.tables.exports.export import first_cell, tidied, under_names
 from mcf.tables.formats import Contents
 from mcf.tables.grid import BLANK
 from mcf.tables.wording import counted, listed
@@ -40,7 +40,9 @@ def read_somascan(contents: Contents, keeps_all: bool = False) -> Contents | Non
     # The part after an underscore is the reagent's version, which changes between runs.
     names = ["seq." + seq.partition("_")[0].replace("-", ".") for seq in about["SeqId"]]
     grid = under_names([*(header[at] for at in own), *names], body[:, [*own, *analytes]], words)
-    labels = distinct_labels(names, about.get("Target") or about.get("TargetFullName") or [""] * len(names))
+    # Several reagents may share a target, and one cannot stand in for another.
+    targets = zip(names, about.get("Target") or about.get("TargetFullName", []), strict=False)
+    labels = {name: f"{target} ({name})" for name, target in targets if target}
     checks = words.at(body[:, header.index("RowCheck")]) if "RowCheck" in header else []
     findings = _remarks(technical, checks.count("FLAG"), about.get("ColCheck", []).count("FLAG"))
     return tidied(contents, grid, labels, dict(zip(names, about.get("Units", ()), strict=False)), findings)

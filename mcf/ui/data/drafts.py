@@ -7,7 +7,7 @@ from typing import Any
 
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset, read_aside
-from mcf.project.reading import read_file
+from mcf.project.reading import read_file, read_log
 from mcf.project.source import BUILT_TABLE, Events, Log, Source, unused_name
 from mcf.tables import EventSettings, Reading, ReadOptions
 from mcf.tables.companions import value_options
@@ -34,7 +34,7 @@ class LogDraft:
         options = self.options if name in self.logs else value_options(self.options)
         try:
             own = {name: self.files[name]} if name in self.files else {}
-            return read_aside(partial(read_file, name, options), own)
+            return read_aside(partial(read_log if name in self.logs else read_file, name, options), own)
         except InputError as error:
             return f"{name} was not opened. {error}"
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from mcf.errors import InputError
-from mcf.tables.exports.export import Export
 from mcf.tables.exports.cbioportal import read_cbioportal
+from mcf.tables.exports.export import Export
 from mcf.tables.exports.geo import read_geo
 from mcf.tables.exports.maxquant import read_maxquant
 from mcf.tables.exports.redcap import read_redcap, read_redcap_log
 from mcf.tables.exports.redcap_dictionary import DICTIONARY, read_dictionary
 from mcf.tables.exports.somascan import read_somascan
-from mcf.tables.labels import label_key
 from mcf.tables.formats import Contents
+from mcf.tables.labels import label_key
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import listed, quoted
 

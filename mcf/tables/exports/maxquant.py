@@ -60,7 +60,9 @@ def _samples(header: list[str], quantity: str) -> dict[str, int]:
     found = {name[len(start) :]: at for at, name in enumerate(header) if _key(name).startswith(start)}
     found.pop("peptides", None)
     sums = _CHANNEL if quantity.startswith("Reporter") else _SUMS
-    is_sum = {name for name in found if sums.fullmatch(name) and any(_key(o).startswith(_key(name) + " ") for o in found)}
+    is_sum = {
+        name for name in found if sums.fullmatch(name) and any(_key(o).startswith(_key(name) + " ") for o in found)
+    }
     return {name: at for name, at in found.items() if name not in is_sum}
 
 
@@ -71,7 +73,9 @@ def _genes(about: dict[str, list[str]], count: int) -> list[str]:
 
 
 def _remarks(quantity: str, zeros: int, doubtful: int) -> list[Finding]:
-    said = [f"The values are from the columns '{quantity}'. 0 means not measured, and is a gap: {counted(zeros, 'cell')}."]
+    said = [
+        f"The values are from the columns '{quantity}'. 0 means not measured, and is a gap: {counted(zeros, 'cell')}."
+    ]
     if doubtful:
         said.append(
             f"Left out {counted(doubtful, 'protein')} marked as reverse, contaminant or only identified by site. "

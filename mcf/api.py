@@ -130,7 +130,7 @@ def validate_panel(
     if isinstance(table, pd.DataFrame):
         reading = Reading(table, "the second cohort", "The table was given in Python.")
     else:
-        reading = read_source(source, known=model.columns)
+        reading = read_source(source, known=model.needs)
     found = external.validate_panel(model, reading.table, question, trained_on, training_table, reading.name)
     if folder:
         command = predict_line("model.json", source, changed_options(question) if question else {})

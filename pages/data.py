@@ -6,6 +6,7 @@ from mcf.ui.data.holdout import offer_holdout
 from mcf.ui.data.opening import offer_tables
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
+from mcf.ui.data.samples import offer_samples
 from mcf.ui.navigation import open_screen
 from mcf.ui.project_file import ask_for_awaited
 from mcf.ui.runs import offer_selectors
@@ -35,6 +36,7 @@ with refusals():
                 st.switch_page("pages/imbalance.py")
 show_findings(workspace, workspace.project.dataset)
 show_columns(workspace, workspace.project.dataset)
+offer_samples(workspace.project, workspace.project.dataset)
 offer_preparation(workspace)
 offer_holdout(workspace.project, workspace.project.dataset)
 show_overview(workspace, workspace.project.dataset)

@@ -36,7 +36,7 @@ def predict(options: Mapping[str, Any]) -> None:
     inputs = [options["model"], *source.files]
     printing = from_options(Printing, options)
     out, new_model, folder = _destinations(options, inputs, printing)
-    reading = read_source(source, known=model.columns)
+    reading = read_source(source, known=model.needs)
     patients, (found, why_not) = model.read(reading.table), _validation(model, reading.table, reading.name, options)
     risks, wrote = risk_table(model, reading.table, patients), [f"the risks to {out}"]
     files = {out: csv_bytes(risks)}

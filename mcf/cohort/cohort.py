@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Ints, Matrix, count_where
+from mcf.arrays import Flags, Ints, Matrix, count_where, dense
 from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
 from mcf.cohort.holdout import development
@@ -17,6 +17,8 @@ from mcf.cohort.kinds import LABEL_CODES, Kinds, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS, within_limits
+from mcf.cohort.quality import UNSTEADY, QualityControls, check_steadiness, technical_rows, values_of
+from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.errors import InputError
@@ -28,7 +30,7 @@ from mcf.tables.data_frames import read_frame
 from mcf.tables.wording import counted
 
 FEW_EVENTS = 20
-LEFT_OUT_CODES = frozenset({"constant", *LABEL_CODES, *LEAK_CODES})
+LEFT_OUT_CODES = frozenset({"constant", UNSTEADY, *LABEL_CODES, *LEAK_CODES})
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,9 @@ class Cohort:
     described: Mapping[str, Column] = field(default_factory=dict)
     # The numbers and categories that are no features, for every row of the table. A study may compare with one.
     unused: Encoded | None = None
+    qc: QualityControls | None = None
+    # If there are any, `X` is normalised as all rows would have it. A training part takes `learnt_from`.
+    samples: Samples | None = None
 
     @classmethod
     def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
@@ -71,7 +76,15 @@ class Cohort:
         """The cohort with its rows as the table has them, which is how a run record of version 1 was split."""
         order = np.argsort(self.rows)
         groups, patients = (pd.factorize(numbers[order])[0] for numbers in (self.groups, self.patients))
-        return replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order], groups=groups, patients=patients)
+        ordered = replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order])
+        return replace(ordered, groups=groups, patients=patients, samples=self.samples and self.samples.take(order))
+
+    def learnt_from(self, train: Ints) -> "Cohort":
+        """With every row normalised to a reference that only these rows made."""
+        if self.samples is None or not self.samples.normalisation.reference:
+            return self
+        samples = self.samples.learnt_from(train)
+        return replace(self, X=samples.written_into(self.X, self.features["column"]), samples=samples)
 
     @cached_property
     def n_patients(self) -> int:
@@ -127,14 +140,24 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     patients = find_patients(own, outcome, encoded, kinds, question)
     constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
     encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
+    technical, pooled = technical_rows(table, question, outcome.technical)
+    assayed = measurements_in(encoded, columns, replace(question, as_recorded=())) if pooled.any() else []
+    steadiness = list(check_steadiness(table, technical[pooled], assayed, question))
+    encoded = encoded.without([finding.column for finding in steadiness if finding.code == UNSTEADY])
     leaks = find_leaks(own, outcome, encoded, patients.groups, question)
     encoded = encoded.without([finding.column for finding in leaks if finding.code in LEFT_OUT_CODES])
     labels = [found for found in kinds.labels if question.offers(str(found.column)) and found.column != patients.column]
     order = canonical_order(encoded.X, outcome.y, patients.groups)
+    rows, X = places[outcome.rows[order]], encoded.X[order]
+    if samples := samples_of(table, rows, encoded, columns, question):
+        X = samples.written_into(X, encoded.features["column"])
+        columns = {**columns, **samples.normalisation.described()}
     asked = replace(question, positive=outcome.positives, group=question.group or patients.column or question.group)
     findings = (
         *leaks,
         *outcome.findings,
+        *steadiness,
+        *(normalisation_findings(samples, encoded.features) if samples else ()),
         *_crowded_categories(encoded),
         *constants,
         *_few_events(outcome, patients.numbers, question),
@@ -143,10 +166,10 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         *read,
     )
     return Cohort(
-        X=encoded.X[order],
+        X=X,
         y=outcome.y[order],
         features=_labelled(encoded.features, columns),
-        rows=places[outcome.rows[order]],
+        rows=rows,
         groups=pd.factorize(patients.groups[order])[0],
         patients=pd.factorize(patients.numbers[order])[0],
         question=asked,
@@ -157,7 +180,19 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         classes=(outcome.positives, outcome.negatives),
         described=with_roles(columns, encoded.features, asked, findings),
         unused=_unused(table, kinds, {*encoded.features["column"].tolist(), question.outcome}),
+        qc=_quality_controls(table, technical, pooled, encoded.features, samples) if len(technical) else None,
+        samples=samples,
     )
+
+
+def _quality_controls(
+    table: pd.DataFrame, rows: Ints, pooled: Flags, features: pd.DataFrame, samples: Samples | None
+) -> QualityControls:
+    numbers = features["column"][features["level"].isna()]
+    X = values_of(table, rows, numbers.tolist())
+    if samples:
+        X = dense(Samples.read(samples.normalisation, table, rows).written_into(X, numbers))
+    return QualityControls(rows, pooled, tuple(numbers), X)
 
 
 def _unused(table: pd.DataFrame, kinds: Kinds, used: set[str]) -> Encoded | None:
@@ -168,8 +203,8 @@ def _unused(table: pd.DataFrame, kinds: Kinds, used: set[str]) -> Encoded | None
 def require_features(cohort: Cohort) -> None:
     if cohort.X.shape[1] == 0:
         raise InputError(
-            "No usable feature is left: every other column is dropped, constant, an ID, a date or a copy of the "
-            "outcome. Bring a column back, or use a table with measurements."
+            "No usable feature is left: every other column is dropped, constant, an ID, a date, a copy of the "
+            "outcome or unsteady in the QC samples. Bring a column back, or use a table with measurements."
         )
 
 

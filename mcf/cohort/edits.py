@@ -25,6 +25,8 @@ def fitted_to(question: Question, table: pd.DataFrame) -> Question:
     question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
     if question.validate_by not in table:
         question = question.undivided()
+    if question.normalise_by not in table:
+        question = replace(question, normalise_by=None)
     if question.outcome in table:
         return question
     suggested = suggest_outcome(table)

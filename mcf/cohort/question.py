@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Ints
-from mcf.cohort.classes import MAX_CLASSES, Classes, class_counts
+from mcf.cohort.classes import MAX_CLASSES, TECHNICAL, Classes, class_counts
 from mcf.cohort.suggestions import suggest_outcome
+from mcf.cohort.technical import Technical, find_technical
 from mcf.errors import InputError
 from mcf.findings import Finding, private
 from mcf.settings.question import Question
@@ -36,6 +37,7 @@ class Outcome:
     positives: tuple[str, ...]
     negatives: tuple[str, ...]
     findings: tuple[Finding, ...] = ()
+    technical: Technical | None = None
 
 
 def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bool = False) -> Outcome:
@@ -45,14 +47,22 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
     why = classes.never_controls(positives)
     unused = {label: why.get(label, "another class") for label in classes.rows if label not in positives + negatives}
     labels = as_labels(table[question.outcome])
-    left_out = Counter({"no outcome recorded": int(labels.isna().sum())})
+    used, y = labels.isin(positives + negatives).to_numpy(), labels.isin(positives).to_numpy()
+    # Whoever names QC as a class wants those rows.
+    finds = question.find_qc and TECHNICAL not in map(classes.no_class.get, positives + negatives)
+    technical = find_technical(table, question.outcome, ~used) if finds else None
+    people = np.ones(len(table), dtype=bool) if technical is None else ~technical.rows
+    left_out, counts = Counter({"no outcome recorded": int(labels[people].isna().sum())}), labels[people].value_counts()
     for label, reason in unused.items():
-        left_out[reason] += classes.rows[label]
-    used = labels.isin(positives + negatives).to_numpy()
+        left_out[reason] += int(counts.get(label, 0))
+    left_out[TECHNICAL] += int((~people).sum())
+    if len(np.unique(y[used & people])) < len(np.unique(y[used])):
+        raise InputError(f"One class of '{question.outcome}' has only QC samples. Choose another, or turn find_qc off.")
+    used = used & people
     doubtful = [label for label in unused if label in why]
     return Outcome(
         rows=np.flatnonzero(used),
-        y=labels.isin(positives).to_numpy()[used],
+        y=y[used],
         positive=_class_name(classes, positives),
         negative=_class_name(classes, negatives),
         rows_left_out=dict(+left_out),
@@ -61,8 +71,25 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
         findings=(
             *_left_out(classes, question.outcome, {label: why[label] for label in doubtful}),
             *_pooled(classes, question.outcome, {"positive": positives, "negative": negatives}),
+            *_technical(technical, question.outcome),
         ),
+        technical=technical,
     )
+
+
+def technical_in(table: pd.DataFrame, question: Question) -> Flags:
+    """The rows that are taken for QC samples, blanks and the like."""
+    require_columns(table, [question.outcome])
+    found = resolve_outcome(table, question).technical
+    return np.zeros(len(table), dtype=bool) if found is None else found.rows
+
+
+def _technical(found: Technical | None, outcome: str) -> Iterator[Finding]:
+    """The outcome column has its own finding."""
+    if found and set(found.columns) - {outcome}:
+        rows = counted(int(found.rows.sum()), "row")
+        said = f"Left out as QC samples, blanks or control wells, going by {listed(found.columns)}: {rows}"
+        yield Finding("qc-rows", None, f"{said}, {found.pooled.sum():,} of them pooled QC samples.")
 
 
 def _two_sides(classes: Classes, question: Question, allow_absent: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:

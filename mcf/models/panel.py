@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.special import expit, logit
 
 from mcf import __version__
 from mcf.arrays import Floats, dense
+from mcf.cohort.normalisation import Normalisation
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.panel_columns import NewPatients, Term, read_patients
@@ -92,6 +94,18 @@ class PanelModel:
     inference: Inference | None = None
     # Oldest first. A recalibrated model has no AUC in its `performance`.
     recalibrations: tuple[Recalibration, ...] = ()
+    # With one, `columns` and `terms` describe the normalised values.
+    normalisation: Normalisation | None = None
+
+    @property
+    def needs(self) -> tuple[Column, ...]:
+        """The columns that a table of new patients must have."""
+        return self.normalisation.recorded(self.columns) if self.normalisation else self.columns
+
+    @property
+    def normalised_text(self) -> str:
+        """What its normalised values are, if it has any."""
+        return self.normalisation.explained(self.columns) if self.normalisation else ""
 
     def at_prevalence(self, prevalence: float | None) -> "PanelModel":
         """The model for a population with this share of events. It ranks and flags the same patients."""
@@ -106,7 +120,7 @@ class PanelModel:
         return (self.terms, self.training) == (other.terms, other.training)
 
     def read(self, table: pd.DataFrame) -> NewPatients:
-        return read_patients(table, self.columns, self.terms)
+        return read_patients(table, self.columns, self.terms, self.normalisation)
 
     def log_odds(self, X: Floats) -> Floats:
         """For the values of `read`."""
@@ -161,7 +175,8 @@ class PanelModel:
     @property
     def formula(self) -> str:
         """Fit to print. Within the training range its risks are within 0.001 of the model's."""
-        return written_formula(self.intercept, self.columns, self.terms)
+        formula = written_formula(self.intercept, self.columns, self.terms)
+        return "\n".join([formula, *wrap(self.normalised_text, 100)])
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON, whole or not at all."""

@@ -11,6 +11,7 @@ from scipy.special import bdtrc
 
 from mcf.arrays import Flags, Floats
 from mcf.cohort.curve import Curve, logged
+from mcf.cohort.normalisation import Normalisation
 from mcf.errors import InputError
 from mcf.findings import Finding, Wording, private
 from mcf.tables.column import Column, columns_of
@@ -21,6 +22,8 @@ from mcf.tables.wording import listed
 FAR = 0.25
 # Another scale: a median this many times higher or lower, with this little chance of being luck.
 FOLD, LUCK = 2, 0.001
+# Beyond this share of blanks, a total or a quotient is in doubt.
+MOST_BLANK = 0.25
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,17 @@ class _Doubt:
     detail: str | Wording
 
 
-def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term]) -> NewPatients:
+def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term], normalisation: Normalisation | None) -> NewPatients:
     table = table.set_axis(table.columns.map(str), axis="columns")
-    sources, cells = read_columns(table, columns)
+    sources, cells = _recorded(table, columns, normalisation)
     notes, findings = np.full(len(table), "", dtype=object), []
+    if normalisation:
+        for column in normalisation.recorded(columns):
+            _require_readable(column, cells[column.name], table[sources[column.name]])
+        for doubt in (doubt for doubt in _basis_doubts(normalisation, cells) if doubt.rows.any()):
+            notes[doubt.rows] += f"the sample {doubt.what}; "
+            findings.append(Finding.of(doubt.code, None, f"The sample {doubt.what} {_where(doubt)}. " + doubt.detail))
+        cells = _normalised(cells, normalisation)
     for column in columns:
         read, written = cells[column.name], table[sources[column.name]]
         its_terms = [term for term in terms if term.column == column.name]
@@ -81,17 +91,57 @@ def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequenc
         findings += _other_scale(its_terms[0], read.values)
         for doubt in (doubt for doubt in _doubts(column, its_terms, read, written) if doubt.rows.any()):
             notes[doubt.rows] += f"{column.name} {doubt.what}; "
-            where = f"in {doubt.rows.sum():,} of {len(table):,} rows" if len(table) > 1 else "for this patient"
             findings.append(
-                Finding.of(doubt.code, column.name, f"'{column.name}' {doubt.what} {where}. " + doubt.detail)
+                Finding.of(doubt.code, column.name, f"'{column.name}' {doubt.what} {_where(doubt)}. " + doubt.detail)
             )
     X = feature_values(columns, cells, [(term.column, term.level) for term in terms])
     return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings), tuple(sources.values()))
 
 
-def read_columns(table: pd.DataFrame, columns: Sequence[Column]) -> tuple[dict[str, str], dict[str, Cells]]:
+def _where(doubt: _Doubt) -> str:
+    return f"in {doubt.rows.sum():,} of {len(doubt.rows):,} rows" if len(doubt.rows) > 1 else "for this patient"
+
+
+def read_columns(
+    table: pd.DataFrame, columns: Sequence[Column], normalisation: Normalisation | None
+) -> tuple[dict[str, str], dict[str, Cells]]:
     """For each column's name, where the table has it, and its cells."""
-    sources, written = find_columns(table, columns), columns_of(table)
+    sources, cells = _recorded(table, columns, normalisation)
+    return sources, _normalised(cells, normalisation) if normalisation else cells
+
+
+def _basis(normalisation: Normalisation, cells: Mapping[str, Cells]) -> Floats:
+    return np.column_stack([cells[column.name].values for column in normalisation.basis])
+
+
+def _normalised(cells: dict[str, Cells], normalisation: Normalisation) -> dict[str, Cells]:
+    divisors = normalisation.divisors(_basis(normalisation, cells))
+    return cells | {
+        name: Cells(cells[name].values / divisors, cells[name].blank | np.isnan(divisors))
+        for name in normalisation.names
+        if name in cells
+    }
+
+
+def _basis_doubts(normalisation: Normalisation, cells: Mapping[str, Cells]) -> Iterator[_Doubt]:
+    basis = _basis(normalisation, cells)
+    lacking = np.isnan(normalisation.divisors(basis))
+    what = f"'{normalisation.by.name}'" if normalisation.by else "measurement"
+    yield _Doubt("not-normalised", lacking, f"has no positive {what} to normalise by", "Its measurements count as blank.")
+    thin = ~lacking & (np.isnan(basis).mean(axis=1) > MOST_BLANK)
+    yield _Doubt("thin-sample", thin, "lacks many of the values that normalise it", "The rest were used, so its risk may be off.")
+
+
+def _recorded(
+    table: pd.DataFrame, columns: Sequence[Column], normalisation: Normalisation | None
+) -> tuple[dict[str, str], dict[str, Cells]]:
+    columns = normalisation.recorded(columns) if normalisation else columns
+    try:
+        sources, written = find_columns(table, columns), columns_of(table)
+    except InputError as error:
+        if normalisation is None:
+            raise
+        raise InputError(f"{error} The model normalises: each measurement is {normalisation.rule}.") from error
     return sources, {
         column.name: read_cells(table[sources[column.name]], column, written[sources[column.name]])
         for column in columns

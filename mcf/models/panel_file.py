@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from mcf.cohort.curve import logged
+from mcf.cohort.normalisation import BY_COLUMN
+from mcf.settings.question import NORMALISATIONS
 from mcf.errors import InputError
 from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
 from mcf.models.panel_columns import Term
@@ -77,6 +79,7 @@ def _check(model: PanelModel) -> None:
         _require(len(set(column.levels)) == len(column.levels), f"{column.name!r} has a level twice")
         _require(column.part in (0, 1) and column.decimal in (".", ","), f"{column.name!r} has a wrong part or decimal")
     _require(_has_matching_effects(model), "its odds ratios and its terms do not match")
+    _require(_has_sound_normalisation(model), "its normalisation is incomplete")
     stated = model.performance
     if model.recalibrations:
         _require(stated.auc is None and stated.optimistic_auc is None, "a recalibrated model has no auc")
@@ -96,6 +99,15 @@ def _has_sound_curve(term: Term) -> bool:
         return True
     steps = np.diff(logged(np.array([curve.low, *curve.knots, curve.high]), term.log_floor))
     return term.level is None and bool((steps >= 0).all() and (steps[1:-1] > 0).all())
+
+
+def _has_sound_normalisation(model: PanelModel) -> bool:
+    if (found := model.normalisation) is None:
+        return True
+    is_known = found.method in ([BY_COLUMN] if found.by else NORMALISATIONS)
+    are_numbers = not any(column.levels for column in (*found.measurements, *found.basis))
+    references = len(found.measurements) if found.method == "quotient" else 0
+    return is_known and are_numbers and bool(found.measurements) and len(found.reference) == references
 
 
 def _has_matching_effects(model: PanelModel) -> bool:

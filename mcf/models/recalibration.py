@@ -20,6 +20,7 @@ def recalibrated(model: PanelModel, done: Recalibration) -> PanelModel:
         training=model.training,
         performance=_untested(done, model.performance.settings_tried),
         recalibrations=(*model.recalibrations, done),
+        normalisation=model.normalisation,
     )
 
 

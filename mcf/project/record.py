@@ -96,6 +96,7 @@ def read_record(content: bytes) -> RunRecord:
             source, question = stored["input"]["source"], stored["input"]["question"]
             joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
             source["joins"] = [joined] if joined["file"] else []
+            question["find_qc"] = False
             question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
     record = parse(RunRecord, json.dumps(stored))
     if record.command not in STUDIES:

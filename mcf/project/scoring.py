@@ -32,7 +32,7 @@ class Scoring:
 
     def read(self, model: PanelModel, source: Source, files: Mapping[str, bytes]) -> "Scoring":
         """What the user said of the outcome stays while it still applies. Otherwise it is found as in training."""
-        patients = Dataset.read(source, files, model.columns)
+        patients = Dataset.read(source, files, model.needs)
         table, question = patients.reading.table, self.question
         same_outcome = self.model is not None and self.model.training.target == model.training.target
         if not (same_outcome and question and question.outcome in table):

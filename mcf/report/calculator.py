@@ -34,6 +34,7 @@ def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     page = environment.get_template("calculator.html.jinja").render(
         title=f"Risk of {model.training.named_event}",
         status=_status(model, own),
+        normalised=model.normalised_text,
         fields=[_field(column) for column in model.columns],
         tested=[_made_from(model), model_text(model), *(said.text for said in headline(model)), *map(_cited, own)],
         untested=list(_untested(model, own)),

@@ -3,9 +3,11 @@
 from dataclasses import MISSING, dataclass, replace
 from functools import cached_property
 
+from mcf.errors import InputError
 from mcf.fields import Settings, options_of, setting
 
 IMPUTATIONS = {"median": "Median", "half-minimum": "Half the minimum"}
+NORMALISATIONS = {"total": "By its total", "quotient": "Probabilistic quotient"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,16 @@ class Question(Settings):
     validate_by: str | None = setting(None, "a site or date column that sets rows aside for validation", "COLUMN")
     validate_on: tuple[str, ...] = setting((), "set aside the rows with this value in that column", "VALUE")
     validate_from: str | None = setting(None, "or those from this date (2021-06-30) or number on", "START")
+    find_qc: bool = setting(True, "recognise QC and blank samples by their type or name, and filter by them")
+    max_rsd: float = setting(0.2, "highest relative SD in pooled QC samples; 0 for no filter", "SHARE", low=0)
+    normalise: str | None = setting(None, "even out the samples' dilution", choices=NORMALISATIONS)
+    normalise_by: str | None = setting(None, "or divide the measurements by this one, such as creatinine", "COLUMN")
+    as_recorded: tuple[str, ...] = setting((), "do not normalise these columns", "COLUMN", several=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.normalise and self.normalise_by:
+            raise InputError("Samples are normalised in one way. Give normalise or normalise_by, not both.")
 
     @property
     def sets_aside(self) -> bool:
@@ -42,15 +54,15 @@ class Question(Settings):
     def offers(self, column: str) -> bool:
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
-        return column != self.validate_by and column not in dropped and (not only or column in only)
+        return column not in (self.validate_by, self.normalise_by) and column not in dropped and (not only or column in only)
 
     @cached_property
     def _sets(self) -> tuple[frozenset[str], frozenset[str]]:
         return frozenset(self.drop), frozenset(self.only)
 
     def named_columns(self) -> list[str]:
-        group = [self.group] if self.group else []
-        return [self.outcome, *group, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
+        single = filter(None, [self.group, self.normalise_by])
+        return [self.outcome, *single, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
 
 COLUMN_LISTS = tuple(option.name for option in options_of(Question) if option.many and option.metavar == "COLUMN")

@@ -34,6 +34,7 @@ class Fold:
         baseline: Sequence[str] = (),
         forced: Sequence[str] = (),
     ) -> None:
+        cohort = cohort.learnt_from(train)
         self.cohort, self.train, self.y = cohort, train, cohort.y[train]
         self.selection = replace(selection, pareto=preparation.pareto)
         rows = cohort.X[train]

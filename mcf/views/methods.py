@@ -8,6 +8,8 @@ from mcf import __version__
 from mcf.arrays import count_where
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.holdout import rule
+from mcf.cohort.quality import QC_FILTER
+from mcf.cohort.samples import NORMALISED
 from mcf.cohort.preparation import MAX_LEVELS, Preparation, Prepared, fit_preparation
 from mcf.findings import Finding
 from mcf.selectors import PRESETS, SelectorSettings
@@ -75,11 +77,19 @@ def gap_kinds(cohort: Cohort) -> tuple[bool, bool]:
     return bool(count_where(cohort.X, np.isnan).any()), bool(blanks.any())
 
 
+def samples_text(cohort: Cohort) -> str:
+    """The filter on QC samples and the normalisation, which come before all other preparation."""
+    said = [finding.public for finding in cohort.findings if finding.code in (QC_FILTER, NORMALISED)]
+    learns = cohort.samples and cohort.samples.normalisation.reference
+    return sentences(*said, "That profile was learnt again from each training part." if learns else "")
+
+
 def preparation_text(cohort: Cohort, preparation: Preparation, fitted: Sequence[Prepared] = ()) -> str:
     """Logs and curves are named if all the patients call for any, or if one of the `fitted` preparations has any."""
     learnt = [fit_preparation(cohort.X, cohort.sources, preparation, cohort.y), *fitted]
     steps = [*_filling_steps(cohort, preparation), *_shaping_steps(preparation, learnt)]
     return sentences(
+        samples_text(cohort),
         "" if any(gap_kinds(cohort)) else "No candidate feature had a gap.",
         f"Every step that learns from data saw training rows only: {'; '.join(steps)}.",
         together_text(cohort),

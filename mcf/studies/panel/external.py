@@ -71,7 +71,8 @@ def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame) -
     test it with other rows.
     """
     table, question = read_frame(table)[0], cohort.question
-    whole = build_cohort(table, replace(question.undivided(), drop=(*question.drop, str(question.validate_by))))
+    plain = replace(question.undivided(), normalise=None, normalise_by=None)
+    whole = build_cohort(table, replace(plain, drop=(*question.drop, str(question.validate_by))))
     aside = sides(table, question)[1][whole.rows]
     seen = np.isin(whole.groups, whole.groups[np.isin(whole.rows, cohort.rows)])[aside]
     outcome = Outcome(whole.rows[aside], whole.y[aside], whole.positive, whole.negative, {}, *whole.classes)
@@ -115,7 +116,7 @@ def _patients(model: PanelModel, table: pd.DataFrame, new: NewPatients, outcome:
     table = pd.concat([table.drop(columns=list({*new.sources} - {question.outcome})), values], axis="columns")
     group = question.group or (model.training.patient_column if model.training.patient_column in table else None)
     table[question.outcome] = outcome.y
-    cohort = build_cohort(table.reset_index(drop=True), Question(question.outcome, ("True",), group=group))
+    cohort = build_cohort(table.reset_index(drop=True), Question(question.outcome, ("True",), group=group, find_qc=False))
     return cohort.patients[np.argsort(cohort.rows)]
 
 

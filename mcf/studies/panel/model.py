@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from mcf.arrays import Floats, count_where, dense
 from mcf.cohort.cohort import Cohort
+from mcf.cohort.normalisation import Normalisation
 from mcf.models.panel import PanelModel, Performance, Training
 from mcf.models.panel_columns import Term, cohort_digest, two_digits
 from mcf.models.panel_ratios import reference_level
@@ -45,7 +46,16 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         training=training,
         performance=performance,
         inference=fitted.inference,
+        normalisation=_normalisation(cohort, set(features["column"])),
     )
+
+
+def _normalisation(cohort: Cohort, used: set[str]) -> Normalisation | None:
+    """No more of it than the panel's columns call for."""
+    if cohort.samples is None or used.isdisjoint((whole := cohort.samples.normalisation).names):
+        return None
+    needed = (column for column in whole.measurements if not whole.by or column.name in used)
+    return replace(whole, measurements=tuple(map(for_a_model, needed)), by=whole.by and for_a_model(whole.by))
 
 
 def described_column(cohort: Cohort, name: str) -> Column:

@@ -80,11 +80,16 @@ def _shared_values(model: PanelModel, table: pd.DataFrame, cohort: Cohort) -> tu
     recorded = table.columns[table.notna().any().to_numpy()]
     others = np.setdiff1d(np.flatnonzero(cohort.features["column"].isin(recorded)), panel)
     fullness = count_where(cohort.X, lambda cells: np.abs(cells) > 0)[others]
+    if cohort.samples and not model.normalisation:
+        # The table need not have what it takes to normalise them.
+        plain = ~cohort.features["column"].iloc[others].isin(cohort.samples.normalisation.names).to_numpy()
+        others, fullness = others[plain], fullness[plain]
     places = [*panel, *others[np.argsort(-fullness, kind="stable")[:MOST_COMPARED]]]
     shared = [features[at] for at in places]
     known = {column.name: column for column in model.columns}
     columns = [known.get(name) or described_column(cohort, name) for name in dict.fromkeys(name for name, _ in shared)]
-    both = np.vstack([dense(cohort.X[:, places]), feature_values(columns, read_columns(table, columns)[1], shared)])
+    cells = read_columns(table, columns, cohort.samples.normalisation if cohort.samples and model.normalisation else None)[1]
+    both = np.vstack([dense(cohort.X[:, places]), feature_values(columns, cells, shared)])
     n = len(cohort.y)
     for values in both.T:
         if (decimals := min(_decimals(values[:n]), _decimals(values[n:]))) < MOST_DECIMALS:

@@ -119,7 +119,7 @@ def _trial(cohort: Cohort, train: Ints, test: Ints, settings: PanelSettings) -> 
     used = np.unique(np.concatenate([top.features for top in tops.values()]))
     orders = {selector: replace(top, features=used.searchsorted(top.features)) for selector, top in tops.items()}
     fits = LinearFits(fold.X[:, used], fold.y, fold.scaling.subset(used))
-    return _Trial(fits, orders, test, fold.prepared.subset(used).apply(cohort.X[test]), cohort.y[test])
+    return _Trial(fits, orders, test, fold.prepared.subset(used).apply(fold.cohort.X[test]), cohort.y[test])
 
 
 def _choose(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pandas as pd
 from scipy.special import logit
 
 from mcf.arrays import Flags, Floats, Ints, dense
@@ -49,10 +50,18 @@ def _values(cohort: Cohort, name: str) -> Floats:
     return np.where(values.any(axis=1, keepdims=True), values, np.nan) if len(places) > 1 else values
 
 
+def as_in_fold(cohort: Cohort, name: str, values: Floats, split: Split) -> Floats:
+    """A score that is one of the measurements is normalised as they are, by what the training rows taught."""
+    if cohort.samples is None:
+        return values
+    columns = pd.Series([name] * values.shape[1])
+    return dense(cohort.samples.learnt_from(split.train).written_into(values, columns))
+
+
 def baseline_scores(cohort: Cohort, split: Split, baseline: Sequence[str], prepared: Prepared) -> Floats:
     """Its columns are prepared as the panel has them, so that a log or a curve is never counted as a gain."""
     own = prepared.subset(np.flatnonzero(np.isin(prepared.columns, features_of(cohort, baseline))))
-    X = dense(own.apply(cohort.X))
+    X = dense(own.apply(cohort.learnt_from(split.train).X))
     return _log_odds(X[split.train], cohort.y[split.train], X[split.test])
 
 

@@ -31,7 +31,7 @@ from mcf.studies.panel.named_checks import require_predictors
 from mcf.studies.panel.named_inference import infer
 from mcf.studies.panel.procedure import FittedPanel, fit_procedure
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
-from mcf.studies.panel.rivals import baseline_scores, calibrated_scores, existing_scores
+from mcf.studies.panel.rivals import as_in_fold, baseline_scores, calibrated_scores, existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.panel.validation import Validation
 from mcf.studies.splits import Split, evidence, k_folds, most_folds
@@ -60,6 +60,7 @@ class OuterFit:
 
 
 def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit:
+    cohort = cohort.learnt_from(split.train)
     panel = fit_procedure(cohort, split.train, settings)
     log_odds = settled(panel.log_odds(cohort.X[split.test]))
     return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
@@ -68,6 +69,7 @@ def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit
 def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores: list[Floats]) -> OuterFit:
     fit = fit_outer(cohort, split, settings)
     alone = [_baseline_alone(cohort, fit, settings)] if settings.baseline else []
+    scores = [as_in_fold(cohort, *named, split) for named in zip(dict.fromkeys(settings.against), scores, strict=True)]
     return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.y, split) for values in scores)))
 
 

@@ -1,6 +1,7 @@
 """The form for one patient. Its values stay in the tab, so they reach neither a saved project nor a later visit."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -17,9 +18,14 @@ TURN = "patient turn"
 
 def score_one(model: PanelModel) -> None:
     turn, values = st.session_state.get(TURN, 0), {}
+    if model.normalisation and model.normalisation.by:
+        say(f"Enter the values as recorded. {model.normalised_text}", "quiet")
+    elif model.normalisation:
+        say(f"Enter normalised values, or score a file of recorded ones. {model.normalised_text}", "caution")
+        model = replace(model, normalisation=None)
     # A row at a time, so that the Tab key goes in reading order.
-    places = [place for _ in range(math.ceil(len(model.columns) / 3)) for place in st.columns(3)]
-    for place, column in zip(places, model.columns, strict=False):
+    places = [place for _ in range(math.ceil(len(model.needs) / 3)) for place in st.columns(3)]
+    for place, column in zip(places, model.needs, strict=False):
         with place.container(gap=None):
             values[column.name] = _ask_value(column, f"patient {turn} {model.training.digest} {column.name}")
     if all(value is None for value in values.values()):
@@ -36,5 +42,5 @@ def _ask_value(column: Column, key: str) -> object:
     field: dict[str, Any] = {"label": name.replace("![", "! ["), "key": key, "label_visibility": "collapsed"}
     if column.levels:
         return st.selectbox(options=column.levels, index=None, placeholder="Blank", **field)
-    hint = f"{column.low:,.10g} to {column.high:,.10g}"
+    hint = "As recorded" if column.low is None else f"{column.low:,.10g} to {column.high:,.10g}"
     return st.number_input(value=None, format="%g", step=1.0, placeholder=hint, **field)

@@ -85,7 +85,7 @@ def _ask_patients(project: Project, model: PanelModel) -> Dataset | None:
 
 def _score_file(project: Project, model: PanelModel, made: Job | None) -> None:
     if (dataset := _ask_patients(project, model)) is None:
-        names = ", ".join(dict.fromkeys(column.part_of or column.shown for column in model.columns))
+        names = ", ".join(dict.fromkeys(column.part_of or column.shown for column in model.needs))
         say(f"The file needs these columns, in any order: {names}.", "quiet")
         return
     say(f"{dataset.reading.name}: {dataset.reading.description}", "quiet")

@@ -52,6 +52,7 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
         blocks = *ratio_blocks(model, model.inference), *_shapes(model), *formula, *_levels_note(model)
         return Section("The model", (*blocks, Text(model_text(model))), "15 (part), 22")
     caption = "Odds ratios in the table's own units"
+    caption = "Odds ratios, for normalised values where marked" if model.normalisation else caption
     note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
     note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)

@@ -21,6 +21,7 @@ def nomogram_section(model: PanelModel) -> Section:
         "Find each of the patient's values on its line, and read the points straight above. Add them up. Below that "
         f"total is the risk of {model.training.named_event}, at a prevalence of {model.prevalence:.1%}."
     )
+    how += f" {model.normalised_text}" if model.normalisation else ""
     turns = any(len(scale.branches) > 1 for scale in found.scales)
     note = "A number whose risk turns has a line for each stretch. Use the one that holds the value." if turns else ""
     points, risks = found.points_table, found.risk_table

@@ -18,9 +18,9 @@ from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS, within_limits
 from mcf.cohort.quality import UNSTEADY, QualityControls, check_steadiness, technical_rows, values_of
-from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
+from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS

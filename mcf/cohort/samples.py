@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -52,10 +53,12 @@ class Samples:
 
 
 def measurements_in(encoded: Encoded, columns: Mapping[str, Column], question: Question) -> list[str]:
-    """The numbers in use, other than 0/1 flags, those named for the person or the run, and those that the user spares."""
+    """The numbers in use, other than 0/1 flags, those named for the person or the run, and those `as_recorded`."""
     amounts = count_where(encoded.X, lambda cells: (cells != 0) & (cells != 1) & ~np.isnan(cells)) > 0
     spared = set(question.as_recorded)
-    return [name for name in encoded.features["column"][amounts] if name not in spared and may_be_assayed(columns[name])]
+    return [
+        name for name in encoded.features["column"][amounts] if name not in spared and may_be_assayed(columns[name])
+    ]
 
 
 def samples_of(
@@ -73,14 +76,16 @@ def samples_of(
     measurements = tuple(columns[name] for name in names)
     asked = Normalisation(question.normalise or BY_COLUMN, measurements, columns[by] if by else None)
     samples = Samples.read(asked, table, rows)
-    if len(negative := np.flatnonzero((np.isfinite(samples.X) & (samples.X < 0)).any(axis=0))):
+    if negative := list(compress(names, (np.isfinite(samples.X) & (samples.X < 0)).any(axis=0))):
         raise InputError(
-            f"Only amounts can be normalised, and there are negative values in {listed([names[at] for at in negative], 5)}. "
+            f"Only amounts can be normalised, and there are negative values in {listed(negative, 5)}. "
             "Leave those columns as recorded (as_recorded), or do not normalise a table of logs."
         )
     samples = samples.learnt_from(np.arange(len(rows)))
     if 2 * (lacking := int(np.isnan(samples.divisors).sum())) > len(rows):
-        raise InputError(f"{lacking:,} of {len(rows):,} rows have no positive value to normalise by. Choose another way.")
+        raise InputError(
+            f"{lacking:,} of {len(rows):,} rows have no positive value to normalise by. Choose another way."
+        )
     return samples
 
 
@@ -90,7 +95,9 @@ def normalisation_findings(samples: Samples, features: pd.DataFrame) -> Iterator
     spared = f" Numbers left as recorded: {listed(others, 10)}." if others else ""
     yield Finding(NORMALISED, None, f"Each of {counted(len(done.names), 'measurement')} was {done.rule}.{spared}")
     if done.by:
-        yield Finding("normaliser", done.by.name, f"'{done.by.name}' normalises the others, so it is no feature itself.")
+        yield Finding(
+            "normaliser", done.by.name, f"'{done.by.name}' normalises the others, so it is no feature itself."
+        )
     if lacking := int(np.isnan(samples.divisors).sum()):
         said = f"In {counted(lacking, 'row')} there is no positive value to normalise by, so the measurements are gaps."
         yield Finding("not-normalised", None, said)

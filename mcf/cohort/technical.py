@@ -15,12 +15,16 @@ _SAMPLE = "(sample|specimen|well|injection|run|file|raw|data|assay|proben?)"
 TYPE_COLUMN = re.compile(f"{_SAMPLE}*(type?|class|kind|role|category|group|art)|样本类型")
 NAME_COLUMN = re.compile(f"{_SAMPLE}+(id|name|label|code|identifier)?s?|样本(名称|编号)")
 # These match a label's words, without their digits.
-_IN_A_NAME = re.compile(r"\b([a-z]?qcs?|blanks?|blk|pool(ed)?|calibra(tor|nt)s?|quality control|plate control)\b|质控|空白")
+_IN_A_NAME = re.compile(
+    r"\b([a-z]?qcs?|blanks?|blk|pool(ed)?|calibra(tor|nt)s?|quality control|plate control)\b|质控|空白"
+)
 _IN_A_TYPE = re.compile(r"buffer|solvent|standard|std|cal|ipc|ntc|ltr|sst")
 _WELL = re.compile(r"\b((sample|plate|neg(ative)?|pos(itive)?) (control|ctrl)|control sample)\b")
 _POOLED = re.compile(r"\b([pst]?qcs?|pool(ed|s)?|[qc]u?ali\w+|kwaliteit\w*|sample control|control sample)\b|质控")
 # Dilutions, spiked levels and a column's first injections differ by design.
-_NO_REPLICATE = re.compile(r"\b(blanks?|blk|calibra\w+|dil\w*|cond\w*|equil\w*|low|mid|medium|high|spiked?)\b|^[cdhlm] qc|空白")
+_NO_REPLICATE = re.compile(
+    r"\b(blanks?|blk|calibra\w+|dil\w*|cond\w*|equil\w*|low|mid|medium|high|spiked?)\b|^[cdhlm] qc|空白"
+)
 
 
 @dataclass(frozen=True, eq=False)

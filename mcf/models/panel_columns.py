@@ -73,7 +73,9 @@ class _Doubt:
     detail: str | Wording
 
 
-def read_patients(table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term], normalisation: Normalisation | None) -> NewPatients:
+def read_patients(
+    table: pd.DataFrame, columns: Sequence[Column], terms: Sequence[Term], normalisation: Normalisation | None
+) -> NewPatients:
     table = table.set_axis(table.columns.map(str), axis="columns")
     sources, cells = _recorded(table, columns, normalisation)
     notes, findings = np.full(len(table), "", dtype=object), []
@@ -127,9 +129,13 @@ def _basis_doubts(normalisation: Normalisation, cells: Mapping[str, Cells]) -> I
     basis = _basis(normalisation, cells)
     lacking = np.isnan(normalisation.divisors(basis))
     what = f"'{normalisation.by.name}'" if normalisation.by else "measurement"
-    yield _Doubt("not-normalised", lacking, f"has no positive {what} to normalise by", "Its measurements count as blank.")
+    yield _Doubt(
+        "not-normalised", lacking, f"has no positive {what} to normalise by", "Its measurements count as blank."
+    )
     thin = ~lacking & (np.isnan(basis).mean(axis=1) > MOST_BLANK)
-    yield _Doubt("thin-sample", thin, "lacks many of the values that normalise it", "The rest were used, so its risk may be off.")
+    yield _Doubt(
+        "thin-sample", thin, "lacks many of the values that normalise it", "The rest were used, so its risk may be off."
+    )
 
 
 def _recorded(

@@ -9,13 +9,13 @@ import numpy as np
 
 from mcf.cohort.curve import logged
 from mcf.cohort.normalisation import BY_COLUMN
-from mcf.settings.question import NORMALISATIONS
 from mcf.errors import InputError
 from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
 from mcf.models.panel_columns import Term
 from mcf.models.panel_ratios import ratio_table
 from mcf.models.panel_v1 import migrated
 from mcf.parsing import parse_json
+from mcf.settings.question import NORMALISATIONS
 from mcf.tables.column import Column
 
 MAX_MODEL_BYTES = 20_000_000

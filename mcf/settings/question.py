@@ -54,7 +54,11 @@ class Question(Settings):
     def offers(self, column: str) -> bool:
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
-        return column not in (self.validate_by, self.normalise_by) and column not in dropped and (not only or column in only)
+        return (
+            column not in (self.validate_by, self.normalise_by)
+            and column not in dropped
+            and (not only or column in only)
+        )
 
     @cached_property
     def _sets(self) -> tuple[frozenset[str], frozenset[str]]:

@@ -8,9 +8,9 @@ from mcf import __version__
 from mcf.arrays import count_where
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.holdout import rule
+from mcf.cohort.preparation import MAX_LEVELS, Preparation, Prepared, fit_preparation
 from mcf.cohort.quality import QC_FILTER
 from mcf.cohort.samples import NORMALISED
-from mcf.cohort.preparation import MAX_LEVELS, Preparation, Prepared, fit_preparation
 from mcf.findings import Finding
 from mcf.selectors import PRESETS, SelectorSettings
 from mcf.selectors.bins import BANDS

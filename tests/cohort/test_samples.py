@@ -75,8 +75,11 @@ def test_logs_and_too_few_pooled_samples_filter_nothing():
 
 
 def test_the_filter_agrees_with_a_studys_own_figures(public_data):
-    path = public_data / "ST001047.xlsx"
-    cohort, peaks = build_cohort(mcf.read_table(path), Question("Class", "GC", "HE")), pd.read_excel(path, "Peak")
+    path = public_data / "as-saved/ST001047.xlsx"
+    cohort, peaks = (
+        build_cohort(mcf.read_table(path), Question("Class", "GC", "HE")),
+        pd.read_excel(path, "Peak", engine="calamine"),
+    )
     steady = set(peaks["Name"][peaks["QC_RSD"] < 20])
     assert set(cohort.columns) & set(peaks["Name"]) == steady and len(steady) == 53
     assert cohort.qc.pooled.sum() == 17
@@ -89,7 +92,11 @@ def test_only_measurements_are_divided(way):
     X = table[NAMES].to_numpy()
     totals = X.sum(axis=1)
     reference = np.median(X / totals[:, None], axis=0) * np.median(totals)
-    divisor = {"total": totals / 100, "quotient": np.median(X / reference, axis=1), None: table["creatinine"].to_numpy()}
+    divisor = {
+        "total": totals / 100,
+        "quotient": np.median(X / reference, axis=1),
+        None: table["creatinine"].to_numpy(),
+    }
     found = pd.DataFrame(cohort.X, columns=cohort.columns)
     assert found[NAMES].to_numpy() == pytest.approx(X / divisor[way.get("normalise")][:, None])
     assert found["age"].equals(table["age"])
@@ -107,7 +114,10 @@ def test_no_held_out_row_reaches_the_reference(study):
     before = task(cohort)
     table.loc[before.split.test[1:], NAMES] *= np.arange(1, 9) ** 3
     after = task(build_cohort(table, question).in_file_order())
-    first = [fit.scores[:, 0] if study == "selectors" else [s[0] for s in (fit.log_odds, *fit.rivals)] for fit in (before, after)]
+    first = [
+        fit.scores[:, 0] if study == "selectors" else [s[0] for s in (fit.log_odds, *fit.rivals)]
+        for fit in (before, after)
+    ]
     assert np.array_equal(*first)
 
 
@@ -115,7 +125,9 @@ def test_no_held_out_row_reaches_the_reference(study):
 def test_a_saved_model_normalises_each_new_sample_alone(way):
     study = mcf.fit_panel(urine(), "ill", predictors=("m0", "age"), jobs=1, **way)
     model, new = parse_model(study.model.to_json()), urine(1)
-    assert model.log_odds(model.read(urine().iloc[study.cohort.rows]).X) == pytest.approx(study.final.log_odds(study.cohort.X))
+    assert model.log_odds(model.read(urine().iloc[study.cohort.rows]).X) == pytest.approx(
+        study.final.log_odds(study.cohort.X)
+    )
     risks, diluted = model.predict(new)["risk"], new.copy()
     diluted[[*NAMES, "creatinine"]] /= 7
     assert model.predict(diluted)["risk"].to_numpy() == pytest.approx(risks.to_numpy())

@@ -116,7 +116,9 @@ def _patients(model: PanelModel, table: pd.DataFrame, new: NewPatients, outcome:
     table = pd.concat([table.drop(columns=list({*new.sources} - {question.outcome})), values], axis="columns")
     group = question.group or (model.training.patient_column if model.training.patient_column in table else None)
     table[question.outcome] = outcome.y
-    cohort = build_cohort(table.reset_index(drop=True), Question(question.outcome, ("True",), group=group, find_qc=False))
+    cohort = build_cohort(
+        table.reset_index(drop=True), Question(question.outcome, ("True",), group=group, find_qc=False)
+    )
     return cohort.patients[np.argsort(cohort.rows)]
 
 

@@ -88,7 +88,9 @@ def _shared_values(model: PanelModel, table: pd.DataFrame, cohort: Cohort) -> tu
     shared = [features[at] for at in places]
     known = {column.name: column for column in model.columns}
     columns = [known.get(name) or described_column(cohort, name) for name in dict.fromkeys(name for name, _ in shared)]
-    cells = read_columns(table, columns, cohort.samples.normalisation if cohort.samples and model.normalisation else None)[1]
+    cells = read_columns(
+        table, columns, cohort.samples.normalisation if cohort.samples and model.normalisation else None
+    )[1]
     both = np.vstack([dense(cohort.X[:, places]), feature_values(columns, cells, shared)])
     n = len(cohort.y)
     for values in both.T:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pandas as pd
 from scipy.special import logit
 
 from mcf.arrays import Flags, Floats, Ints, dense

@@ -46,7 +46,9 @@ def _has_qc(dataset: Dataset, question: Question) -> bool:
 
 def _ask_qc(project: Project) -> None:
     question, (left, right) = project.draft, st.columns(2, vertical_alignment="bottom")
-    about = "QC, pooled and blank samples, calibrators and control wells, by the outcome, the sample's type or its name."
+    about = (
+        "QC, pooled and blank samples, calibrators and control wells, by the outcome, the sample's type or its name."
+    )
     _ask(project, left.toggle, "Recognise QC samples", "find_qc", question.find_qc, help=about)
     bound(
         right.number_input,

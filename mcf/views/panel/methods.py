@@ -15,12 +15,12 @@ from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.wording import counted, listed
-from mcf.views.methods import samples_text
 from mcf.views.methods import (
     fill_name,
     gap_kinds,
     preparation_text,
     ranked_features,
+    samples_text,
     selection_text,
     sentences,
     shortcuts_text,
@@ -43,7 +43,10 @@ MEASURES = (
 
 def panel_methods(study: PanelStudy) -> tuple[str, ...]:
     if found := study.final.inference:
-        made = [sentences(samples_text(study.cohort), _named_text(study, found)), sentences(*_inference_sentences(found))]
+        made = [
+            sentences(samples_text(study.cohort), _named_text(study, found)),
+            sentences(*_inference_sentences(found)),
+        ]
     else:
         fitted = [study.final.prepared, *(fit.panel.prepared for fit in study.fits)]
         prepared = preparation_text(_in_play(study), study.settings.preparation, fitted)

@@ -1,7 +1,9 @@
-"""Unpacking gzip and zip files, within the limit on unpacked bytes."""
+"""Unpacking gzip, bzip2, xz and zip files, within the limit on unpacked bytes."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zipfile
 from pathlib import PurePosixPath
@@ -9,13 +11,18 @@ from pathlib import PurePosixPath
 from mcf.errors import InputError
 from mcf.tables import limits
 
-_TABLE_SUFFIXES = re.compile(r"\.([ct]sv|tab|xls[xm]?|parquet|z?sav|dta|sas7bdat|xpt|data|gz)")
+_TABLE_SUFFIXES = re.compile(r"\.([ct]sv|tab|xls[xmb]?|ods|rd[as]|rdata|parquet|z?sav|dta|sas7bdat|xpt|data|gz|bz2|xz)")
 _PLAIN_SUFFIXES = (".txt", ".dat", "")
+_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh\d(1AY&SY|\x17rE8P)", "xz": rb"\xfd7zXZ"}
 
 
-def gunzip(content: bytes) -> bytes:
-    # A gzip file's stated size cannot be trusted, so count first and keep nothing.
-    with gzip.open(io.BytesIO(content)) as stream:
+def compression_of(content: bytes) -> str | None:
+    return next((name for name, start in _COMPRESSIONS.items() if re.match(start, content)), None)
+
+
+def decompress(content: bytes, compression: str) -> bytes:
+    # A stated size cannot be trusted, so count first and keep nothing.
+    with {"gzip": gzip, "bzip2": bz2, "xz": lzma}[compression].open(io.BytesIO(content)) as stream:
         while stream.read(1 << 22):
             limits.check_unpacked(stream.tell())
         size = stream.tell()

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 
 from mcf.arrays import Ints
 from mcf.errors import InputError
+from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.grid import (
     BATCHES_AT_ONCE,
@@ -34,28 +35,52 @@ from mcf.tables.grid import (
     text_words,
 )
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+# Those that exports are written in, by the names that people know.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "gb18030": "GBK",
+    "big5hkscs": "Big5",
+    "cp932": "Shift-JIS",
+    "cp949": "EUC-KR",
+    **{f"cp{page}": f"Windows-{page}" for page in (*range(1250, 1259), 874)},
+}
 # In order of preference: where two fit, the later one is more likely to be part of the cells.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
 _CHUNK_BYTES = 1 << 20
 _SAMPLE_BYTES = 1 << 21
 _SAMPLE_LINES = 200
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\t\n\r,;]*")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\t\n\r,;<>]*")
+_SURE = 0.5
 
 
-def guess_encoding(content: bytes) -> str:
-    found = chardet.detect(_telling_part(content), include_encodings=ENCODINGS, compat_names=False)
+def guess_encoding(content: bytes) -> tuple[str, tuple[Finding, ...]]:
+    found = chardet.detect(
+        _words(content), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
+    )
     if not found["encoding"]:
         raise InputError("The file is not a table in a known format or text encoding. Save it as CSV in UTF-8.")
-    return "utf-8" if found["encoding"] in ("ascii", "utf-8-sig") else found["encoding"]
+    encoding = found["encoding"].removesuffix("-sig")
+    doubt = (
+        f"The text's encoding is a guess: {encoding_name(encoding)}. "
+        "If names or labels look garbled, choose another encoding, or save the file as CSV in UTF-8."
+    )
+    is_sure = found["confidence"] >= _SURE or encoding == "utf-8"
+    return encoding, () if is_sure else (Finding("guessed-encoding", None, doubt),)
 
 
-def _telling_part(content: bytes) -> bytes:
-    """The words outside ASCII, which a table's digits would drown. UTF-16 shows in any part of a file."""
-    if content.isascii() or b"\0" in content[:_SAMPLE_BYTES]:
+def _words(content: bytes) -> bytes:
+    """The cells that go beyond ASCII, which a table's digits would drown. UTF-16 shows in any part of a file."""
+    if b"\0" in content[:_SAMPLE_BYTES]:
         return content[:_SAMPLE_BYTES]
-    return b" ".join(dict.fromkeys(word[0] for word in islice(_BEYOND_ASCII.finditer(content), 5_000)))
+    ends = () if content.isascii() else islice(_BEYOND_ASCII.finditer(content), 5_000)
+    cells = (re.split(rb"[^A-Za-z ]", content[max(end.start() - 20, 0) : end.start()])[-1] + end[0] for end in ends)
+    return b" ".join(dict.fromkeys(cells))
+
+
+def encoding_name(encoding: str) -> str:
+    return {**ENCODINGS, "shift_jis_2004": "Shift-JIS"}.get(encoding, encoding.upper())
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables import archives, delimited, long_text, typed_files
+from mcf.tables import archives, delimited, long_text, markup, typed_files
 from mcf.tables.grid import Grid
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import listed, quoted
@@ -18,6 +18,7 @@ from mcf.tables.workbook import Workbook
 # Between a zip's member and a sheet of that member.
 _WITHIN = " > "
 _MAX_WRAPPERS = 2
+_R_DATA = "R data"
 _STATISTICAL = {
     rb"\$FL[23]@": ("SPSS", "read_sav"),
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": ("Stata", "read_dta"),
@@ -27,20 +28,18 @@ _STATISTICAL = {
 _NOT_TABLES = {
     rb"%PDF": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
-    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar": "an archive other than zip or gzip",
-    rb"RD[XA][23]\n|X\n\x00\x00": "an R data file",
-    rb"(\xef\xbb\xbf)?\s*<(?i:!doctype|html|\?xml|table|head|meta)": "a web page or XML",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive other than zip, gzip, bzip2 or xz",
+    rb"RD[AB][23]\r?\n|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n": "R data saved with ascii = TRUE or xdr = FALSE",
     rb"""(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])""": "JSON",
     rb"\{\\rtf": "a word-processor document",
     rb"SQLite format|\x89HDF": "a database",
     rb".{36}ENCRYPTED(SAV|SPS)": "an encrypted SPSS file",
     rb"version https://git-lfs": "a Git LFS pointer, not the data itself",
 }
+_WORKBOOKS = {"xl/workbook.xml": "Excel", "xl/workbook.bin": "Excel", "content.xml": "OpenDocument"}
 _OTHER_ZIPS = {
     "word/document.xml": "a Word document",
     "ppt/presentation.xml": "a slide show",
-    "xl/workbook.bin": "a binary Excel workbook",
-    "content.xml": "an OpenDocument file",
     "Index/Document.iwa": "an Apple Numbers or Pages document",
 }
 
@@ -65,6 +64,11 @@ class Contents:
     used_sheets: tuple[str, ...] = ()
 
     @property
+    def part(self) -> str:
+        """What `options.sheet` names."""
+        return "sheet" if self.workbook else "table" if self.kind == _R_DATA else "file"
+
+    @property
     def tab(self) -> str:
         """The sheet's name within its workbook."""
         sheet = self.options.sheet or ""
@@ -74,14 +78,16 @@ class Contents:
 def open_contents(content: bytes, options: ReadOptions, wrappers: int = 0) -> Contents:
     if wrappers > _MAX_WRAPPERS:
         raise InputError("The file is an archive inside other archives. Unpack it and open the table inside.")
-    if content.startswith(b"\x1f\x8b"):
-        with _refusing_damage("gzip"):
-            unpacked = archives.gunzip(content)
+    if compression := archives.compression_of(content):
+        with _refusing_damage(compression):
+            unpacked = archives.decompress(content, compression)
         return open_contents(unpacked, options, wrappers + 1)
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _open_zip(content, options, wrappers)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return _open_workbook(content, options)
+    if re.match(rb"(RDX[23]\n)?X\n\0\0\0[\2\3]", content):
+        return _open_r(content, options)
     return _open_typed(content, options) or _open_text(content, options)
 
 
@@ -89,7 +95,8 @@ def open_contents(content: bytes, options: ReadOptions, wrappers: int = 0) -> Co
 def _refusing_damage(kind: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    # The last four come of a broken installation or a library's wrong version, never of the file.
+    except (InputError, MemoryError, ImportError, AttributeError, TypeError, NameError):
         raise
     # The format libraries have no common error for bytes that they cannot parse.
     except Exception as error:
@@ -111,8 +118,11 @@ def _choose(wanted: str | None, choices: Sequence[str]) -> str:
 def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Contents:
     with _refusing_damage("zip or Excel"):
         archive = zipfile.ZipFile(io.BytesIO(content))
-    if "xl/workbook.xml" in (name.replace("\\", "/") for name in archive.namelist()):
-        return _open_workbook(content, options)
+    names = {name.replace("\\", "/") for name in archive.namelist()}
+    if kind := next((kind for marker, kind in _WORKBOOKS.items() if marker in names), None):
+        if "META-INF/manifest.xml" in names:
+            _check_open_document(archive)
+        return _open_workbook(content, options, kind)
     for marker in _OTHER_ZIPS.keys() & archive.namelist():
         raise _not_a_table(_OTHER_ZIPS[marker])
     members = archives.table_members(archive)
@@ -132,14 +142,35 @@ def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Contents:
     return replace(inner, options=replace(inner.options, sheet=sheet), sheets=tabs + others)
 
 
-def _open_workbook(content: bytes, options: ReadOptions) -> Contents:
+def _check_open_document(archive: zipfile.ZipFile) -> None:
+    with _refusing_damage("OpenDocument"):
+        manifest = archives.unzip(archive, archive.getinfo("META-INF/manifest.xml"))
+    if b"encryption-data" in manifest:
+        raise InputError("The workbook is encrypted. Save a copy without the password.")
+    if b"opendocument.spreadsheet" not in manifest:
+        raise _not_a_table("an OpenDocument text or slide show")
+
+
+def _open_workbook(
+    content: bytes, options: ReadOptions, kind: str = "Excel", load: type[Workbook] = Workbook
+) -> Contents:
     if content.startswith(b"\xd0") and "EncryptedPackage".encode("utf-16-le") in content:
         raise InputError("The workbook is encrypted. Open it in Excel and save a copy without the password.")
-    with _refusing_damage("Excel"):
-        workbook = Workbook(content)
+    with _refusing_damage(kind):
+        workbook = load(content)
         sheet = _choose(options.sheet, workbook.names)
         grid, findings = workbook.read(sheet, options.decimal)
-    return Contents(grid, "Excel", replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
+    return Contents(grid, kind, replace(options, sheet=sheet), workbook.names, workbook, findings=findings)
+
+
+def _open_r(content: bytes, options: ReadOptions) -> Contents:
+    # Its library takes a while to load.
+    from mcf.tables.r_data import RFile
+
+    with _refusing_damage(_R_DATA):
+        file = RFile(content, options.encoding)
+        name = _choose(options.sheet, file.names)
+        return replace(_typed_contents(file.read(name), _R_DATA, options, name), sheets=file.names)
 
 
 def _open_typed(content: bytes, options: ReadOptions) -> Contents | None:
@@ -154,8 +185,12 @@ def _open_typed(content: bytes, options: ReadOptions) -> Contents | None:
             if reader
             else typed_files.read_parquet(content)
         )
+    return _typed_contents(file, kind, options)
+
+
+def _typed_contents(file: typed_files.TypedFile, kind: str, options: ReadOptions, sheet: str | None = None) -> Contents:
     header_row = 1 if options.header_row is None else options.header_row
-    settled = replace(options, sheet=None, header_row=header_row, header_depth=options.header_depth or 1)
+    settled = replace(options, sheet=sheet, header_row=header_row, header_depth=options.header_depth or 1)
     return Contents(kind=kind, options=settled, **vars(file))
 
 
@@ -163,14 +198,17 @@ def _open_text(content: bytes, options: ReadOptions) -> Contents:
     for start, what in _NOT_TABLES.items():
         if re.match(start, content[:1024], re.DOTALL):
             raise _not_a_table(what)
-    encoding = options.encoding or delimited.guess_encoding(content)
+    encoding, doubts = (options.encoding, ()) if options.encoding else delimited.guess_encoding(content)
     text = delimited.as_utf8(content, encoding)
     if re.fullmatch(rb"(\xef\xbb\xbf)?\s*", text):
         raise InputError("The file is empty. Check that the export or the download finished.")
+    spelled = delimited.encoding_name(encoding)
+    if marked_up := markup.kind_of(text):
+        book = _open_workbook(text, replace(options, encoding=encoding), marked_up, markup.MarkupWorkbook)
+        return replace(book, kind=f"{marked_up} ({spelled})", findings=(*doubts, *book.findings))
     separator = options.separator or delimited.guess_separator(text)
-    spelled = {"cp1252": "Windows-1252", "gb18030": "GBK"}.get(encoding, encoding.upper())
     kind = f"Text ({spelled}) separated by {delimited.SEPARATORS.get(separator, quoted(separator))}"
     settled = replace(options, sheet=None, encoding=encoding, separator=separator)
     delimited.check_size(text, separator)
     converted = long_text.read_long_text(text, separator) if options.decimal != "," else None
-    return Contents(converted or delimited.read_delimited(text, separator), kind, settled)
+    return Contents(converted or delimited.read_delimited(text, separator), kind, settled, findings=doubts)

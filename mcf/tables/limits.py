@@ -9,6 +9,8 @@ MAX_COLUMNS = 200_000
 MAX_CELLS = 300_000_000
 # Workbooks and SPSS, Stata and SAS files pass through one Python object a cell.
 MAX_SHEET_CELLS = 30_000_000
+# Each text in an R file takes several.
+MAX_R_TEXTS = 5_000_000
 
 
 def check_bytes(size: int) -> None:
@@ -34,6 +36,10 @@ def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
 
 def check_cells(cells: int, max_cells: int) -> None:
     _check_count(cells, max_cells, "cells")
+
+
+def check_r_texts(texts: int) -> None:
+    _check_count(texts, MAX_R_TEXTS, "cells of text in an R file")
 
 
 def _check_count(count: int, limit: int, unit: str) -> None:

@@ -43,7 +43,7 @@ class ReadingWarning(UserWarning):
 
 
 def read_table(source: str | os.PathLike[str] | BinaryIO, known: Sequence[Column] = (), **options: Any) -> pd.DataFrame:
-    """Read a CSV, Excel, Parquet, SPSS, Stata or SAS file as a typed table, one row per sample.
+    """Read a CSV, Excel, OpenDocument, Parquet, R, SPSS, Stata or SAS file as a typed table, one row per sample.
 
     `source` is a path or a file opened in binary mode. `options` are the fields of `ReadOptions`, each of
     which overrides a guess. Whatever was changed or is ambiguous is issued as a `ReadingWarning`, and a file
@@ -213,7 +213,7 @@ def _rival_sheets(contents: Contents, names_sheet: str) -> list[Finding]:
 def _describe(contents: Contents, options: ReadOptions, table: pd.DataFrame) -> str:
     parts = [
         contents.kind,
-        options.sheet and f"{'sheet' if contents.workbook else 'file'} {quoted(options.sheet)}",
+        options.sheet and f"{contents.part} {quoted(options.sheet)}",
         options.read_as in EXPORTS and f"read as {EXPORTS[options.read_as or ''].name}",
         options.decimal == "," and "decimal commas",
         options.header_row == 0 and "no header",

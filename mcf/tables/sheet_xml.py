@@ -13,6 +13,8 @@ import numpy as np
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.archives import unzip
+from mcf.tables.grid import Merge
+from mcf.tables.sheet_sizes import measure_ods, measure_xlsb
 from mcf.tables.wording import counted, listed
 
 _CELL = rb"<(?:\w+:)?c"
@@ -34,6 +36,8 @@ _ROW_GAP, _COLUMN_GAP, _MAX_STRAYS = 1000, 100, 20
 class SheetFacts:
     has_merges: bool = True
     findings: tuple[Finding, ...] = ()
+    # Those that calamine does not report.
+    merged: tuple[Merge, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,13 @@ def prepare(content: bytes) -> tuple[bytes, dict[str, SheetFacts]]:
     """
     archive = zipfile.ZipFile(io.BytesIO(content))
     limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
+    if _part(archive, "workbook.bin"):
+        measure_xlsb(archive)
+    merged = measure_ods(unzip(archive, archive.getinfo("content.xml"))) if "content.xml" in archive.namelist() else {}
     text_sizes = np.array([len(text) for text in _part(archive, "sharedstrings.xml").split(b"si>")[1::2]])
     names, percent_styles = _sheet_names(archive), _percent_styles(archive)
-    facts, rewritten, cells, text = {}, {}, 0, 0
+    facts = {name: SheetFacts(False, merged=tuple(ranges)) for name, ranges in merged.items()}
+    rewritten, cells, text = {}, 0, 0
     for member in archive.infolist():
         if b"sheetData" not in (xml := unzip(archive, member)):
             continue

@@ -47,9 +47,14 @@ def read_parquet(content: bytes) -> TypedFile:
     limits.check_unpacked(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)))
     texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
     table = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=texts).read()
-    limits.check_unpacked(sum(_text_size(chunk) for column in table.columns for chunk in column.chunks))
     names = [name.replace("__index_level_0__", "index") for name in table.column_names]
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    return from_arrays(names, columns)
+
+
+def from_arrays(names: Sequence[str], columns: Sequence[pa.Array]) -> TypedFile:
+    limits.check_shape(len(columns[0]) if columns else 0, len(columns))
+    limits.check_unpacked(sum(map(_text_size, columns)))
     return TypedFile(_grid(names, columns), findings=_durations(names, columns))
 
 

@@ -2,9 +2,10 @@
 
 import datetime as dt
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,9 @@ class Workbook:
         self._hidden = {tab.name for tab in tabs if tab.visible != SheetVisibleEnum.Visible}
         self._facts = {tab.name: facts.get(tab.name, SheetFacts()) for tab in tabs}
         sheets = (book.get_sheet_by_name(name, load_merged_cells=of.has_merges) for name, of in self._facts.items())
+        self._hold(sheets)
+
+    def _hold(self, sheets: Iterable[Any]) -> None:
         self._sheets = {sheet.name: sheet for sheet in sheets if sheet.height}
         self.names = tuple(sorted(self._sheets, key=self._promise, reverse=True))
 
@@ -59,7 +63,7 @@ class Workbook:
     def read(self, name: str, decimal: str | None = None) -> tuple[Grid, tuple[Finding, ...]]:
         sheet, facts, duration_columns = self._sheets[name], self._facts[name], set[int]()
         grid = stack(_pieces(sheet, duration_columns))
-        merged = tuple(sheet.merged_cell_ranges) if facts.has_merges else ()
+        merged = tuple(sheet.merged_cell_ranges or ()) if facts.has_merges else facts.merged
         fill_down(grid.codes, merged)
         durations = durations_in_days([f"column {column_letters(column + 1)}" for column in sorted(duration_columns)])
         return replace(grid, words=_with_local_percents(grid.words, decimal), merged=merged), (

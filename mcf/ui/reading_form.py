@@ -9,6 +9,7 @@ import streamlit as st
 from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.tables import Reading, ReadOptions
+from mcf.tables.delimited import ENCODINGS
 from mcf.tables.exports import EXPORTS, PLAIN
 from mcf.ui.widgets import column_options
 
@@ -18,7 +19,6 @@ ROW_OPTIONS = {
     "header_depth": "Rows in the header, with any units",
     "last_row": "Last row (0 for all)",
 }
-ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK (Chinese)", "cp1252": "Windows-1252"}
 
 
 def ask_reading(dataset: Dataset) -> Source | None:

@@ -16,7 +16,7 @@ from mcf.ui.workspace import Workspace
 
 
 def offer_tables(workspace: Workspace) -> None:
-    label = "Your table: CSV or text (also zipped), Excel, Parquet, SPSS, Stata or SAS. Or a saved project or run.json"
+    label = "Your table: CSV, Excel, ODS, Parquet, R, SPSS, Stata or SAS (also zipped). Or a saved project or run.json"
     if (file := upload(label, "table")) and not open_saved(workspace, *file):
         _open(workspace, Source(file[0]), file[1])
     _show_refused(workspace)

@@ -34,7 +34,9 @@ def table(words: list[str], named: int, rows: int, labelled: bool, draw: random.
 
 def main() -> None:
     draw = random.Random(0)
-    print(f"Of {FILES} files: right / right with a finding / wrong with a finding / wrong in silence.", *SHAPES, sep=" | ")
+    print(
+        f"Of {FILES} files: right / right with a finding / wrong with a finding / wrong in silence.", *SHAPES, sep=" | "
+    )
     for encoding, words in WORDS.items():
         results = []
         for shape in SHAPES.values():

@@ -74,6 +74,7 @@ class _OpenDocument(XmlReader):
         if tag == "table":
             self._size.next_sheet()
             self._name, self._rows = attributes.get("name", ""), 0
+            self.merged[self._name] = []
         elif tag == "table-row":
             self._row_repeats = count(attributes.get("number-rows-repeated"))
             self._rows, self._columns = self._rows + self._row_repeats, 0
@@ -93,7 +94,7 @@ class _OpenDocument(XmlReader):
             self.data(attributes.get("string-value", "") + attributes.get("formula", ""))
             down, across = (count(attributes.get(f"number-{side}-spanned")) for side in ("rows", "columns"))
             if down * across > 1:
-                self.merged.setdefault(self._name, []).append(((top, left), (top + down - 1, left + across - 1)))
+                self.merged[self._name].append(((top, left), (top + down - 1, left + across - 1)))
 
     def data(self, text: str) -> None:
         self._size.add_text(len(text) * self._copies)

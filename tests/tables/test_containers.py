@@ -110,7 +110,9 @@ def test_r_tables_are_chosen_like_sheets(read):
     assert cells(read(zipped(**{"a.RData": content}), sheet="a.RData > more$visits"))["id"] == [1, None, 3]
 
 
-@pytest.mark.parametrize(("name", "shape"), [("pbc.rda", (418, 20)), ("web_page.xls", (60, 4)), ("xml_2003.xls", (60, 4))])
+@pytest.mark.parametrize(
+    ("name", "shape"), [("pbc.rda", (418, 20)), ("web_page.xls", (60, 4)), ("xml_2003.xls", (60, 4))]
+)
 def test_published_exports(public_data, name, shape):
     assert read_path(public_data / "exports" / name).table.shape == shape
 

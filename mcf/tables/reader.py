@@ -134,7 +134,8 @@ def _read_opened(contents: Contents, name: str, options: ReadOptions, known: Seq
 def _read_export(contents: Contents, name: str, known: Sequence[Column]) -> Reading:
     """Its reader has laid the table out, so no row of the file is the header or the last."""
     reading = _read_contents(replace(contents, options=replace(contents.options, **_TIDY)), name, known)
-    return replace(reading, options=replace(reading.options, **dict.fromkeys(_TIDY)))
+    unplaced: dict[str, Any] = dict.fromkeys(_TIDY)
+    return replace(reading, options=replace(reading.options, **unplaced))
 
 
 def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) -> Reading:

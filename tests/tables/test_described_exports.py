@@ -45,7 +45,8 @@ P1;P9|ALB;X|30|10|20|4|1|2|100|0|
 P2||70|30|40|4|3|4|300|400|
 CON__P3|K|11|5|6|4|5|6|500|600|+
 """
-RECORDS = b"""record_id,redcap_repeat_instrument,redcap_repeat_instance,site,died,drug___1,drug____2,day,sbp,entry_complete
+RECORDS = b"""record_id,redcap_repeat_instrument,redcap_repeat_instance,site,died,drug___1,drug____2,day,sbp,\
+entry_complete
 1,,,1,1,1,0,,,2
 1,visit,1,,,,,1,120,
 1,visit,2,,,,,5,130,

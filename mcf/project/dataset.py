@@ -112,7 +112,8 @@ class Dataset:
             # Every page asks again while a question is refused, and that should not cost a copy of the table.
             pose(reading.table, question)
         cohort = aside(partial(build_cohort, reading.table, question), self.size)
-        return Provenance(cohort, self.source, self.sha256, reading.description, reading.findings)
+        source = self.source.settled(reading.options)
+        return Provenance(cohort, source, self.sha256, reading.description, reading.findings)
 
 
 def read_aside(recipe: Callable[[Read], Reading], files: Mapping[str, bytes], known: Sequence[Column] = ()) -> Reading:

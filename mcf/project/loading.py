@@ -14,7 +14,9 @@ from mcf.project.source import Source
 def load(source: Source, question: Question) -> Provenance:
     reading = read_source(source)
     cohort = build_cohort(reading.table, question)
-    return Provenance(cohort, source, file_digests(source.files), reading.description, reading.findings)
+    return Provenance(
+        cohort, source.settled(reading.options), file_digests(source.files), reading.description, reading.findings
+    )
 
 
 def file_digests(names: Iterable[str]) -> dict[str, str]:

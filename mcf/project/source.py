@@ -101,6 +101,10 @@ class Source:
             del given["log_patient"]
         return {name: value for name, value in given.items() if value not in (None, "", ())} | rest
 
+    def settled(self, found: ReadOptions) -> "Source":
+        """With the format that the file was taken for, so that a replay does not have to guess it."""
+        return replace(self, options=replace(self.options, read_as=self.options.read_as or found.read_as))
+
     def moved(self, table: str | None = None, joined: Sequence[str] = ()) -> "Source":
         """The same recipe, for files that are now elsewhere."""
         if table and self.events:

@@ -44,7 +44,8 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
                 label, list(options), list(options).index(chosen), options.__getitem__
             )
         for name, label in ROW_OPTIONS.items():
-            guess = f"Guess ({getattr(reading.options, name) or 0})" if reading else "Guess"
+            plain = reading.options if reading and reading.options.read_as not in EXPORTS else None
+            guess = f"Guess ({getattr(plain, name) or 0})" if plain else "Guess"
             # With no default of its own, the field can be emptied again.
             st.session_state.setdefault(field := f"{key} {name} {getattr(given, name)}", getattr(given, name))
             changes[name] = places.pop(0).number_input(label, 0, value=None, key=field, placeholder=guess)

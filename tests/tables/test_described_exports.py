@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.project.source import Events, Join, Log, Source
@@ -83,6 +84,13 @@ def test_a_public_export_gives_its_patients_and_replays(public_data, file, key, 
     assert (reading.options.read_as, reading.table.shape) == (key, shape)
     assert reading.table[column].tolist()[: len(starts)] == starts
     pd.testing.assert_frame_equal(read_path(public_data / "exports" / file, reading.options).table, reading.table)
+
+
+def test_the_record_names_the_format(public_data):
+    content = (public_data / "exports" / "cbioportal_clinical.txt").read_bytes()
+    dataset = Dataset.read(Source("file"), {"file": content})
+    assert dataset.classes("OS_STATUS").to_dict() == {"1:DECEASED": 1144, "0:LIVING": 837}
+    assert dataset.ask(Question("OS_STATUS", ("1:DECEASED",))).input.source.options.read_as == "cbioportal"
 
 
 def test_geo_characteristics_go_by_their_keys():

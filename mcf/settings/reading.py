@@ -23,6 +23,11 @@ class ReadOptions(Settings):
     header_depth: int | None = setting(None, "how many rows the header takes, with any units", low=0)
     last_row: int | None = setting(None, "the table's last row; 0 for the end of the file", low=0)
     samples_in_columns: bool | None = setting(None, "each column is a patient")
+    sample_columns: str | None = setting(
+        None, "which columns are patients: S1..S20, or a pattern such as Area*", "TEXT"
+    )
+    names_column: str | None = setting(None, "with patients in columns, the one that names the features", "COLUMN")
+    samples_sheet: str | None = setting(None, "the sheet about the samples, to join; '' for none", "NAME")
     names_sheet: str | None = setting(None, "the sheet with display names; '' for none", "NAME")
     day_first: bool | None = setting(None, "01/02/2024 is the first of February")
     gaps: tuple[str, ...] = setting((), "another spelling of a gap, such as 999", "TEXT")

@@ -4,6 +4,7 @@ import numpy as np
 
 from mcf.arrays import Flags
 from mcf.tables.cells import Cells, Kind
+from mcf.tables.described_header import describing_rows, names_row
 from mcf.tables.grid import BLANK, Codes
 from mcf.tables.names import is_in_series, names_an_id
 
@@ -29,7 +30,7 @@ def title_rows(head: Codes, cells: Cells) -> int:
             if not values[first - 1] and filled[first - 1] <= 2:
                 break
             first -= 1
-    return first
+    return names_row(head, cells, first)
 
 
 def _is_comment(row: Codes, cells: Cells) -> bool:
@@ -94,7 +95,7 @@ def header_depth(block: Codes, cells: Cells) -> int:
     depth = 1
     while depth < min(_MAX_HEADER_ROWS, len(block)) and _is_more_header(block, depth, holds_values, cells):
         depth += 1
-    return depth
+    return max(depth, 1 + len(describing_rows(block, cells)))
 
 
 def _is_more_header(block: Codes, depth: int, holds_values: Flags, cells: Cells) -> bool:

@@ -21,8 +21,13 @@ from mcf.tables.wording import counted, listed, quoted
 _MAX_KEY_CANDIDATES = 12
 
 
-def join(left: Reading, right: Reading, on: str | None = None, right_on: str | None = None) -> Reading:
-    """The rows of `left` whose ID is in `right`, in their order, with the columns of `right` beside them."""
+def join(
+    left: Reading, right: Reading, on: str | None = None, right_on: str | None = None, keep_unmatched: bool = False
+) -> Reading:
+    """The rows of `left` whose ID is in `right`, in their order, with the columns of `right` beside them.
+
+    With `keep_unmatched` the other rows of `left` stay too, with gaps.
+    """
     if is_described(left.table) != is_described(right.table):
         left, right = _described(left), _described(right)
     on, right_on = _find_key(left.table, right.table, on, right_on)
@@ -34,19 +39,20 @@ def join(left: Reading, right: Reading, on: str | None = None, right_on: str | N
             f"No ID in {quoted(on)} ({listed(ids.dropna()[:2])}) is in {quoted(right_on)} "
             f"({listed(other_ids.dropna()[:2])}). Choose the ID column of each file."
         )
-    kept = left.table[rows >= 0].reset_index(drop=True)
-    added = other.iloc[rows[rows >= 0]].drop(columns=right_on).reset_index(drop=True)
+    stays = (rows >= 0) | keep_unmatched
+    kept = left.table[stays].reset_index(drop=True)
+    added = other.reset_index(drop=True).reindex(rows[stays]).drop(columns=right_on).reset_index(drop=True)
     added, renamed = _without_clashes(kept, added, right.name)
     limits.check_shape(len(kept), kept.shape[1] + added.shape[1])
     unused = other_ids[~np.isin(np.arange(len(other)), rows)]
     tally = (
-        f"{len(kept):,} of {counted(len(ids), 'row')} matched, and "
+        f"{(rows >= 0).sum():,} of {counted(len(ids), 'row')} matched, and "
         f"{len(other) - len(unused):,} of {len(other):,} in {quoted(right.name)}"
     )
     findings = (
         *left.findings,
         *(replace(found, column=renamed.get(found.column or "", found.column)) for found in right.findings),
-        Finding.of("join", on, f"Joined on {quoted(on)}: {tally}." + private(_unmatched(ids[rows < 0], unused))),
+        Finding.of("join", on, f"Joined on {quoted(on)}: {tally}." + private(_unmatched(ids[~stays], unused))),
         *_remarks(on, loose, len(right.table) - len(other), renamed),
     )
     return replace(
@@ -83,12 +89,18 @@ def _find_key(left: pd.DataFrame, right: pd.DataFrame, on: str | None, right_on:
         return on, right_on or on
     if right_on is not None and right_on in left:
         return right_on, right_on
+    if best := shared_key(left, right, on, right_on):
+        return best
+    raise InputError("The two files share no evident ID. Choose the ID column of each.")
+
+
+def shared_key(
+    left: pd.DataFrame, right: pd.DataFrame, on: str | None = None, right_on: str | None = None
+) -> tuple[str, str] | None:
     ours, theirs = _candidates(left, on), _candidates(right, right_on)
     promise = {(a, b): _promise(ours[a], theirs[b], on or right_on) for a in ours for b in theirs}
     best = max(promise, key=promise.__getitem__, default=None)
-    if best is None or not promise[best][0]:
-        raise InputError("The two files share no evident ID. Choose the ID column of each.")
-    return best
+    return best if best and promise[best][0] else None
 
 
 def _candidates(table: pd.DataFrame, chosen: str | None) -> dict[str, pd.Series]:

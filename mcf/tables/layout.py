@@ -1,6 +1,7 @@
 """Find the table in a grid: its header, its last row, and which way it runs."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +9,29 @@ import numpy as np
 from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.findings import Finding, private
-from mcf.tables import headers, orientation
+from mcf.tables import described_header, headers, matrix, orientation
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes, Grid, fill_down, pick, slabs
 from mcf.tables.names import shapes
 from mcf.tables.reading import ReadOptions
 from mcf.tables.summary_rows import summary_rows
-from mcf.tables.wording import counted, listed, quoted
+from mcf.tables.turned import turn
+from mcf.tables.wording import counted, listed
 
 _MAX_NOTE_ROWS = 30
 _NO_HEADER = Finding(
     "no-header", None, "The first row looks like data, so the columns were numbered. Set the header row if it is not."
+)
+_TURNED = Finding(
+    "samples-in-columns",
+    None,
+    "The rows look like features, so each column was read as a sample. Turn that off if not.",
+)
+_WHICH_WAY = Finding(
+    "which-way",
+    None,
+    "Is each row a patient? It was read so, but the first headings speak of features. "
+    "If the samples are in columns, turn that on.",
 )
 _PROSE = re.compile(r"^[#*†!(`注]|:$|[：，。]")
 _SUMMARY = re.compile(
@@ -35,9 +48,14 @@ class Layout:
     codes: Codes
     options: ReadOptions
     findings: tuple[Finding, ...]
+    # One for each name, or none at all.
+    labels: Sequence[str] = ()
+    units: Sequence[str] = ()
 
 
 def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
+    if layout := _described_matrix(grid, cells, options):
+        return layout
     rows, notes = _table_rows(grid, cells, options)
     findings = _left_out("note-rows", "under the table, as notes or totals", grid, cells, notes)
     block = _without_empty_columns(pick(grid.codes, rows, axis=0))
@@ -62,6 +80,45 @@ def find_layout(grid: Grid, cells: Cells, options: ReadOptions) -> Layout:
     return replace(layout, findings=(*findings, *doubts, *layout.findings))
 
 
+def _described_matrix(grid: Grid, cells: Cells, options: ReadOptions) -> Layout | None:
+    """Features in rows, told by the headings of the columns that describe them."""
+    if options.samples_in_columns is False or options.header_row == 0:
+        return None
+    head = np.flatnonzero(grid.codes[: max(matrix.HEAD_ROWS, options.header_row or 0)].any(axis=1))
+    if options.header_row is None:
+        header = matrix.feature_header(grid.codes[head], cells)
+    else:
+        header = next(iter(np.flatnonzero(head == options.header_row - 1).tolist()), None)
+    if header is None:
+        return None
+    above = matrix.rows_above(grid.codes[head], cells, header)[0]
+    header_row = int(head[header]) + 1
+    if not options.samples_in_columns:
+        # Most tables are turned down on their first rows alone.
+        first = _without_empty_columns(grid.codes[head[header - above] :][: 5 * matrix.HEAD_ROWS])
+        first = first[first.any(axis=1)]
+        found = matrix.find_matrix(
+            first, cells, above, matrix.rows_above(first, cells, above)[1], options.sample_columns
+        )
+        if not matrix.speaks_of_features(first, cells, found) or not matrix.are_alike(first, cells, found):
+            return None
+    elif not above and options.header_row is not None:
+        return None
+    body, notes = _table_rows(grid, cells, replace(options, header_row=header_row))
+    findings = _left_out("note-rows", "under the table, as notes or totals", grid, cells, notes)
+    rows = np.append(head[header - above : header], body)
+    block = _with_merges_across(grid, rows, cells) if grid.merged else pick(grid.codes, rows, axis=0)
+    block = _without_empty_columns(block)
+    if grid.field_counts is not None:
+        findings += _check_field_counts(grid.codes, body, grid.field_counts[body], True)
+        block = block if above else _with_header_over_its_columns(block, grid.field_counts[body])
+    last_row = int(rows[-1]) + 1 if len(notes) else options.last_row or 0
+    settled = replace(options, header_row=header_row, last_row=last_row, samples_in_columns=True)
+    layout = _turned(block if above else orientation.with_names_first(block, cells), cells, settled, above)
+    said = () if options.samples_in_columns else (_TURNED,)
+    return replace(layout, findings=(*findings, *layout.findings, *said))
+
+
 def _without_summaries(layout: Layout, grid: Grid, cells: Cells, rows: Ints) -> Layout:
     summaries = summary_rows(layout.codes, cells)
     if not len(summaries):
@@ -70,7 +127,8 @@ def _without_summaries(layout: Layout, grid: Grid, cells: Cells, rows: Ints) -> 
     findings = _left_out("summary-rows", "as totals or averages of other rows", grid, cells, rows[summaries])
     # A last row of 0 would keep them.
     options = replace(layout.options, last_row=layout.options.last_row or int(rows[-1]) + 1)
-    return Layout(layout.names, pick(layout.codes, kept, axis=0), options, (*layout.findings, *findings))
+    codes = pick(layout.codes, kept, axis=0)
+    return replace(layout, codes=codes, options=options, findings=(*layout.findings, *findings))
 
 
 def _with_merges_across(grid: Grid, rows: Ints, cells: Cells) -> Codes:
@@ -102,10 +160,14 @@ def _under_header(block: Codes, cells: Cells, options: ReadOptions, grid: Grid, 
     is_rule[0] = False
     body = np.flatnonzero(~is_extra & ~is_rule)[1:]
     _require(len(body) > 0)
-    names = headers.header_names(block[:depth], cells, _row_above(grid, rows))
+    above = _row_above(grid, rows)
+    # Rows that describe the columns never name them.
+    names = headers.header_names(block[: 1 if described_header.describing_rows(block, cells) else depth], cells, above)
+    labels, units = described_header.labels_in(above, block[0], cells), described_header.units_in(block[1:depth], cells)
     findings = _left_out("header-rows", "as more of the header", grid, cells, rows[is_extra])
     findings += _left_out("dash-rows", "of dashes alone", grid, cells, rows[is_rule])
-    return Layout(names, pick(block, body, axis=0), replace(options, header_depth=depth), tuple(findings)), rows[body]
+    settled = replace(options, header_depth=depth)
+    return Layout(names, pick(block, body, axis=0), settled, tuple(findings), labels, units), rows[body]
 
 
 def _require(has_rows: bool) -> None:
@@ -228,27 +290,22 @@ def _with_header_over_its_columns(block: Codes, counts: Ints) -> Codes:
 def _is_sideways(block: Codes, cells: Cells, given: bool | None) -> tuple[bool, list[Finding]]:
     if given is not None:
         return given, []
+    if described_header.describes_measurements(block, cells):
+        return False, []
     if orientation.has_row_of_labels(block, cells):
         return True, []
-    if not orientation.has_features_down_the_side(block, cells):
-        return False, []
-    first = quoted(cells.words.at(block[1:2, 0])[0])
-    message = (
-        private(f"Rows such as {first}", "The rows")
-        + " look like features, so each column was read as a sample. Turn that off if not."
-    )
-    return True, [Finding.of("samples-in-columns", None, message)]
+    if orientation.has_features_down_the_side(block, cells):
+        return True, [_TURNED]
+    could_be = matrix.feature_header(block[:1], cells) is not None
+    return False, [_WHICH_WAY] if could_be and matrix.speaks_of_features(
+        block, cells, matrix.find_matrix(block, cells)
+    ) else []
 
 
-def _turned(block: Codes, cells: Cells, options: ReadOptions) -> Layout:
-    start, stop = orientation.sample_columns(block, cells)
-    _require(stop > start)
-    if orientation.lacks_row_names(block, cells):
+def _turned(block: Codes, cells: Cells, options: ReadOptions, header: int = 0) -> Layout:
+    if not header and orientation.lacks_row_names(block, cells):
         raise InputError("The samples seem to be in columns, but no column names the rows. Add one, on the left.")
-    names = cells.words.at(block[:, 0])
-    if not names[0] or orientation.names_features(names[0]):
-        names[0] = "sample"
-    notes = cells.words.at(np.append(block[0, 1:start], block[0, stop:]))
-    message = f"Left out {counted(len(notes), 'column')} of text about the features: {listed(notes)}."
-    findings = (Finding("annotation-columns", None, message),) if notes else ()
-    return Layout(names, block[:, start:stop].T, options, findings)
+    stub = matrix.rows_above(block, cells, header)[1]
+    found = matrix.find_matrix(block, cells, header, stub, options.sample_columns)
+    turned = turn(block, cells, found, options.names_column)
+    return Layout(turned.names, turned.codes, options, turned.findings, turned.labels, turned.units)

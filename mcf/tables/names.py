@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from mcf.tables.column import Column
+
 _WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBERING = "(id|no|nr|nbr|num|number|code|key|name)"
 _PERSON = "(patient|subject|subj|participant|person|donor|individual)"
@@ -23,7 +25,12 @@ _ID_WORDS = {"id", "uid", "mrn", "barcode", "accession"}
 _CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
 _DATE = re.compile(r"(^|[\W_])(date|datum|dob)([\W_]|$)|(?-i:[a-z]Date)|日期", re.IGNORECASE)
 _TIME_WORDS = {"time", "timepoint", "visit", "hour", "day", "week", "month", "offset"}
-_LABEL = re.compile(r"label|name|descr|meaning|title|symbol|compound|metabolite|名称", re.IGNORECASE)
+# Headings of a name to show, the best first.
+_LABELS = (
+    r"label|symbol|^(pg\W)?genes?([\W_]?names?)?$",
+    r"name|名称|^biochemical$",
+    r"descr|meaning|title|compound|metabolite",
+)
 
 
 def words(name: str) -> list[str]:
@@ -58,6 +65,14 @@ def names_a_time(name: str) -> bool:
     return not _TIME_WORDS.isdisjoint(words(name)[:1])
 
 
+def names_a_unit(name: str) -> bool:
+    return words(name) in (["unit"], ["units"], ["单位"])
+
+
+def best_label(headings: Sequence[str]) -> str | None:
+    return next((name for pattern in _LABELS for name in headings if re.search(pattern, name, re.IGNORECASE)), None)
+
+
 def shapes(names: Iterable[str]) -> set[str]:
     """The patterns that names follow: P7 and P12 have the same one."""
     return {re.sub(r"\d+", "9", name) for name in names}
@@ -79,15 +94,19 @@ def unique_names(written: Sequence[str]) -> list[str]:
     return names
 
 
-def look_up_names(names: Sequence[str], lookup: pd.DataFrame, least: float) -> dict[str, str]:
-    """Display names, if a column of `lookup` lists at least the share `least` of `names`."""
+def look_up_names(names: Sequence[str], lookup: pd.DataFrame, least: float) -> list[Column]:
+    """Display names and units, if a column of `lookup` lists at least the share `least` of `names`."""
     texts = lookup.astype("str")
     key = max(texts, key=lambda column: texts[column].drop_duplicates().isin(names).sum())
     rows = texts[texts[key].isin(names)].drop_duplicates(key)
     labels = [
         column for column in lookup.select_dtypes("str") if column != key and rows[column].nunique() > len(rows) / 2
     ]
-    if not labels or len(rows) < least * len(names):
-        return {}
-    label = next((column for column in labels if _LABEL.search(column)), labels[0])
-    return rows.set_index(key)[label].dropna().to_dict()
+    # The same name with other punctuation says nothing new.
+    labels = [name for name in labels if (rows[name].fillna("").map(words) != rows[key].map(words)).mean() > 0.5]
+    unit = next(filter(names_a_unit, lookup), None)
+    if not (labels or unit) or len(rows) < least * len(names):
+        return []
+    label, blank = best_label(labels) or next(iter(labels), None), [""] * len(rows)
+    found = zip(rows[key], *(rows[name].fillna("") if name else blank for name in (label, unit)), strict=True)
+    return [Column(name, label=label, unit=unit) for name, label, unit in found]

@@ -11,19 +11,15 @@ from mcf.tables.annotations import UNIT_PATTERN
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import Codes, Grid, matches
 from mcf.tables.labels import label_key
-from mcf.tables.names import is_in_series, names_an_id, shapes
+from mcf.tables.matrix import FEATURE
+from mcf.tables.names import is_in_series, names_an_id, shapes, sounds_like
 from mcf.tables.reading import ReadOptions
 
 _OUTCOME = r"(class|label|group|outcome|status|diagnosis|phenotype|condition|disease|response|target|sex|gender)s?|分组"
-_FEATURES = re.compile(
-    r"(gene|protein|peptide|metabolite|compound|feature|probe(set)?|variable|analyte|lipid|transcript|#?otu)s?"
-    r"([\W_]?(id|name|symbol)s?)?|id_ref",
-    re.IGNORECASE,
-)
 _SAMPLE = re.compile(r"(sample|patient|subject|gsm|srr|tcga)[\W_]?\w*\d.*|tcga-.*", re.IGNORECASE)
 _UNIT = re.compile(rf"[(\[].*[)\]]|%|.*\w/[mdµμ]?l|{UNIT_PATTERN}", re.IGNORECASE)
 _LOOK = 150
-_TITLE_ROWS = 20
+_TITLE_ROWS, _SIDE_COLUMNS = 20, 8
 _MIN_SAMPLES = 4
 
 
@@ -35,7 +31,7 @@ def around_names(grid: Grid, wanted: Collection[str], options: ReadOptions) -> R
 
     rows = list(map(hits, grid.codes[:_TITLE_ROWS]))
     across = max(rows, default=0)
-    sides = [] if across > 1 else [*grid.codes.T[:2], grid.codes.T[-1]]
+    sides = [] if across > 1 else [*grid.codes.T[:_SIDE_COLUMNS], grid.codes.T[-1]]
     down = max(map(hits, sides), default=0)
     if options.samples_in_columns is not None or not max(across, down):
         return options
@@ -70,7 +66,7 @@ def lacks_row_names(block: Codes, cells: Cells) -> bool:
     return any(first in others for first, *others in map(cells.words.at, rows))
 
 
-def sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
+def _sample_columns(block: Codes, cells: Cells) -> tuple[int, int]:
     """Where the samples would start and stop: after the names, and between any columns of text about them."""
     kinds = cells.kinds[block[:_LOOK]]
     is_text = (np.count_nonzero(kinds == Kind.TEXT, axis=0) > len(kinds) / 2) & ~(kinds[1:] & Kind.NUMERIC).any(axis=0)
@@ -101,7 +97,7 @@ def has_features_down_the_side(block: Codes, cells: Cells) -> bool:
         return False
     (corner, *down), rest = _sample(block, cells)
     across = cells.words.at(rest[0])
-    if names_features(corner) or all(map(_SAMPLE.fullmatch, across)):
+    if sounds_like(FEATURE, corner) or all(map(_SAMPLE.fullmatch, across)):
         return not all(map(_SAMPLE.fullmatch, down))
     are_serial = len(across) >= 8 and len(shapes(across)) <= 2 and all(re.search(r"\d", name) for name in across)
     are_varied = len(shapes(down)) > len(down) / 2 and len(set(map(len, down))) > 5
@@ -114,7 +110,7 @@ def _sample(block: Codes, cells: Cells) -> tuple[list[str], Codes]:
     wanted[is_text] = matches(cells.words.take(block[is_text, 0]).text, _OUTCOME)
     wanted &= np.cumsum(wanted) <= _LOOK
     wanted[:_LOOK] = wanted[-_LOOK:] = True
-    start, stop = sample_columns(block, cells)
+    start, stop = _sample_columns(block, cells)
     return cells.words.at(block[wanted, 0]), block[:, start : stop : (stop - start) // (2 * _LOOK) + 1][wanted]
 
 
@@ -144,7 +140,7 @@ def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
     head = block[1:_LOOK]
     if (cells.kinds[head[:, 0]] == Kind.TEXT).mean() < 0.8 or (cells.kinds[rest[1:]] == Kind.TEXT).mean() > 0.01:
         return False
-    start, stop = sample_columns(block, cells)
+    start, stop = _sample_columns(block, cells)
     notes = (column[cells.kinds[column] == Kind.TEXT] for column in (*head.T[1:start], *head.T[stop:]))
     if any(0 < len(set(cells.words.at(note))) <= len(note) / 2 for note in notes):
         return False
@@ -162,7 +158,3 @@ def _has_binary_row(values: np.ndarray) -> bool:
 
 def _level_counts(values: np.ndarray) -> np.ndarray:
     return (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1) + 1
-
-
-def names_features(corner: str) -> bool:
-    return bool(_FEATURES.fullmatch(corner))

@@ -4,9 +4,11 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,11 +31,12 @@ from mcf.tables.layout import find_layout
 from mcf.tables.names import look_up_names, unique_names
 from mcf.tables.orientation import around_names
 from mcf.tables.reading import Reading, ReadOptions
+from mcf.tables.sample_sheets import with_sample_sheets
 from mcf.tables.unit_columns import with_unit_columns
 from mcf.tables.wording import counted, listed, quoted
 
 _GUESS = ReadOptions()
-_MAX_LOOKUP_COLUMNS = 50
+_MAX_LOOKUP_COLUMNS, _MAX_SAMPLE_COLUMNS = 50, 300
 _DICTIONARY_NAME = re.compile("dict|metadata|codebook", re.IGNORECASE)
 _TIDY: dict[str, Any] = {"header_row": 1, "header_depth": 1, "last_row": 0, "samples_in_columns": False}
 
@@ -115,10 +118,15 @@ def _read_opened(contents: Contents, name: str, options: ReadOptions, known: Seq
         contents, reading = export, _read_export(export, name, known)
     else:
         reading = _read_contents(contents, name, known)
-    names_sheet, looked_up = _display_names(contents, list(reading.table.columns))
+    read_sheet = cache(partial(_read_sheet, contents, known))
+    names_sheet, looked_up = _display_names(contents, list(reading.table.columns), read_sheet)
+    if contents.workbook and not export:
+        sheets = _sheets_of_samples(contents, names_sheet)
+        reading, joined = with_sample_sheets(reading, sheets, read_sheet, options.samples_sheet, _wanted(known))
+        contents = replace(contents, used_sheets=(*contents.used_sheets, *joined))
     settled = replace(reading.options, names_sheet=names_sheet, text_columns=options.text_columns)
-    columns = descriptions(reading.table)
-    for column, label in {**contents.display_names, **looked_up}.items():
+    columns = _with_descriptions(descriptions(reading.table), looked_up)
+    for column, label in contents.display_names.items():
         columns[column] = replace(columns[column], label=label) if column in columns else Column(column, label=label)
     for column, unit in contents.units.items():
         columns[column] = replace(columns.get(column, Column(column)), unit=unit)
@@ -136,6 +144,33 @@ def _read_export(contents: Contents, name: str, known: Sequence[Column]) -> Read
     reading = _read_contents(replace(contents, options=replace(contents.options, **_TIDY)), name, known)
     unplaced: dict[str, Any] = dict.fromkeys(_TIDY)
     return replace(reading, options=replace(reading.options, **unplaced))
+
+
+def _read_sheet(contents: Contents, known: Sequence[Column], sheet: str) -> Reading:
+    """Another sheet of the workbook. A model's columns may be there too."""
+    assert contents.workbook
+    given = ReadOptions(samples_in_columns=False, gaps=contents.options.gaps, guess_gaps=contents.options.guess_gaps)
+    grid, findings = contents.workbook.read(sheet)
+    return _read_contents(Contents(grid, "", given, findings=findings), sheet, known)
+
+
+def _sheets_of_samples(contents: Contents, names_sheet: str) -> list[str]:
+    """Those that could be. One of the very same shape is another version of the values."""
+    book = contents.workbook
+    assert book
+    others = [sheet for sheet in book.names if sheet not in (contents.tab, *contents.used_sheets)]
+    if contents.options.samples_sheet:
+        return others
+    shapes = {sheet: book.shape(sheet) for sheet in others if sheet != names_sheet}
+    return [sheet for sheet, shape in shapes.items() if shape != book.shape(contents.tab) and shape[1] <= _MAX_SAMPLE_COLUMNS]
+
+
+def _with_descriptions(columns: dict[str, Column], said: Iterable[Column]) -> dict[str, Column]:
+    """A unit in a column's own cells stands."""
+    for about in said:
+        own = columns.get(about.name, about)
+        columns[about.name] = replace(own, label=about.label or own.label, unit=own.unit or about.unit)
+    return columns
 
 
 def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) -> Reading:
@@ -157,7 +192,10 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
     typed = with_value_labels(typed, contents.value_labels, contents.missing_codes)
     typed = without_gap_codes(typed) if options.guess_gaps else typed
     typed = with_unit_columns(typed)
-    table = described(typed.table, _with_conventions(typed, decimal.mark, options.gaps, kept))
+    said = zip_longest(names, layout.labels, layout.units, fillvalue="")
+    about = [Column(name, label=label, unit=unit) for name, label, unit in said if label or unit]
+    columns = {column.name: column for column in _with_conventions(typed, decimal.mark, options.gaps, kept)}
+    table = described(typed.table, _with_descriptions(columns, about).values())
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*contents.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
     return Reading(table, name, "", settled, contents.sheets, findings=findings)
@@ -177,7 +215,7 @@ def _repeated_names(written: Sequence[str]) -> list[Finding]:
     return [Finding("repeated-names", None, message)] if repeated else []
 
 
-def _display_names(contents: Contents, names: Sequence[str]) -> tuple[str, Mapping[str, str]]:
+def _display_names(contents: Contents, names: Sequence[str], read: Callable[[str], Reading]) -> tuple[str, list[Column]]:
     """The lookup sheet that was used ("" if none), and its names."""
     book, wanted = contents.workbook, contents.options.names_sheet
     others = [sheet for sheet in book.names if sheet != contents.tab] if book else []
@@ -185,14 +223,14 @@ def _display_names(contents: Contents, names: Sequence[str]) -> tuple[str, Mappi
         assert book
         if sheet == wanted or (wanted is None and 2 <= book.shape(sheet)[1] <= _MAX_LOOKUP_COLUMNS):
             try:
-                lookup = _read_contents(Contents(book.grid(sheet), "", ReadOptions(samples_in_columns=False)), sheet)
+                lookup = read(sheet)
             except InputError:
                 continue
             if found := look_up_names(names, lookup.table, least=0 if wanted else 0.3):
                 return sheet, found
     if wanted:
         raise InputError(f"No sheet {quoted(wanted)} lists this table's columns beside their names. Choose another.")
-    return "", {}
+    return "", []
 
 
 def _rival_sheets(contents: Contents, names_sheet: str) -> list[Finding]:
@@ -221,6 +259,7 @@ def _describe(contents: Contents, options: ReadOptions, table: pd.DataFrame) -> 
         (options.header_row or 0) > 1 and f"header in row {options.header_row}",
         options.last_row and f"ending at row {options.last_row:,}",
         options.samples_in_columns and "samples in columns",
+        options.samples_sheet and f"joined to {quoted(options.samples_sheet)}",
         options.names_sheet and f"names from {quoted(options.names_sheet)}",
         contents.value_labels and "with value labels",
     ]

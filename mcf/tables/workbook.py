@@ -28,6 +28,7 @@ from mcf.tables.grid import (
     stack,
     text_words,
 )
+from mcf.tables.sheet_choice import HEAD_ROWS, values_sheet
 from mcf.tables.sheet_xml import SheetFacts, column_letters, prepare
 from mcf.tables.stored_times import durations_in_days
 
@@ -48,7 +49,16 @@ class Workbook:
 
     def _hold(self, sheets: Iterable[Any]) -> None:
         self._sheets = {sheet.name: sheet for sheet in sheets if sheet.height}
-        self.names = tuple(sorted(self._sheets, key=self._promise, reverse=True))
+        names = sorted(self._sheets, key=self._promise, reverse=True)
+        first = self._values_sheet(names[0]) if names else None
+        self.names = tuple(sorted(names, key=lambda name: name != first))
+
+    def _values_sheet(self, largest: str) -> str:
+        peers = [name for name in self._sheets if self._promise(name)[:3] == self._promise(largest)[:3]]
+        if len(peers) == 1:
+            return largest
+        heads = {name: self._sheets[name].to_python(nrows=HEAD_ROWS) for name in peers}
+        return values_sheet(largest, heads, {name: self._promise(name)[3] for name in peers})
 
     def _promise(self, name: str) -> tuple[bool, bool, bool, int]:
         rows, columns = self.shape(name)

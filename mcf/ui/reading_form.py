@@ -19,6 +19,10 @@ ROW_OPTIONS = {
     "header_depth": "Rows in the header, with any units",
     "last_row": "Last row (0 for all)",
 }
+TURNED_OPTIONS = {
+    "sample_columns": "Sample columns, as S1..S20 or Area*",
+    "names_column": "Column that names the features",
+}
 
 
 def ask_reading(dataset: Dataset) -> Source | None:
@@ -30,7 +34,7 @@ def ask_reading(dataset: Dataset) -> Source | None:
 def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) -> ReadOptions | None:
     """The options that were just submitted, if any were. A file that was refused has no `reading`."""
     with st.form(key, border=False):
-        places, changes = list(st.columns(3)) * 5, dict[str, Any]()
+        places, changes = list(st.columns(3)) * 6, dict[str, Any]()
         if reading is None:
             sheet = places.pop(0).text_input("Sheet, or file in the zip", given.sheet or "", placeholder="Guess")
             changes["sheet"] = sheet or None
@@ -49,6 +53,8 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
             # With no default of its own, the field can be emptied again.
             st.session_state.setdefault(field := f"{key} {name} {getattr(given, name)}", getattr(given, name))
             changes[name] = places.pop(0).number_input(label, 0, value=None, key=field, placeholder=guess)
+        for name, label in TURNED_OPTIONS.items() if reading is None or reading.options.samples_in_columns else ():
+            changes[name] = places.pop(0).text_input(label, getattr(given, name) or "", placeholder="Guess") or None
         typed: dict[str, Any] = {"accept_new_options": True, "placeholder": "Type one, such as 999, and press Enter"}
         changes["gaps"] = st.multiselect("More spellings of a gap", given.gaps, given.gaps, **typed)
         changes["guess_gaps"] = st.checkbox("Read evident codes, such as -99, as gaps", given.guess_gaps)
@@ -66,6 +72,7 @@ def _menus(reading: Reading | None) -> dict[str, tuple[str, Mapping[Any, str]]]:
     menus: dict[str, tuple[str, Mapping[Any, str]]] = {
         "read_as": ("Read as", {PLAIN: "a plain table", **{key: export.name for key, export in EXPORTS.items()}}),
         "sheet": ("Sheet, or file in the zip", sheets),
+        "samples_sheet": ("Sheet about the samples, to join", {"": "None", **sheets} if len(sheets) > 1 else {}),
         "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
         "samples_in_columns": ("Each patient is", {False: "A row", True: "A column"}),
         "separator": ("Separator", SEPARATORS),

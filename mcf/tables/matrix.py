@@ -85,10 +85,9 @@ def find_matrix(block: Codes, cells: Cells, header: int = 0, stub: int = 0, chos
     if chosen:
         return Matrix(header, _chosen(headings, chosen))
     kinds = cells.kinds[block[header + 1 : header + _LOOK]]
-    numbers = np.count_nonzero(kinds & Kind.NUMERIC, axis=0)
-    texts = np.count_nonzero(kinds == Kind.TEXT, axis=0)
-    # A row of classes puts some text in every sample.
-    is_text = (texts > min(texts[numbers > texts], default=0)) & (texts > numbers)
+    # A row of classes puts text in every sample, so only rows of numbers count.
+    kinds = kinds[(kinds & Kind.NUMERIC).any(axis=1)]
+    is_text = np.count_nonzero(kinds == Kind.TEXT, axis=0) > np.count_nonzero(kinds & Kind.NUMERIC, axis=0)
     describes = is_text | _describing_headings(headings)
     averages = np.any([matches(cells.words.take(row).text, _AVERAGE) for row in block[: header + 1]], axis=0)
     # In a row about the samples, such a word may be a class, unless it closes the table.

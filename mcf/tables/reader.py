@@ -162,7 +162,11 @@ def _sheets_of_samples(contents: Contents, names_sheet: str) -> list[str]:
     if contents.options.samples_sheet:
         return others
     shapes = {sheet: book.shape(sheet) for sheet in others if sheet != names_sheet}
-    return [sheet for sheet, shape in shapes.items() if shape != book.shape(contents.tab) and shape[1] <= _MAX_SAMPLE_COLUMNS]
+    return [
+        sheet
+        for sheet, shape in shapes.items()
+        if shape != book.shape(contents.tab) and shape[1] <= _MAX_SAMPLE_COLUMNS
+    ]
 
 
 def _with_descriptions(columns: dict[str, Column], said: Iterable[Column]) -> dict[str, Column]:
@@ -215,7 +219,9 @@ def _repeated_names(written: Sequence[str]) -> list[Finding]:
     return [Finding("repeated-names", None, message)] if repeated else []
 
 
-def _display_names(contents: Contents, names: Sequence[str], read: Callable[[str], Reading]) -> tuple[str, list[Column]]:
+def _display_names(
+    contents: Contents, names: Sequence[str], read: Callable[[str], Reading]
+) -> tuple[str, list[Column]]:
     """The lookup sheet that was used ("" if none), and its names."""
     book, wanted = contents.workbook, contents.options.names_sheet
     others = [sheet for sheet in book.names if sheet != contents.tab] if book else []

@@ -33,8 +33,8 @@ class _Sheet:
     # For each column under a merged cell, that cell's last row.
     covered: dict[int, int] = field(default_factory=dict)
 
-    def to_python(self, skip_empty_area: bool) -> list[list[Any]]:
-        rows = (self.rows.get(at, []) for at in range(self.height))
+    def to_python(self, skip_empty_area: bool = True, nrows: int | None = None) -> list[list[Any]]:
+        rows = (self.rows.get(at, []) for at in range(self.height)[:nrows])
         return [row + [""] * (self.width - len(row)) for row in rows]
 
 

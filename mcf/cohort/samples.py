@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -76,7 +75,7 @@ def samples_of(
     measurements = tuple(columns[name] for name in names)
     asked = Normalisation(question.normalise or BY_COLUMN, measurements, columns[by] if by else None)
     samples = Samples.read(asked, table, rows)
-    if negative := list(compress(names, (np.isfinite(samples.X) & (samples.X < 0)).any(axis=0))):
+    if negative := [names[at] for at in np.flatnonzero((np.isfinite(samples.X) & (samples.X < 0)).any(axis=0))]:
         raise InputError(
             f"Only amounts can be normalised, and there are negative values in {listed(negative, 5)}. "
             "Leave those columns as recorded (as_recorded), or do not normalise a table of logs."

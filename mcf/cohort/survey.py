@@ -26,7 +26,11 @@ class Survey:
 
     @classmethod
     def of_cohort(cls, cohort: Cohort) -> "Survey":
-        return cls(cohort.described, cohort.findings, len(cohort.y), cohort.n_patients)
+        """Columns are described as the table has them, whatever normalisation follows."""
+        described = dict(cohort.described)
+        for column in cohort.samples.normalisation.measurements if cohort.samples else ():
+            described[column.name] = replace(column, kind="number", reason=described[column.name].reason)
+        return cls(described, cohort.findings, len(cohort.y), cohort.n_patients)
 
     @classmethod
     def of_table(cls, table: pd.DataFrame, question: Question) -> "Survey":

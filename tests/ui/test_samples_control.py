@@ -1,7 +1,10 @@
 from tests.cohort.test_samples import urine, with_rows
+from tests.ui.screen import Screen
 
 
-def test_the_controls_show_only_where_the_table_calls_for_them(screen):
+def test_the_controls_show_only_where_the_table_calls_for_them(gate):
+    screen = Screen(gate)
+
     def unfolded():
         screen.app.session_state["samples"] = True
         return screen

@@ -45,7 +45,7 @@ def _has_qc(dataset: Dataset, question: Question) -> bool:
 
 
 def _ask_qc(project: Project) -> None:
-    question, (left, right) = project.draft, st.columns(2, vertical_alignment="bottom")
+    question, (left, right, _) = project.draft, st.columns(3, vertical_alignment="bottom")
     about = (
         "QC, pooled and blank samples, calibrators and control wells, by the outcome, the sample's type or its name."
     )
@@ -83,7 +83,15 @@ def _ask_normalisation(project: Project, numbers: list[str]) -> None:
         about = "Categories, 0/1 flags and numbers with names such as age, weight or batch are always left as recorded."
         spared = list(question.as_recorded)
         names = column_options(numbers, spared)
-        _ask(project, places[2].multiselect, "Leave as recorded", "as_recorded", spared, help=about, **names)
+        _ask(
+            project,
+            places[1 + (way == BY_COLUMN)].multiselect,
+            "Leave as recorded",
+            "as_recorded",
+            spared,
+            help=about,
+            **names,
+        )
 
 
 def _ask(project: Project, widget: Callable, label: str, name: str, value: Any, **more: Any) -> None:

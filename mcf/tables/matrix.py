@@ -38,6 +38,7 @@ _AVERAGE = r"average|avg|mean|median|st\.?dev"
 _AMOUNT = r"\b(?:area|intensity|abundances?|height|counts?|ratio|p-value|change|cv|status|rating)"
 _MEASURE = re.compile(rf"^[^:]*{_AMOUNT}\b[^:]*: ?|^[^:]*{_AMOUNT}[ _.]+(?=\w)", re.IGNORECASE)
 _MEASURE_LAST = re.compile(r"[ _.](?:peak )?(?:area|intensity|abundance|height|quantity|counts?)$", re.IGNORECASE)
+_SAMPLE_LIKE = re.compile(r"\d|qc|blank|pool|control|ctrl", re.IGNORECASE)
 HEAD_ROWS, _LOOK, _LEFT, _MIN_SAMPLES = 40, 200, 80, 3
 
 
@@ -115,7 +116,16 @@ def _outside_the_samples(describes: Flags, is_text: Flags, headings: list[str]) 
     patterns = shapes(headings[at] for at in longest) if len(apart) else set()
     for at in apart:
         describes[at] = not shapes([headings[at]]) <= patterns and not _measure(headings[at])
+    if len(longest) and longest[0] > 1:
+        describes[longest[: _before_the_series([headings[at] for at in longest])]] = True
     return describes
+
+
+def _before_the_series(headings: list[str]) -> int:
+    """How many headings without a number lead up to samples that all have one."""
+    are_samples = [bool(_SAMPLE_LIKE.search(heading)) for heading in headings]
+    first = are_samples.index(True) if any(are_samples) else 0
+    return first if all(are_samples[first:]) and len(headings) - first >= max(_MIN_SAMPLES, 2 * first) else 0
 
 
 def _measure(heading: str) -> str:

@@ -80,6 +80,10 @@ def test_numbers_about_genes_are_no_samples(read):
     assert "'length'" in reading.findings[0].message
 
 
+def test_an_unknown_heading_before_numbered_samples_is_none_of_them(read):
+    assert read(GENES.replace("length", "GC content")).table["sample"].tolist() == SAMPLES
+
+
 def test_options_overrule_the_reading(read):
     assert read(GENES, sample_columns="S2..S5").table["sample"].tolist() == SAMPLES[2:6]
     assert list(read(GENES, names_column="symbol").table)[1:3] == ["IL0", "IL1"]

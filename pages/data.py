@@ -2,7 +2,7 @@ import streamlit as st
 
 from mcf.ui.data.checks import show_findings, show_overview
 from mcf.ui.data.columns import show_columns
-from mcf.ui.data.holdout import offer_holdout
+from mcf.ui.data.holdout import offer_holdout, offer_site_splits
 from mcf.ui.data.opening import offer_tables
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
@@ -39,4 +39,5 @@ show_columns(workspace, workspace.project.dataset)
 offer_samples(workspace.project, workspace.project.dataset)
 offer_preparation(workspace)
 offer_holdout(workspace.project, workspace.project.dataset)
+offer_site_splits(workspace.project, workspace.project.dataset)
 show_overview(workspace, workspace.project.dataset)

@@ -1,5 +1,5 @@
 from mcf.ui.features.shap import show_shap
-from mcf.ui.features.views import show_agreement, show_feature, show_path, show_ranking
+from mcf.ui.features.views import show_agreement, show_feature, show_path, show_ranking, show_volcano
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import job_to_show, offer_selectors, watch
 from mcf.ui.selectors.settings import asked_settings
@@ -16,7 +16,8 @@ if job and job.running:
 elif job:
     selector, size = show_ranking(workspace, job.result)
     show_path(job.result, selector)
-    show_feature(job.result, selector)
+    show_volcano(workspace, job.result)
+    show_feature(workspace, job.result, selector)
     show_agreement(job.result, size)
 else:
     say("There is no ranking yet. Compare the selectors, and then come back here.", "info")

@@ -21,6 +21,7 @@ from mcf.cohort.quality import UNSTEADY, QualityControls, check_steadiness, tech
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
+from mcf.cohort.sites import find_sites
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS
@@ -63,6 +64,8 @@ class Cohort:
     qc: QualityControls | None = None
     # If there are any, `X` is normalised as all rows would have it. A training part takes `learnt_from`.
     samples: Samples | None = None
+    # With splits by site, rows that share a number are held out together.
+    sites: Ints | None = None
 
     @classmethod
     def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
@@ -76,7 +79,8 @@ class Cohort:
         """The cohort with its rows as the table has them, which is how a run record of version 1 was split."""
         order = np.argsort(self.rows)
         groups, patients = (pd.factorize(numbers[order])[0] for numbers in (self.groups, self.patients))
-        ordered = replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order])
+        sites = None if self.sites is None else self.sites[order]
+        ordered = replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order], sites=sites)
         return replace(ordered, groups=groups, patients=patients, samples=self.samples and self.samples.take(order))
 
     def learnt_from(self, train: Ints) -> "Cohort":
@@ -126,6 +130,8 @@ def pose(table: pd.DataFrame, question: Question) -> tuple[dict[str, Column], Qu
     require_columns(table, question.named_columns())
     if question.group == question.outcome:
         raise InputError(f"'{question.outcome}' cannot be both the outcome and the patient column. Change one.")
+    if question.split_by == question.outcome:
+        raise InputError(f"'{question.outcome}' is the outcome, so it cannot split the rows. Choose a site or a batch.")
     return columns, question, resolve_outcome(table, question)
 
 
@@ -153,7 +159,9 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         X = samples.written_into(X, encoded.features["column"])
         columns = {**columns, **samples.normalisation.described()}
     asked = replace(question, positive=outcome.positives, group=question.group or patients.column or question.group)
+    sites, by_site = find_sites(own, outcome.rows[order], outcome.y[order], patients.groups[order], question.split_by)
     findings = (
+        *by_site,
         *leaks,
         *outcome.findings,
         *steadiness,
@@ -165,7 +173,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         *labels,
         *read,
     )
-    return Cohort(
+    cohort = Cohort(
         X=X,
         y=outcome.y[order],
         features=_labelled(encoded.features, columns),
@@ -182,7 +190,12 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         unused=_unused(table, kinds, {*encoded.features["column"].tolist(), question.outcome}),
         qc=_quality_controls(table, technical, pooled, encoded.features, samples) if len(technical) else None,
         samples=samples,
+        sites=sites,
     )
+    # That check reads a finished cohort, so its module imports this one.
+    from mcf.cohort.batches import batch_findings
+
+    return replace(cohort, findings=(*batch_findings(cohort), *cohort.findings))
 
 
 def _quality_controls(

@@ -14,6 +14,7 @@ from mcf.tables.column import Column, Role
 
 def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
     group = None if question.group == name else question.group
+    question = replace(question, split_by=None) if question.split_by == name else question
     return with_suggested_positive(replace(question, outcome=name or "", negative=(), group=group), table)
 
 
@@ -23,6 +24,8 @@ def fitted_to(question: Question, table: pd.DataFrame) -> Question:
         name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
     }
     question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
+    if question.split_by not in table:
+        question = replace(question, split_by=None)
     if question.validate_by not in table:
         question = question.undivided()
     if question.normalise_by not in table:
@@ -46,6 +49,8 @@ def with_role(question: Question, table: pd.DataFrame, column: Column, role: Rol
         return question
     if role == "outcome":
         return with_outcome(question, table, name)
+    if name == question.split_by:
+        question = replace(question, split_by=None)
     if column.role == "outcome":
         question = replace(question, outcome="", positive=(), negative=())
     if role == "patient":

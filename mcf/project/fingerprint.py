@@ -32,7 +32,8 @@ def analysed_digest(cohort: Cohort) -> str:
     values = (
         [X] if isinstance(X, np.ndarray) else [(ordered := X.sorted_indices()).data, ordered.indices, ordered.indptr]
     )
-    return _digest(cohort.features["feature"].tolist(), [*values, cohort.y, cohort.groups])
+    sites = [] if cohort.sites is None else [np.unique(cohort.sites, return_index=True)[1][cohort.sites]]
+    return _digest(cohort.features["feature"].tolist(), [*values, cohort.y, cohort.groups, *sites])
 
 
 def fingerprint(cohort: Cohort, starts: Iterable[str] = ()) -> Fingerprint:

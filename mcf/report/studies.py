@@ -18,6 +18,7 @@ from mcf.report.submission import Progress, print_files
 from mcf.settings.commands import Printing
 from mcf.studies.registry import StudyKind
 from mcf.views.checklist import checklist
+from mcf.views.first_look import look_sections
 from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
 from mcf.views.imbalance import imbalance_report, imbalance_tables
@@ -128,6 +129,7 @@ class Run:
             sections[:0] = [
                 participants(self.provenance.cohort, report.described, self.settings.describe, self.settings.p_values),
                 data_checks(self.provenance.notes),
+                *look_sections(self.provenance.cohort, self.settings.preparation),
             ]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
         # TRIPOD is for studies of patients.

@@ -32,6 +32,7 @@ class Question(Settings):
     validate_by: str | None = setting(None, "a site or date column that sets rows aside for validation", "COLUMN")
     validate_on: tuple[str, ...] = setting((), "set aside the rows with this value in that column", "VALUE")
     validate_from: str | None = setting(None, "or those from this date (2021-06-30) or number on", "START")
+    split_by: str | None = setting(None, "a site or batch column: hold out whole sites in every split", "COLUMN")
     find_qc: bool = setting(True, "recognise QC and blank samples by their type or name, and filter by them")
     max_rsd: float = setting(0.2, "highest relative SD in pooled QC samples; 0 for no filter", "SHARE", low=0)
     normalise: str | None = setting(None, "even out the samples' dilution", choices=NORMALISATIONS)
@@ -55,7 +56,7 @@ class Question(Settings):
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
         return (
-            column not in (self.validate_by, self.normalise_by)
+            column not in (self.validate_by, self.split_by, self.normalise_by)
             and column not in dropped
             and (not only or column in only)
         )
@@ -65,7 +66,7 @@ class Question(Settings):
         return frozenset(self.drop), frozenset(self.only)
 
     def named_columns(self) -> list[str]:
-        single = filter(None, [self.group, self.normalise_by])
+        single = filter(None, [self.group, self.split_by, self.normalise_by])
         return [self.outcome, *single, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
 

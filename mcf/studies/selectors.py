@@ -29,7 +29,7 @@ from mcf.studies.comparison import (
 )
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
-from mcf.studies.splits import evidence, k_folds
+from mcf.studies.splits import evidence, for_sites, k_folds
 
 ALL_FEATURES = "all-features"
 SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {
@@ -47,6 +47,7 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
     require_describable(cohort, settings.describe)
     require_baseline(cohort, settings.baseline, settings.preparation)
     references = [(BASELINE, None), (None, None)] if settings.baseline else [(None, None)]
+    settings = for_sites(cohort, settings)
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     sizes = sorted({min(int(size), settings.selection.most_kept(cohort.n_features)) for size in settings.sizes})
     candidates = tuple(

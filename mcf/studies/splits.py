@@ -1,6 +1,7 @@
 """Stratified splits that keep each group of rows whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -8,6 +9,11 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.evidence import Evidence
+
+Design = TypeVar("Design", bound=Any)
+# Where a study would split in halves.
+SITE_FOLDS = 10
+FEWEST_TO_TRAIN = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +35,38 @@ class Split:
 
 def k_folds(cohort: Cohort, folds: int, repeats: int, seed: int) -> list[Split]:
     """Every patient is held out once in each repeat, and every fold has both classes."""
+    if cohort.sites is not None:
+        return _site_folds(cohort, cohort.sites, folds, seed)
     _check(cohort, folds, repeats, seed)
     dealt = (deal(cohort.y, cohort.groups, folds, np.random.default_rng([seed, n])) for n in range(repeats))
     return [Split(repeat, fold, own == fold) for repeat, own in enumerate(dealt) for fold in range(folds)]
+
+
+def for_sites(cohort: Cohort, settings: Design) -> Design:
+    """The settings with the folds that the sites allow, in one round: another would hold out the same sites again."""
+    if cohort.sites is None:
+        return settings
+    return replace(settings, folds=len(k_folds(cohort, settings.folds or SITE_FOLDS, 1, settings.seed)), repeats=1)
+
+
+def _site_folds(cohort: Cohort, sites: Ints, folds: int, seed: int) -> list[Split]:
+    y, column = cohort.y, cohort.question.split_by
+    if (most := most_folds(y, sites)) < 2:
+        rare = cohort.positive if len(np.unique(sites[y])) == most else cohort.negative
+        raise InputError(
+            f"All of the class '{rare}' is at one site of '{column}' (sites that share a patient count as one), so "
+            "no model can learn that class at one site and be tested at another. This table cannot tell the site "
+            "from the outcome. Add patients from another site, or split by patient."
+        )
+    _check(cohort, folds := min(folds, most), 1, seed)
+    dealt = deal(y, sites, folds, np.random.default_rng([seed, 0]))
+    splits = [Split(0, fold, dealt == fold) for fold in range(folds)]
+    if min(most_folds(y[split.train], cohort.groups[split.train]) for split in splits) < FEWEST_TO_TRAIN:
+        raise InputError(
+            f"Without one of the sites of '{column}', a class has only one patient to learn from. "
+            "Add patients from another site, or split by patient."
+        )
+    return splits
 
 
 def halves(cohort: Cohort, repeats: int, seed: int) -> list[Split]:

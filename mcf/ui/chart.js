@@ -55,23 +55,26 @@ function addPlot(parent) {
   return plot;
 }
 
-function draw(plot, { figure, config }) {
+function draw(plot, { figure, config, clickable }) {
   const theme = template(plot);
   const wanted = JSON.stringify([figure, config, theme]);
   if (plot.isConnected && wanted !== plot.drawn) {
     const { data, layout } = JSON.parse(figure);
     plot.drawn = wanted;
     Plotly.react(plot, data, { ...layout, template: theme, width: plot.clientWidth }, config);
+    plot.removeAllListeners("plotly_click");
+    if (clickable) plot.on("plotly_click", ({ points }) => plot.report("point", points[0].customdata));
   }
   plot.ariaBusy = "false";
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const loaded = loadPlotly(data.library);
   if (!data.figure) return undefined;
   const plot = parentElement.querySelector(".mcf-plot") ?? addPlot(parentElement);
   // Each chart is painted before the next is drawn, and a busy browser skips to the latest figure.
   plot.latest = data;
+  plot.report = setTriggerValue;
   plot.ariaBusy = "true";
   queue = queue.then(() => loaded).then(painted).then(() => draw(plot, plot.latest)).catch(console.error);
   return () => {

@@ -1,8 +1,9 @@
 """Charts on a page. `st.plotly_chart` blanks a chart whenever its figure changes, so chart.js draws them instead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.resources import files
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -18,6 +19,7 @@ from mcf.ui.text import say
 from mcf.ui.widgets import bound, download, fold_out
 from mcf.views.sections import Chart, Frame
 
+OnClick = Callable[[object], None]
 # No camera: the files for print take its place.
 CONFIG = CHART_CONFIG | {"modeBarButtons": [["zoom2d", "resetScale2d"]]}
 PRINT_CHOICES = {
@@ -35,11 +37,16 @@ def preload_charts() -> None:
     _plot(key="preload", data={"library": plotly_address()})
 
 
-def chart(figure: go.Figure, table: Frame, name: str, note: str = "") -> None:
-    """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads."""
+def chart(figure: go.Figure, table: Frame, name: str, note: str = "", on_click: OnClick | None = None) -> None:
+    """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads.
+
+    `on_click` is given the `customdata` of a point that is clicked.
+    """
     data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": CONFIG}
+    key = f"chart {name}"
+    events: dict[str, Any] = {"on_point_change": lambda: on_click(st.session_state[key].point)} if on_click else {}
     with st.container(gap=None):
-        _plot(key=f"chart {name}", data=data, height=figure.layout.height)
+        _plot(key=key, data=data | {"clickable": bool(on_click)}, height=figure.layout.height, **events)
         if note:
             say(note, "quiet")
         with fold_out("Table and downloads", f"table {name}", type="compact") as box:
@@ -69,10 +76,10 @@ def chart_row(name: str, widths: int | Sequence[float]) -> Sequence[DeltaGenerat
     return st.container(key=f"row {name}").columns(widths)
 
 
-def show_chart(own: Chart) -> None:
+def show_chart(own: Chart, on_click: OnClick | None = None) -> None:
     with st.container(gap=None):
         say(own.caption, "caption")
-        chart(own.figure, own.table, own.name, own.note)
+        chart(own.figure, own.table, own.name, own.note, on_click)
 
 
 def show_charts(charts: Sequence[Chart], across: int = 2) -> None:

@@ -1,9 +1,12 @@
 """Which features matter: a selector's ranking, one feature alone, the selectors' agreement, and SHAP."""
 
+import numpy as np
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort
 from mcf.figures import features as figures
+from mcf.cohort.components import MANY_MEASUREMENTS
+from mcf.figures.first_look import FDR, STRONGEST, volcano_plot
 from mcf.figures.imbalance import MOST_DOTS, shap_swarm
 from mcf.stats.intervals import Estimate
 from mcf.studies import features
@@ -83,6 +86,20 @@ def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:
     assert study.ranking is not None
     path = study.ranking.paths.get(selector)
     return (Section(TITLE, path_blocks(study.cohort, selector, path), "9a (part)", ranks=True),) if path else ()
+
+
+def volcano(study: SelectorStudy) -> tuple[Section, ...]:
+    """Nothing for a few features, which the ranking's table shows better."""
+    assert study.ranking is not None
+    effects = study.ranking.effects
+    effects = effects[np.isfinite(effects["effect_size"]) & effects["p_value"].notna()]
+    if len(effects) < MANY_MEASUREMENTS:
+        return ()
+    caption = f"{(effects['fdr'] < FDR).sum():,} of {len(effects):,} features differ, at an FDR under {FDR:.0%}"
+    thinned = f" Beyond the {STRONGEST:,} smallest p-values, dots that overlap are drawn as one."
+    note = f"Each dot is one feature, tested alone on all patients.{thinned * (len(effects) > STRONGEST)}"
+    chart = Chart("volcano", caption, volcano_plot(effects), effects, note)
+    return (Section("Every feature at once", (chart,), ranks=True),)
 
 
 def one_feature(study: SelectorStudy, position: int) -> Section:

@@ -16,6 +16,7 @@ from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
+from mcf.views.methods import folds_text
 from mcf.views.methods import selection_text, sentences, shortcuts_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
@@ -152,7 +153,7 @@ def split_text(study: ImbalanceStudy) -> str:
             f"{'time' if times == 1 else 'times'}. The figures describe models trained on half the patients. "
             f"{enough_text(study)}"
         ).strip()
-    return f"The figures are from {times} × stratified {settings.folds}-fold cross-validation."
+    return f"The figures are from {folds_text(study.cohort, settings.folds, times)}."
 
 
 def enough_text(study: ImbalanceStudy) -> str:

@@ -59,6 +59,12 @@ def split_text(cohort: Cohort) -> str:
     return f"The rows where {rule(cohort.question)} were set aside first, and no check, ranking or fit saw them."
 
 
+def folds_text(cohort: Cohort, folds: int, repeats: int | str) -> str:
+    if cohort.sites is None:
+        return f"{repeats} × stratified {folds}-fold cross-validation"
+    return f"{folds}-fold cross-validation that held out whole sites of {quoted(cohort.question.split_by)}, once each"
+
+
 def together_text(cohort: Cohort) -> str:
     if cohort.n_patients < len(cohort.y):
         return "Rows of one patient stayed on one side of every split."

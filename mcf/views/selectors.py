@@ -8,7 +8,8 @@ from mcf.settings.selection import LINEAR_CLASSIFIERS
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.views.common import ahead_so_far, file_name, with_interval
-from mcf.views.features import agreement, how_chosen, ranking
+from mcf.views.features import agreement, how_chosen, ranking, volcano
+from mcf.views.methods import folds_text
 from mcf.views.methods import (
     COMPARISON_ITEMS,
     INTERVALS,
@@ -85,6 +86,7 @@ def selector_report(study: SelectorStudy) -> Report:
         results += [
             ranking(study, settings.selectors[0], size),
             *how_chosen(study, settings.selectors[0]),
+            *volcano(study),
             agreement(study, size),
         ]
         described = study.top(settings.selectors[0], size).index.to_numpy()[:MOST_DESCRIBED]
@@ -107,7 +109,7 @@ def _design_text(study: SelectorStudy) -> str:
     rough = selection.approximates(max(len(fit.split.train) for fit in study.fits))
     return sentences(
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features on the same splits: "
-        f"{settings.repeats} × stratified {settings.folds}-fold cross-validation, with seed {settings.seed}.",
+        f"{folds_text(study.cohort, settings.folds, settings.repeats)}, with seed {settings.seed}.",
         selection_text(selection, settings.selectors, ranked_features(study.cohort, settings.baseline)),
         f"{in_words(classifiers)} scored the held-out patients from the top "
         f"{in_words(list(map(str, study.sizes)))} features, and from all features.",

@@ -42,6 +42,8 @@ def test_file_reaches_a_curve(public_data, name, question, counts, expected):
     cohort = build_cohort(reading.table, question)
     assert (cohort.positives, cohort.negatives) == counts
     assert set(expected.items()) <= {(finding.column, finding.code) for finding in cohort.findings}
+    sites = [finding.column for finding in cohort.findings if finding.code == "site-effect"]
+    assert sites == ["_collection site"] * (name == "Alzheimer.xlsx")
     settings = SelectorStudySettings(("aw-lr",), ("logistic",), (10,), folds=2)
     assert finish(plan_selectors(cohort, settings), Local()).summary["auc"].max() > 0.55
 

@@ -26,7 +26,7 @@ from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.candidates import SCREENS, candidate_of
 from mcf.studies.imbalance.rounds import rounds
 from mcf.studies.imbalance.scores import HeldOut, Scored
-from mcf.studies.splits import Split, halves, k_folds, most_folds
+from mcf.studies.splits import Split, for_sites, halves, k_folds, most_folds
 
 # Two to learn from, and two to score.
 FEWEST_IN_A_CLASS = 4
@@ -37,6 +37,7 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
     """Every curve gets its first split at once. After that the slow methods wait for the quick ones."""
     require_features(cohort)
     require_describable(cohort, settings.describe)
+    settings = for_sites(cohort, settings)
     splits, lanes = _splits(cohort, settings), _lanes(cohort, settings)
     steps = sorted(((at, lane) for lane in lanes for at in range(len(splits))), key=lambda step: step[0] > 0)
 

@@ -34,7 +34,7 @@ from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.panel.rivals import as_in_fold, baseline_scores, calibrated_scores, existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.panel.validation import Validation
-from mcf.studies.splits import Split, evidence, k_folds, most_folds
+from mcf.studies.splits import Split, evidence, for_sites, k_folds, most_folds
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
 
@@ -107,6 +107,7 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     require_baseline(cohort, settings.baseline, settings.preparation)
     require_filled(cohort, settings.force, settings.preparation, "forced in")
     settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
+    settings = for_sites(cohort, settings)
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     tasks: list[Task] = [partial(fit_final, settings=settings)]
     tasks += [partial(_fit_compared, split=split, settings=settings, scores=scores) for split in splits]

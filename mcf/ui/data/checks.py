@@ -9,10 +9,12 @@ from mcf.cohort import edits
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
+from mcf.cohort.sites import SITE_EFFECT
+from mcf.ui.data.first_look import show_first_look
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.project.dataset import Dataset
-from mcf.tables.wording import listed
+from mcf.tables.wording import listed, quoted
 from mcf.ui.data import events
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
 from mcf.ui.data.table_one import show_table_one
@@ -51,6 +53,8 @@ def _requests(question: Question) -> list[tuple[str, dict[str, Any]]]:
         requests.append((f"Known at prediction time, by your word: {listed(question.known, 10)}.", {"known": ()}))
     if question.keep:
         requests.append((f"Used at your request, despite the checks: {listed(question.keep, 10)}.", {"keep": ()}))
+    if question.split_by:
+        requests.append((f"Split by {quoted(question.split_by)}, at your request.", {"split_by": None}))
     if question.group == "":
         requests.append(("Each row counts as another patient, at your request.", {"group": None}))
     return requests
@@ -80,13 +84,17 @@ def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
 
 def _show(workspace: Workspace, finding: Finding, number: int) -> None:
     kind: Tone = "caution" if finding.code in NEED_A_LOOK else "quiet"
-    if not (queried := queried_columns([finding])):
+    if not (queried := queried_columns([finding])) and finding.code != SITE_EFFECT:
         say(finding.message, kind)
         return
     text, buttons = st.columns([2, 1], vertical_alignment="center")
     with text:
         say(finding.message, kind)
     with buttons, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        if finding.code == SITE_EFFECT:
+            split = {"split_by": finding.column}
+            st.button("Split by site", f"split by {finding.column}", on_click=workspace.project.revise, kwargs=split)
+            return
         for label, edit in {"Leave it out": edits.leaving_out, "Known at prediction time": edits.knowing}.items():
             st.button(label, f"{label} {number} {hash(finding)}", on_click=workspace.project.edit, args=(edit, queried))
 
@@ -106,3 +114,4 @@ def show_overview(workspace: Workspace, dataset: Dataset) -> None:
         return
     show_section(once(_overview, cohort, dataset))
     show_table_one(workspace.project, cohort)
+    show_first_look(workspace.project, cohort, dataset)

@@ -1,4 +1,4 @@
-"""Setting a site's patients, or the latest, aside for validation."""
+"""Setting a site's patients, or the latest, aside for validation, and splitting by site."""
 
 import pandas as pd
 import streamlit as st
@@ -37,6 +37,18 @@ def offer_holdout(project: Project, dataset: Dataset) -> None:
         if name:
             with right:
                 _ask_rows(project, dataset, name)
+
+
+def offer_site_splits(project: Project, dataset: Dataset) -> None:
+    with fold_out("Split by site or batch", "site splits", type="compact") as box:
+        if not box.open:
+            return
+        st.caption("Every study then tests on whole sites that it has not seen, once each, and the site is no feature.")
+        name = project.draft.split_by or ""
+        options = column_options([own for own in dataset.column_names if own != project.draft.outcome], [name])
+        options |= {"options": ["", *options["options"]], "format_func": lambda own: own or "None: split by patient"}
+        save = lambda new: project.revise(split_by=new or None)  # noqa: E731
+        bound(st.selectbox, "Site or batch column", "split by", name, save, **options)
 
 
 def _ask_rows(project: Project, dataset: Dataset, name: str) -> None:

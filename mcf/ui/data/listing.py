@@ -9,6 +9,7 @@ from mcf.cohort.description import quartiles
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.cohort.roles import USER
+from mcf.cohort.sites import SITE_EFFECT, SPLIT_BY_SITE
 from mcf.cohort.survey import Survey
 from mcf.findings import Finding
 from mcf.tables import as_labels, as_numbers
@@ -17,8 +18,10 @@ from mcf.tables.wording import quoted
 
 MOST_LEVELS = 4
 HEADINGS = ["Column", "Role", "Kind", "Gaps", "Typical values", "Reason"]
+ABOUT_ROWS = ("repeated-patients", SITE_EFFECT, SPLIT_BY_SITE)
 NEED_A_LOOK = QUERIED_CODES | {
     "few-events",
+    SITE_EFFECT,
     "gap-count",
     "censored",
     "outcome-left-out",
@@ -107,7 +110,7 @@ def short_list(survey: Survey) -> list[Finding]:
 
     def belongs(finding: Finding) -> bool:
         column = survey.described.get(finding.column or "")
-        if column is None or column.role in ("outcome", "patient") or finding.code == "repeated-patients":
+        if column is None or column.role in ("outcome", "patient") or finding.code in ABOUT_ROWS:
             return True
         return finding.code in NEED_A_LOOK and column.reason != USER
 

@@ -84,7 +84,7 @@ def take_panel_away(project: Project, job: Job, study: PanelStudy) -> None:
     with suppress(InputError):
         external = validation(project, study.model, job)
     # The study's own settings hold the sizes and folds that the table allowed, which nobody asked for.
-    asked = replace(checked.settings, sizes=job.settings.sizes, folds=job.settings.folds)
+    asked = replace(checked.settings, sizes=job.settings.sizes, folds=job.settings.folds, repeats=job.settings.repeats)
     appended = (once(validation_section, external),) if external else ()
     amended = partial(calculator_file, study.model, checked.validation, external)
     take_away(Run(STUDIES["fit"], asked, checked, job.provenance, appended=appended, amended=amended), save)

@@ -182,13 +182,15 @@ def _inference_sentences(found: Inference) -> Iterator[str]:
 def _folds_text(study: PanelStudy) -> str:
     settings = study.settings
     redone = "The model was fitted again in" if settings.predictors else "The whole procedure was repeated inside"
+    kind = "stratified " if study.cohort.sites is None else ""
     repeats = (
         f"The folds were dealt {settings.repeats} times, and the figures cover them all. Charts of risks show the "
         "first, so that each patient counts once."
     )
     return sentences(
-        f"{redone} each of {settings.folds} stratified {'' if settings.predictors else 'outer '}folds (seed "
+        f"{redone} each of {settings.folds} {kind}{'' if settings.predictors else 'outer '}folds (seed "
         f"{settings.seed}), and all performance figures come from the patients held out.",
+        f"Each held out whole sites of '{study.cohort.question.split_by}'." * (study.cohort.sites is not None),
         repeats * (settings.repeats > 1),
         "The AUC is the mean over those folds.",
         "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "

@@ -1,0 +1,64 @@
+"""The samples on their first two components, and every feature's effect against its p-value."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mcf.arrays import Floats
+from mcf.figures.style import GREY, LOOKS, NEGATIVE, POSITIVE, Trace, axis, figure, guide, literal
+
+FDR = 0.05
+# The strongest are all drawn. The others would hide each other, so one stands for each cell of a grid.
+STRONGEST, GRID = 1_000, 80
+MOST_IN_LEGEND = 10
+
+
+def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) -> go.Figure:
+    """`points` has `pc1`, `pc2`, a place among `groups` as `group`, `outlying`, and perhaps a name as `sample`."""
+    traces, is_named = [], "sample" in points
+    looks = cycle(dict.fromkeys((colour, symbol) for colour, _, symbol in LOOKS.values()))
+    for (at, name), (colour, symbol) in zip(enumerate(groups), looks, strict=False):
+        own = points[points["group"] == at]
+        hover = {"hovertext": list(map(literal, own["sample"])), "hoverinfo": "text+name"} if is_named else {}
+        marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.75}
+        traces.append(_dots(own["pc1"], own["pc2"], marker, name=literal(name, 30), **hover))
+    if len(far := points[points["outlying"]]):
+        ring = {"color": GREY, "symbol": "circle-open", "size": 15, "line": {"width": 1.5}}
+        names = _names(far["sample"]) if is_named else {}
+        traces.append(_dots(far["pc1"], far["pc2"], ring, name="Outlying", hoverinfo="skip", **names))
+    x, y = (axis(f"Component {at + 1} ({shares[at]:.0%} of the variance)") for at in range(2))
+    return figure(traces, x, y, 440, showlegend=len(groups) <= MOST_IN_LEGEND)
+
+
+def volcano_plot(effects: pd.DataFrame) -> go.Figure:
+    """Each dot's `customdata` is its feature's position in the cohort."""
+    ordered = effects.assign(height=-np.log10(effects["p_value"].clip(lower=1e-300)))
+    ordered = ordered.sort_values("height", ascending=False, kind="stable")
+    place = ordered[["effect_size", "height"]]
+    cells = (GRID * place / (place.max() - place.min())).round()
+    shown = ordered[(np.arange(len(ordered)) < STRONGEST) | ~cells.duplicated()]
+    clear, higher = shown["fdr"] < FDR, shown["effect_size"] > 0
+    kinds = {
+        f"FDR of {FDR:.0%} or more": (~clear, GREY, "circle"),
+        "Lower in positives": (clear & ~higher, NEGATIVE, "triangle-down"),
+        "Higher in positives": (clear & higher, POSITIVE, "triangle-up"),
+    }
+    traces = [guide([0, 0], [0, ordered["height"].max()])]
+    for name, (members, colour, symbol) in kinds.items():
+        if len(own := shown[members]):
+            marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.7}
+            more = {"hovertext": list(map(literal, own["label"])), "customdata": own.index.tolist(), "name": name}
+            traces.append(_dots(own["effect_size"], own["height"], marker, hoverinfo="text", **more))
+    return figure(traces, axis("Effect size (difference in means, in SDs)"), axis("−log10 p"), 420, hovermode="closest")
+
+
+def _dots(x: pd.Series, y: pd.Series, marker: Trace, **more: object) -> Trace:
+    return {"type": "scatter", "mode": "markers", "x": x.to_numpy(), "y": y.to_numpy(), "marker": marker, **more}
+
+
+def _names(names: pd.Series) -> Trace:
+    text = [literal(name, 24) for name in names]
+    return {"mode": "markers+text", "text": text, "textposition": "top center", "cliponaxis": False}

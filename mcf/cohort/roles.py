@@ -26,7 +26,9 @@ def with_roles(
         if name in used:
             kind: ColumnKind = "category" if name in levels else "number"
             return replace(column, kind=kind, levels=levels.get(name, ()), reason=reasons.get(name, ""))
-        reason = reasons.get(name, "") if name in special or name == question.split_by or question.offers(name) else USER
+        reason = (
+            reasons.get(name, "") if name in special or name == question.split_by or question.offers(name) else USER
+        )
         return replace(column, role=special.get(name, "left out"), reason=reason)
 
     return {name: decided(name, column) for name, column in columns.items()}

@@ -18,9 +18,9 @@ from mcf.report.submission import Progress, print_files
 from mcf.settings.commands import Printing
 from mcf.studies.registry import StudyKind
 from mcf.views.checklist import checklist
-from mcf.views.first_look import look_sections
 from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
+from mcf.views.first_look import look_sections
 from mcf.views.imbalance import imbalance_report, imbalance_tables
 from mcf.views.methods import origin_text, software_text, split_text
 from mcf.views.panel.report import panel_files, panel_report, panel_tables

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mcf.cohort.cohort import Cohort
-from mcf.figures import features as figures
 from mcf.cohort.components import MANY_MEASUREMENTS
+from mcf.figures import features as figures
 from mcf.figures.first_look import FDR, STRONGEST, volcano_plot
 from mcf.figures.imbalance import MOST_DOTS, shap_swarm
 from mcf.stats.intervals import Estimate

@@ -16,8 +16,7 @@ from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
-from mcf.views.methods import folds_text
-from mcf.views.methods import selection_text, sentences, shortcuts_text
+from mcf.views.methods import folds_text, selection_text, sentences, shortcuts_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5

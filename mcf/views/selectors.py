@@ -9,10 +9,10 @@ from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.views.common import ahead_so_far, file_name, with_interval
 from mcf.views.features import agreement, how_chosen, ranking, volcano
-from mcf.views.methods import folds_text
 from mcf.views.methods import (
     COMPARISON_ITEMS,
     INTERVALS,
+    folds_text,
     preparation_text,
     ranked_features,
     selection_text,

@@ -10,12 +10,12 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.cohort.sites import SITE_EFFECT
-from mcf.ui.data.first_look import show_first_look
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.project.dataset import Dataset
 from mcf.tables.wording import listed, quoted
 from mcf.ui.data import events
+from mcf.ui.data.first_look import show_first_look
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
 from mcf.ui.data.table_one import show_table_one
 from mcf.ui.memo import once

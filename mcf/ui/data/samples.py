@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from mcf.cohort.components import MANY_MEASUREMENTS
 from mcf.cohort.normalisation import BY_COLUMN, may_be_assayed
 from mcf.cohort.question import technical_in
 from mcf.errors import InputError
@@ -15,7 +16,6 @@ from mcf.tables.column import columns_of
 from mcf.ui.memo import once
 from mcf.ui.widgets import bound, column_options, fold_out
 
-MANY_MEASUREMENTS = 40
 WAYS = {"": "None", **NORMALISATIONS, BY_COLUMN: "By a column, such as creatinine"}
 
 

@@ -22,7 +22,7 @@ from mcf.cohort.components import (
 from mcf.cohort.sites import SITE_EFFECT, one_class_sites
 from mcf.cohort.variables import variables
 from mcf.findings import Finding
-from mcf.tables.names import words
+from mcf.tables.names import names_an_id, words
 from mcf.tables.wording import counted, quoted
 
 MOST_LEVELS, FEWEST_PER_LEVEL, MOST_CANDIDATES, MOST_FOUND = 60, 4, 100, 3
@@ -80,14 +80,19 @@ def groupings(cohort: Cohort) -> list[Grouping]:
     if len(measurements(cohort)) < MANY_MEASUREMENTS:
         # Among a few measurements, any diagnosis shifts a component and decides which tests are ordered.
         names = [name for name in names if _is_place(name, cohort)]
-    found = []
+    found, most = [], min(MOST_LEVELS, cohort.n_patients // FEWEST_PER_LEVEL)
     for own in variables(cohort, names[:MOST_CANDIDATES]) if names else ():
         values, levels = np.unique(own.values, return_inverse=True)
-        if 2 <= len(values) <= min(MOST_LEVELS, len(levels) // FEWEST_PER_LEVEL):
+        if 2 <= len(values) <= most and not _names_patients(own.column.name, cohort):
             labels = (*own.levels, "other") if own.levels else None
             shown = ("(blank)" if np.isnan(at) else labels[int(at)] if labels else f"{at:g}" for at in values)
             found.append(Grouping(own.column.name, levels, tuple(shown)))
     return found
+
+
+def _names_patients(name: str, cohort: Cohort) -> bool:
+    """A patient's samples are alike too, and a report's legend must not list patients."""
+    return name == cohort.question.group or (names_an_id(name) and not _is_place(name, cohort))
 
 
 def _coded(X: Matrix, features: pd.DataFrame) -> list[str]:

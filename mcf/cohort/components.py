@@ -25,9 +25,9 @@ class Components:
 
     @property
     def outlying(self) -> Flags:
-        """Far from the rest on the first two. Medians set the scale, so that outliers cannot hide each other."""
+        """Far from the rest on the first two. The nearest nine tenths set the scale: a larger group is a cluster."""
         away = np.abs(self.scores[:, :2] - np.median(self.scores[:, :2], axis=0))
-        spread = np.maximum(np.median(away, axis=0) / ndtri(0.75), self.scores[:, :2].std(axis=0) / 2)
+        spread = np.quantile(away, 0.9, axis=0, method="lower") / ndtri(0.95)
         return ((away / np.maximum(spread, 1e-6)) ** 2).sum(axis=1) > -2 * np.log(FALSE_ALARM / len(away))
 
 

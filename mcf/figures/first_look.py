@@ -13,7 +13,7 @@ from mcf.figures.style import GREY, LOOKS, NEGATIVE, POSITIVE, Trace, axis, figu
 FDR = 0.05
 # The strongest are all drawn. The others would hide each other, so one stands for each cell of a grid.
 STRONGEST, GRID = 1_000, 80
-MOST_IN_LEGEND = 10
+MOST_IN_LEGEND, MOST_LABELLED = 10, 5
 
 
 def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) -> go.Figure:
@@ -27,7 +27,7 @@ def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) 
         traces.append(_dots(own["pc1"], own["pc2"], marker, name=literal(name, 30), **hover))
     if len(far := points[points["outlying"]]):
         ring = {"color": GREY, "symbol": "circle-open", "size": 15, "line": {"width": 1.5}}
-        names = _names(far["sample"]) if is_named else {}
+        names = _names(far["sample"]) if is_named and len(far) <= MOST_LABELLED else {}
         traces.append(_dots(far["pc1"], far["pc2"], ring, name="Outlying", hoverinfo="skip", **names))
     x, y = (axis(f"Component {at + 1} ({shares[at]:.0%} of the variance)") for at in range(2))
     return figure(traces, x, y, 440, showlegend=len(groups) <= MOST_IN_LEGEND)

@@ -46,6 +46,12 @@ def test_a_site_is_found_by_its_values():
     assert accused(sites_table(), split_by="where") == []
 
 
+@pytest.mark.parametrize("group", [None, ""])
+def test_patients_are_no_batches(group):
+    table = sites_table().drop(columns="where").assign(patient_id=[f"P{row // 6}" for row in range(120)])
+    assert len(look_at(build_cohort(table, Question("ill", group=group)), Preparation()).colourings) == 1
+
+
 def test_a_site_is_found_by_its_gaps():
     table = sites_table(shift=0)
     table.iloc[:30, :10] = np.nan
@@ -97,6 +103,12 @@ def test_an_outlier_is_named_on_screen_and_counted_in_a_report():
     assert text.text.startswith("1 sample lies") and len(chart.table) == 3
     assert printed(chart.figure, ["svg"], 85, 300)["svg"]
     assert look_at(build_cohort(table.iloc[:, 30:], Question("ill")), Preparation()) is None
+
+
+def test_a_second_cluster_is_not_outlying():
+    X = np.random.default_rng(3).normal(size=(80, 50))
+    X[:20] += 4
+    assert not components(X).outlying.any()
 
 
 def test_a_wide_volcano_is_thinned_but_keeps_the_strongest():

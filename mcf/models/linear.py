@@ -1,5 +1,6 @@
-"""The two linear classifiers that score a set of features."""
+"""The linear models that score a set of features."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from mcf.linear.design import build_design
 from mcf.linear.guide import NO_GUIDE, build_guide, guiding_products, is_worth_guiding
 from mcf.linear.scaling import Scaling
 from mcf.linear.solver import solve, typical_curve
+from mcf.stats.cox import Cox, RiskSets
+from mcf.stats.likelihood import maximise
+from mcf.stats.target import Target, TimeToEvent, as_target
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,25 @@ class LinearModel:
         return LinearModel(np.append(self.coefficients, np.zeros(features - len(self.coefficients))), self.intercept)
 
 
-class LinearFits:
+class Fits(ABC):
+    @abstractmethod
+    def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
+        """For each size k and penalty C, a model of the top k columns of `order`."""
+
+    def scores(self, loss: str, order: Ints, steps: Sequence[tuple[int, float]], X_test: Matrix) -> Floats:
+        """Decision values for `X_test`, a row for each step of the path. Sizes must not fall."""
+        top = order[: steps[-1][0]]
+        models = [model.padded(len(top)) for model in self.path(loss, order, steps)]
+        sums = X_test[:, top] @ np.array([model.coefficients for model in models]).T
+        return np.ascontiguousarray(sums.T) + [[model.intercept] for model in models]
+
+
+    def one(self, loss: str, features: int, C: float) -> LinearModel:
+        """The model of all the features."""
+        return next(self.path(loss, np.arange(features), [(features, C)]))
+
+
+class LinearFits(Fits):
     """Fits "logistic" or "svm" to any of one table's scaled features, and keeps what such fits share."""
 
     def __init__(
@@ -42,7 +64,6 @@ class LinearFits:
         self._found: dict[tuple[str, float, bytes], Floats] = {}
 
     def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
-        """For each size k and penalty C, a model of the top k columns of `order`."""
         found, steps = np.zeros(1), list(steps)
         used = order[: max((size for size, _ in steps), default=0)]
         is_guided = is_worth_guiding(self._design, len(steps), len(used), self._rough)
@@ -78,19 +99,35 @@ class LinearFits:
             self._guides[key] = build_guide(self._gram, order, curve)
         return self._guides[key]
 
-    def scores(self, loss: str, order: Ints, steps: Sequence[tuple[int, float]], X_test: Matrix) -> Floats:
-        """Decision values for `X_test`, a row for each step of the path. Sizes must not fall."""
-        top = order[: steps[-1][0]]
-        models = [model.padded(len(top)) for model in self.path(loss, order, steps)]
-        sums = X_test[:, top] @ np.array([model.coefficients for model in models]).T
-        return np.ascontiguousarray(sums.T) + [[model.intercept] for model in models]
+
+class CoxFits(Fits):
+    """Ridge Cox models, whatever `loss` says. Each intercept is the log baseline hazard at the horizon."""
+
+    def __init__(self, X: Matrix, target: TimeToEvent, scaling: Scaling) -> None:
+        self._X, self._horizon, self._scaling = X, target.horizon, scaling
+        self._sets = RiskSets(target.time, target.events)
+
+    def path(self, loss: str, order: Ints, steps: Iterable[tuple[int, float]]) -> Iterator[LinearModel]:
+        found = np.zeros(0)
+        for size, C in steps:
+            scaling = self._scaling.subset(top := order[:size])
+            design, start = scaling.apply(self._X[:, top]), np.append(found, np.zeros(len(top) - len(found)))
+            found = maximise(Cox(design, self._sets, 1 / C), start).parameters
+            yield _model(np.append(found, self._sets.log_hazard(design @ found, self._horizon)), scaling)
+
+
+def fits_for(X: Matrix, outcome: Target | Flags, scaling: Scaling, rough: bool = False) -> Fits:
+    target = as_target(outcome)
+    if isinstance(target, TimeToEvent):
+        return CoxFits(X, target, scaling)
+    return LinearFits(X, target.events, scaling, rough=rough)
 
 
 def fit_linear(
     X: Matrix, y: Flags, scaling: Scaling, loss: str, C: float, weights: Floats | None = None
 ) -> LinearModel:
     """One model of all the features, with `weights` per row."""
-    return next(LinearFits(X, y, scaling, weights).path(loss, np.arange(X.shape[1]), [(X.shape[1], C)]))
+    return LinearFits(X, y, scaling, weights).one(loss, X.shape[1], C)
 
 
 def _model(weights: Floats, scaling: Scaling) -> LinearModel:

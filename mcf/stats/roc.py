@@ -48,16 +48,16 @@ def ratio(numerator: np.ndarray, denominator: np.ndarray) -> Floats:
     return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
-def flagged_counts(y: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:
+def flagged_counts(y: Flags, scores: Floats, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
     """Each distinct score, highest first, with the positives and the negatives at or above it."""
     order = np.argsort(-scores)
-    ranked = scores[order]
+    ranked, each = scores[order], 1.0 if weights is None else weights[order]
     last_of_tie = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-    positives = np.cumsum(y[order])[last_of_tie].astype(float)
-    return ranked[last_of_tie], positives, last_of_tie + 1 - positives
+    positives, negatives = (np.cumsum(own * each)[last_of_tie] for own in (y[order], ~y[order]))
+    return ranked[last_of_tie], positives, negatives
 
 
-def roc_on_grid(y: Flags, scores: Floats) -> Floats:
+def roc_on_grid(y: Flags, scores: Floats, weights: Floats | None = None) -> Floats:
     """The best sensitivity at each rate of RATE_GRID. Tied scores give a diagonal segment."""
-    _, positives, negatives = flagged_counts(y, scores)
+    _, positives, negatives = flagged_counts(y, scores, weights)
     return np.interp(RATE_GRID, np.append(0, negatives / negatives[-1]), np.append(0, positives / positives[-1]))

@@ -8,17 +8,17 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.roc import flagged_counts
 
 
-def youden_threshold(y: Flags, scores: Floats) -> float:
+def youden_threshold(y: Flags, scores: Floats, weights: Floats | None = None) -> float:
     """Midway between the two neighbouring scores where sensitivity plus specificity is greatest.
 
     Of equally good cuts the middle one is taken. Equal scores flag nobody, and a single class gives NaN.
     """
     if y.all() or not y.any():
         return np.nan
-    levels, positives, negatives = flagged_counts(y, scores)
+    levels, positives, negatives = flagged_counts(y, scores, weights)
     if len(levels) == 1:
         return float(levels[0])
-    # Whole numbers, so that ties are exact.
+    # Whole numbers, unless weighted, so that ties are exact.
     gains = (positives * negatives[-1] - negatives * positives[-1])[:-1]
     best = np.flatnonzero(gains == gains.max())
     cut = best[len(best) // 2]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Ints, Matrix, count_where, dense
+from mcf.arrays import Flags, Floats, Ints, Matrix, count_where, dense
 from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
 from mcf.cohort.holdout import development
@@ -25,6 +25,7 @@ from mcf.cohort.sites import find_sites
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS
+from mcf.stats.target import Target, TimeToEvent, TwoClasses, as_target
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
 from mcf.tables.data_frames import read_frame
@@ -66,21 +67,33 @@ class Cohort:
     samples: Samples | None = None
     # With splits by site, rows that share a number are held out together.
     sites: Ints | None = None
+    # For a time to an event: when each row's follow-up ended. `y` then says whether in the event.
+    time: Floats | None = None
 
     @classmethod
-    def from_arrays(cls, X: Matrix, y: Flags) -> "Cohort":
+    def from_arrays(cls, X: Matrix, outcome: Target | Flags) -> "Cohort":
         """A cohort of simulated patients, which needs no checks."""
         names = [f"x{number:0{len(str(X.shape[1]))}}" for number in range(1, X.shape[1] + 1)]
         features = pd.DataFrame({"column": names, "level": None, "versus": None, "feature": names, "label": names})
-        rows = np.arange(len(y))
-        return cls(X, y, features, rows, rows, rows, Question("outcome", ("1",)), "1", "0")
+        rows, target = np.arange(len(outcome)), as_target(outcome)
+        question = Question("outcome", ("1",), time="time" if target.horizon else None, horizon=target.horizon)
+        return cls(X, target.events, features, rows, rows, rows, question, "1", "0").with_target(target)
+
+    @property
+    def target(self) -> Target:
+        if self.time is None or self.question.horizon is None:
+            return TwoClasses(self.y)
+        return TimeToEvent(self.y, self.time, self.question.horizon)
+
+    def with_target(self, target: Target) -> "Cohort":
+        return replace(self, y=target.events, time=target.time if isinstance(target, TimeToEvent) else None)
 
     def in_file_order(self) -> "Cohort":
         """The cohort with its rows as the table has them, which is how a run record of version 1 was split."""
         order = np.argsort(self.rows)
         groups, patients = (pd.factorize(numbers[order])[0] for numbers in (self.groups, self.patients))
         sites = None if self.sites is None else self.sites[order]
-        ordered = replace(self, X=self.X[order], y=self.y[order], rows=self.rows[order], sites=sites)
+        ordered = replace(self.with_target(self.target[order]), X=self.X[order], rows=self.rows[order], sites=sites)
         return replace(ordered, groups=groups, patients=patients, samples=self.samples and self.samples.take(order))
 
     def learnt_from(self, train: Ints) -> "Cohort":
@@ -176,6 +189,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     cohort = Cohort(
         X=X,
         y=outcome.y[order],
+        time=own[question.time].to_numpy(float)[outcome.rows[order]] if question.time else None,
         features=_labelled(encoded.features, columns),
         rows=rows,
         groups=pd.factorize(patients.groups[order])[0],

@@ -9,6 +9,7 @@ from mcf.cohort.curve import Curve, take_logs
 from mcf.cohort.ends import limit_values
 from mcf.errors import InputError
 from mcf.settings.question import Preparation
+from mcf.stats.target import Target, as_target
 
 MAX_LEVELS = 30
 
@@ -55,13 +56,13 @@ class Prepared:
         return X
 
 
-def fit_preparation(X: Matrix, sources: Ints, settings: Preparation, y: Flags | None = None) -> Prepared:
+def fit_preparation(X: Matrix, sources: Ints, settings: Preparation, y: Target | Flags | None = None) -> Prepared:
     """Learn from training rows `X`. Features that share a number in `sources` are the levels of one category.
 
     Only curves look at the rows' outcome `y`, and without it there are none.
     """
     # Numba is slow to import, and reading a table or scoring a patient has no use for it.
-    from mcf.cohort.shapes import CurveSearch, TwoClasses, log_where_skewed
+    from mcf.cohort.shapes import CurveSearch, log_where_skewed
     from mcf.cohort.sorted_columns import cell_counts, sorted_columns
 
     gaps, ones, others = cell_counts(X)
@@ -72,7 +73,7 @@ def fit_preparation(X: Matrix, sources: Ints, settings: Preparation, y: Flags | 
     # A 0/1 feature's gap takes the commoner value, so that the feature stays 0/1.
     fill = (2 * ones > known).astype(float)
     floor, below, above = np.zeros(X.shape[1]), np.zeros(X.shape[1]), np.ones(X.shape[1])
-    search = CurveSearch(TwoClasses(y)) if settings.shapes and y is not None else None
+    search = CurveSearch(as_target(y)) if settings.shapes and y is not None else None
     for part in sorted_columns(X, columns[others[columns] > 0], known):
         at = part.features
         fill[at] = part.medians() if settings.impute == "median" else part.below

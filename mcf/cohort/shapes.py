@@ -1,16 +1,17 @@
 """Which numbers get a log, and which a curve. Each row of an array is one column of the table."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
 
-from mcf.arrays import Flags, Floats, Ints
+from mcf.arrays import Floats, Ints
 from mcf.cohort.curve import Curve, logged, take_logs
 from mcf.cohort.shape_kernels import explained, skews, tally
 from mcf.cohort.sorted_columns import SortedColumns
 from mcf.stats.splines import KNOT_QUANTILES, spline_basis
+from mcf.stats.target import Target
 
 CURVE_P, CURVE_FDR = 0.001, 0.05
 # A curve is level beyond this share of the patients at each end, so that a few extreme values cannot steer it.
@@ -23,30 +24,19 @@ _WORTH_TESTING = 10.0
 _RIDGE = 1e-4
 
 
-class Response(Protocol):
-    """An outcome as each row's `events` in its `exposure`. For a time to an event, that is the cumulative hazard."""
+class Response:
+    """An outcome as each row's `events` in its `exposure`: binomial for two classes, and Poisson for a time."""
 
-    @property
-    def events(self) -> Floats: ...
-
-    @property
-    def exposure(self) -> Floats: ...
+    def __init__(self, target: Target) -> None:
+        self.events, self.exposure, self._is_rate = target.events.astype(float), target.exposure, bool(target.horizon)
 
     def score(self, rate: Floats) -> Floats:
-        """The link function."""
+        return np.log(rate) if self._is_rate else logit(rate)
 
     def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
         """For one unit of exposure: the cumulant function, and its derivatives, the rate and the variance."""
-
-
-class TwoClasses:
-    def __init__(self, y: Flags) -> None:
-        self.events, self.exposure = y.astype(float), np.ones(len(y))
-
-    def score(self, rate: Floats) -> Floats:
-        return logit(rate)
-
-    def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
+        if self._is_rate:
+            return (rate := np.exp(score)), rate, rate
         # Several times quicker than logaddexp and expit, which take one value at a time.
         cumulant = np.maximum(score, 0) + np.log1p(np.exp(-abs(score)))
         rate = np.exp(score - cumulant)
@@ -95,8 +85,8 @@ def _rounded(values: Floats, digit: Floats, to_whole: np.ufunc) -> Floats:
 class CurveSearch:
     """Tallies columns a block at a time, and then tests the promising ones together."""
 
-    def __init__(self, response: Response) -> None:
-        self.response, self.tested = response, 0
+    def __init__(self, target: Target) -> None:
+        self.response, self.tested = Response(target), 0
         self.waiting: list[tuple[Any, ...]] = []
 
     def add(self, part: SortedColumns, floors: Floats) -> None:

@@ -43,7 +43,6 @@ class Fits(ABC):
         sums = X_test[:, top] @ np.array([model.coefficients for model in models]).T
         return np.ascontiguousarray(sums.T) + [[model.intercept] for model in models]
 
-
     def one(self, loss: str, features: int, C: float) -> LinearModel:
         """The model of all the features."""
         return next(self.path(loss, np.arange(features), [(features, C)]))

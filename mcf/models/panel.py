@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from mcf import __version__
 from mcf.arrays import Floats, dense
@@ -21,6 +21,7 @@ from mcf.models.panel_inference import Inference
 from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
+from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import Column
 from mcf.tables.wording import class_name
 
@@ -47,6 +48,9 @@ class Training:
     forced: tuple[str, ...]
     barred: tuple[str, ...]
     digest: str
+    # For a Cox model: the column of times, and the time that its risks are for.
+    time: str | None = None
+    horizon: float | None = None
 
     @property
     def event(self) -> str:
@@ -137,10 +141,14 @@ class PanelModel:
 
     def risk_at(self, score: Any) -> Any:
         """With `score_at`, the only link between scores and risks."""
-        return expit(score)
+        return self._kind.risk_at(score)
 
     def score_at(self, risk: Any) -> Any:
-        return logit(risk)
+        return self._kind.score_at(risk)
+
+    @property
+    def _kind(self) -> type[Target]:
+        return TimeToEvent if self.training.horizon else TwoClasses
 
     @property
     def average_score(self) -> float:

@@ -22,6 +22,7 @@ from mcf.selectors.scaling import fit_scaling
 from mcf.selectors.tree import TreeVoter
 from mcf.selectors.voters import RegressionVoter, SvmVoter
 from mcf.settings.selection import PRESETS, SelectorSettings
+from mcf.stats.target import Target, as_target
 
 VOTER_LABELS = {"aw-svm": "SVM", "aw-lr": "Regression", "aw-dt": "Tree"}
 VOTERS = tuple(VOTER_LABELS)
@@ -37,9 +38,12 @@ class Ranker:
     The `given` columns are not ranked. The others are ranked on what those leave unexplained.
     """
 
-    def __init__(self, X: Matrix, y: Flags, settings: SelectorSettings, given: Ints | None = None) -> None:
+    def __init__(
+        self, X: Matrix, outcome: Target | Flags, settings: SelectorSettings, given: Ints | None = None
+    ) -> None:
         self.given = np.empty(0, np.int64) if given is None else given
-        self.X, self.y, self.settings = X, np.ascontiguousarray(y, dtype=bool), settings
+        self.X, self.target, self.settings = X, as_target(outcome), settings
+        self.y = self.target.events
         # Not functools.cached_property: on Python 3.11 that takes one lock for all instances.
         self._known: dict[str, Any] = {}
 

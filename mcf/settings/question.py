@@ -22,6 +22,8 @@ class Question(Settings):
     outcome: str = setting(MISSING, "what to predict", "COLUMN")
     positive: tuple[str, ...] = setting((), "the class to detect, unless it is 1, yes or true", "VALUE")
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE", unset="all others")
+    time: str | None = setting(None, "time to the event or to the last follow-up, for a time to an event", "COLUMN")
+    horizon: float | None = setting(None, "the time that risks are for", "T", unset="from the follow-up", above=0)
     drop: tuple[str, ...] = setting((), "leave this column out", "COLUMN")
     keep: tuple[str, ...] = setting((), "use this column although the checks leave it out", "COLUMN")
     group: str | None = setting(None, "the patient column; '' for none", "COLUMN", unset="an evident one")
@@ -56,7 +58,7 @@ class Question(Settings):
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
         return (
-            column not in (self.validate_by, self.split_by, self.normalise_by)
+            column not in (self.time, self.validate_by, self.split_by, self.normalise_by)
             and column not in dropped
             and (not only or column in only)
         )

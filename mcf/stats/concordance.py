@@ -21,7 +21,7 @@ def pair_counts(time: Floats, events: Flags, scores: Floats) -> tuple[Floats, Fl
 
 @kernel
 def _count(time: Floats, events: Flags, ranks: Ints) -> Floats:
-    """Rows come in the order of time, events first. Two Fenwick trees hold the ranks of earlier events and later rows."""
+    """Rows come in order of time, events first. Fenwick trees hold the ranks of earlier events and later rows."""
     rows, counts = len(time), np.zeros((2, len(time)))
     earlier, later = np.zeros(rows + 1, np.int64), np.zeros(rows + 1, np.int64)
     for row in range(rows):

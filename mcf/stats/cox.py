@@ -18,7 +18,9 @@ class RiskSets:
         self.event_times = times[self._at]
         # Events come first at their time, so each tie's rows are those from its risk set's first row to `_past`.
         self._first = times.searchsorted(self.event_times)
-        tied = self.event_times.searchsorted(self.event_times, "right") - self.event_times.searchsorted(self.event_times)
+        tied = self.event_times.searchsorted(self.event_times, "right") - self.event_times.searchsorted(
+            self.event_times
+        )
         self._past, self._share = self._first + tied, (self._at - self._first) / tied
         self._reached = self.event_times.searchsorted(time, "right")
         self._before = np.where(events, self.event_times.searchsorted(time), self._reached)

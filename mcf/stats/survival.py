@@ -43,5 +43,5 @@ class LifeTable:
     def _followed(self) -> Floats:
         return np.cumprod(1 - self.censored / np.maximum(self.at_risk - self.events, 1))
 
-    def _steps(self, start: float, values: Floats, at: Floats | float, just_before: bool = False) -> Floats:
+    def _steps(self, start: float, values: np.ndarray, at: Floats | float, just_before: bool = False) -> Floats:
         return np.append(start, values)[self.times.searchsorted(at, "left" if just_before else "right")]

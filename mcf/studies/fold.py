@@ -35,10 +35,10 @@ class Fold:
         forced: Sequence[str] = (),
     ) -> None:
         cohort = cohort.learnt_from(train)
-        self.cohort, self.train, self.y = cohort, train, cohort.y[train]
+        self.cohort, self.train, self.y, self.target = cohort, train, cohort.y[train], cohort.target[train]
         self.selection = replace(selection, pareto=preparation.pareto)
         rows = cohort.X[train]
-        self.prepared = fit_preparation(rows, cohort.sources, preparation, self.y)
+        self.prepared = fit_preparation(rows, cohort.sources, preparation, self.target)
         self.X = self.prepared.apply(rows)
         self.baseline, self._given = self._places(baseline), self._places([*baseline, *forced])
 
@@ -56,7 +56,7 @@ class Fold:
 
     @cached_property
     def ranker(self) -> Ranker:
-        return RecallingRanker(self.X, self.y, self.selection, self._given)
+        return RecallingRanker(self.X, self.target, self.selection, self._given)
 
     @property
     def scaling(self) -> Scaling:

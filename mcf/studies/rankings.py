@@ -88,7 +88,7 @@ class RecallingRanker(Ranker):
 
     def _digest(self) -> bytes:
         digest = hashlib.sha256(repr((self.settings, self.X.shape, type(self.X))).encode())
-        for array in (self.y, self.given, *_stored(self.X)):
+        for array in (*map(np.asarray, vars(self.target).values()), self.given, *_stored(self.X)):
             digest.update(f"{array.dtype} {array.shape} {array.strides}".encode())
             digest.update(array.ravel("K").data)
         return digest.digest()

@@ -9,6 +9,7 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.evidence import Evidence
+from mcf.stats.target import Target, as_target
 
 Design = TypeVar("Design", bound=Any)
 # Where a study would split in halves.
@@ -38,7 +39,7 @@ def k_folds(cohort: Cohort, folds: int, repeats: int, seed: int) -> list[Split]:
     if cohort.sites is not None:
         return _site_folds(cohort, cohort.sites, folds, seed)
     _check(cohort, folds, repeats, seed)
-    dealt = (deal(cohort.y, cohort.groups, folds, np.random.default_rng([seed, n])) for n in range(repeats))
+    dealt = (deal(cohort.target, cohort.groups, folds, np.random.default_rng([seed, n])) for n in range(repeats))
     return [Split(repeat, fold, own == fold) for repeat, own in enumerate(dealt) for fold in range(folds)]
 
 
@@ -50,9 +51,9 @@ def for_sites(cohort: Cohort, settings: Design) -> Design:
 
 
 def _site_folds(cohort: Cohort, sites: Ints, folds: int, seed: int) -> list[Split]:
-    y, column = cohort.y, cohort.question.split_by
+    y, column = cohort.target, cohort.question.split_by
     if (most := most_folds(y, sites)) < 2:
-        rare = cohort.positive if len(np.unique(sites[y])) == most else cohort.negative
+        rare = cohort.positive if len(np.unique(sites[y.cases])) == most else cohort.negative
         raise InputError(
             f"All of the class '{rare}' is at one site of '{column}' (sites that share a patient count as one), so "
             "no model can learn that class at one site and be tested at another. This table cannot tell the site "
@@ -74,17 +75,18 @@ def halves(cohort: Cohort, repeats: int, seed: int) -> list[Split]:
     return [split for split in k_folds(cohort, 2, repeats, seed) if split.fold == split.repeat % 2]
 
 
-def deal(y: Flags, groups: Ints, folds: int, rng: np.random.Generator) -> Ints:
-    """A fold for each row. Shuffled groups are dealt in turn: all-negative ones, mixed ones, then all-positive ones."""
-    members = np.unique(groups, return_inverse=True)[1]
-    has_positive, has_negative = np.bincount(members, y) > 0, np.bincount(members, ~y) > 0
-    order = np.lexsort((rng.random(len(has_positive)), has_positive.astype(int) - has_negative))
+def deal(outcome: Target | Flags, groups: Ints, folds: int, rng: np.random.Generator) -> Ints:
+    """A fold for each row. Shuffled groups are dealt in turn: those of controls, mixed ones, then those of cases."""
+    members, target = np.unique(groups, return_inverse=True)[1], as_target(outcome)
+    has_case, has_control = np.bincount(members, target.cases) > 0, np.bincount(members, target.controls) > 0
+    order = np.lexsort((rng.random(len(has_case)), has_case.astype(int) - has_control))
     return (np.argsort(order) % folds)[members]
 
 
-def most_folds(y: Flags, groups: Ints) -> int:
-    """How many folds could each have both classes."""
-    return min(len(np.unique(groups[y])), len(np.unique(groups[~y])))
+def most_folds(outcome: Target | Flags, groups: Ints) -> int:
+    """How many folds could each have both a case and a control."""
+    target = as_target(outcome)
+    return min(len(np.unique(groups[target.cases])), len(np.unique(groups[target.controls])))
 
 
 def held_out_ratio(splits: list[Split]) -> float:
@@ -100,15 +102,15 @@ def evidence(cohort: Cohort, splits: list[Split]) -> Evidence:
 
 def class_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, int]:
     """How many patients have a positive row among these, and how many a negative one."""
-    patients, y = cohort.patients[rows], cohort.y[rows]
-    return len(np.unique(patients[y])), len(np.unique(patients[~y]))
+    patients, target = cohort.patients[rows], cohort.target[rows]
+    return len(np.unique(patients[target.cases])), len(np.unique(patients[target.controls]))
 
 
 def _check(cohort: Cohort, folds: int, repeats: int, seed: int) -> None:
     if folds < 2 or repeats < 1 or seed < 0:
         raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
-    if (most := most_folds(cohort.y, cohort.groups)) < folds:
-        rare = cohort.positive if len(np.unique(cohort.groups[cohort.y])) == most else cohort.negative
+    if (most := most_folds(cohort.target, cohort.groups)) < folds:
+        rare = cohort.positive if len(np.unique(cohort.groups[cohort.target.cases])) == most else cohort.negative
         remedy = (
             f"Use at most {most} folds, or add patients." if most > 1 else "Add patients, or choose another outcome."
         )

@@ -29,10 +29,18 @@ def test_curves_concordance_and_cox_agree_with_scikit_survival_on_ties(sksurv, s
     X, target = tied(seed)
     table, outcome = target.life_table, (target.events, target.time)
     assert table.survival(table.times) == pytest.approx(sksurv.nonparametric.kaplan_meier_estimator(*outcome)[1])
-    assert table.followed(table.times) == pytest.approx(sksurv.nonparametric.kaplan_meier_estimator(*outcome, reverse=True)[1])
+    assert table.followed(table.times) == pytest.approx(
+        sksurv.nonparametric.kaplan_meier_estimator(*outcome, reverse=True)[1]
+    )
     assert table.hazard(table.times) == pytest.approx(sksurv.nonparametric.nelson_aalen_estimator(*outcome)[1])
-    assert target.concordances(X.T) == pytest.approx([sksurv.metrics.concordance_index_censored(*outcome, x)[0] for x in X.T])
-    theirs = sksurv.linear_model.CoxPHSurvivalAnalysis(2.0, ties="efron").fit(X, sksurv.util.Surv.from_arrays(*outcome)).coef_
+    assert target.concordances(X.T) == pytest.approx(
+        [sksurv.metrics.concordance_index_censored(*outcome, x)[0] for x in X.T]
+    )
+    theirs = (
+        sksurv.linear_model.CoxPHSurvivalAnalysis(2.0, ties="efron")
+        .fit(X, sksurv.util.Surv.from_arrays(*outcome))
+        .coef_
+    )
     own = maximise(Cox(X, RiskSets(target.time, target.events), 2.0), np.zeros(3))
     assert own.parameters == pytest.approx(theirs, abs=1e-5)
 
@@ -42,7 +50,9 @@ def test_the_auc_at_the_horizon_agrees_with_scikit_survival(sksurv, seed):
     # Where an event and a censoring tie, scikit-survival weighs the event otherwise than R does.
     X, target = tied(seed, apart=0.5)
     outcome = sksurv.util.Surv.from_arrays(target.events, target.time)
-    assert target.aucs(X.T) == pytest.approx([sksurv.metrics.cumulative_dynamic_auc(outcome, outcome, x, 5.0)[0][0] for x in X.T])
+    assert target.aucs(X.T) == pytest.approx(
+        [sksurv.metrics.cumulative_dynamic_auc(outcome, outcome, x, 5.0)[0][0] for x in X.T]
+    )
     assert np.trapezoid(target.roc(X[:, 0]), RATE_GRID) == pytest.approx(target.aucs(X.T)[0], abs=0.003)
 
 

@@ -5,7 +5,6 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from mcf.arrays import Floats, count_where, dense
 from mcf.cohort.cohort import Cohort
@@ -36,12 +35,14 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         forced=(*settings.baseline, *settings.force),
         barred=settings.bar,
         digest=cohort_digest(recorded),
+        time=question.time,
+        horizon=question.horizon,
     )
     return PanelModel(
         columns=tuple(for_a_model(_column(cohort, fitted, int(at), recorded[:, at])) for at in first),
         terms=model_terms(cohort, fitted, settings),
         intercept=fitted.linear.intercept,
-        threshold=float(expit(fitted.threshold)),
+        threshold=float(cohort.target.risk_at(fitted.threshold)),
         prevalence=float(cohort.y.mean()),
         training=training,
         performance=performance,

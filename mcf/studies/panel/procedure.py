@@ -8,7 +8,7 @@ from mcf.arrays import Flags, Floats, Ints, Matrix, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
-from mcf.models.linear import LinearFits, LinearModel, fit_linear
+from mcf.models.linear import Fits, LinearModel, fits_for
 from mcf.models.panel_inference import Inference
 from mcf.selectors import PRESETS
 from mcf.selectors.path import SelectionPath
@@ -59,7 +59,7 @@ class FittedPanel:
 class _Trial:
     """One inner split, cut down to the features that some panel uses. `orders` has each selector's measurements."""
 
-    fits: LinearFits
+    fits: Fits
     orders: dict[str, Measurements]
     test: Ints
     X_test: Matrix
@@ -85,7 +85,7 @@ def fit_procedure(cohort: Cohort, train: Ints, settings: PanelSettings) -> Fitte
     C, threshold = _tune(trials, selector, size)
     order = offered if selector == settings.leading_selector else _measurements(fold, selector, settings)
     panel = order.top(size)
-    linear = fit_linear(fold.X[:, panel], fold.y, fold.scaling.subset(panel), "logistic", C)
+    linear = fits_for(fold.X[:, panel], fold.target, fold.scaling.subset(panel)).one(fold.target.loss, len(panel), C)
     prepared, size = fold.prepared.subset(panel), min(size, len(order))
     path = fold.path(selector) if len(train) == len(cohort.y) and size > len(set(settings.force)) else None
     return FittedPanel(selector, size, C, prepared, linear, threshold, sizes, usual, inner_aucs, len(trials), path=path)
@@ -118,7 +118,7 @@ def _trial(cohort: Cohort, train: Ints, test: Ints, settings: PanelSettings) -> 
     tops = {selector: _measurements(fold, selector, settings) for selector in settings.selectors}
     used = np.unique(np.concatenate([top.features for top in tops.values()]))
     orders = {selector: replace(top, features=used.searchsorted(top.features)) for selector, top in tops.items()}
-    fits = LinearFits(fold.X[:, used], fold.y, fold.scaling.subset(used))
+    fits = fits_for(fold.X[:, used], fold.target, fold.scaling.subset(used))
     return _Trial(fits, orders, test, fold.prepared.subset(used).apply(fold.cohort.X[test]), cohort.y[test])
 
 

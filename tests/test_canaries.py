@@ -13,7 +13,6 @@ from mcf.cli import main
 from mcf.cohort.cohort import build_cohort
 from mcf.cohort.question import Question
 from mcf.findings import Finding, private
-from mcf.models.panel_columns import read_patients
 from mcf.models.panel_file import load_model
 from mcf.settings.reading import EventSettings
 from mcf.tables.column import Column
@@ -129,7 +128,7 @@ def test_a_run_its_model_and_new_patients(tmp_path, monkeypatch, for_print):
     model = load_model("model.json")
     new = pd.DataFrame({column.name: ["20"] * 20 for column in model.columns}).assign(sex="f", flag="7319")
     new.loc[:2, ["phrase", "typo", "sex"]] = [[PHRASE, "zqx", "Zqx"], ["20", "<LOD", "m"], ["20", "", "m"]]
-    findings = read_patients(new, model.columns, model.terms).findings
+    findings = model.read(new).findings
     assert codes_that_cite(findings) == {"not-a-number", "unseen-category", "other-scale"}
     assert [finding.code for finding in findings if finding.column == "phrase"] == ["blank-values"]
 

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from mcf.arrays import Flags, Floats
 from mcf.stats.imputation import impute, pool
-from mcf.stats.regression import fit_logistic
+from mcf.stats.regression import regress
 
 TRUTH = pd.Series({"complete number": 0.5, "number with gaps": 0.7, "level 2": 0.5, "level 3": 1.0})
 MEMBERS = [[0], [1], [2, 3]]
@@ -44,9 +44,9 @@ def main() -> None:
         missing.append(np.isnan(holed).mean(axis=0))
         copies = impute(holed, MEMBERS, y, options.imputations, draw)
         fits = {
-            "no gaps": fit_logistic(X, y),
-            "complete cases": fit_logistic(X[whole], y[whole]),
-            "imputed": pool([fit_logistic(copy, y, profile=False) for copy in copies], len(y) - len(TRUTH) - 1),
+            "no gaps": regress(X, y),
+            "complete cases": regress(X[whole], y[whole]),
+            "imputed": pool([regress(copy, y, profile=False) for copy in copies], len(y) - len(TRUTH) - 1),
         }
         for method, fit in fits.items():
             for (term, true), found, low, high in zip(

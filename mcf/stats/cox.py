@@ -15,7 +15,7 @@ class RiskSets:
         self.events, self._order = events, np.lexsort((~events, time))
         times, happened = time[self._order], events[self._order]
         self._at = np.flatnonzero(happened)
-        self.event_times = times[self._at]
+        self.event_rows, self.event_times = self._order[self._at], times[self._at]
         # Events come first at their time, so each tie's rows are those from its risk set's first row to `_past`.
         self._first = times.searchsorted(self.event_times)
         tied = self.event_times.searchsorted(self.event_times, "right") - self.event_times.searchsorted(

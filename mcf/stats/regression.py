@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.special import chdtrc, expit, fdtrc, stdtr, stdtrit
 
 from mcf.arrays import Flags, Floats
+from mcf.stats.cox import RiskSets
 from mcf.stats.likelihood import Point, cluster_covariance, maximise, newton_step, profile_bound, ratio_statistic
+from mcf.stats.proportional import PartialLikelihood
+from mcf.stats.target import Target, TimeToEvent, as_target
 
 # A column is a combination of others if they leave less than this share of its standard deviation unexplained.
 ALIASED = 1e-6
@@ -75,6 +79,8 @@ class Logistic:
     firth: bool = False
     offset: Floats | float = 0.0
     weights: Floats | float = 1.0
+    # The parameters before the coefficients.
+    leading: ClassVar[int] = 1
 
     def __call__(self, parameters: Floats) -> Point:
         odds = self.design @ parameters + self.offset
@@ -98,29 +104,44 @@ class Logistic:
         return Point(parameters, float(value), residuals @ self.design, curvature)
 
     def fit(self) -> Point:
-        best = maximise(self, np.zeros(self.design.shape[1]))
-        # The last step gains too little to show in the value, yet doubles the correct digits.
-        return self(best.parameters + newton_step(best))
+        return _maximum(self)
+
+    def intercept(self, parameters: Floats) -> float:
+        return float(parameters[0])
+
+    def row_gradients(self, parameters: Floats) -> Floats:
+        return self.design * (self.y - expit(self.design @ parameters))[:, None]
+
+    def information(self, parameters: Floats, weights: Floats) -> Floats:
+        return replace(self, weights=weights)(parameters).curvature
 
 
-def fit_logistic(
-    X: Floats, y: Flags, groups: np.ndarray | None = None, firth: bool | None = None, profile: bool = True
+Model: TypeAlias = Logistic | PartialLikelihood
+
+
+def regress(
+    X: Floats,
+    outcome: Target | Flags,
+    groups: np.ndarray | None = None,
+    firth: bool | None = None,
+    profile: bool = True,
 ) -> Regression:
-    """Maximum likelihood, or Firth's method where the classes separate (unless `firth` decides). X has no intercept.
+    """Maximum likelihood, or Firth's method where it has no maximum (unless `firth` decides). X has no intercept.
 
+    The model is logistic, or Cox's for a time to an event, whose intercept is the log baseline hazard at the horizon.
     Where `groups` repeat, the covariance is cluster-robust. Otherwise Firth's intervals and p-values come from the
     profile of the penalised likelihood; `profile=False` saves that work where only the estimates are wanted.
     """
-    model, best = _fitted(X, y, firth)
+    model, best = _fitted(X, outcome, firth)
     scales = X.std(axis=0)
     covariance, degrees = np.linalg.inv(best.curvature), np.inf
     if groups is not None and _repeat(groups):
         covariance, degrees = _robust_covariance(model, best, groups), len(np.unique(groups)) - 1.0
-    coefficients = best.parameters[1:] / scales
+    coefficients = best.parameters[model.leading :] / scales
     fit = Regression(
-        intercept=float(best.parameters[0] - X.mean(axis=0) @ coefficients),
+        intercept=float(model.intercept(best.parameters) - X.mean(axis=0) @ coefficients),
         coefficients=coefficients,
-        covariance=covariance[1:, 1:] / np.outer(scales, scales),
+        covariance=covariance[model.leading :, model.leading :] / np.outer(scales, scales),
         log_likelihood=best.value + model.firth * float(np.log(scales).sum()),
         firth=model.firth,
         degrees=degrees,
@@ -129,7 +150,11 @@ def fit_logistic(
 
 
 def likelihood_ratio(
-    X: Floats, y: Flags, tested_columns: Sequence[int], groups: np.ndarray | None = None, firth: bool | None = None
+    X: Floats,
+    outcome: Target | Flags,
+    tested_columns: Sequence[int],
+    groups: np.ndarray | None = None,
+    firth: bool | None = None,
 ) -> tuple[float, int, float]:
     """The statistic, degrees of freedom and p-value for what the tested columns add to the others.
 
@@ -137,8 +162,9 @@ def likelihood_ratio(
     not multiply, and this is the robust Wald test.
     """
     if groups is not None and _repeat(groups):
-        return fit_logistic(X, y, groups, firth).wald(tested_columns)
-    statistic = ratio_statistic(*_fitted(X, y, firth), [column + 1 for column in tested_columns])
+        return regress(X, outcome, groups, firth).wald(tested_columns)
+    model, best = _fitted(X, outcome, firth)
+    statistic = ratio_statistic(model, best, [column + model.leading for column in tested_columns])
     return statistic, len(tested_columns), float(chdtrc(len(tested_columns), statistic))
 
 
@@ -170,6 +196,13 @@ def aliased(X: Floats) -> list[int]:
     return found
 
 
+def inestimable(X: Floats, outcome: Target | Flags) -> list[int]:
+    """The aliased columns, among the rows that a fit learns from: none that was censored before the first event."""
+    if isinstance(outcome, TimeToEvent):
+        X = X[outcome.exposure > 0]
+    return aliased(X) if len(X) else list(range(X.shape[1]))
+
+
 def standardised(X: Floats) -> Floats:
     """Mean 0 and variance 1; a constant column becomes 0."""
     return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
@@ -179,57 +212,68 @@ def _repeat(groups: np.ndarray) -> bool:
     return len(np.unique(groups)) < len(groups)
 
 
-def _fitted(X: Floats, y: Flags, firth: bool | None) -> tuple[Logistic, Point]:
-    """The model on standardised columns after an intercept, and its maximum."""
+def _fitted(X: Floats, outcome: Target | Flags, firth: bool | None) -> tuple[Model, Point]:
+    """The model on standardised columns, after any intercept, and its maximum."""
     if not np.isfinite(X).all():
         raise ValueError("A regression needs a finite value in every cell.")
-    if redundant := aliased(X):
+    if redundant := inestimable(X, outcome):
         raise ValueError(f"Column {redundant[0] + 1} is constant, or a combination of earlier columns.")
-    model = Logistic(np.column_stack([np.ones(len(X)), standardised(X)]), np.asarray(y, dtype=bool))
+    model = _model(standardised(X), as_target(outcome))
     if firth is None:
         best = _finite_maximum(model)
         if best is not None:
             return model, best
-    model = replace(model, firth=firth is not False)
-    return model, model.fit()
+    model = replace(model, firth=firth is not False and model.design.shape[1] > 0)
+    return model, _maximum(model)
 
 
-def _finite_maximum(model: Logistic) -> Point | None:
+def _model(X: Floats, target: Target) -> Model:
+    if isinstance(target, TimeToEvent):
+        return PartialLikelihood(X, RiskSets(target.time, target.events), target.horizon)
+    return Logistic(np.column_stack([np.ones(len(X)), X]), target.events)
+
+
+def _maximum(model: Model) -> Point:
+    best = maximise(model, np.zeros(model.design.shape[1]))
+    # The last step gains too little to show in the value, yet doubles the correct digits.
+    return model(best.parameters + newton_step(best))
+
+
+def _finite_maximum(model: Model) -> Point | None:
     """None where the classes separate, wholly or partly, or so nearly that the likelihood is flat.
 
     A Newton step that moves no row's log-odds by 1 proves that they overlap: the residuals that it predicts keep
     their signs and balance every column, which no separating direction allows (Stiemke's lemma). Under separation
-    the steps therefore stay that long, however flat the likelihood has become.
+    the steps therefore stay that long, however flat the likelihood has become. So they do where Cox's is monotone.
     """
     try:
-        best = model.fit()
-        return best if np.abs(model.design @ newton_step(best)).max() < 0.5 else None
+        best = _maximum(model)
+        return best if np.isfinite(best.value) and np.abs(model.design @ newton_step(best)).max() < 0.5 else None
     except np.linalg.LinAlgError:
         return None
 
 
-def _robust_covariance(model: Logistic, best: Point, groups: np.ndarray) -> Floats:
+def _robust_covariance(model: Model, best: Point, groups: np.ndarray) -> Floats:
     if len(np.unique(groups)) < 2:
         raise ValueError("All rows are from one patient, so nothing shows how patients differ.")
-    residuals = model.y - expit(model.design @ best.parameters)
     plain = np.linalg.inv(best.curvature).astype(float)
-    robust = cluster_covariance(plain, model.design * residuals[:, None], groups)
+    robust = cluster_covariance(plain, model.row_gradients(best.parameters), groups)
     if not model.firth:
         return robust
     # Separated rows have next to no residuals, and the sandwich would claim to know their coefficient best of all.
     # So in no direction may it be narrower than if each patient's rows counted as one.
     _, cluster, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    once = replace(model, weights=1 / sizes[cluster])(best.parameters).curvature
+    once = model.information(best.parameters, 1 / sizes[cluster])
     ratios, axes = eigh(once @ robust @ once, once)
     return (axes * np.maximum(ratios, 1)) @ axes.T
 
 
-def _profile(model: Logistic, best: Point, scales: Floats) -> Floats:
+def _profile(model: Model, best: Point, scales: Floats) -> Floats:
     rows = [
         [
             *(profile_bound(model, best, index, side) / scale for side in (-1, 1)),
             chdtrc(1, ratio_statistic(model, best, [index])),
         ]
-        for index, scale in enumerate(scales, start=1)
+        for index, scale in enumerate(scales, start=model.leading)
     ]
     return np.reshape(rows, (-1, 3))

@@ -12,7 +12,7 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.delong import delong_interval, placements
 from mcf.stats.intervals import Estimate
 from mcf.stats.likelihood import cluster_covariance
-from mcf.stats.regression import Logistic, aliased, fit_logistic
+from mcf.stats.regression import Logistic, aliased, regress
 from mcf.stats.score_intervals import share_score_interval, unseen_pairs
 from mcf.stats.splines import KNOT_QUANTILES, spline_basis
 
@@ -107,7 +107,7 @@ def smooth_calibration(y: Flags, log_odds: Floats, patients: Ints) -> tuple[Floa
 
 
 def _can_fit(X: Floats, y: Flags) -> bool:
-    return not aliased(X) and not fit_logistic(X, y, profile=False).firth
+    return not aliased(X) and not regress(X, y, profile=False).firth
 
 
 def _fit(design: Floats, y: Flags, patients: Ints, offset: Floats | float = 0.0) -> _Fit:

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.imputation_coverage import MEMBERS, simulate
 from mcf.stats.imputation import impute, pool
-from mcf.stats.regression import fit_logistic
+from mcf.stats.regression import regress
 from tests.stats.test_regression import generated
 
 
@@ -12,7 +12,7 @@ def test_pooling_matches_mice():
     copies = [X.copy() for _ in range(5)]
     for index, copy in enumerate(copies):
         copy[:30, 0] = X[30 + 10 * index : 60 + 10 * index, 0]
-    pooled = pool([fit_logistic(copy, y) for copy in copies], complete_degrees=116)
+    pooled = pool([regress(copy, y) for copy in copies], complete_degrees=116)
     assert pooled.intercept == pytest.approx(1.7929120174)
     assert pooled.degrees == pytest.approx([68.9696340, 113.1279204, 95.6282248])
     assert pooled.low() == pytest.approx([0.262728881, -0.343552054, -0.678566509])
@@ -20,7 +20,7 @@ def test_pooling_matches_mice():
 
 
 def test_pooling_equal_fits_changes_nothing():
-    fit = fit_logistic(*generated()[:2])
+    fit = regress(*generated()[:2])
     assert pool([fit, fit]).high() == pytest.approx(fit.high())
 
 
@@ -37,11 +37,11 @@ def test_gaps_get_real_values_and_levels_and_the_rest_stays():
 
 def test_imputation_recovers_what_complete_cases_lose():
     X, holed, y = simulate(8000, np.random.default_rng(1))
-    full, whole = fit_logistic(X, y), ~np.isnan(holed).any(axis=1)
-    pooled = pool([fit_logistic(copy, y) for copy in impute(holed, MEMBERS, y, 5)])
+    full, whole = regress(X, y), ~np.isnan(holed).any(axis=1)
+    pooled = pool([regress(copy, y) for copy in impute(holed, MEMBERS, y, 5)])
     assert (np.abs(pooled.coefficients - full.coefficients) < 2 * pooled.standard_errors()).all()
     assert (pooled.standard_errors() > full.standard_errors()).all()
-    assert full.coefficients[0] - fit_logistic(X[whole], y[whole]).coefficients[0] > 0.4
+    assert full.coefficients[0] - regress(X[whole], y[whole]).coefficients[0] > 0.4
 
 
 def test_rows_that_look_alike_all_give_values():

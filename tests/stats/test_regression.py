@@ -4,7 +4,7 @@ import pytest
 from scipy.optimize import linprog
 from scipy.special import expit
 
-from mcf.stats.regression import aliased, fit_logistic, likelihood_ratio, variance_inflation
+from mcf.stats.regression import aliased, likelihood_ratio, regress, variance_inflation
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def asah(public_data):
 
 
 def test_estimates_and_likelihood_ratio_match_glm(asah):
-    fit = fit_logistic(*asah)
+    fit = regress(*asah)
     assert not fit.firth
     assert fit.coefficients[[0, 4, 5]] == pytest.approx([0.02152401, 3.79400825, 1.54099469], rel=1e-6)
     assert fit.standard_errors()[[0, 4, 5]] == pytest.approx([0.01798912, 1.03628352, 1.49738720], rel=1e-4)
@@ -23,7 +23,7 @@ def test_estimates_and_likelihood_ratio_match_glm(asah):
 
 
 def test_firth_matches_logistf(asah):
-    fit = fit_logistic(*asah, firth=True)
+    fit = regress(*asah, firth=True)
     assert fit.coefficients[[0, 4, 5]] == pytest.approx([0.02013394, 3.51748222, 1.23169218], rel=1e-5)
 
 
@@ -43,7 +43,7 @@ def with_eventless_level():
 
 def test_repeated_patients_match_sandwich():
     X, y, groups = generated()
-    fit = fit_logistic(X, y, groups)
+    fit = regress(X, y, groups)
     assert fit.standard_errors() == pytest.approx([0.214156225, 0.130837676, 0.184715839], rel=1e-6)
     assert fit.degrees == 39
     assert likelihood_ratio(X, y, [2], groups) == pytest.approx(
@@ -53,12 +53,12 @@ def test_repeated_patients_match_sandwich():
 
 def test_groups_that_never_repeat_change_nothing():
     X, y, _ = generated()
-    assert fit_logistic(X, y, np.arange(120)).low() == pytest.approx(fit_logistic(X, y).low())
+    assert regress(X, y, np.arange(120)).low() == pytest.approx(regress(X, y).low())
 
 
 def test_a_level_without_events_gets_logistf_s_intervals_and_tests():
     X, y, _ = with_eventless_level()
-    fit = fit_logistic(X, y)
+    fit = regress(X, y)
     assert fit.firth
     assert fit.log_likelihood == pytest.approx(-53.3356952)
     assert fit.intercept == pytest.approx(2.95986103, abs=1e-5)
@@ -72,8 +72,8 @@ def test_a_level_without_events_gets_logistf_s_intervals_and_tests():
 def test_copying_rows_makes_a_separated_level_no_surer():
     X, y, _ = with_eventless_level()
     copied = np.repeat(np.arange(120), 3)
-    fit = fit_logistic(X[copied], y[copied], copied)
-    assert fit.standard_errors()[3] >= fit_logistic(X, y).standard_errors()[3]
+    fit = regress(X[copied], y[copied], copied)
+    assert fit.standard_errors()[3] >= regress(X, y).standard_errors()[3]
 
 
 def test_separation_is_found_where_a_linear_program_finds_it():
@@ -84,9 +84,9 @@ def test_separation_is_found_where_a_linear_program_finds_it():
         y = random.random(20) < expit(np.log(X[:, 0]) + X[:, 1] - 1)
         signed = np.column_stack([np.ones(20), X]) * np.where(y, 1, -1)[:, None]
         separated = -linprog(-signed.sum(axis=0), -signed, np.zeros(20), bounds=(-1, 1)).fun > 1e-7
-        fit = fit_logistic(X, y)
+        fit = regress(X, y)
         # An overlap that rests on risks below 1e-10 leaves maximum likelihood just as useless.
-        assert fit.firth == separated or (fit.firth and fit_logistic(X, y, firth=False).standard_errors().max() > 1e4)
+        assert fit.firth == separated or (fit.firth and regress(X, y, firth=False).standard_errors().max() > 1e4)
         assert (fit.low() < fit.coefficients).all() and (fit.coefficients < fit.high()).all()
         verdicts.append(separated)
     assert 12 < sum(verdicts) < 48
@@ -103,4 +103,4 @@ def test_aliased_columns_are_the_later_ones():
     assert aliased(X) == [2, 3]
     assert aliased(generated()[0][:3]) == [2]
     with pytest.raises(ValueError, match="Column 3 is constant, or a combination"):
-        fit_logistic(X, y)
+        regress(X, y)

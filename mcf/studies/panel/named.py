@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats, Ints, dense
+from mcf.arrays import Floats, Ints, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.curve import Curve, logged
 from mcf.cohort.preparation import Prepared, fit_preparation
@@ -13,13 +13,8 @@ from mcf.errors import InputError
 from mcf.models.linear import LinearModel
 from mcf.models.panel_columns import two_digits
 from mcf.settings.panel import PanelSettings
-from mcf.stats.regression import Regression, aliased, fit_logistic
+from mcf.stats.regression import inestimable, regress
 from mcf.stats.splines import spline_basis
-
-
-def regress(X: Floats, y: Flags, patients: Ints | None = None, intervals: bool = True) -> Regression:
-    """Every fit of named predictors goes through here."""
-    return fit_logistic(X, y, patients, profile=intervals)
 
 
 def places_of(cohort: Cohort, name: str) -> Ints:
@@ -36,10 +31,10 @@ def fit_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> tuple[Pre
         curve_terms(X[:, at], curve, prepared.floor[at]) if (curve := curves.get(at)) else X[:, [at]]
         for at in range(X.shape[1])
     ]
-    design = np.hstack(blocks)
+    design, target = np.hstack(blocks), cohort.target[train]
     # These patients may lack a rare level, which then counts as the commonest.
-    usable = np.delete(np.arange(design.shape[1]), aliased(design))
-    fit, weights = regress(design[:, usable], cohort.y[train], intervals=False), np.zeros(design.shape[1])
+    usable = np.delete(np.arange(design.shape[1]), inestimable(design, target))
+    fit, weights = regress(design[:, usable], target, profile=False), np.zeros(design.shape[1])
     weights[usable] = fit.coefficients
     each = np.split(weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
     fitted = {at: replace(curve, weights=tuple(each[at].tolist())) for at, curve in curves.items() if curve}

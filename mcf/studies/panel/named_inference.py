@@ -12,9 +12,8 @@ from mcf.errors import InputError
 from mcf.models.panel_inference import Effect, Inference, JointTest, Predictor
 from mcf.settings.panel import PanelSettings
 from mcf.stats.imputation import impute, pool
-from mcf.stats.regression import Regression, aliased, likelihood_ratio, variance_inflation
+from mcf.stats.regression import Regression, aliased, likelihood_ratio, regress, variance_inflation
 from mcf.studies.panel.model import model_terms
-from mcf.studies.panel.named import regress
 from mcf.studies.panel.named_design import Block, blocks_of, side_by_side
 from mcf.studies.panel.procedure import FittedPanel
 
@@ -47,7 +46,7 @@ class _Patients:
     def fit(self, designs: Sequence[Floats]) -> Regression:
         if len(designs) == 1:
             return regress(designs[0], self.y, self.numbers)
-        fits = [regress(X, self.y, self.numbers, intervals=False) for X in designs]
+        fits = [regress(X, self.y, self.numbers, profile=False) for X in designs]
         return pool(fits, len(self.y) - designs[0].shape[1] - 1)
 
     def test(self, designs: Sequence[Floats], columns: list[int]) -> JointTest | None:

@@ -139,7 +139,7 @@ def validate_panel(
 
 
 def example(key: str) -> pd.DataFrame:
-    """A built-in table: "breast-cancer", "records" or "metabolomics"."""
+    """A built-in table: "breast-cancer", "records", "metabolomics" or "survival"."""
     return read_example(key).table
 
 

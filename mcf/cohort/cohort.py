@@ -13,6 +13,7 @@ from mcf.arrays import Flags, Floats, Ints, Matrix, count_where, dense
 from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
 from mcf.cohort.holdout import development
+from mcf.cohort.horizon import settled_horizon
 from mcf.cohort.kinds import LABEL_CODES, Kinds, sort_columns
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
@@ -29,6 +30,7 @@ from mcf.stats.target import Target, TimeToEvent, TwoClasses, as_target
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
 from mcf.tables.data_frames import read_frame
+from mcf.tables.times import time_text, time_unit
 from mcf.tables.wording import counted
 
 FEW_EVENTS = 20
@@ -84,6 +86,23 @@ class Cohort:
         if self.time is None or self.question.horizon is None:
             return TwoClasses(self.y)
         return TimeToEvent(self.y, self.time, self.question.horizon)
+
+    @property
+    def time_unit(self) -> str:
+        """Such as "days", or "" where the table does not say."""
+        column = self.described.get(str(self.question.time))
+        return "days" if self.question.time_from else time_unit(column) if column else ""
+
+    @property
+    def time_title(self) -> str:
+        """For an axis."""
+        return self.time_unit.capitalize() or str(self.question.time)
+
+    @property
+    def horizon_text(self) -> str:
+        """To follow "risk by": "1,825 days". Empty for two classes."""
+        horizon = self.question.horizon
+        return "" if horizon is None else time_text(horizon, self.time_unit)
 
     def with_target(self, target: Target) -> "Cohort":
         return replace(self, y=target.events, time=target.time if isinstance(target, TimeToEvent) else None)
@@ -153,6 +172,9 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     columns, question, outcome = pose(table, question)
     # Whatever is learnt comes from `own`. The cohort counts its rows in the whole table.
     own, outcome, places = development(table, question, outcome)
+    if outcome.time is not None:
+        unit = "days" if question.time_from else time_unit(columns[str(question.time)])
+        question = replace(question, horizon=settled_horizon(question.horizon, outcome.time, outcome.y, unit))
     kinds = sort_columns(own, question)
     numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
     encoded = encode(own, outcome.rows, numbers, categories)
@@ -166,7 +188,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     leaks = find_leaks(own, outcome, encoded, patients.groups, question)
     encoded = encoded.without([finding.column for finding in leaks if finding.code in LEFT_OUT_CODES])
     labels = [found for found in kinds.labels if question.offers(str(found.column)) and found.column != patients.column]
-    order = canonical_order(encoded.X, outcome.y, patients.groups)
+    order = canonical_order(encoded.X, outcome.y, patients.groups, outcome.time)
     rows, X = places[outcome.rows[order]], encoded.X[order]
     if samples := samples_of(table, rows, encoded, columns, question):
         X = samples.written_into(X, encoded.features["column"])
@@ -189,7 +211,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     cohort = Cohort(
         X=X,
         y=outcome.y[order],
-        time=own[question.time].to_numpy(float)[outcome.rows[order]] if question.time else None,
+        time=None if outcome.time is None else outcome.time[order],
         features=_labelled(encoded.features, columns),
         rows=rows,
         groups=pd.factorize(patients.groups[order])[0],

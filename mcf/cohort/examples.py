@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcf.cohort.cohort import Cohort, build_cohort
 from mcf.cohort.question import Question
-from mcf.cohort.simulated import Sample, medical_records, metabolomics
+from mcf.cohort.simulated import Sample, medical_records, metabolomics, relapses
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,12 @@ EXAMPLES = {
         "Simulated. 644 plasma samples and 662 metabolites, with a rare outcome: 73 have bowel inflammation.",
         Question("diagnosis", ("IBD",)),
         metabolomics,
+    ),
+    "survival": Example(
+        "Time to relapse (simulated)",
+        "Simulated. 600 patients followed for up to ten years after surgery, with age, stage and 200 genes.",
+        Question("relapse", ("yes",), time="months"),
+        relapses,
     ),
 }
 

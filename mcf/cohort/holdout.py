@@ -76,4 +76,5 @@ def development(table: pd.DataFrame, question: Question, outcome: Outcome) -> tu
     left_out = outcome.rows_left_out | {reason: count for reason, count in reasons.items() if count}
     places = np.flatnonzero(developed)
     outcome = replace(outcome, rows=places.searchsorted(outcome.rows[used]), y=outcome.y[used], rows_left_out=left_out)
+    outcome = replace(outcome, time=None if outcome.time is None else outcome.time[used])
     return table.iloc[places].reset_index(drop=True), outcome, places

@@ -6,21 +6,23 @@ import numpy as np
 from pandas.util import hash_array
 from scipy import sparse
 
-from mcf.arrays import BLOCK_CELLS, Flags, Ints, Matrix
+from mcf.arrays import BLOCK_CELLS, Flags, Floats, Ints, Matrix
 
 # The last bits of a number depend on the program that saved it. Without these, nine digits are left.
 DUSTY_BITS = 20
 FIRST_COLUMNS = 8
 
 
-def canonical_order(X: Matrix, y: Flags, groups: Ints) -> Ints:
+def canonical_order(X: Matrix, y: Flags, groups: Ints, time: Floats | None = None) -> Ints:
     """The rows by their first column, then their second, and so on, with gaps last.
 
-    Equal rows go by their outcome, and then by what else their groups hold. Groups that hold the same are
+    Equal rows go by their outcome and its time, and then by what else their groups hold. Groups that hold the same are
     interchangeable, so long as they come in the same order among each set of equal rows.
     """
     ranks = _refined(X, np.zeros(len(y), dtype=np.int64), DUSTY_BITS)
     ranks = 2 * _refined(X, ranks, 0) + y
+    if time is not None:
+        ranks = _refined(time[:, np.newaxis], ranks, 0)
     members = np.unique(groups, return_inverse=True)[1]
     digests = np.zeros(len(y), dtype=np.uint64)
     np.add.at(digests, members, hash_array(ranks + 1))

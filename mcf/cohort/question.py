@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Ints
+from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.classes import MAX_CLASSES, TECHNICAL, Classes, class_counts
 from mcf.cohort.suggestions import suggest_outcome
 from mcf.cohort.technical import Technical, find_technical
@@ -16,6 +16,7 @@ from mcf.findings import Finding, private
 from mcf.settings.question import Question
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
+from mcf.tables.times import read_times
 from mcf.tables.wording import counted, listed
 
 __all__ = ["Outcome", "Question", "class_counts", "resolve_outcome", "suggest_outcome", "suggest_question"]
@@ -38,6 +39,8 @@ class Outcome:
     negatives: tuple[str, ...]
     findings: tuple[Finding, ...] = ()
     technical: Technical | None = None
+    # For a time to an event: when the follow-up of each of the `rows` ended.
+    time: Floats | None = None
 
 
 def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bool = False) -> Outcome:
@@ -59,6 +62,9 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
     if len(np.unique(y[used & people])) < len(np.unique(y[used])):
         raise InputError(f"One class of '{question.outcome}' has only QC samples. Choose another, or turn find_qc off.")
     used = used & people
+    time, untimed = _times(table, question, used)
+    left_out["no time recorded"] += int(untimed.sum())
+    used = used & ~untimed
     doubtful = [label for label in unused if label in why]
     return Outcome(
         rows=np.flatnonzero(used),
@@ -69,12 +75,38 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
         positives=positives,
         negatives=negatives,
         findings=(
+            *_untimed(question, y[untimed]),
             *_left_out(classes, question.outcome, {label: why[label] for label in doubtful}),
             *_pooled(classes, question.outcome, {"positive": positives, "negative": negatives}),
             *_technical(technical, question.outcome),
         ),
         technical=technical,
+        time=None if time is None else time[used],
     )
+
+
+def _times(table: pd.DataFrame, question: Question, used: Flags) -> tuple[Floats | None, Flags]:
+    """Every row's time, and the rows in use that lack one."""
+    if not question.time:
+        return None, np.zeros(len(table), dtype=bool)
+    time = read_times(table, question.time, question.time_from)
+    if negative := int((time[used] < 0).sum()):
+        fault = f"before '{question.time_from}'" if question.time_from else "negative"
+        raise InputError(
+            f"'{question.time}' is {fault} in {counted(negative, 'row')}. Follow-up cannot end before it starts. "
+            "Correct those cells, or make them blank to leave the rows out."
+        )
+    return time, used & np.isnan(time)
+
+
+def _untimed(question: Question, events: Flags) -> Iterator[Finding]:
+    if len(events):
+        lacking = " or ".join(f"'{name}'" for name in (question.time, question.time_from) if name)
+        message = (
+            f"{lacking} is missing in {counted(len(events), 'row')}, left out; {events.sum():,} of them had the event. "
+            "A patient without the event needs a time too: that of the last follow-up."
+        )
+        yield Finding("no-time", question.time, message)
 
 
 def technical_in(table: pd.DataFrame, question: Question) -> Flags:

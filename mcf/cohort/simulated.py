@@ -74,6 +74,23 @@ def metabolomics(patients: int = 644, seed: int = 0) -> Sample:
     return _sample(intensities, names, true, diagnosis)
 
 
+def relapses(patients: int = 600, seed: int = 0) -> Sample:
+    """Proportional hazards from age, stage and 8 of 200 genes, which go together in tens. About half are censored."""
+    rng = np.random.default_rng(seed)
+    genes = 0.6 * rng.normal(size=(20, patients)).repeat(10, axis=0) + 0.8 * rng.normal(size=(200, patients))
+    age, stage = rng.normal(62, 10, patients).round(), rng.choice([1, 2, 3], patients, p=[0.35, 0.4, 0.25])
+    true = rng.choice(len(genes), size=8, replace=False)
+    effects = np.linspace(0.5, 0.25, len(true)) * rng.choice([1, -1], len(true))
+    log_hazard = effects @ genes[true] + 0.03 * (age - 62) + 0.5 * (stage - 2)
+    relapse = 80 * (rng.exponential(size=patients) / np.exp(log_hazard)) ** (1 / 1.2)
+    last_seen = np.minimum(rng.uniform(36, 120, patients), rng.exponential(400, patients))
+    names = ["age", "stage", *(f"Gene {number:03}" for number in range(1, len(genes) + 1))]
+    ended = pd.Series(np.where(relapse <= last_seen, "yes", "no"), name="relapse")
+    sample = _sample(np.vstack([age, stage, (8 + genes).round(2)]), names, np.append([0, 1], true + 2), ended)
+    sample.table.insert(1, "months", np.minimum(relapse, last_seen).round(1))
+    return sample
+
+
 def _highest(scores: Floats, count: int) -> Flags:
     return scores >= np.sort(scores)[-count]
 

@@ -23,6 +23,7 @@ class Question(Settings):
     positive: tuple[str, ...] = setting((), "the class to detect, unless it is 1, yes or true", "VALUE")
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE", unset="all others")
     time: str | None = setting(None, "time to the event or to the last follow-up, for a time to an event", "COLUMN")
+    time_from: str | None = setting(None, "if the time is a date: the date on which follow-up starts", "COLUMN")
     horizon: float | None = setting(None, "the time that risks are for", "T", unset="from the follow-up", above=0)
     drop: tuple[str, ...] = setting((), "leave this column out", "COLUMN")
     keep: tuple[str, ...] = setting((), "use this column although the checks leave it out", "COLUMN")
@@ -58,7 +59,7 @@ class Question(Settings):
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
         return (
-            column not in (self.time, self.validate_by, self.split_by, self.normalise_by)
+            column not in (self.time, self.time_from, self.validate_by, self.split_by, self.normalise_by)
             and column not in dropped
             and (not only or column in only)
         )
@@ -68,7 +69,7 @@ class Question(Settings):
         return frozenset(self.drop), frozenset(self.only)
 
     def named_columns(self) -> list[str]:
-        single = filter(None, [self.group, self.split_by, self.normalise_by])
+        single = filter(None, [self.time, self.time_from, self.group, self.split_by, self.normalise_by])
         return [self.outcome, *single, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
 

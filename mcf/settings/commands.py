@@ -85,7 +85,9 @@ class Command:
         return {option.name: option for kind in with_nested(self.settings) for option in options_of(kind)}
 
 
-TABLE = {"table": {"metavar": "TABLE", "help": "a file, or example:breast-cancer, :records, :metabolomics or :survival"}}
+TABLE = {
+    "table": {"metavar": "TABLE", "help": "a file, or example:breast-cancer, :records, :metabolomics or :survival"}
+}
 READING = (ReadOptions, JoinOptions)
 COMMANDS = {
     "serve": Command("serve:serve", "Open the dashboard.", (Address, ServerSettings)),

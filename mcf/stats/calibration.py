@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from mcf.arrays import Flags, Floats
+from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.regression import Logistic
 
 # Keeps the log-odds of a risk of 0 or 1 finite.
@@ -26,11 +26,14 @@ def brier(y: Flags, risks: Floats, weights: Floats | None = None) -> float:
     return float(np.average((risks - y) ** 2, weights=weights))
 
 
+def risk_bands(risks: Floats, bands: int) -> Ints:
+    """Each risk's band. Bands hold equally many risks, except that equal risks stay together."""
+    return np.unique(np.quantile(risks, np.arange(1, bands) / bands).searchsorted(risks), return_inverse=True)[1]
+
+
 def calibration_curve(y: Flags, risks: Floats, weights: Floats | None = None, bands: int = 10) -> CalibrationCurve:
-    """Bands hold equally many risks, except that equal risks stay together."""
     weights = np.ones(len(y)) if weights is None else weights
-    band = np.quantile(risks, np.arange(1, bands) / bands).searchsorted(risks)
-    band = np.unique(band, return_inverse=True)[1]
+    band = risk_bands(risks, bands)
     patients = np.bincount(band, weights).astype(float)
     predicted, observed = (np.bincount(band, weights * values) / patients for values in (risks, y))
     return CalibrationCurve(predicted, observed, patients)

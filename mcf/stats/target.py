@@ -1,5 +1,6 @@
 """The outcome of some rows: two classes, or a time to an event. Studies ask it whatever depends on which."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from mcf.arrays import Flags, Floats, Ints
+from mcf.stats.cox import RiskSets
 from mcf.stats.delong import placements
 from mcf.stats.roc import aucs, ratio, roc_on_grid
 from mcf.stats.survival import LifeTable
@@ -69,6 +71,15 @@ class TwoClasses:
         shares, pairs = np.empty(len(self)), np.where(self.events, self.controls.sum(), self.cases.sum())
         shares[self.events], shares[~self.events] = placements(self.events, scores)
         return shares * pairs, pairs.astype(float)
+
+    def log_losses(self, scores: Floats) -> Floats:
+        """Minus the log-likelihood, for each row of scores."""
+        return np.logaddexp(0, np.where(self.events, -scores, scores)).sum(axis=1)
+
+    @property
+    def observed(self) -> float:
+        """The share who had the outcome."""
+        return float(self.events.mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +161,19 @@ class TimeToEvent:
 
         return pair_counts(self.time, self.events, scores)
 
+    def log_losses(self, scores: Floats) -> Floats:
+        """Minus the log partial likelihood, for each row of scores. It is infinite where hazards overflow."""
+        sets = RiskSets(self.time, self.events)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            losses = np.array([-sets.expected(own)[0] for own in scores])
+        return np.where(np.isfinite(losses), losses, np.inf)
+
+    @property
+    def observed(self) -> float:
+        """The Kaplan–Meier risk by the horizon. NaN if the last row was censored before it."""
+        survival = float(self.life_table.survival(self.horizon))
+        return 1 - survival if survival == 0 or self.time.max() >= self.horizon else np.nan
+
 
 Target: TypeAlias = TwoClasses | TimeToEvent
 
@@ -157,3 +181,11 @@ Target: TypeAlias = TwoClasses | TimeToEvent
 def as_target(outcome: Target | Flags) -> Target:
     """Plain flags stand for two classes."""
     return outcome if isinstance(outcome, Target) else TwoClasses(np.ascontiguousarray(outcome, dtype=bool))
+
+
+def joined(parts: Sequence[Target]) -> Target:
+    """The rows of several parts of one outcome, in turn."""
+    events, timed = np.concatenate([part.events for part in parts]), [p for p in parts if isinstance(p, TimeToEvent)]
+    if not timed:
+        return TwoClasses(events)
+    return TimeToEvent(events, np.concatenate([part.time for part in timed]), timed[0].horizon)

@@ -100,6 +100,21 @@ def evidence(cohort: Cohort, splits: list[Split]) -> Evidence:
     return Evidence(*class_sizes(cohort, scored), held_out_ratio(splits))
 
 
+def pair_evidence(cohort: Cohort, splits: list[Split]) -> Evidence:
+    """For a C-index, or an AUC if there are two classes."""
+    scored = np.any([split.held_out for split in splits], axis=0)
+    return Evidence(*pair_sizes(cohort, scored), held_out_ratio(splits))
+
+
+def pair_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, int]:
+    """What a C-index has for classes: the patients with an event, and how many outlasted each, on average."""
+    patients, target = cohort.patients[rows], cohort.target[rows]
+    if target.horizon is None or not target.events.any():
+        return class_sizes(cohort, rows)
+    outlasted = target.pair_counts(np.zeros(len(target)))[1].sum() / 2 / target.events.sum()
+    return len(np.unique(patients[target.events])), int(np.ceil(outlasted * len(np.unique(patients)) / len(target)))
+
+
 def class_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, int]:
     """How many patients have a positive row among these, and how many a negative one."""
     patients, target = cohort.patients[rows], cohort.target[rows]

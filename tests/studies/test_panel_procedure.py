@@ -9,8 +9,8 @@ from mcf.cohort.question import Question
 from mcf.project.options import changed_options, from_options
 from mcf.selectors import SelectorSettings
 from mcf.settings.panel import PanelSettings
-from mcf.stats.delong import placements
-from mcf.studies.panel.choice import choose, usual_size
+from mcf.stats.target import TwoClasses
+from mcf.studies.panel.choice import choose, concordances, usual_size
 from mcf.studies.panel.procedure import fit_procedure
 from tests.studies.test_panel import QUICK, patients
 
@@ -56,10 +56,10 @@ def test_the_same_gain_is_taken_only_on_enough_independent_patients(copies, grou
     y = np.arange(60) % 2 == 0
     found = np.random.default_rng(3).normal(size=(2, 60)) + np.outer([1, 1.8], y)
     assert roc_auc_score(y, found[1]) > roc_auc_score(y, found[0]) + 0.02
-    for row in found:
-        row[y], row[~y] = placements(y, row)
+    right, pairs = np.stack([TwoClasses(y).pair_counts(row) for row in found], axis=1).repeat(copies, axis=-1)
     groups = np.arange(60).repeat(copies) if grouped else np.arange(60 * copies)
-    assert choose(found.repeat(copies, axis=1), y.repeat(copies), groups, np.array([5, 5]), 0) == chosen
+    judged = concordances(right, pairs[0], TwoClasses(y.repeat(copies)), groups, 0)
+    assert choose(*judged, np.array([5, 5]), 0) == chosen
 
 
 def test_a_category_enters_whole_as_one_measurement():

@@ -14,6 +14,7 @@ from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients, cohort_digest
 from mcf.stats.roc import settled
+from mcf.stats.target import TwoClasses
 from mcf.studies.panel.overlap import Overlap, find_overlap, made, panel_values
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.validation import Validation
@@ -98,7 +99,9 @@ def _tested(
     return Validation(
         model=model,
         source=source,
-        held_out=Risks(y, settled(model.log_odds(X)), model.risks(new)["flagged"].to_numpy()[~seen], float(y.mean())),
+        held_out=Risks(
+            TwoClasses(y), settled(model.log_odds(X)), model.risks(new)["flagged"].to_numpy()[~seen], float(y.mean())
+        ),
         patients=patients[~seen],
         X=X,
         trained_X=None,

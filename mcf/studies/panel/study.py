@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from mcf.arrays import Flags, Floats, Ints, compact
 from mcf.cohort.cohort import Cohort, require_features
@@ -21,7 +20,8 @@ from mcf.settings.panel import USUAL_SELECTOR, PanelSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, auc, roc_on_grid, settled
+from mcf.stats.roc import RATE_GRID, settled
+from mcf.stats.target import Target
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline, require_filled
 from mcf.studies.comparison import curve_table, prediction_table
@@ -34,7 +34,7 @@ from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.panel.rivals import as_in_fold, baseline_scores, calibrated_scores, existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.panel.validation import Validation
-from mcf.studies.splits import Split, evidence, for_sites, k_folds, most_folds
+from mcf.studies.splits import Split, evidence, for_sites, k_folds, most_folds, pair_evidence
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
 
@@ -43,8 +43,9 @@ MIN_EVENTS = 5
 
 @dataclass(frozen=True, eq=False)
 class OuterFit:
-    """The procedure's choices on one training part, and its log-odds for the patients held out.
+    """The procedure's choices on one training part, and its scores for the patients held out.
 
+    `auc` is at the horizon if there is one. Without one, `c_index` is the same number.
     `rivals` has theirs from the baseline alone, if there is one, and then from each existing score.
     """
 
@@ -52,18 +53,24 @@ class OuterFit:
     panel: FittedPanel
     log_odds: Floats
     auc: float
+    c_index: float
     rivals: tuple[Floats, ...] = ()
 
     @property
     def flagged(self) -> Flags:
         return self.log_odds > self.panel.threshold
 
+    @property
+    def groups(self) -> Ints:
+        return np.searchsorted(self.panel.cuts, self.log_odds)
+
 
 def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit:
     cohort = cohort.learnt_from(split.train)
     panel = fit_procedure(cohort, split.train, settings)
     log_odds = settled(panel.log_odds(cohort.X[split.test]))
-    return OuterFit(split, panel, log_odds, auc(cohort.y[split.test], log_odds))
+    held_out, scores = cohort.target[split.test], log_odds[np.newaxis]
+    return OuterFit(split, panel, log_odds, float(held_out.aucs(scores)[0]), float(held_out.concordances(scores)[0]))
 
 
 def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores: list[Floats]) -> OuterFit:
@@ -89,10 +96,11 @@ def _chosen(panel: FittedPanel) -> dict[str, Any]:
     return {"method": panel.selector, "n_features": panel.size} | ({} if panel.C is None else {"C": panel.C})
 
 
-def _pooled(y: Flags, fits: list[OuterFit]) -> Risks:
-    log_odds, flagged = zip(*((fit.log_odds, fit.flagged) for fit in fits), strict=True)
+def _pooled(target: Target, fits: list[OuterFit]) -> Risks:
     places = np.argsort(np.concatenate([fit.split.test for fit in fits]))
-    return Risks(y, np.concatenate(log_odds)[places], np.concatenate(flagged)[places], float(y.mean()))
+    parts = zip(*((fit.log_odds, fit.flagged, fit.groups) for fit in fits), strict=True)
+    log_odds, flagged, groups = (np.concatenate(each)[places] for each in parts)
+    return Risks(target, log_odds, flagged, target.observed, None if target.horizon is None else groups)
 
 
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
@@ -143,7 +151,12 @@ def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
 
 
 def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
-    if (most := most_folds(cohort.y, cohort.groups)) < MIN_EVENTS:
+    if (most := most_folds(cohort.target, cohort.groups)) < MIN_EVENTS:
+        if cohort.time is not None:
+            raise InputError(
+                f"A panel needs at least {MIN_EVENTS} independent patients with the event by the horizon, and as many "
+                f"followed beyond it. One of these has {most}. Move the horizon, or add patients."
+            )
         raise InputError(
             f"A panel needs at least {MIN_EVENTS} independent patients in each class, and the rarer class has {most}. "
             "Add patients, or choose another outcome."
@@ -187,7 +200,7 @@ class PanelStudy:
 
     @cached_property
     def model(self) -> PanelModel:
-        found, verdict, caveats = self.auc, self.verdict(), tuple(self.caveats)
+        found, verdict, caveats = self.headline, self.verdict(), tuple(self.caveats)
         value, low, high = (float(end) if found.honest else None for end in (found.value, found.low, found.high))
         optimistic, statement = None if found.honest else float(found.value), " ".join([verdict, *caveats])
         tried = self.settings.settings_tried
@@ -222,13 +235,14 @@ class PanelStudy:
             panel += " plus the baseline"
         if self.settings.predictors:
             panel = f"model of {counted(self.final.size, 'predictor')}"
-        found = self.auc
+        found, measure = self.headline, self.measure
         if not found.honest:
             return (
-                f"This {panel} has no honest AUC: {self.settings.hindsight}, so the {found.value:.3f} from "
+                f"This {panel} has no honest {measure}: {self.settings.hindsight}, so the {found.value:.3f} from "
                 "cross-validation is optimistic by an unknown amount, and only a new cohort can test it."
             )
-        score = f"an AUC of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
+        article = "an" if self.cohort.time is None else "a"
+        score = f"{article} {measure} of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
         return f"In new patients like these, expect this {panel} to reach {score}{chance}."
 
@@ -238,7 +252,7 @@ class PanelStudy:
         tried, named, said = self.settings.settings_tried, self.settings.predictors, []
         if tried > 1:
             said.append(
-                f"{tried} settings were tried by hand on this table. The AUC is not corrected for that, "
+                f"{tried} settings were tried by hand on this table. The {self.measure} is not corrected for that, "
                 "so the best of them is optimistic."
             )
         elif not named and (len(self.settings.sizes) == 1 or USUAL_SELECTOR not in self.settings.selectors):
@@ -248,7 +262,8 @@ class PanelStudy:
             said.append("The figures assume that the predictors were settled before any ranking was seen.")
         elif self.settings.honest and any(lists):
             said.append(
-                "The AUC assumes that the columns to use or leave out were settled before any ranking was seen."
+                f"The {self.measure} assumes that the columns to use or leave out were settled before any ranking was "
+                "seen."
             )
         suspects = {str(finding.column) for finding in self.cohort.findings if finding.code in QUERIED_CODES}
         if queried := sorted(set(self.cohort.features["column"].iloc[self.final.prepared.columns]) & suspects):
@@ -262,9 +277,15 @@ class PanelStudy:
     @cached_property
     def measures(self) -> dict[str, Estimate]:
         """The nested figures. Each fold used a threshold of its own choosing."""
-        counts = np.array([confusion_counts(self.cohort.y[fit.split.test], fit.flagged) for fit in self.fits])
-        calls = self._evidence.calls(counts)
-        found = {"auc": self.auc, "sensitivity": calls["recall"], "specificity": calls["specificity"]}
+        target = self.cohort.target
+        y, weights = target.cases, target.weights
+        counts = [confusion_counts(y[fit.split.test], fit.flagged, weights[fit.split.test]) for fit in self.fits]
+        calls = self._evidence.calls(np.array(counts))
+        found = {self.measure_key: self.headline} | {
+            "auc": self.auc,
+            "sensitivity": calls["recall"],
+            "specificity": calls["specificity"],
+        }
         return {name: self.judged(each) for name, each in (found | mean_calibration(self.rounds)).items()}
 
     @cached_property
@@ -275,10 +296,10 @@ class PanelStudy:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """Each patient's held-out log-odds in each repeat as `score`, and the `risk` that they stand for."""
+        """Each patient's held-out `score` in each repeat, and the `risk` that it stands for."""
         keys, splits = pd.DataFrame({"method": ["panel"]}), [fit.split for fit in self.fits]
         table = prediction_table(self.cohort, keys, splits, [fit.log_odds[np.newaxis] for fit in self.fits])
-        return table.assign(risk=expit(table["score"]))
+        return table.assign(risk=self.cohort.target.risk_at(table["score"]))
 
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -303,29 +324,36 @@ class PanelStudy:
         """What the procedure chose in each outer fold."""
         places = pd.DataFrame([{"repeat": fit.split.repeat + 1, "fold": fit.split.fold + 1} for fit in self.fits])
         chosen = pd.DataFrame([_chosen(fit.panel) for fit in self.fits])
-        table = places.join(chosen).assign(**self.fold_aucs.columns("auc"))
+        table = places.join(chosen).assign(
+            **self.fold_headlines.columns(self.measure_key) | self.fold_aucs.columns("auc")
+        )
         return table if self.settings.repeats > 1 else table.drop(columns="repeat")
 
     @property
     def fold_aucs(self) -> Estimate:
         return self.judged(Estimate.bare(np.array([fit.auc for fit in self.fits])))
 
+    @property
+    def fold_headlines(self) -> Estimate:
+        return self.judged(Estimate.bare(np.array([fit.c_index for fit in self.fits])))
+
     @cached_property
     def candidates(self) -> pd.DataFrame:
-        """The inner AUCs that the final choice was made on. The best of them flatters, so none is a result."""
+        """The inner figures that the final choice was made on. The best of them flatters, so none is a result."""
         keys = pd.DataFrame({"method": () if self.settings.predictors else self.settings.selectors})
-        return curve_table(keys, n_features=np.array(self.final.sizes), inner_auc=self.final.inner_aucs)
+        inner = {f"inner_{self.measure_key}": self.final.inner_aucs}
+        return curve_table(keys, n_features=np.array(self.final.sizes), **inner)
 
     @cached_property
     def roc(self) -> pd.DataFrame:
-        curves = [roc_on_grid(self.cohort.y[fit.split.test], fit.log_odds) for fit in self.fits]
+        curves = [self.cohort.target[fit.split.test].roc(fit.log_odds) for fit in self.fits]
         return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": np.mean(curves, axis=0)})
 
     @cached_property
     def rounds(self) -> list[Risks]:
         """For each repeat, every patient in the cohort's order, as scored by the fold that held them out."""
         repeats = groupby(self.fits, lambda fit: fit.split.repeat)
-        return [_pooled(self.cohort.y, list(fits)) for _, fits in repeats]
+        return [_pooled(self.cohort.target, list(fits)) for _, fits in repeats]
 
     @property
     def held_out(self) -> Risks:
@@ -335,6 +363,26 @@ class PanelStudy:
     @cached_property
     def auc(self) -> Estimate:
         return self.judged(self._evidence.auc(self.fold_aucs.value))
+
+    @cached_property
+    def c_index(self) -> Estimate:
+        """Harrell's C over the whole follow-up. For two classes it is the AUC."""
+        counted = pair_evidence(self.cohort, [fit.split for fit in self.fits])
+        return self.judged(counted.auc(self.fold_headlines.value))
+
+    @property
+    def headline(self) -> Estimate:
+        return self.auc if self.cohort.time is None else self.c_index
+
+    @property
+    def measure(self) -> str:
+        """The headline's name in a sentence."""
+        return "AUC" if self.cohort.time is None else "C-index"
+
+    @property
+    def measure_key(self) -> str:
+        """The headline's name in a table."""
+        return "auc" if self.cohort.time is None else "c_index"
 
     @cached_property
     def _evidence(self) -> Evidence:

@@ -52,7 +52,7 @@ def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) 
     """An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared."""
     held_out, rows = study.held_out, {}
     for name, members in subgroups.items():
-        risks = Risks(held_out.y[members], held_out.log_odds[members], held_out.flagged[members], held_out.prevalence)
+        risks = held_out[members]
         rows[name] = _Row(risks.counts | _head_count(study.cohort, members), *_subgroup_auc(study, members))
     return _check(study, "subgroup", column, rows)
 
@@ -95,7 +95,9 @@ def _site_row(cohort: Cohort, members: Flags, fit: OuterFit | None) -> _Row:
     if fit is None:
         return _Row(heads, _NO_AUC, "The other sites have too few patients of one class to train on.")
     here = members[fit.split.test]
-    risks = Risks(y, fit.log_odds[here], fit.flagged[here], cohort.y[fit.split.train].mean())
+    risks = Risks(
+        cohort.target[members], fit.log_odds[here], fit.flagged[here], cohort.target[fit.split.train].observed
+    )
     found = delong_interval(y, risks.log_odds)
     found = found.holding(auc_score_interval(found.value, *class_sizes(cohort, members)))
     note = "Only one class, so no AUC." if y.all() or not y.any() else ""

@@ -5,6 +5,7 @@ import pandas as pd
 
 from mcf.figures.added_value import paired_decisions, paired_roc
 from mcf.stats.intervals import Estimate
+from mcf.stats.target import TwoClasses
 from mcf.studies.added_value import Comparison
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
@@ -64,7 +65,7 @@ def _decision_curves(study: PanelStudy, found: Comparison) -> pd.DataFrame:
     pairs = [pair for pair in found.pairs if pair.repeat == found.pairs[0].repeat]
     y, scores = np.concatenate([pair.y for pair in pairs]), np.hstack([pair.scores for pair in pairs])
     own, rival = (
-        Risks(y, row, row > 0, float(learnt)).at_prevalence(study.model.prevalence).decision_curve
+        Risks(TwoClasses(y), row, row > 0, float(learnt)).at_prevalence(study.model.prevalence).decision_curve
         for row, learnt in zip(scores, (study.cohort.y.mean(), y.mean()), strict=True)
     )
     return own.assign(against=rival["panel"])

@@ -9,7 +9,7 @@ from mcf.figures.style import BLUE, SKY, axis, bars_across, figure, guide, label
 ARROWS = {"raises": " ↑", "lowers": " ↓", "": ""}
 
 
-def contribution_ranges(summary: pd.DataFrame) -> go.Figure:
+def contribution_ranges(summary: pd.DataFrame, scale: str) -> go.Figure:
     places, gaps = np.arange(len(summary)), np.full(len(summary), np.nan)
     x = np.column_stack([summary["low"], summary["high"], gaps]).ravel()
     ranges = {"type": "scatter", "mode": "lines", "x": x, "y": places.repeat(3), "name": "Most patients"}
@@ -20,4 +20,4 @@ def contribution_ranges(summary: pd.DataFrame) -> go.Figure:
     medians |= {"marker": {"color": BLUE, "size": 8}, "hovertemplate": "%{x:.2f}<extra></extra>"}
     y = label_axis(summary["label"] + summary["direction"].map(ARROWS))
     traces = [guide([0, 0], [-0.5, len(summary)]), halves, ranges, medians]
-    return figure(traces, axis("Change in log-odds from the average patient"), y, 130 + 28 * len(summary))
+    return figure(traces, axis(f"Change in {scale} from the average patient"), y, 130 + 28 * len(summary))

@@ -1,4 +1,4 @@
-"""The final panel: a logistic regression in the table's own units, with all that is needed to score new patients."""
+"""The final panel: a logistic or Cox regression in the table's own units, with all that scoring new patients needs."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -23,9 +23,12 @@ from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import Column
-from mcf.tables.wording import class_name
+from mcf.tables.wording import class_name, time_text
 
 FORMAT, FORMAT_VERSION = "mcf-panel", 2
+NO_PREVALENCE = (
+    "A Cox model cannot be set to a prevalence. To suit another population, recalibrate it on patients from there."
+)
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,28 @@ class Training:
     forced: tuple[str, ...]
     barred: tuple[str, ...]
     digest: str
-    # For a Cox model: the column of times, and the time that its risks are for.
+    # For a Cox model: the column of times, the time that its risks are for, and a rounded time that shows the unit.
     time: str | None = None
     horizon: float | None = None
+    median_time: float | None = None
+
+    @property
+    def by_horizon(self) -> str:
+        """Such as " by 1,825 days", and empty for two classes."""
+        return f" by {time_text(self.horizon, self.time)}" if self.horizon and self.time else ""
+
+    @property
+    def risk_of(self) -> str:
+        return self.named_event + self.by_horizon
+
+    @property
+    def ratio(self) -> str:
+        return "hazard ratio" if self.horizon else "odds ratio"
+
+    @property
+    def scale(self) -> str:
+        """What a score, and so a coefficient, is in."""
+        return "log hazard" if self.horizon else "log-odds"
 
     @property
     def event(self) -> str:
@@ -71,6 +93,7 @@ class Performance:
     """The nested AUC. Where the columns were edited after a ranking was seen, there is only `optimistic_auc`.
 
     `statement` is the `verdict` and its `caveats` as one text, which is all that an earlier file has.
+    A Cox model's AUC is at its horizon, and it has Harrell's C-index in the same way.
     """
 
     auc: float | None
@@ -81,11 +104,19 @@ class Performance:
     statement: str
     verdict: str = ""
     caveats: tuple[str, ...] = ()
+    c_index: float | None = None
+    c_index_low: float | None = None
+    c_index_high: float | None = None
+    optimistic_c_index: float | None = None
 
 
 @dataclass(frozen=True)
 class PanelModel:
-    """`intercept` and `threshold`, the risk above which a patient is flagged, hold at `prevalence`."""
+    """`intercept` and `threshold`, the risk above which a patient is flagged, hold at `prevalence`.
+
+    A Cox model's intercept is the log baseline cumulative hazard at the horizon, and its `prevalence` is the
+    Kaplan–Meier risk by then.
+    """
 
     columns: tuple[Column, ...]
     terms: tuple[Term, ...]
@@ -115,9 +146,16 @@ class PanelModel:
         """The model for a population with this share of events. It ranks and flags the same patients."""
         if prevalence is None or prevalence == self.prevalence:
             return self
+        if self.training.horizon:
+            raise InputError(NO_PREVALENCE)
         shift = prevalence_shift(self.prevalence, prevalence)
         threshold = float(self.risk_at(self.score_at(self.threshold) + shift))
         return replace(self, intercept=self.intercept + shift, threshold=threshold, prevalence=prevalence)
+
+    @property
+    def at_its_prevalence(self) -> str:
+        """The words that follow a risk. A Cox model has none."""
+        return "" if self.training.horizon else f" at a prevalence of {self.prevalence:.1%}"
 
     def is_same_panel(self, other: "PanelModel") -> bool:
         """At whatever prevalence. A recalibrated model is another."""
@@ -165,7 +203,7 @@ class PanelModel:
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """The odds `ratio` for a `step` of each number, and for each level against its category's reference.
+        """The odds or hazard `ratio` for a `step` of each number, and for each level against its category's reference.
 
         A curve has no one ratio, so its `level`s name a low and a high value against the median.
         Only named predictors have an interval and a p-value: a panel's coefficients are shrunk and selected.
@@ -177,13 +215,13 @@ class PanelModel:
 
     @property
     def features(self) -> pd.DataFrame:
-        """The formula's terms, with odds ratios for one unit and, for a number, for one standard deviation."""
-        return term_table(self.columns, self.terms)
+        """The formula's terms, with odds or hazard ratios for one unit and, for a number, for one SD."""
+        return term_table(self.columns, self.terms, self.training.ratio.replace(" ", "_"))
 
     @property
     def formula(self) -> str:
         """Fit to print. Within the training range its risks are within 0.001 of the model's."""
-        formula = written_formula(self.intercept, self.columns, self.terms)
+        formula = written_formula(self.intercept, self.columns, self.terms, self.training.by_horizon)
         return "\n".join([formula, *wrap(self.normalised_text, 100)])
 
     def save(self, path: str | Path) -> None:

@@ -10,10 +10,11 @@ import numpy as np
 from mcf.cohort.curve import logged
 from mcf.cohort.normalisation import BY_COLUMN
 from mcf.errors import InputError
-from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance
+from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance, Training
 from mcf.models.panel_columns import Term
 from mcf.models.panel_ratios import ratio_table
 from mcf.models.panel_v1 import migrated
+from mcf.models.recalibration_record import Recalibration
 from mcf.parsing import parse_json
 from mcf.settings.question import NORMALISATIONS
 from mcf.tables.column import Column
@@ -62,7 +63,7 @@ def _check(model: PanelModel) -> None:
     _require(_is_finite(astuple(model)), "a number is not finite")
     _require(bool(model.terms), "it has no terms")
     _require(0 < model.prevalence < 1 and 0 <= model.threshold <= 1, "prevalence and threshold must be shares")
-    _require(0 < model.training.events < model.training.rows, "training must have had both classes")
+    _require(_can_be_fitted(model, model.training), "training must have had both classes")
     _require(bool(model.training.positive), "it has no positive class")
     _require(len(columns) == len(model.columns), "a column is listed twice")
     _require(len({(term.column, term.level) for term in model.terms}) == len(model.terms), "a term is listed twice")
@@ -78,14 +79,35 @@ def _check(model: PanelModel) -> None:
         _require(column.kind == ("category" if column.levels else "number"), f"{column.name!r} is of the wrong kind")
         _require(len(set(column.levels)) == len(column.levels), f"{column.name!r} has a level twice")
         _require(column.part in (0, 1) and column.decimal in (".", ","), f"{column.name!r} has a wrong part or decimal")
-    _require(_has_matching_effects(model), "its odds ratios and its terms do not match")
+    _require(_has_matching_effects(model), f"its {model.training.ratio}s and its terms do not match")
+    _require(_has_sound_horizon(model), "a Cox model needs both a time column and a positive horizon")
+    _require(_has_sound_c_index(model), "only a tested Cox model has a c_index, which lies within its interval")
     _require(_has_sound_normalisation(model), "its normalisation is incomplete")
     stated = model.performance
     if model.recalibrations:
         _require(stated.auc is None and stated.optimistic_auc is None, "a recalibrated model has no auc")
-        _require(all(0 < own.events < own.rows for own in model.recalibrations), "a recalibration needs both classes")
+        _require(all(_can_be_fitted(model, own) for own in model.recalibrations), "a recalibration needs both classes")
     else:
         _require(_is_one_figure(stated), "it must have either an auc within its interval, or an optimistic_auc")
+
+
+def _can_be_fitted(model: PanelModel, counts: Training | Recalibration) -> bool:
+    """Given time, every patient may have had the event."""
+    return 0 < counts.events < counts.rows + bool(model.training.horizon)
+
+
+def _has_sound_horizon(model: PanelModel) -> bool:
+    time, horizon = model.training.time, model.training.horizon
+    return time is None if horizon is None else bool(time) and horizon > 0
+
+
+def _has_sound_c_index(model: PanelModel) -> bool:
+    stated = model.performance
+    honest = [each for each in (stated.c_index_low, stated.c_index, stated.c_index_high) if each is not None]
+    figures = honest if stated.optimistic_c_index is None else [*honest, stated.optimistic_c_index]
+    if figures and (model.recalibrations or not model.training.horizon):
+        return False
+    return (len(honest), len(figures)) in ((0, 0), (0, 1), (3, 3)) and [0, *figures, 1] == sorted([0, *figures, 1])
 
 
 def _is_finite(value: object) -> bool:

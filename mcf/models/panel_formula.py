@@ -12,8 +12,8 @@ from mcf.stats.splines import cube_weights
 from mcf.tables.column import Column
 
 FEWEST_DIGITS = 3
-# In log-odds. With the intercept's own rounding that is 0.004, which moves no risk by more than 0.001.
-ROUNDING_ERROR = 0.0035
+# In the score. With the intercept's own rounding, these move no risk by more than 0.001. A Cox model's is steeper.
+ROUNDING_ERROR, COX_ROUNDING_ERROR = 0.0035, 0.0022
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,21 @@ class _Summand:
         return abs(self.weight - self.rounded(digits)) * float(np.ptp(self.ends)) / 2
 
 
-def written_formula(intercept: float, columns: Sequence[Column], terms: Sequence[Term]) -> str:
+def written_formula(intercept: float, columns: Sequence[Column], terms: Sequence[Term], by_horizon: str) -> str:
+    """Only a Cox model has words `by_horizon`."""
+    allowed = COX_ROUNDING_ERROR if by_horizon else ROUNDING_ERROR
+    risk = f"risk = 1 - exp(-exp(score)),{by_horizon}" if by_horizon else "risk = 1 / (1 + exp(-score))"
     by_name, summands = {column.name: column for column in columns}, []
     for term in terms:
         ends = _ends(term, by_name[term.column])
         summands += (own := list(_summands(term, ends)))
         intercept += term.log_odds(ends)[0] - sum(each.weight * each.ends[0] for each in own)
     lines = []
-    for each, digits in zip(summands, _digits(summands), strict=True):
+    for each, digits in zip(summands, _digits(summands, allowed), strict=True):
         weight = each.rounded(digits)
         intercept += (each.weight - weight) * each.ends.mean()
         lines.append(f"      {'-' if weight < 0 else '+'} {_number(abs(weight))} * {each.text}")
-    return "\n".join([f"score = {intercept:.3f}", *lines, "risk = 1 / (1 + exp(-score))", *_key(terms)])
+    return "\n".join([f"score = {intercept:.3f}", *lines, risk, *_key(terms)])
 
 
 def _ends(term: Term, column: Column) -> Floats:
@@ -69,10 +72,10 @@ def _summands(term: Term, ends: Floats) -> Iterator[_Summand]:
             yield _Summand(term.coefficient * weight / unit**3, f"max({past}, 0)^3", cubes)
 
 
-def _digits(summands: Sequence[_Summand]) -> list[int]:
+def _digits(summands: Sequence[_Summand], allowed: float) -> list[int]:
     """The worst offender gets another digit, until all errors together are small enough."""
     digits = [FEWEST_DIGITS] * len(summands)
-    while sum(errors := [each.error(own) for each, own in zip(summands, digits, strict=True)]) > ROUNDING_ERROR:
+    while sum(errors := [each.error(own) for each, own in zip(summands, digits, strict=True)]) > allowed:
         digits[int(np.argmax(errors))] += 1
     return digits
 

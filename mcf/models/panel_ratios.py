@@ -1,4 +1,4 @@
-"""A panel's coefficients as odds ratios: for a round step of a number, and for a level against its reference."""
+"""A panel's coefficients as odds or hazard ratios: for a round step of a number, and for a level against its reference."""
 
 import os
 import re
@@ -99,8 +99,8 @@ def _level_rows(column: Column, terms: Sequence[Term]) -> Iterator[dict[str, Any
         }
 
 
-def term_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFrame:
-    """A row for each term, with its odds ratio for one unit or against another level. A curve has none."""
+def term_table(columns: Sequence[Column], terms: Sequence[Term], ratio: str) -> pd.DataFrame:
+    """A row for each term, with its `ratio` for one unit or against another level. A curve has none."""
     by_name, weights = {column.name: column for column in columns}, {(t.column, t.level): t.coefficient for t in terms}
     rows = []
     for term in terms:
@@ -112,9 +112,9 @@ def term_table(columns: Sequence[Column], terms: Sequence[Term]) -> pd.DataFrame
             {
                 "feature": term.label,
                 "coefficient": term.coefficient,
-                "odds_ratio": _exp(slope - baseline),
+                ratio: _exp(slope - baseline),
                 "per": _per(term) if is_number else f"against {against or 'a blank'}",
-                "odds_ratio_per_sd": _exp(slope * term.sd) if is_number else np.nan,
+                f"{ratio}_per_sd": _exp(slope * term.sd) if is_number else np.nan,
                 "blank_counts_as": term.fill if is_number else float(blank_level(column, terms) == term.level),
             }
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recalibration:
-    """Log-odds became `intercept` + `slope` × the old ones, as fitted on `source`. `events` counts rows.
+    """Scores became `intercept` + `slope` × the old ones, as fitted on `source`. `events` counts rows.
 
     `digests` are hashes of that cohort's panel values, by which it is refused as a test of the new model.
     """

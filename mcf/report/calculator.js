@@ -5,6 +5,7 @@ const model = JSON.parse(document.getElementById("model").textContent);
 // From a score to a risk, and what exp(a change in the score) multiplies.
 const LINKS = {
   logit: { risk: (score) => 1 / (1 + Math.exp(-score)), ratio: "odds" },
+  cloglog: { risk: (score) => -Math.expm1(-Math.exp(score)), ratio: "hazard" },
 };
 const link = LINKS[model.link];
 

@@ -32,7 +32,7 @@ def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     script = files("mcf.report").joinpath("calculator.js").read_text("utf-8")
     environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
     page = environment.get_template("calculator.html.jinja").render(
-        title=f"Risk of {model.training.named_event}",
+        title=f"Risk of {model.training.risk_of}",
         status=_status(model, own),
         normalised=model.normalised_text,
         fields=[_field(column) for column in model.columns],
@@ -53,7 +53,8 @@ def calculator_file(model: PanelModel, *validations: Validation | None) -> dict[
 def _data(model: PanelModel) -> dict[str, Any]:
     """All that the page's script knows. `link` names one of its ways from a score to a risk."""
     columns = [_column_data(column, model.terms) for column in model.columns]
-    return {"link": "logit", "intercept": model.intercept, "threshold": model.threshold, "columns": columns}
+    link = "cloglog" if model.training.horizon else "logit"
+    return {"link": link, "intercept": model.intercept, "threshold": model.threshold, "columns": columns}
 
 
 def _column_data(column: Column, terms: Sequence[Term]) -> dict[str, Any]:
@@ -130,15 +131,17 @@ def _made_from(model: PanelModel) -> str:
     patients = (
         f" of {counted(trained.patients, 'patient')}" if trained.patients and trained.patients != trained.rows else ""
     )
+    if trained.horizon:
+        return f"It was made from {rows}{patients}: {trained.events:,} had the event, and the rest were censored."
     others = " or ".join(f"'{name}'" for name in trained.negative) or "anything else"
     return f"It was made from {rows}{patients}: {trained.events:,} were '{trained.event}', and the rest {others}."
 
 
 def _cited(found: Validation) -> str:
-    return (
-        f"Tested on {found.source}. {found.verdict()} It was set there to a prevalence of "
-        f"{found.model.prevalence:.1%}. {calibration_text(found)}"
+    set_to = (
+        "" if found.model.training.horizon else f" It was set there to a prevalence of {found.model.prevalence:.1%}."
     )
+    return f"Tested on {found.source}. {found.verdict()}{set_to} {calibration_text(found)}"
 
 
 def _untested(model: PanelModel, validations: Sequence[Validation]) -> Iterator[str]:
@@ -150,7 +153,9 @@ def _untested(model: PanelModel, validations: Sequence[Validation]) -> Iterator[
     if model.performance.optimistic_auc is not None and not validations:
         yield "Any patient who had no part in choosing its columns. Expect a lower AUC than the one above."
     seen = model.recalibrations[-1] if model.recalibrations else model.training
-    if model.prevalence != seen.events / seen.rows:
+    if model.training.horizon:
+        yield f"Any other time than the risk{model.training.by_horizon}, or patients in whom a competing event is common."
+    elif model.prevalence != seen.events / seen.rows:
         yield f"The prevalence of {model.prevalence:.1%} was entered by hand. If yours differs, every risk is off."
     yield "Values outside the training ranges, or in other units or from other assays than in training."
     yield "Whether acting on its risks helps patients. It does not replace clinical judgement."

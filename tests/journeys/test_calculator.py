@@ -40,7 +40,11 @@ def models():
     for model in (panel, named):
         assert len({(term.log_floor > 0, term.curve is None) for term in model.terms}) == 4
     coded = tuple(replace(each, gaps=("77",), unit="g/L") if each.name == NAME else each for each in named.columns)
+    days = np.random.default_rng(4).exponential(np.where(table["ill"], 100, 900))
+    followed = table.assign(days=days.clip(max=400), ill=days < 400)
+    cox = mcf.fit_panel(followed, "ill", time="days", horizon=300, force=columns, n_features=6, folds=2, jobs=1).model
     return {
+        "cox": cox,
         "panel": panel,
         "named": replace(named, columns=coded),
         "prevalence": panel.at_prevalence(0.03),
@@ -81,7 +85,7 @@ def new_values(column, rng, count=80):
     return values, ["" if np.isnan(each) else f"{each:.17e}".replace(".", rng.choice([".", ","])) for each in values]
 
 
-@pytest.mark.parametrize("name", ["panel", "named", "prevalence", "recalibrated", "version 1"])
+@pytest.mark.parametrize("name", ["panel", "named", "cox", "prevalence", "recalibrated", "version 1"])
 def test_risks_equal_those_of_predict(show, models, name):
     model, rng = models[name], np.random.default_rng(2)
     values, typed = zip(*(new_values(column, rng) for column in model.columns), strict=True)
@@ -132,4 +136,5 @@ def test_only_this_models_evidence_is_cited(show, models):
     other = text("named", found)
     assert "No external validation is recorded." in other and "Tested on" not in other and "by hand" not in other
     assert f"{models['named'].performance.auc:.3f}" in other
+    assert "by 300 days" in text("cox") and "prevalence" not in text("cox")
     assert "Recalibrated, and not tested since" in text("recalibrated", found)

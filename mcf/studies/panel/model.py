@@ -13,6 +13,7 @@ from mcf.models.panel import PanelModel, Performance, Training
 from mcf.models.panel_columns import Term, cohort_digest, two_digits
 from mcf.models.panel_ratios import reference_level
 from mcf.settings.panel import PanelSettings
+from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.procedure import FittedPanel
 from mcf.tables.column import Column
 from mcf.tables.known import for_a_model
@@ -21,6 +22,7 @@ from mcf.tables.known import for_a_model
 def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, performance: Performance) -> PanelModel:
     features, question = cohort.features.iloc[fitted.prepared.columns], cohort.question
     recorded = dense(cohort.X[:, fitted.prepared.columns])
+    target = cohort.target
     first = np.flatnonzero(~features["column"].duplicated())
     training = Training(
         outcome=question.outcome,
@@ -36,14 +38,15 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         barred=settings.bar,
         digest=cohort_digest(recorded),
         time=question.time,
-        horizon=question.horizon,
+        horizon=target.horizon,
+        median_time=two_digits(np.median(target.time), ROUND_HALF_EVEN) if isinstance(target, TimeToEvent) else None,
     )
     return PanelModel(
         columns=tuple(for_a_model(_column(cohort, fitted, int(at), recorded[:, at])) for at in first),
         terms=model_terms(cohort, fitted, settings),
         intercept=fitted.linear.intercept,
-        threshold=float(cohort.target.risk_at(fitted.threshold)),
-        prevalence=float(cohort.y.mean()),
+        threshold=float(target.risk_at(fitted.threshold)),
+        prevalence=float(np.average(target.cases, weights=target.weights)),
         training=training,
         performance=performance,
         inference=fitted.inference,

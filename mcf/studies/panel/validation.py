@@ -116,7 +116,7 @@ class Validation:
             raise InputError(f"The model cannot be recalibrated on {self.source}: {why}. Use more patients.")
         y, (intercept, slope), digests = self.held_out.y, self._line, (self.digest, cohort_digest(self.X))
         done = Recalibration(self.source, self.n_patients, len(y), int(y.sum()), intercept, float(slope.value), digests)
-        return recalibrated(self.model, done)
+        return recalibrated(self.model, done, self.held_out.prevalence)
 
     def verdict(self) -> str:
         y, found = self.held_out.y, self.auc

@@ -34,6 +34,13 @@ def headline(model: PanelModel) -> tuple[Text, ...]:
 
 
 def model_text(model: PanelModel) -> str:
+    flags = f"It flags a patient above a risk of {model.threshold:.1%}."
+    if model.training.horizon:
+        where = "where it was recalibrated" if model.recalibrations else "in the training table"
+        return (
+            f"This Cox model gives the risk of {model.training.risk_of}, which was {model.prevalence:.1%} overall "
+            f"{where} (Kaplan–Meier). {flags}"
+        )
     trained, seen = model.training, model.training.events / model.training.rows
     where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
     for last in model.recalibrations[-1:]:
@@ -41,7 +48,7 @@ def model_text(model: PanelModel) -> str:
         where = f"{'as' if model.prevalence == seen else f'adjusted from {seen:.1%}'} where it was recalibrated"
     return (
         f"The model gives the risk that {trained.outcome} is '{trained.event}', at a prevalence of "
-        f"{model.prevalence:.1%} ({where}). It flags a patient above a risk of {model.threshold:.1%}."
+        f"{model.prevalence:.1%} ({where}). {flags}"
     )
 
 
@@ -51,8 +58,8 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     if model.inference:
         blocks = *ratio_blocks(model, model.inference), *_shapes(model), *formula, *_levels_note(model)
         return Section("The model", (*blocks, Text(model_text(model))), "15 (part), 22")
-    caption = "Odds ratios in the table's own units"
-    caption = "Odds ratios, for normalised values where marked" if model.normalisation else caption
+    units = ", for normalised values where marked" if model.normalisation else " in the table's own units"
+    caption = f"{model.training.ratio.capitalize()}s{units}"
     note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
     note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
@@ -67,7 +74,7 @@ def _levels_note(model: PanelModel) -> tuple[Text, ...]:
 def _shapes(model: PanelModel) -> list[Chart]:
     if (shapes := shape_table(model)).empty:
         return []
-    note = "The model's risk for a patient who is average in all else."
+    note = f"The model's risk{model.training.by_horizon} for a patient who is average in all else."
     if any(term.curve for term in model.terms) and not model.inference:
         note += " A curve is held level at its ends, where patients are few."
     if shapes["feature"].nunique() > MOST:
@@ -78,9 +85,8 @@ def _shapes(model: PanelModel) -> list[Chart]:
 def patient_section(model: PanelModel, patient: NewPatients) -> Section:
     risk, flagged, notes = model.risks(patient).iloc[0]
     shown = "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
-    event = model.training.named_event
     verdict = (
-        f"This patient's risk of {event} is {shown} at a prevalence of {model.prevalence:.1%}, "
+        f"This patient's risk of {model.training.risk_of} is {shown}{model.at_its_prevalence}, "
         f"which is {'above' if flagged else 'not above'} the threshold of {model.threshold:.1%}."
     )
     care = texts(notes and f"Take care: {notes}. A blank is treated as it was in training.", tone="warning")

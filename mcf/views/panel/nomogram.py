@@ -19,7 +19,7 @@ def nomogram_section(model: PanelModel) -> Section:
         return Section(NOMOGRAM, (Text("No measurement moves this model's risk, so it has no nomogram."),))
     how = (
         "Find each of the patient's values on its line, and read the points straight above. Add them up. Below that "
-        f"total is the risk of {model.training.named_event}, at a prevalence of {model.prevalence:.1%}."
+        f"total is the risk of {model.training.risk_of}{model.at_its_prevalence}."
     )
     how += f" {model.normalised_text}" if model.normalisation else ""
     turns = any(len(scale.branches) > 1 for scale in found.scales)
@@ -28,12 +28,14 @@ def nomogram_section(model: PanelModel) -> Section:
     shown = pd.DataFrame(
         {
             "Total points": risks["total_points"].map("{:.1f}".format),
-            "Risk": (100 * risks["risk"]).map("{:.3g}%".format),
+            f"Risk{model.training.by_horizon}": (100 * risks["risk"]).map("{:.3g}%".format),
         }
     )
     beyond = "A total before the first row has a lower risk than that row's, and one past the last a higher risk."
     blocks = (
-        Chart("nomogram", "From measurements to a risk", nomogram_figure(found), points, note),
+        Chart(
+            "nomogram", f"From measurements to a risk{model.training.by_horizon}", nomogram_figure(found), points, note
+        ),
         Table("nomogram-points", "Points for each value", _by_measurement(found), points, POINTS_NOTE),
         Table("nomogram-risks", "The risk for a total", shown, risks, beyond),
     )

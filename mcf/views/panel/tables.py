@@ -27,9 +27,8 @@ MEASURES = {
 HEADINGS = {
     "feature": "Feature",
     "coefficient": "Coefficient",
-    "ratio": "Odds ratio",
     "per": "Per",
-    "odds_ratio_per_sd": "Odds ratio per SD",
+    "ratio_per_sd": "Ratio per SD",
     "blank": "Blank counts as",
     "chosen": "Chosen by folds",
     "observed": "Share with the outcome",
@@ -40,7 +39,7 @@ HEADINGS = {
 }
 FORMATS = {
     **dict.fromkeys(["chosen", "observed", "mean_risk"], "{:.0%}"),
-    **dict.fromkeys(["ratio", "odds_ratio_per_sd"], "{:,.2f}"),
+    **dict.fromkeys(["ratio", "ratio_per_sd"], "{:,.2f}"),
     **dict.fromkeys(["coefficient", "C", "n_features"], "{:.3g}"),
 }
 
@@ -70,18 +69,20 @@ def _readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def odds_table(model: PanelModel, features: pd.DataFrame) -> pd.DataFrame:
-    """The odds ratios in words, beside what the model's or the study's `features` say of the same terms."""
+    """The odds or hazard ratios in words, beside what the model's or the study's `features` say of the same terms."""
     columns = {column.name: column for column in model.columns}
     keys = [(term.column, _shown_level(columns[term.column], term)) for term in model.terms]
     beside = pd.DataFrame(keys, columns=["column", "level"], dtype="str").join(
-        features.filter(["odds_ratio_per_sd", "chosen"])
+        features.filter(regex="ratio_per_sd|chosen").rename(columns=lambda name: name.split("_", 1)[-1])
     )
     table = ratio_table(model.columns, model.terms)
     # Both rows of a curve belong to its one term.
     table["level"] = table["level"].mask(table["column"].isin([term.column for term in model.terms if term.curve]))
     table = table.merge(beside, "left", ["column", "level"])
-    shown = table.filter(["feature", "ratio", "per", "odds_ratio_per_sd", "blank", "chosen", "coefficient"])
-    return _readable(shown.dropna(axis="columns", how="all"))
+    shown = table.filter(["feature", "ratio", "per", "ratio_per_sd", "blank", "chosen", "coefficient"])
+    ratio = model.training.ratio.capitalize()
+    headings = {"Ratio": ratio, "Ratio per SD": f"{ratio} per SD"}
+    return _readable(shown.dropna(axis="columns", how="all")).rename(columns=headings)
 
 
 def _shown_level(column: Column, term: Term) -> str | None:

@@ -27,7 +27,9 @@ def why_section(study: PanelStudy) -> Section:
     first, second = summary["label"].iloc[:2]
     lead = Text(f"In these patients, {first} moves the risk most on average, followed by {second}.")
     caption = "What each measurement contributes"
-    chart = Chart("cohort-contributions", caption, contribution_ranges(summary), summary, RANGES_NOTE)
+    chart = Chart(
+        "cohort-contributions", caption, contribution_ranges(summary, study.model.training.scale), summary, RANGES_NOTE
+    )
     return Section(WHY, (lead, chart), ranks=not study.settings.predictors)
 
 
@@ -37,10 +39,11 @@ def patient_chart(model: PanelModel, X: Floats) -> tuple[Chart, ...]:
         return ()
     moves = model.contributions(X).iloc[0].rename("contribution").reset_index()
     labels = pd.Series([column.shown for column in model.columns])
-    bars = signed_bars(labels, moves["contribution"], "Change in log-odds from the average patient")
+    bars = signed_bars(labels, moves["contribution"], f"Change in {model.training.scale} from the average patient")
     average = model.average_score
     note = (
-        f"A patient who is average in all has log-odds of {average:.2f}, a risk of {model.risk_at(average):.1%}. "
+        f"A patient who is average in all has a score of {average:.2f}, a risk of {model.risk_at(average):.1%}"
+        f"{model.training.by_horizon}. "
         f"The bars add up to {moves['contribution'].sum():+.2f}, which gives this patient's {model.log_odds(X)[0]:.2f}."
     )
     return (Chart("contributions", WHY, bars, moves, note),)

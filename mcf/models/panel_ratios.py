@@ -1,4 +1,4 @@
-"""A panel's coefficients as odds or hazard ratios: for a round step of a number, and for a level against its reference."""
+"""A panel's coefficients as ratios: for a round step of a number, and for a level against its reference."""
 
 import os
 import re

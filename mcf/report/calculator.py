@@ -154,7 +154,7 @@ def _untested(model: PanelModel, validations: Sequence[Validation]) -> Iterator[
         yield "Any patient who had no part in choosing its columns. Expect a lower AUC than the one above."
     seen = model.recalibrations[-1] if model.recalibrations else model.training
     if model.training.horizon:
-        yield f"Any other time than the risk{model.training.by_horizon}, or patients in whom a competing event is common."
+        yield f"Any risk but that{model.training.by_horizon}, or patients in whom a competing event is common."
     elif model.prevalence != seen.events / seen.rows:
         yield f"The prevalence of {model.prevalence:.1%} was entered by hand. If yours differs, every risk is off."
     yield "Values outside the training ranges, or in other units or from other assays than in training."

@@ -23,7 +23,8 @@ from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import Column
-from mcf.tables.wording import class_name, time_text
+from mcf.tables.times import time_text
+from mcf.tables.wording import class_name
 
 FORMAT, FORMAT_VERSION = "mcf-panel", 2
 NO_PREVALENCE = (
@@ -55,11 +56,14 @@ class Training:
     time: str | None = None
     horizon: float | None = None
     median_time: float | None = None
+    time_unit: str = ""
+    # Where `time` holds dates, the column of those on which follow-up starts.
+    time_from: str | None = None
 
     @property
     def by_horizon(self) -> str:
         """Such as " by 1,825 days", and empty for two classes."""
-        return f" by {time_text(self.horizon, self.time)}" if self.horizon and self.time else ""
+        return f" by {time_text(self.horizon, self.time_unit)}" if self.horizon else ""
 
     @property
     def risk_of(self) -> str:
@@ -131,6 +135,8 @@ class PanelModel:
     recalibrations: tuple[Recalibration, ...] = ()
     # With one, `columns` and `terms` describe the normalised values.
     normalisation: Normalisation | None = None
+    # The scores that part a Cox model's risk groups.
+    cuts: tuple[float, ...] = ()
 
     @property
     def needs(self) -> tuple[Column, ...]:

@@ -19,6 +19,7 @@ def recalibrated(model: PanelModel, done: Recalibration, prevalence: float) -> P
         performance=_untested(done, model),
         recalibrations=(*model.recalibrations, done),
         normalisation=model.normalisation,
+        cuts=tuple(done.intercept + done.slope * cut for cut in model.cuts),
     )
 
 

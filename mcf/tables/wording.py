@@ -7,7 +7,6 @@ from mcf.findings import Finding, Wording, private
 
 MAX_FINDINGS_OF_A_KIND = 10
 BARE_CLASS = re.compile(r"[-+\d., ]+( or [-+\d.]+)?|yes|no|y|n|true|false", re.IGNORECASE)
-TIME_UNIT = re.compile(r"(?<![a-z])(minute|hour|day|week|month|year)s?(?![a-z])")
 
 
 def counted(count: int, noun: str) -> str:
@@ -23,18 +22,6 @@ def quoted(text: object) -> str:
 def class_name(outcome: str, label: str) -> str:
     """A class such as 1 or "yes" means nothing without its outcome: death = 1."""
     return f"{outcome} = {label}" if BARE_CLASS.fullmatch(label) else quoted(label)
-
-
-def time_unit(column: str) -> str | None:
-    """The one unit that a column's name holds, as in OS_MONTHS or followUpDays."""
-    units = set(TIME_UNIT.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()))
-    return units.pop() if len(units) == 1 else None
-
-
-def time_text(time: float, column: str) -> str:
-    """ "1,825 days", or "futime = 1,825" where the column's name has no unit."""
-    unit = time_unit(column)
-    return f"{time:,.10g} {unit}{'' if time == 1 else 's'}" if unit else f"{column} = {time:,.10g}"
 
 
 def listed(texts: Iterable[object], most: int = 5) -> str:

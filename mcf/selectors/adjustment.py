@@ -10,6 +10,9 @@ from mcf.linear.design import build_design
 from mcf.linear.scaling import Scaling
 from mcf.linear.solver import solve
 from mcf.selectors.elimination import Voter
+from mcf.stats.cox import Cox, RiskSets
+from mcf.stats.likelihood import maximise
+from mcf.stats.target import TimeToEvent
 
 # Only enough of a penalty to keep a fit finite where the classes separate.
 SLIGHT_C = 10.0
@@ -33,6 +36,15 @@ def explain_classes(known: Matrix, y: Flags, scaling: Scaling) -> Explained:
     log_odds = scaling.apply(known) @ weights[:-1] + weights[-1]
     risks = expit(log_odds)
     return Explained(log_odds, y - risks, risks * (1 - risks))
+
+
+def explain_times(known: Floats, target: TimeToEvent) -> Explained:
+    """`known` is scaled, and may have no columns. The residuals are the martingale residuals."""
+    sets, score = RiskSets(target.time, target.events), np.zeros(len(target))
+    if known.shape[1]:
+        score = known @ maximise(Cox(known, sets, 1 / SLIGHT_C), np.zeros(known.shape[1])).parameters
+    expected = sets.expected(score)[1]
+    return Explained(score, target.events - expected, expected)
 
 
 def remainders(X: Matrix, known: Floats) -> Floats:

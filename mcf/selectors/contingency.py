@@ -38,6 +38,10 @@ def residual_chi_square(X: Matrix, residuals: Floats, variances: Floats, skipped
     statistic = np.where(patients > 0, excess**2 / np.maximum(variance, 1e-9), 0).sum(axis=1)
     freedom = np.count_nonzero(patients, axis=1) - 1
     statistic[freedom == 0] = 0
+    return by_p_value(statistic, freedom, skipped)
+
+
+def by_p_value(statistic: Floats, freedom: Ints, skipped: Ints) -> ChiSquareScores:
     log_p = _log_tail(statistic, freedom)
     log_p[skipped] = 0
     order = np.lexsort((freedom == 0, log_p))

@@ -7,22 +7,24 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mcf.arrays import Flags, Ints, Matrix, dense
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense
 from mcf.errors import InputError
 from mcf.linear.design import Design, build_design
 from mcf.linear.least_squares import Products, is_wide, products_of
 from mcf.linear.scaling import Scaling
-from mcf.selectors.adjustment import Beside, Explained, explain_classes, for_a_tree, remainders
+from mcf.selectors.adjustment import Beside, Explained, explain_classes, explain_times, for_a_tree, remainders
 from mcf.selectors.bins import BANDS, bin_features
 from mcf.selectors.contingency import ChiSquareScores, chi_square, residual_chi_square
+from mcf.selectors.cox_lasso import CoxLasso
 from mcf.selectors.elimination import Round, Voter, best_first, eliminate, elimination_order
 from mcf.selectors.path import SelectionPath, elimination_path, noting
 from mcf.selectors.rivals import lasso_order, lasso_path, mrmr_order
 from mcf.selectors.scaling import fit_scaling
+from mcf.selectors.score_test import score_test
 from mcf.selectors.tree import TreeVoter
-from mcf.selectors.voters import RegressionVoter, SvmVoter
+from mcf.selectors.voters import RegressionVoter, ResidualSvmVoter, SvmVoter
 from mcf.settings.selection import PRESETS, SelectorSettings
-from mcf.stats.target import Target, as_target
+from mcf.stats.target import Target, TimeToEvent, as_target
 
 VOTER_LABELS = {"aw-svm": "SVM", "aw-lr": "Regression", "aw-dt": "Tree"}
 VOTERS = tuple(VOTER_LABELS)
@@ -86,14 +88,43 @@ class Ranker:
             yield replace(past, survivors=self.kept[past.survivors], dropped=self.kept[past.dropped])
 
     def _filter(self) -> ChiSquareScores:
+        if isinstance(self.target, TimeToEvent):
+            return score_test(self.X, self.target, self.given, self._scaled_given, self._explained.score)
         if len(self.given) == 0:
             return chi_square(self.X, self.y)
         return residual_chi_square(self.X, self._explained.residuals, self._explained.variances, self.given)
 
     @property
     def _explained(self) -> Explained:
-        given = self.given
+        given, target = self.given, self.target
+        if isinstance(target, TimeToEvent):
+            return self._once("explained", lambda: explain_times(self._scaled_given, target))
         return self._once("explained", lambda: explain_classes(self.X[:, given], self.y, self.scaling.subset(given)))
+
+    @property
+    def _scaled_given(self) -> Floats:
+        return self.scaling.subset(self.given).apply(self.X[:, self.given])
+
+    @property
+    def _is_timed(self) -> bool:
+        return self.target.horizon is not None
+
+    @property
+    def _response(self) -> Flags | Floats:
+        """What least squares can be fitted to: the classes, or the martingale residuals."""
+        return self._explained.residuals if self._is_timed else self.y
+
+    @property
+    def _cox_lasso(self) -> CoxLasso | None:
+        if not isinstance(target := self.target, TimeToEvent):
+            return None
+        return self._once("cox lasso", lambda: CoxLasso.fit(self._centered_design, target, self._explained.score))
+
+    def _by_lasso(self) -> Ints:
+        return self._cox_lasso.order if self._cox_lasso else lasso_order(self._centered_design, self.y)
+
+    def _lasso_path(self) -> SelectionPath:
+        return self._cox_lasso.path if self._cox_lasso else lasso_path(self._centered_design, self.y)
 
     def _by_elimination(self, voters: tuple[str, ...]) -> Ints:
         return self._eliminated(voters)[1]
@@ -125,13 +156,14 @@ class Ranker:
 
     def _fit_voter(self, key: str) -> Voter:
         if key == "aw-svm":
-            C = self.settings.voter_C(len(self.y))
-            return SvmVoter(self._design, self.y, C, self._products, self.approximates)
+            C = self.settings.voter_C(len(self.y), self._is_timed)
+            svm = ResidualSvmVoter if self._is_timed else SvmVoter
+            return svm(self._design, self._response, C, self._products, self.approximates)
         if key == "aw-lr":
-            alpha = self.settings.voter_alpha(len(self.y))
-            return RegressionVoter(self._centered_design, self.y, alpha, self._products)
+            alpha = self.settings.voter_alpha(len(self.y), self._is_timed)
+            return RegressionVoter(self._centered_design, self._response, alpha, self._products)
         bins = self._once("bins", lambda: bin_features(self._for_trees(), BANDS if self.approximates else None))
-        tree = TreeVoter(bins, self.y, shallow=key == SHALLOW_TREE)
+        tree = TreeVoter(bins, self.y, key == SHALLOW_TREE, self.target.exposure if self._is_timed else None)
         return Beside(tree, len(self.kept)) if len(self.given) else tree
 
     def _for_trees(self) -> Matrix:
@@ -142,10 +174,10 @@ class Ranker:
         )
 
     def _unexplained(self) -> Matrix:
-        X, given = self.X[:, self.kept], self.given
-        if len(given) == 0:
+        X = self.X[:, self.kept]
+        if len(self.given) == 0:
             return X
-        known = self.scaling.subset(given).apply(self.X[:, given])
+        known = self._scaled_given
         return remainders(X, known - known.mean(axis=0))
 
     @property
@@ -222,13 +254,13 @@ SELECTORS = {
     "lasso": Selector(
         "Lasso path",
         "Features are ranked by how early a regression takes them in as its penalty is eased.",
-        lambda ranker: lasso_order(ranker._centered_design, ranker.y),
-        lambda ranker: lasso_path(ranker._centered_design, ranker.y),
+        Ranker._by_lasso,
+        Ranker._lasso_path,
     ),
     "mrmr": Selector(
         "mRMR",
         "Each next feature is the one that says most about the outcome while least repeating those chosen.",
-        lambda ranker: mrmr_order(ranker._centered_design, ranker.y),
+        lambda ranker: mrmr_order(ranker._centered_design, ranker._response),
     ),
     "chi2": Selector(
         "Chi-square alone",
@@ -236,6 +268,35 @@ SELECTORS = {
         lambda ranker: np.arange(len(ranker.kept)),
     ),
 }
+# What is said instead for a time to an event.
+TIMED_WORDS = {
+    "svm-rfe": {
+        "description": "A support vector machine that parts early events from long survival is fitted again and "
+        "again, each time without its weakest feature."
+    },
+    "aw-svm": {
+        "description": "Features are ranked by their weight in one support vector machine that parts early events "
+        "from long survival."
+    },
+    "aw-lr": {
+        "description": "Features are ranked by their weight in one linear regression of each patient's events less "
+        "those expected in their follow-up."
+    },
+    "aw-dt": {
+        "description": "Features are ranked by how much they help one survival tree to part high from low hazards."
+    },
+    "lasso": {
+        "label": "Cox lasso",
+        "description": "Features are ranked by how early a Cox model takes them in as its penalty is eased.",
+    },
+    "chi2": {"description": "Each feature has Cox's score test by itself, and the smallest p-value comes first."},
+}
+
+
+def selectors_for(timed: bool) -> dict[str, Selector]:
+    """The registry, in words that are true of two classes or of a time to an event."""
+    words: dict[str, Any] = TIMED_WORDS if timed else {}
+    return {key: replace(selector, **words.get(key, {})) for key, selector in SELECTORS.items()}
 
 
 def warm_up() -> None:
@@ -244,3 +305,4 @@ def warm_up() -> None:
     ranker = Ranker(X, X[:, 0] > np.median(X[:, 0]), SelectorSettings(preset="published"))
     for key in SELECTORS:
         ranker.order(key)
+    Ranker(X, TimeToEvent(ranker.y, X[:, 1] ** 2, 1.0), ranker.settings).order("lasso")

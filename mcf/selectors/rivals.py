@@ -12,7 +12,7 @@ from mcf.selectors.path import FOLLOWED, WEIGHT, SelectionPath
 LEAST_REDUNDANCY = 1e-3
 
 
-def mrmr_order(design: Design, y: Flags) -> Ints:
+def mrmr_order(design: Design, y: Flags | Floats) -> Ints:
     """Greedily by F statistic over mean absolute correlation with the features already chosen."""
     left = np.arange(design.n_features)
     lengths = np.array([np.linalg.norm(read_column(design, j)) or np.inf for j in range(len(left))])

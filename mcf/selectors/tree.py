@@ -2,6 +2,9 @@
 
 A node is a span of `Tree.rows`. While it grows it has a list of its non-empty bins with their counts. Only the
 smaller child is counted; the larger one's list is what remains.
+
+For a time to an event each patient counts as several spells at risk, of which at most one ends in the event. The
+entropy of the spells is the deviance of a constant hazard in each node, as in a relative-risk tree.
 """
 
 from copy import copy, deepcopy
@@ -21,6 +24,10 @@ HALF, LOW = 32, 2**32 - 1
 BLOCK = 4
 # A shallow tree splits no node smaller than this share of the rarer outcome.
 LEAST_SHARE = 0.05
+# The spells at risk of the average patient.
+SPELLS = 16
+# A survival tree has no pure nodes to stop at, so it splits none that expects fewer events than this.
+LEAST_EVENTS = 10
 
 
 class Tree(NamedTuple):
@@ -43,16 +50,21 @@ class Workspace(NamedTuple):
     counts: Ints
     pending: Ints
     reach: Ints
-    least: int  # the fewest patients in a node that may split
+    least: int  # the fewest patients, or spells, in a node that may split
 
 
 class TreeVoter:
     """Scores a feature by its total information gain in bits, weighted by the share of patients in each node."""
 
-    def __init__(self, bins: Bins, y: Flags, shallow: bool = False) -> None:
+    def __init__(self, bins: Bins, y: Flags, shallow: bool = False, exposure: Floats | None = None) -> None:
         n, p = len(y), len(bins.run_starts) // 2
-        self._bins, self._y, self._listed = bins, y, p
-        self._work = _workspace(bins, y, int(LEAST_SHARE * min(y.sum(), n - y.sum())) if shallow else 0)
+        self._bins, self._listed = bins, p
+        spells, least = np.ones(n, np.int64), LEAST_SHARE * min(y.sum(), n - y.sum()) * shallow
+        if exposure is not None:
+            spells = np.maximum(np.rint(SPELLS * exposure / (exposure.mean() or 1.0)), 1).astype(np.int64)
+            least = spells.sum() * max(LEAST_EVENTS / max(y.sum(), 1), LEAST_SHARE)
+            least = min(least, spells.sum())
+        self._work = _workspace(bins, spells + (y.astype(np.int64) << HALF), int(least))
         # A root split on a feature that does not exist makes the first call grow the whole tree.
         self._tree = Tree(np.arange(n), np.arange(n), np.zeros(n, np.int64), np.full(n, n), np.full(n, -1), np.zeros(n))
         self._tree.feature[0] = self._n_features = p
@@ -69,18 +81,18 @@ class TreeVoter:
     def copy(self) -> "TreeVoter":
         twin = copy(self)
         twin._tree = deepcopy(self._tree)
-        twin._work = _workspace(self._bins, self._y, self._work.least)
+        twin._work = _workspace(self._bins, self._work.unit, self._work.least)
         return twin
 
 
-def _workspace(bins: Bins, y: Flags, least: int) -> Workspace:
-    n, n_bins = len(y), len(bins.run)
+def _workspace(bins: Bins, unit: Ints, least: int) -> Workspace:
+    n, n_bins, counts = len(unit), len(bins.run), np.arange((unit & LOW).sum() + 1)
     # Each list in waiting is followed by one for at most half as many patients.
     longest_first = np.sort(np.diff(bins.row_starts))[::-1].cumsum()
     room = 1 + sum(min(n_bins, longest_first[(n >> depth) - 1]) + 1 for depth in range(n.bit_length()))
     return Workspace(
-        unit=1 + (y.astype(np.int64) << HALF),
-        x_log_x=xlogy(np.arange(n + 1), np.arange(n + 1)) / np.log(2),
+        unit=unit,
+        x_log_x=xlogy(counts, counts) / np.log(2),
         tally=np.zeros(((n_bins >> BLOCK) + 1) << BLOCK, np.int64),
         touched=np.zeros((n_bins >> BLOCK) + 1, bool),
         keys=np.empty(room, np.int64),

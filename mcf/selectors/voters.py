@@ -24,7 +24,7 @@ class RegressionVoter:
 
     _fit: LeastSquares
 
-    def __init__(self, design: Design, y: Flags, alpha: float, known: Products | None = None) -> None:
+    def __init__(self, design: Design, y: Flags | Floats, alpha: float, known: Products | None = None) -> None:
         self._known = known
         self._design, self._target, self._ridge = design, y - y.mean(), alpha
         self._twins = _twin_groups(design)
@@ -57,13 +57,19 @@ class RegressionVoter:
 class SvmVoter(RegressionVoter):
     """The squared-hinge SVM is a ridge regression of ±1 on just the patients who are inside its margin."""
 
-    def __init__(self, design: Design, y: Flags, C: float, known: Products | None = None, lazy: bool = False) -> None:
+    def __init__(
+        self, design: Design, y: Flags | Floats, C: float, known: Products | None = None, lazy: bool = False
+    ) -> None:
         self._known = known
         self._lazy, self._settled_with = lazy, design.n_features
-        self._design, self._target, self._ridge = design, np.where(y, 1.0, -1.0), 0.5 / C
+        self._design, self._target, self._ridge = design, self._margins(y), 0.5 / C
         self._twins = _twin_groups(design)
         self._latest, self._intercept = np.zeros(design.n_features + 1), np.array([design.n_features])
         self._solve_afresh(np.arange(design.n_features + 1))
+
+    @staticmethod
+    def _margins(y: Flags | Floats) -> Floats:
+        return np.where(y, 1.0, -1.0)
 
     def _weights(self, columns: Ints) -> Floats:
         waits = self._lazy and len(columns) > LAZY_SHARE * self._settled_with
@@ -106,6 +112,35 @@ class SvmVoter(RegressionVoter):
         return False
 
 
+class ResidualSvmVoter(SvmVoter):
+    """Parts positive martingale residuals from negative ones, and asks of each patient a margin as wide as theirs.
+
+    So a patient who was censored early, of whom little is known, asks for almost none.
+    """
+
+    @staticmethod
+    def _margins(y: Flags | Floats) -> Floats:
+        return y / (y.std() or 1.0)
+
+    def _solve_afresh(self, columns: Ints) -> Floats:
+        """Newton's method: a ridge regression on those inside the margin, halving any step that does not help."""
+        weights = self._latest[columns]
+        for _ in range(MAX_PIVOTS):
+            cost, inside = self._cost(columns, weights)
+            self._start(columns, inside)
+            if self._lazy and weights.any():
+                break
+            if not len(_misplaced(self._fit.fitted(), self._target, inside)):
+                break
+            trials = (weights + (self._fit.weights() - weights) / 2**halvings for halvings in range(30))
+            weights = next((trial for trial in trials if self._cost(columns, trial)[0] < cost), weights)
+        return self._fit.weights()
+
+    def _cost(self, columns: Ints, weights: Floats) -> tuple[float, Flags]:
+        short = np.sign(self._target) * (self._target - combine_columns(self._design, columns, weights))
+        return float(self._ridge * weights @ weights + (short[short > 0] ** 2).sum()), short > 0
+
+
 def _twin_groups(design: Design) -> Ints | None:
     """A shared number for columns that are equal but for their sign, or None if there are none such."""
     probe = np.random.default_rng(0).normal(size=design.n_rows)
@@ -137,10 +172,10 @@ def _departed(columns: Ints, alive: Flags, survivors: Ints) -> Ints:
 
 
 @brief_kernel
-def _misplaced(fitted: Floats, signs: Floats, included: Flags) -> Ints:
-    rows, found = np.empty(len(signs), np.int64), 0
-    for row in range(len(signs)):
-        if (signs[row] * fitted[row] - 1) * (2.0 * included[row] - 1) > ON_MARGIN:
+def _misplaced(fitted: Floats, margins: Floats, included: Flags) -> Ints:
+    rows, found = np.empty(len(margins), np.int64), 0
+    for row in range(len(margins)):
+        if margins[row] * (fitted[row] - margins[row]) * (2.0 * included[row] - 1) > ON_MARGIN:
             rows[found] = row
             found += 1
     return rows[:found]

@@ -21,6 +21,8 @@ class Preset:
     classifier_C: dict[str, float]
     # With more training patients than this, the shortcuts for long tables are taken.
     exact_up_to: float
+    # For a time to an event, both linear voters' ridges are so many times heavier.
+    timed_shrinkage: float = 1.0
 
 
 PRESETS = {
@@ -34,6 +36,7 @@ PRESETS = {
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8},
         exact_up_to=1_000,
+        timed_shrinkage=10.0,
     ),
     "published": Preset(
         label="As published (our reading)",
@@ -87,11 +90,18 @@ class SelectorSettings(Settings):
     def approximates(self, patients: int) -> bool:
         return patients > PRESETS[self.preset].exact_up_to
 
-    def voter_C(self, patients: int) -> float:
-        return PRESETS[self.preset].voter_C(patients) if self.C is None else float(self.C)
+    def voter_C(self, patients: int, timed: bool = False) -> float:
+        return PRESETS[self.preset].voter_C(patients) / self._shrinkage(timed) if self.C is None else float(self.C)
 
-    def voter_alpha(self, patients: int) -> float:
-        return PRESETS[self.preset].voter_alpha(patients) if self.alpha is None else float(self.alpha)
+    def voter_alpha(self, patients: int, timed: bool = False) -> float:
+        return (
+            PRESETS[self.preset].voter_alpha(patients) * self._shrinkage(timed)
+            if self.alpha is None
+            else float(self.alpha)
+        )
+
+    def _shrinkage(self, timed: bool) -> float:
+        return PRESETS[self.preset].timed_shrinkage if timed else 1.0
 
 
 @dataclass(frozen=True)

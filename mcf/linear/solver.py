@@ -5,6 +5,7 @@ LinearSVC, penalises its intercept; logistic regression leaves the intercept fre
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -42,8 +43,10 @@ def solve(
 ) -> Floats:
     """The weights of `columns`, of which the last must be the intercept's. A `guide` only saves time."""
     weights = start.copy()
-    if design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000):
-        return _solve_wide(design, columns, y, costs, loss, tolerance)
+    if is_wide(design, columns):
+        return in_row_space(
+            design, columns, lambda *rotated: solve(*rotated, y, costs, loss, np.zeros(len(rotated[1])), tolerance)
+        )
     if len(guide) and not rough:
         # The sharper the optimum, the nearer a gradient of a given length is to it.
         tolerance /= min(1.0, largest_stretch(guide, len(columns)))
@@ -58,14 +61,18 @@ def typical_curve(y: Flags, costs: Floats, loss: str) -> float:
     return float(costs.mean() * rate * (1 - rate) * (8 if IS_HINGE[loss] else 1))
 
 
-def _solve_wide(design: Design, columns: Ints, y: Flags, costs: Floats, loss: str, tolerance: float) -> Floats:
+def is_wide(design: Design, columns: Ints) -> bool:
+    return design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000)
+
+
+def in_row_space(design: Design, columns: Ints, fit: Callable[[Design, Ints], Floats]) -> Floats:
     """The weights lie in the span of the patients, so a rotation leaves as many features as patients."""
     values, vectors = np.linalg.eigh(row_products(design, columns[:-1]))
     spanned = values > 1e-13 * max(values[-1], 0.0)
     lengths, vectors = np.sqrt(values[spanned]), vectors[:, spanned]
     rank = len(lengths)
     rotated = build_design(vectors, Scaling(np.zeros(rank), lengths))
-    found = solve(rotated, np.arange(rank + 1), y, costs, loss, np.zeros(rank + 1), tolerance)
+    found = fit(rotated, np.arange(rank + 1))
     weights = project_on_columns(design, columns, vectors @ (found[:-1] / lengths))
     weights[-1] = found[-1]
     return weights

@@ -1,54 +1,72 @@
 """Cox's partial likelihood, with Efron's rule for ties. Each pass over the rows is linear, after one sort."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats
+from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.likelihood import Point
+
+
+class Layout(NamedTuple):
+    """`order` sorts the rows by time, events first. In it, an event's risk set starts at `first` and its tie ends
+    before `past`, of which a `share` has left. Each row was at risk for `reached` events, and wholly for `before`.
+    """
+
+    order: Ints
+    first: Ints
+    past: Ints
+    share: Floats
+    reached: Ints
+    before: Ints
 
 
 class RiskSets:
     """Who was at risk at each event. Every array that its methods take or give follows the rows as they were given."""
 
     def __init__(self, time: Floats, events: Flags) -> None:
-        self.events, self._order = events, np.lexsort((~events, time))
-        times, happened = time[self._order], events[self._order]
-        self._at = np.flatnonzero(happened)
-        self.event_rows, self.event_times = self._order[self._at], times[self._at]
-        # Events come first at their time, so each tie's rows are those from its risk set's first row to `_past`.
-        self._first = times.searchsorted(self.event_times)
-        tied = self.event_times.searchsorted(self.event_times, "right") - self.event_times.searchsorted(
-            self.event_times
-        )
-        self._past, self._share = self._first + tied, (self._at - self._first) / tied
-        self._reached = self.event_times.searchsorted(time, "right")
-        self._before = np.where(events, self.event_times.searchsorted(time), self._reached)
+        order = np.lexsort((~events, time))
+        at = np.flatnonzero(events[order])
+        self.events, self.event_rows, self.event_times = events, order[at], time[order[at]]
+        first, reached = time[order].searchsorted(self.event_times), self.event_times.searchsorted(time, "right")
+        before = np.where(events, self.event_times.searchsorted(time), reached)
+        tied = (reached - before)[order[at]]
+        self.layout = Layout(order, first, first + tied, (at - first) / tied, reached, before)
 
     def totals(self, values: Floats) -> Floats:
         """For each event, the sum of the values over those at risk. Tied events leave by equal shares."""
-        onward = np.zeros((len(values) + 1, *values.shape[1:]))
-        np.cumsum(values[self._order[::-1]], axis=0, out=onward[-2::-1])
-        share = self._share.reshape(-1, *[1] * (values.ndim - 1))
-        return (1 - share) * onward[self._first] + share * onward[self._past]
+        return self._by_column(_sums().totals, values, len(self.event_times))
 
     def exposed(self, steps: Floats) -> Floats:
         """For each row, the sum of each event's step by the share with which the row was in its risk set."""
-        start = np.zeros((1, *steps.shape[1:]))
-        share = self._share.reshape(-1, *[1] * (steps.ndim - 1))
-        whole, gone = (np.concatenate([start, np.cumsum(each, axis=0)]) for each in (steps, share * steps))
-        return whole[self._reached] - (gone[self._reached] - gone[self._before])
+        return self._by_column(_sums().exposed, steps, len(self.events))
+
+    def _by_column(self, summed: Callable[[Layout, Floats], Floats], values: Floats, length: int) -> Floats:
+        sums = np.empty((length, *values.shape[1:]), order="F")
+        for column in np.ndindex(values.shape[1:]):
+            at = (slice(None), *column)
+            sums[at] = summed(self.layout, np.array(values[at], dtype=float))
+        return sums
 
     def expected(self, scores: Floats) -> tuple[float, Floats]:
         """The log-likelihood, and each row's expected events. The events less these are the martingale residuals."""
-        shifted = scores - scores.max()
-        totals = self.totals(rates := np.exp(shifted))
-        return float(shifted[self.events].sum() - np.log(totals).sum()), rates * self.exposed(1 / totals)
+        expected, steps = _sums().expected(self.layout, np.array(scores, dtype=float))
+        return float((scores[self.events] - scores.max()).sum() + np.log(steps).sum()), expected
 
     def log_hazard(self, scores: Floats, horizon: float) -> float:
         """The log of the cumulative hazard at the horizon for a score of 0: the intercept of a risk."""
         totals = self.totals(np.exp(scores - scores.max()))
         return float(np.log((1 / totals[self.event_times <= horizon]).sum()) - scores.max())
+
+
+def _sums() -> ModuleType:
+    # Numba is slow to import.
+    from mcf.stats import risk_sums
+
+    return risk_sums
 
 
 @dataclass(frozen=True)

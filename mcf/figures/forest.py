@@ -1,4 +1,4 @@
-"""A forest plot of odds ratios."""
+"""A forest plot of odds ratios or hazard ratios."""
 
 from collections.abc import Mapping
 
@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 from mcf.figures.style import BLUE, GREY, Trace, axis, figure, guide, label_axis
 
 
-def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame]) -> go.Figure:
+def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame], ratio: str) -> go.Figure:
     """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
     looks = [(-0.13, {"color": BLUE, "size": 10, "symbol": "square"}), (0.2, {"color": GREY, "size": 7})]
     dots = [_dots(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
-    x = axis("Odds ratio", type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks])
+    x = axis(ratio.capitalize(), type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks])
     line = guide([1, 1], [-0.5, len(labels)])
     return figure([line, *dots], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
 

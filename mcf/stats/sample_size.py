@@ -67,6 +67,13 @@ def r2_from_auc(auc: float, prevalence: float) -> float:
     return max(-expm1(-2 * (_entropy(prevalence) - left)), 0.0)
 
 
+def r2_from_c_index(c_index: float, event_share: float) -> float:
+    """By way of Royston's D (Jinks and others, 2015) and O'Quigley's R², as Riley and others advise."""
+    above = max(c_index - 0.5, 0.0)
+    variance = np.pi / 8 * (5.50 * above + 10.26 * above**3) ** 2
+    return -expm1(-event_share * log1p(variance))
+
+
 def _against_overfitting(parameters: int, r2: float, max_r2: float) -> tuple[int, int]:
     if not 0 < r2 <= max_r2:
         raise ValueError(f"R² must be above 0 and at most {max_r2:.3f} for this outcome, not {r2:g}.")

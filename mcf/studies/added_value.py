@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.stats.calibration import brier
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate, corrected_mean
-from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
-from mcf.studies.splits import Split, class_sizes, held_out_ratio
+from mcf.stats.roc import RATE_GRID
+from mcf.stats.target import Target
+from mcf.studies.splits import Split, class_sizes, held_out_ratio, pair_sizes
 from mcf.tables.wording import listed
 
 BASELINE = "baseline"
@@ -26,8 +26,11 @@ class Pair:
 
     repeat: int
     rows: Ints
-    y: Flags
+    target: Target
     scores: Floats
+
+    def briers(self) -> list[float]:
+        return [brier(self.target.cases, risks, self.target.weights) for risks in self.target.risk_at(self.scores)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +51,12 @@ class Comparison:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """The folds where the rival scored patients of both classes."""
+        """The folds where the rival scored both cases and controls."""
         found = []
         for split, own, rival in zip(self.splits, self.own, self.rival, strict=True):
             rows = split.test[known := ~np.isnan(rival)]
-            found.append(Pair(split.repeat, rows, self.cohort.y[rows], np.array([own[known], rival[known]])))
-        return [pair for pair in found if pair.y.any() and not pair.y.all()]
+            found.append(Pair(split.repeat, rows, self.cohort.target[rows], np.array([own[known], rival[known]])))
+        return [pair for pair in found if pair.target.cases.any() and pair.target.controls.any()]
 
     @cached_property
     def scored(self) -> Flags:
@@ -65,38 +68,56 @@ class Comparison:
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:
-        """Each difference is the model's figure less the rival's. It takes two folds to have any."""
+        """Each difference is the model's figure less the rival's. It takes two folds to have any.
+
+        `difference` is in the AUC, or in the C-index for a time to an event, which also has an `auc_difference`.
+        """
         if len(self.pairs) < 2:
             return {"difference": Estimate(*np.full((3,), np.nan))}
-        evidence = Evidence(*class_sizes(self.cohort, self.scored), held_out_ratio(list(self.splits)))
-        found = _discrimination(self.pairs, evidence) | (_accuracy(self.pairs, evidence) if self.log_odds else {})
+        ratio, found = held_out_ratio(list(self.splits)), {}
+        if self.cohort.time is not None:
+            values = [pair.target.concordances(pair.scores) for pair in self.pairs]
+            found = _discrimination("c_index", "difference", values, Evidence(*pair_sizes(self.cohort, self.scored), ratio))
+        evidence = Evidence(*class_sizes(self.cohort, self.scored), ratio)
+        values = [pair.target.aucs(pair.scores) for pair in self.pairs]
+        found |= _discrimination("auc", "auc_difference" if found else "difference", values, evidence)
+        found |= _accuracy(self.pairs, evidence) if self.log_odds else {}
         return found if self.honest else {name: each.optimistic() for name, each in found.items()}
 
     @property
+    def ranked_by(self) -> list[tuple[str, str, str]]:
+        """The measures of discrimination, the headline first: a name, and the keys of its value and its difference."""
+        if self.cohort.time is None:
+            return [("AUC", "auc", "difference")]
+        return [("C-index", "c_index", "difference"), ("AUC", "auc", "auc_difference")]
+
+    @property
     def roc(self) -> pd.DataFrame:
-        own, rival = np.mean([[roc_on_grid(pair.y, row) for row in pair.scores] for pair in self.pairs], axis=0)
+        own, rival = np.mean([[pair.target.roc(row) for row in pair.scores] for pair in self.pairs], axis=0)
         return pd.DataFrame({"false_positive_rate": RATE_GRID, "panel": own, "against": rival})
 
     def verdict(self, subject: str = "The panel") -> str:
         if len(self.pairs) < 2:
-            return f"Too few folds have patients of both classes with a value of {self.label} to compare with it."
-        gain, own, rival = (self.measures[name] for name in ("difference", "auc", "against_auc"))
+            both = "of both classes" if self.cohort.time is None else "on both sides of the horizon"
+            return f"Too few folds have patients {both} with a value of {self.label} to compare with it."
+        measure, key, difference = self.ranked_by[0]
+        gain, own, rival = (self.measures[name] for name in (difference, key, f"against_{key}"))
         among = "" if self.scored.all() else f" in the {self.patients:,} patients scored by both"
-        figures = f"AUC {own.value:.3f} against {rival.value:.3f}{among}, a difference of {gain.value:+.3f}"
+        figures = f"{measure} {own.value:.3f} against {rival.value:.3f}{among}, a difference of {gain.value:+.3f}"
         if not self.honest:
             return f"Compared with {self.label}: {figures}, which is optimistic."
         finding = "beats" if gain.low > 0 else "does worse than" if gain.high < 0 else "is not clearly better than"
         return f"{subject} {finding} {self.label}: {figures} (95% interval {gain.low:+.3f} to {gain.high:+.3f})."
 
 
-def _discrimination(pairs: Sequence[Pair], evidence: Evidence) -> dict[str, Estimate]:
-    own, rival = np.array([[auc(pair.y, row) for row in pair.scores] for pair in pairs]).T
-    difference = evidence.auc_difference(own - rival)
-    return {"difference": difference, "auc": evidence.auc(own), "against_auc": evidence.auc(rival)}
+def _discrimination(key: str, difference: str, values: Sequence[Floats], evidence: Evidence) -> dict[str, Estimate]:
+    own, rival = np.array(values).T
+    gain = evidence.auc_difference(own - rival)
+    return {difference: gain, key: evidence.auc(own), f"against_{key}": evidence.auc(rival)}
 
 
 def _accuracy(pairs: Sequence[Pair], evidence: Evidence) -> dict[str, Estimate]:
-    own, rival = np.array([[brier(pair.y, expit(row)) for row in pair.scores] for pair in pairs]).T
+    own, rival = np.array([pair.briers() for pair in pairs]).T
     difference = corrected_mean(own - rival, evidence.test_to_train, bounds=(-1, 1))
     means = {"brier": Estimate.bare(own.mean()), "against_brier": Estimate.bare(rival.mean())}
     return {"brier_difference": difference, **means}

@@ -21,7 +21,7 @@ def require_baseline(cohort: Cohort, baseline: Sequence[str], preparation: Prepa
         return
     require_columns(pd.DataFrame(columns=list({*cohort.described, *cohort.columns})), list(baseline))
     for name in baseline:
-        if name == cohort.question.outcome:
+        if name in (cohort.question.outcome, cohort.question.time):
             raise InputError(f"'{name}' is the outcome, so it cannot be in the baseline.")
         if name not in cohort.columns:
             raise InputError(f"'{name}' is in the baseline, but is not in use as a feature. Bring it back first.")

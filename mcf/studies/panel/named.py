@@ -15,11 +15,18 @@ from mcf.models.panel_columns import two_digits
 from mcf.settings.panel import PanelSettings
 from mcf.stats.regression import inestimable, regress
 from mcf.stats.splines import spline_basis
+from mcf.stats.target import Target
 
 
 def places_of(cohort: Cohort, name: str) -> Ints:
     """A column's features."""
     return np.flatnonzero(cohort.features["column"].to_numpy() == name)
+
+
+def most_parameters(target: Target) -> int:
+    """One for each event, or for each row of the rarer class."""
+    events = int(target.events.sum())
+    return min(events, len(target) - events) if target.horizon is None else events
 
 
 def fit_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> tuple[Prepared, LinearModel]:

@@ -8,7 +8,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.settings.panel import PanelSettings
-from mcf.studies.panel.named import places_of, unfitted_curve
+from mcf.studies.panel.named import most_parameters, places_of, unfitted_curve
 from mcf.tables.columns import require_columns
 from mcf.tables.wording import counted, listed
 
@@ -27,10 +27,11 @@ def require_predictors(cohort: Cohort, settings: PanelSettings) -> None:
     for name, level in settings.references.items():
         _require_level(cohort, name, level)
     widths = {name: _parameters(cohort, name, settings) for name in settings.named}
-    if (total := sum(widths.values())) > (events := min(cohort.positives, cohort.negatives)):
+    if (total := sum(widths.values())) > (events := most_parameters(cohort.target)):
         widest = max(widths, key=widths.__getitem__)
+        holder, unit = ("the rarer class", "row") if cohort.time is None else ("the table", "event")
         raise InputError(
-            f"These predictors need {total:,} parameters, and the rarer class has only {counted(events, 'row')}. "
+            f"These predictors need {total:,} parameters, and {holder} has only {counted(events, unit)}. "
             f"'{widest}' takes {widths[widest]}. Name fewer predictors, or merge levels."
         )
 
@@ -43,7 +44,7 @@ def _require_in_use(cohort: Cohort, name: str) -> None:
     if name in cohort.columns:
         return
     column, question = cohort.described[name], cohort.question
-    if column.role == "outcome":
+    if column.role == "outcome" or name == question.time:
         raise InputError(f"'{name}' is the outcome, so it cannot be a predictor.")
     if column.reason == "constant":
         raise InputError(f"'{name}' has the same value for every patient who has one. Take it off the predictors.")

@@ -11,7 +11,8 @@ from mcf.cohort.curve import Curve, logged
 from mcf.cohort.preparation import Prepared
 from mcf.models.panel_columns import Term
 from mcf.models.panel_ratios import compared_values
-from mcf.studies.panel.named import curve_terms, places_of, unfitted_curve
+from mcf.stats.target import Target
+from mcf.studies.panel.named import curve_terms, most_parameters, places_of, unfitted_curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +52,14 @@ class Block:
             return self.spline() @ np.linalg.inv(self._contrasts(self.term.curve))
         return self.values[:, [level != self.term.reference for level in self.levels]] if self._several else self.values
 
-    def one_sided(self, y: Flags) -> tuple[str, ...]:
-        """Its levels whose patients are all of one class. A number that is 0 or 1 has those for levels."""
+    def one_sided(self, target: Target) -> tuple[str, ...]:
+        """Its levels that have only one class, or no event. A number that is 0 or 1 has those for levels."""
         members = {level: self.values[:, at] == 1 for at, level in enumerate(self.levels)}
         if self.levels and not self._several:
             members[self.term.reference or "blank"] = self.values[:, 0] == 0
         elif not self.levels and np.isin(self.values[self.known], (0, 1)).all():
             members = {str(value): self.values[:, 0] == value for value in (0, 1)}
-        return tuple(level for level, own in members.items() if y[own].all() or not y[own].any())
+        return tuple(level for level, own in members.items() if not most_parameters(target[own]))
 
     @property
     def _several(self) -> bool:

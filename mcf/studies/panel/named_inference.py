@@ -1,4 +1,4 @@
-"""Odds ratios, intervals and tests for named predictors. These describe all patients, and score none."""
+"""Odds or hazard ratios, intervals and tests for named predictors. These describe all patients, and score none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +12,10 @@ from mcf.errors import InputError
 from mcf.models.panel_inference import Effect, Inference, JointTest, Predictor
 from mcf.settings.panel import PanelSettings
 from mcf.stats.imputation import impute, pool
-from mcf.stats.regression import Regression, aliased, likelihood_ratio, regress, variance_inflation
+from mcf.stats.regression import Regression, aliased, inestimable, likelihood_ratio, regress, variance_inflation
+from mcf.stats.target import Target
 from mcf.studies.panel.model import model_terms
+from mcf.studies.panel.named import most_parameters
 from mcf.studies.panel.named_design import Block, blocks_of, side_by_side
 from mcf.studies.panel.procedure import FittedPanel
 
@@ -26,46 +28,52 @@ class _Patients:
     """`copies` has the predictors once, or once for each imputation."""
 
     copies: list[list[Block]]
-    y: Flags
+    target: Target
     numbers: Ints
 
     @property
     def clustered(self) -> bool:
         return len(np.unique(self.numbers)) < len(self.numbers)
 
+    @property
+    def _degrees(self) -> int:
+        """Before any coefficient. Cox's model learns from its events."""
+        return len(self.target) - 1 if self.target.horizon is None else int(self.target.events.sum()) + 1
+
     def at(self, rows: Flags) -> "_Patients":
-        return _Patients([[block.at(rows) for block in copy] for copy in self.copies], self.y[rows], self.numbers[rows])
+        copies = [[block.at(rows) for block in copy] for copy in self.copies]
+        return _Patients(copies, self.target[rows], self.numbers[rows])
 
     def designs(self) -> list[list[Floats]]:
         return [[block.design() for block in copy] for copy in self.copies]
 
     def can_fit(self, designs: Sequence[Floats]) -> bool:
-        events = min(self.y.sum(), (~self.y).sum())
-        return designs[0].shape[1] <= events and not any(map(aliased, designs))
+        enough = self.target.cases.any() and designs[0].shape[1] <= most_parameters(self.target)
+        return bool(enough) and not any(inestimable(X, self.target) for X in designs)
 
     def fit(self, designs: Sequence[Floats]) -> Regression:
         if len(designs) == 1:
-            return regress(designs[0], self.y, self.numbers)
-        fits = [regress(X, self.y, self.numbers, profile=False) for X in designs]
-        return pool(fits, len(self.y) - designs[0].shape[1] - 1)
+            return regress(designs[0], self.target, self.numbers)
+        fits = [regress(X, self.target, self.numbers, profile=False) for X in designs]
+        return pool(fits, self._degrees - designs[0].shape[1])
 
     def test(self, designs: Sequence[Floats], columns: list[int]) -> JointTest | None:
         """Neither imputations nor one patient's rows have a likelihood to compare."""
         if len(designs) > 1 or self.clustered:
             found = JointTest("Wald", *self.fit(designs).wald(columns))
         else:
-            found = JointTest("likelihood ratio", *likelihood_ratio(designs[0], self.y, columns))
+            found = JointTest("likelihood ratio", *likelihood_ratio(designs[0], self.target, columns))
         return found if isfinite(found.statistic) and isfinite(found.p_value) else None
 
 
 def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Inference:
     blocks, withheld = blocks_of(cohort, fitted.prepared, model_terms(cohort, fitted, settings)), not settings.honest
     complete = np.all([block.known for block in blocks], axis=0)
-    recorded = _Patients([blocks], cohort.y, cohort.patients)
+    recorded = _Patients([blocks], cohort.target, cohort.patients)
     patients = recorded if complete.all() else _imputed(recorded, 1 - complete.mean(), settings.seed)
     parts = patients.designs()
     designs, members = [np.hstack(copy) for copy in parts], side_by_side(parts[0])[1]
-    _require_distinct(blocks, designs, members)
+    _require_distinct(blocks, designs, members, cohort.target)
     joint, inflation = patients.fit(designs), variance_inflation(designs[0], members)
     whole = None if complete.all() else _complete_cases(recorded.at(complete))
     predictors = [
@@ -75,7 +83,7 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
             unadjusted=_effects(patients.fit([copy[at] for copy in parts]), range(block.shown), withheld),
             complete=_effects(whole, own[: block.shown], withheld) if whole else (),
             inflation=float(inflation[at] ** (1 / len(own))),
-            one_sided=block.one_sided(cohort.y),
+            one_sided=block.one_sided(cohort.target),
             nonlinearity=_nonlinearity(patients.at(block.known), at) if block.knots and not withheld else None,
         )
         for at, (block, own) in enumerate(zip(blocks, members, strict=True))
@@ -99,14 +107,22 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
 def _imputed(recorded: _Patients, share: float, seed: int) -> _Patients:
     [blocks], count = recorded.copies, min(max(ceil(100 * share), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS)
     X, members = side_by_side([block.values for block in blocks])
-    filled = impute(X, members, recorded.y, count, seed)
+    # White and Royston (2009): a time informs the draws through its cumulative hazard.
+    target = recorded.target
+    outcome = target.events if target.horizon is None else np.column_stack([target.events, target.exposure])
+    filled = impute(X, members, outcome, count, seed)
     pairs = list(zip(blocks, members, strict=True))
     return replace(recorded, copies=[[replace(block, values=copy[:, own]) for block, own in pairs] for copy in filled])
 
 
-def _require_distinct(blocks: list[Block], designs: list[Floats], members: list[list[int]]) -> None:
-    for redundant in filter(None, map(aliased, designs)):
+def _require_distinct(blocks: list[Block], designs: list[Floats], members: list[list[int]], target: Target) -> None:
+    for redundant in filter(None, (inestimable(X, target) for X in designs)):
         name = next(block.name for block, own in zip(blocks, members, strict=True) if redundant[0] in own)
+        if not any(map(aliased, designs)):
+            raise InputError(
+                f"'{name}', or one of its levels, sets apart only patients whose follow-up ended before the first "
+                "event, so it has no hazard ratio. Merge that level, or take it off the predictors."
+            )
         raise InputError(
             f"'{name}', or one of its levels, follows exactly from the predictors named before it, so its own effect "
             "cannot be told. Take it or one of those off the predictors."

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from mcf.arrays import Flags, Floats, Ints, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.encoding import Encoded
 from mcf.cohort.preparation import Preparation, Prepared, fit_preparation
 from mcf.errors import InputError
-from mcf.models.linear import fit_linear
+from mcf.models.linear import fits_for
 from mcf.selectors import SelectorSettings
 from mcf.selectors.adjustment import SLIGHT_C
 from mcf.selectors.scaling import fit_scaling
 from mcf.stats.roc import settled
+from mcf.stats.target import Target, as_target
 from mcf.studies.baseline import features_of
 from mcf.studies.splits import Split, most_folds
 from mcf.tables.columns import require_columns
@@ -31,15 +31,16 @@ def existing_scores(cohort: Cohort, names: Sequence[str], fewest: int) -> dict[s
     scores = {name: _values(cohort, name) for name in names}
     for name, values in scores.items():
         known = ~np.isnan(values[:, 0])
-        if most_folds(cohort.y[known], cohort.groups[known]) < fewest:
-            raise InputError(f"'{name}' has a value for under {fewest} patients of one class, too few to compare with.")
+        if most_folds(cohort.target[known], cohort.groups[known]) < fewest:
+            side = "of one class" if cohort.time is None else "with the event by the horizon, or followed beyond it"
+            raise InputError(f"'{name}' has a value for under {fewest} patients {side}, too few to compare with.")
         if (values[known] == values[known][0]).all():
             raise InputError(f"'{name}' has the same value for every patient, so it is no score to compare with.")
     return scores
 
 
 def _values(cohort: Cohort, name: str) -> Floats:
-    if name == cohort.question.outcome:
+    if name in (cohort.question.outcome, cohort.question.time):
         raise InputError(f"'{name}' is the outcome, so it is no score to compare with.")
     source = Encoded(cohort.X, cohort.features) if name in cohort.columns else cohort.unused
     if source is None or not len(places := np.flatnonzero(source.features["column"] == name)):
@@ -61,29 +62,30 @@ def baseline_scores(cohort: Cohort, split: Split, baseline: Sequence[str], prepa
     """Its columns are prepared as the panel has them, so that a log or a curve is never counted as a gain."""
     own = prepared.subset(np.flatnonzero(np.isin(prepared.columns, features_of(cohort, baseline))))
     X = dense(own.apply(cohort.learnt_from(split.train).X))
-    return _log_odds(X[split.train], cohort.y[split.train], X[split.test])
+    return _scores(X[split.train], cohort.target[split.train], X[split.test])
 
 
-def calibrated_scores(values: Floats, y: Flags, split: Split) -> Floats:
+def calibrated_scores(values: Floats, outcome: Target | Flags, split: Split) -> Floats:
     """An existing score for the held-out rows, NaN where it is blank. Training rows give its direction and scale."""
     known = ~np.isnan(values[:, 0])
     train = np.flatnonzero(known & ~split.held_out)
-    if len(np.unique(y[train])) < 2:
+    target = as_target(outcome)[train]
+    if not (target.cases.any() and target.controls.any()):
         return np.full(len(split.test), np.nan)
-    X = _straightened(values, train)
-    return np.where(known[split.test], _log_odds(X[train], y[train], X[split.test]), np.nan)
+    X = _straightened(values, train, target)
+    return np.where(known[split.test], _scores(X[train], target, X[split.test]), np.nan)
 
 
-def _straightened(values: Floats, train: Ints) -> Floats:
-    """A risk as log-odds, and a skewed score as its log. Neither turns the order of two patients round."""
+def _straightened(values: Floats, train: Ints, target: Target) -> Floats:
+    """A risk on the model's scale, and a skewed score as its log. Neither turns the order of two patients round."""
     if values.shape[1] == 1 and values[train].min() >= 0 and values[train].max() <= 1:
-        values = logit(values.clip(LEAST_RISK, 1 - LEAST_RISK))
+        values = target.score_at(values.clip(LEAST_RISK, 1 - LEAST_RISK))
     prepared = fit_preparation(values[train], np.zeros(values.shape[1], np.int64), Preparation(shapes=True))
     return dense(prepared.apply(values))
 
 
-def _log_odds(X: Floats, y: Flags, X_test: Floats) -> Floats:
-    """The fit for two classes."""
+def _scores(X: Floats, target: Target, X_test: Floats) -> Floats:
     if X.shape[1] == 0:
-        return np.full(len(X_test), logit(y.mean()))
-    return settled(fit_linear(X, y, fit_scaling(X, SelectorSettings()), "logistic", SLIGHT_C).decision(X_test))
+        return np.full(len(X_test), target.score_at(target.observed))
+    fits = fits_for(X, target, fit_scaling(X, SelectorSettings()))
+    return settled(fits.one(target.loss, X.shape[1], SLIGHT_C).decision(X_test))

@@ -1,6 +1,7 @@
 """Were there enough patients for all that the panel could have drawn on?"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS, Prepared
 from mcf.stats.intervals import Estimate
-from mcf.stats.sample_size import DEFAULT_SHARE, Minimum, r2_from_auc, two_class_max_r2, two_class_minimum
+from mcf.stats.sample_size import DEFAULT_SHARE, Minimum, r2_from_auc, r2_from_c_index, survival_max_r2, survival_minimum, two_class_max_r2, two_class_minimum
 from mcf.tables.wording import class_name, counted
 
 
@@ -16,7 +17,7 @@ from mcf.tables.wording import class_name, counted
 class SampleSize:
     """`events` are the patients of the `rarer` class. `r2` comes from `auc`, or is Riley's default if that is None.
 
-    The default is `hopeful` where cross-validation found less than it.
+    The default is `hopeful` where cross-validation found less than it. For a time to an event, `auc` is the C-index.
     """
 
     patients: int
@@ -27,6 +28,7 @@ class SampleSize:
     auc: float | None
     hopeful: bool
     minimum: Minimum
+    measure: str = "AUC"
 
     @property
     def events_per_parameter(self) -> float:
@@ -48,9 +50,9 @@ class SampleSize:
         ratio = self.events_per_parameter
         each = f"{ratio:,.1f}" if ratio >= 1 else np.format_float_positional(ratio, 2, fractional=False, trim="-")
         source = (
-            f"{DEFAULT_SHARE:.0%} of its maximum, for want of an honest AUC clearly above chance"
+            f"{DEFAULT_SHARE:.0%} of its maximum, for want of an honest {self.measure} clearly above chance"
             if self.auc is None
-            else f"from the cross-validated AUC of {self.auc:.3f}"
+            else f"from the cross-validated {self.measure} of {self.auc:.3f}"
         )
         doubt = " Cross-validation suggests a weaker model than that, which would need more patients."
         return (
@@ -66,16 +68,25 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str,
 
     Where predictors are `named`, no other column is a candidate.
     """
-    # A patient counts once, and as part of an event if only some of their rows are positive.
-    share = float(np.mean(np.bincount(cohort.patients, cohort.y) / np.bincount(cohort.patients)))
-    events = max(round(min(share, 1 - share) * cohort.n_patients), 1)
-    rarer = class_name(cohort.question.outcome, cohort.positive if share <= 0.5 else cohort.negative)
-    seen, default = r2_from_auc(float(auc.value), share), DEFAULT_SHARE * two_class_max_r2(share)
-    trusted = bool(auc.honest and auc.low > 0.5)
-    r2, source = (seen, float(auc.value)) if trusted else (default, None)
-    parameters = candidate_parameters(cohort, used, named)
-    minimum = two_class_minimum(parameters, r2, share)
-    return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, minimum)
+    share, horizon = _per_patient(cohort, cohort.y), cohort.target.horizon
+    parameters, is_positive = candidate_parameters(cohort, used, named), horizon is not None or share <= 0.5
+    if cohort.time is None or horizon is None:
+        measure, seen, most = "AUC", r2_from_auc(float(auc.value), share), two_class_max_r2(share)
+        minimum = partial(two_class_minimum, prevalence=share)
+    else:
+        rate = share / (follow_up := _per_patient(cohort, cohort.time))
+        measure, seen, most = "C-index", r2_from_c_index(float(auc.value), share), survival_max_r2(rate, follow_up)
+        minimum = partial(survival_minimum, rate=rate, horizon=horizon, follow_up=follow_up)
+    events = max(round((share if is_positive else 1 - share) * cohort.n_patients), 1)
+    rarer = class_name(cohort.question.outcome, cohort.positive if is_positive else cohort.negative)
+    r2, source = (seen, float(auc.value)) if auc.honest and auc.low > 0.5 else (DEFAULT_SHARE * most, None)
+    needed = minimum(parameters, r2)
+    return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, needed, measure)
+
+
+def _per_patient(cohort: Cohort, values: np.ndarray) -> float:
+    """The mean. A patient counts once, and as part of an event if only some of their rows are positive."""
+    return float(np.mean(np.bincount(cohort.patients, values) / np.bincount(cohort.patients)))
 
 
 def candidate_parameters(cohort: Cohort, used: Prepared, named: tuple[str, ...] = ()) -> int:

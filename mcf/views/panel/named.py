@@ -1,4 +1,4 @@
-"""A model of named predictors: its odds ratios, and what to beware of in them."""
+"""A model of named predictors: its odds ratios or hazard ratios, and what to beware of in them."""
 
 from collections.abc import Iterator
 
@@ -14,14 +14,14 @@ from mcf.views.sections import Block, Chart, Table, Text, texts
 INFLATED, BENT = 5, 0.01
 NONLINEAR = "Non-linearity p"
 ABOUT = {
-    "Unadjusted": "The odds ratio from this predictor alone.",
-    "Adjusted": "The odds ratio with all the other predictors held equal.",
-    "Complete cases": "The adjusted odds ratio among the rows that have no gap.",
+    "Unadjusted": "The {ratio} from this predictor alone.",
+    "Adjusted": "The {ratio} with all the other predictors held equal.",
+    "Complete cases": "The adjusted {ratio} among the rows that have no gap.",
     NONLINEAR: "A small value says that a curve fits this number better than a straight line.",
 }
 WITHHELD = (
     "Intervals and p-values are withheld: the predictors were picked after a ranking of these patients was seen, so "
-    "the odds ratios are likely to be too far from 1."
+    "the ratios are likely to be too far from 1."
 )
 
 
@@ -43,10 +43,13 @@ def all_ratios(model: PanelModel, found: Inference) -> pd.DataFrame:
 
 def ratio_blocks(model: PanelModel, found: Inference) -> list[Block]:
     tables, full = ratio_tables(model, found), all_ratios(model, found)
-    rows, caption = tables["Adjusted"], "Odds ratios" if found.withheld else "Odds ratios, with 95% intervals"
-    table = Table("panel-coefficients", caption, _shown(tables, found), full, _note(found), ABOUT)
-    plot = forest(rows["feature"] + ", " + _per(rows), {name: tables[name] for name in ("Adjusted", "Unadjusted")})
-    chart = Chart("forest", "Forest plot", plot, full, "To the right of the dotted line, the odds are higher.")
+    rows, ratio, timed = tables["Adjusted"], model.training.ratio, model.training.horizon is not None
+    caption = f"{ratio.capitalize()}s{'' if found.withheld else ', with 95% intervals'}"
+    about = {name: text.format(ratio=ratio) for name, text in ABOUT.items()}
+    table = Table("panel-coefficients", caption, _shown(tables, found), full, _note(found, ratio), about)
+    plot = forest(rows["feature"] + ", " + _per(rows), {name: tables[name] for name in ("Adjusted", "Unadjusted")}, ratio)
+    higher = "the event tends to come sooner" if timed else "the odds are higher"
+    chart = Chart("forest", "Forest plot", plot, full, f"To the right of the dotted line, {higher}.")
     return [*texts(*_warnings(model, found), tone="warning"), table, *_baseline(found.beyond_baseline), chart]
 
 
@@ -96,27 +99,30 @@ def _baseline(test: JointTest | None) -> tuple[Text, ...]:
 
 
 def _warnings(model: PanelModel, found: Inference) -> Iterator[str]:
+    ratio, timed = model.training.ratio, model.training.horizon is not None
+    alike = "no patient had the event" if timed else "all patients have the same outcome"
     if found.withheld:
         yield WITHHELD
     for each in (each for each in found.predictors if each.one_sided):
         yield (
-            f"Where '{each.column}' is {listed(each.one_sided)}, all patients have the same outcome, so the size of "
-            "that odds ratio is poorly known. Consider merging levels."
+            f"Where '{each.column}' is {listed(each.one_sided)}, {alike}, so the size of "
+            f"that {ratio} is poorly known. Consider merging levels."
         )
     if found.firth:
-        yield "The predictors separate the classes, wholly or in part, so the model was fitted by Firth's method."
+        cause = "would have an infinite hazard ratio, or one of 0" if timed else "separate the classes, wholly or in part"
+        yield f"The predictors {cause}, so the model was fitted by Firth's method."
     if inflated := [each for each in found.predictors if each.inflation > INFLATED]:
         yield (
             f"Other predictors say much the same as {listed(each.column for each in inflated)} (variance inflation up "
-            f"to {max(each.inflation for each in inflated):,.1f}). That unsettles their odds ratios, but not the risks."
+            f"to {max(each.inflation for each in inflated):,.1f}). That unsettles their {ratio}s, but not the risks."
         )
     curved = {term.column for term in model.terms if term.curve}
     if bent := [name for name, p in _bends(found).items() if p < BENT and name not in curved]:
-        yield f"A straight line fits {listed(bent)} poorly (p < {BENT}), so one odds ratio misleads. Consider a curve."
+        yield f"A straight line fits {listed(bent)} poorly (p < {BENT}), so one {ratio} misleads. Consider a curve."
 
 
-def _note(found: Inference) -> str:
-    said = ["An odds ratio shows an association, not a cause."]
+def _note(found: Inference, ratio: str) -> str:
+    said = [f"{'An' if ratio.startswith('odds') else 'A'} {ratio} shows an association, not a cause."]
     if found.clustered and not found.withheld:
         said.append("Intervals allow for patients with several rows (cluster-robust).")
     if found.imputations:

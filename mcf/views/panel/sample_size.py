@@ -9,7 +9,7 @@ from mcf.views.sections import Section, Table, Text, texts
 AIMS = {
     "shrinkage": f"Coefficients need shrinking by at most {1 - SHRINKAGE:.0%}",
     "optimism": f"Nagelkerke's R² is overstated by at most {OPTIMISM:g}",
-    "overall_risk": f"The overall risk is known to within {100 * MARGIN:g} percentage points",
+    "overall_risk": f"The overall risk{{when}} is known to within {100 * MARGIN:g} percentage points",
 }
 NOTE = (
     "The minimum is the largest of the three. Every parameter on offer counts, chosen or not. With fewer patients, "
@@ -26,6 +26,7 @@ def shortfall(study: PanelStudy) -> tuple[Text, ...]:
 
 def sample_size_section(study: PanelStudy) -> Section:
     found = study.sample_size
-    needs = pd.DataFrame({"So that": AIMS.values(), "Patients needed": [getattr(found.minimum, aim) for aim in AIMS]})
+    aims = [aim.format(when=study.model.training.by_horizon) for aim in AIMS.values()]
+    needs = pd.DataFrame({"So that": aims, "Patients needed": [getattr(found.minimum, aim) for aim in AIMS]})
     table = Table("panel-sample-size", "Riley's three criteria", needs, found.summary, NOTE)
     return Section("Sample size", (Text(found.sentence()), table), "10 (part)")

@@ -13,7 +13,9 @@ def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame], ratio: str) ->
     """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
     looks = [(-0.13, {"color": BLUE, "size": 10, "symbol": "square"}), (0.2, {"color": GREY, "size": 7})]
     dots = [_dots(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
-    x = axis(ratio.capitalize(), type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks])
+    x = axis(
+        ratio.capitalize(), type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks]
+    )
     line = guide([1, 1], [-0.5, len(labels)])
     return figure([line, *dots], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
 

@@ -77,7 +77,9 @@ class Comparison:
         ratio, found = held_out_ratio(list(self.splits)), {}
         if self.cohort.time is not None:
             values = [pair.target.concordances(pair.scores) for pair in self.pairs]
-            found = _discrimination("c_index", "difference", values, Evidence(*pair_sizes(self.cohort, self.scored), ratio))
+            found = _discrimination(
+                "c_index", "difference", values, Evidence(*pair_sizes(self.cohort, self.scored), ratio)
+            )
         evidence = Evidence(*class_sizes(self.cohort, self.scored), ratio)
         values = [pair.target.aucs(pair.scores) for pair in self.pairs]
         found |= _discrimination("auc", "auc_difference" if found else "difference", values, evidence)

@@ -66,7 +66,7 @@ def test_a_roc_curve_has_its_points_its_titles_and_its_auc():
 
 def test_an_interval_reaches_from_its_low_end_to_its_high_end():
     table = pd.DataFrame({"ratio": [2.0], "ratio_low": [0.5], "ratio_high": [9.0]})
-    axes = plot(forest(pd.Series(["age"]), {"Adjusted": table, "Alone": table}))
+    axes = plot(forest(pd.Series(["age"]), {"Adjusted": table, "Alone": table}, "odds ratio"))
     assert axes.get_xscale() == "log" and axes.collections[0].get_segments()[0][:, 0].tolist() == [0.5, 9]
 
 

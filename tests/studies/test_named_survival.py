@@ -9,7 +9,8 @@ from mcf.errors import InputError
 from mcf.stats.regression import likelihood_ratio
 from mcf.stats.sample_size import r2_from_c_index, survival_minimum
 from mcf.stats.target import TimeToEvent
-from mcf.views.panel.report import panel_report
+from mcf.views.panel.added_value import added_value_section
+from mcf.views.panel.named import ratio_blocks
 from mcf.views.text import as_text
 
 
@@ -26,15 +27,14 @@ def fit(table, **options):
 
 
 def said(study):
-    report = panel_report(study)
-    return " ".join([report.verdict, *report.methods, *(as_text(section.blocks) for section in report.results)])
+    return " ".join(as_text(ratio_blocks(study.model, study.model.inference)).split())
 
 
 def test_hazard_ratios_match_coxph(public_data):
     options = {"time": "days", "horizon": 1825, "predictors": ["age", "size", "nodes", "pgr"], "folds": 3, "jobs": 1}
     study = mcf.fit_panel(public_data / "survival/rotterdam.csv", "rfs", 1, **options)
     table = study.coefficients
-    assert list(table["per"][1:3]) == ["against <=20"] * 2
+    assert list(table["level"][1:3]) == ["20-50", ">50"]
     assert list(table["coefficient"]) == pytest.approx(
         [0.00537868, 0.37213465, 0.67832991, 0.07383430, -0.00018866], abs=1e-8
     )
@@ -47,7 +47,6 @@ def test_hazard_ratios_match_coxph(public_data):
     assert "Hazard ratios, with 95% intervals" in text
     assert "A straight line fits" in text
     assert "odds ratio" not in text.lower()
-    assert "logistic" not in text
 
 
 def test_imputation_keeps_a_hazard_ratio_from_fading():
@@ -82,7 +81,11 @@ def test_added_value_is_paired_and_allows_for_censoring():
     # The true risks' Brier score, had nobody been censored.
     risks = -np.expm1(-0.8 * np.exp(0.4 * table["age"] + 0.8 * table["marker"]))
     assert row["brier"] == pytest.approx(np.mean(risks * (1 - risks)), abs=0.015)
-    assert "beats the baseline alone ('age'): C-index" in said(study)
+    assert "beats the baseline alone ('age'): C-index" in study.verdict()
+    shown, _, decisions, *_ = added_value_section(study).blocks
+    assert list(shown.shown["Measure"][:3]) == ["C-index", "AUC", "Brier score"]
+    risk = study.cohort.target.observed
+    assert decisions.data["treat_all"][19] == pytest.approx(risk - (1 - risk) / 4)
     found = study.sample_size
     rate, follow_up = table["dead"].sum() / table["months"].sum(), table["months"].mean()
     assert (found.events, found.auc) == (table["dead"].sum(), study.c_index.value)

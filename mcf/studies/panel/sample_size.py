@@ -9,7 +9,16 @@ import pandas as pd
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS, Prepared
 from mcf.stats.intervals import Estimate
-from mcf.stats.sample_size import DEFAULT_SHARE, Minimum, r2_from_auc, r2_from_c_index, survival_max_r2, survival_minimum, two_class_max_r2, two_class_minimum
+from mcf.stats.sample_size import (
+    DEFAULT_SHARE,
+    Minimum,
+    r2_from_auc,
+    r2_from_c_index,
+    survival_max_r2,
+    survival_minimum,
+    two_class_max_r2,
+    two_class_minimum,
+)
 from mcf.tables.wording import class_name, counted
 
 

@@ -77,7 +77,7 @@ def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores:
     fit = fit_outer(cohort, split, settings)
     alone = [_baseline_alone(cohort, fit, settings)] if settings.baseline else []
     scores = [as_in_fold(cohort, *named, split) for named in zip(dict.fromkeys(settings.against), scores, strict=True)]
-    return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.y, split) for values in scores)))
+    return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.target, split) for values in scores)))
 
 
 def _baseline_alone(cohort: Cohort, fit: OuterFit, settings: PanelSettings) -> Floats:
@@ -272,7 +272,7 @@ class PanelStudy:
 
     @cached_property
     def sample_size(self) -> SampleSize:
-        return sample_size(self.cohort, self.final.prepared, self.auc, self.settings.named)
+        return sample_size(self.cohort, self.final.prepared, self.headline, self.settings.named)
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:

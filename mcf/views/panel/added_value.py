@@ -5,7 +5,7 @@ import pandas as pd
 
 from mcf.figures.added_value import paired_decisions, paired_roc
 from mcf.stats.intervals import Estimate
-from mcf.stats.target import TwoClasses
+from mcf.stats.target import joined
 from mcf.studies.added_value import Comparison
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
@@ -17,6 +17,7 @@ NOTE = (
     "Both are scored on the same held-out patients, so judge by the difference, not by whether two intervals overlap. "
     "A higher AUC is better, and so is a lower Brier score."
 )
+TIMED = " The C-index, also better if higher, covers the whole follow-up. The others are for the risk{when}."
 
 
 def added_value_section(study: PanelStudy) -> Section:
@@ -25,7 +26,9 @@ def added_value_section(study: PanelStudy) -> Section:
     shown = pd.DataFrame([row for found in comparisons for row in _rows(found)])
     caption = marked("Paired differences, with 95% intervals" if study.auc.honest else "Paired differences", study.auc)
     charts = [chart for at, found in enumerate(comparisons, 1) for chart in _charts(study, found, at)]
-    return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, NOTE), *charts), "23a (part)")
+    when = study.model.training.by_horizon
+    note = NOTE + TIMED.format(when=when) * bool(when)
+    return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, note), *charts), "23a (part)")
 
 
 def _rows(found: Comparison) -> list[dict[str, object]]:
@@ -39,7 +42,7 @@ def _rows(found: Comparison) -> list[dict[str, object]]:
             "Panel": f"{measures[name].value:.3f}",
             "Difference": _with_interval(measures[difference]),
         }
-        for label, name, difference in (("AUC", "auc", "difference"), ("Brier score", "brier", "brier_difference"))
+        for label, name, difference in (*found.ranked_by, ("Brier score", "brier", "brier_difference"))
     ]
 
 
@@ -50,10 +53,10 @@ def _with_interval(found: Estimate) -> str:
 def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:
     name, roc, benefit = found.against, found.roc, _decision_curves(study, found)
     aucs = found.measures["auc"], found.measures["against_auc"]
-    titles = [marked(f"{kind}: the panel and {name}", study.auc) for kind in ("ROC curves", "Decision curves")]
-    useful = (
-        f"The highest line is the best choice at that risk. This is at a prevalence of {study.model.prevalence:.1%}."
-    )
+    when = study.model.training.by_horizon
+    titles = [marked(f"{kind}{when}: the panel and {name}", study.auc) for kind in ("ROC curves", "Decision curves")]
+    basis = "It allows for censoring." if when else f"This is at a prevalence of {study.model.prevalence:.1%}."
+    useful = f"The highest line is the best choice at that risk. {basis}"
     return [
         Chart(f"added-roc-{number}", titles[0], paired_roc(roc, name, aucs), roc, "The gap between them is the gain."),
         Chart(f"added-decision-curve-{number}", titles[1], paired_decisions(benefit, name), benefit, useful),
@@ -63,9 +66,9 @@ def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:
 def _decision_curves(study: PanelStudy, found: Comparison) -> pd.DataFrame:
     """From one repeat, so that each patient counts once. Each model is moved from the prevalence that it learnt."""
     pairs = [pair for pair in found.pairs if pair.repeat == found.pairs[0].repeat]
-    y, scores = np.concatenate([pair.y for pair in pairs]), np.hstack([pair.scores for pair in pairs])
+    target, scores = joined([pair.target for pair in pairs]), np.hstack([pair.scores for pair in pairs])
     own, rival = (
-        Risks(TwoClasses(y), row, row > 0, float(learnt)).at_prevalence(study.model.prevalence).decision_curve
-        for row, learnt in zip(scores, (study.cohort.y.mean(), y.mean()), strict=True)
+        Risks(target, row, row > 0, learnt).at_prevalence(study.model.prevalence).decision_curve
+        for row, learnt in zip(scores, (study.cohort.target.observed, target.observed), strict=True)
     )
     return own.assign(against=rival["panel"])

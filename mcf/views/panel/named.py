@@ -47,7 +47,9 @@ def ratio_blocks(model: PanelModel, found: Inference) -> list[Block]:
     caption = f"{ratio.capitalize()}s{'' if found.withheld else ', with 95% intervals'}"
     about = {name: text.format(ratio=ratio) for name, text in ABOUT.items()}
     table = Table("panel-coefficients", caption, _shown(tables, found), full, _note(found, ratio), about)
-    plot = forest(rows["feature"] + ", " + _per(rows), {name: tables[name] for name in ("Adjusted", "Unadjusted")}, ratio)
+    plot = forest(
+        rows["feature"] + ", " + _per(rows), {name: tables[name] for name in ("Adjusted", "Unadjusted")}, ratio
+    )
     higher = "the event tends to come sooner" if timed else "the odds are higher"
     chart = Chart("forest", "Forest plot", plot, full, f"To the right of the dotted line, {higher}.")
     return [*texts(*_warnings(model, found), tone="warning"), table, *_baseline(found.beyond_baseline), chart]
@@ -109,7 +111,9 @@ def _warnings(model: PanelModel, found: Inference) -> Iterator[str]:
             f"that {ratio} is poorly known. Consider merging levels."
         )
     if found.firth:
-        cause = "would have an infinite hazard ratio, or one of 0" if timed else "separate the classes, wholly or in part"
+        cause = (
+            "would have an infinite hazard ratio, or one of 0" if timed else "separate the classes, wholly or in part"
+        )
         yield f"The predictors {cause}, so the model was fitted by Firth's method."
     if inflated := [each for each in found.predictors if each.inflation > INFLATED]:
         yield (

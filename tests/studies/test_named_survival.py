@@ -85,7 +85,7 @@ def test_added_value_is_paired_and_allows_for_censoring():
     shown, _, decisions, *_ = added_value_section(study).blocks
     assert list(shown.shown["Measure"][:3]) == ["C-index", "AUC", "Brier score"]
     risk = study.cohort.target.observed
-    assert decisions.data["treat_all"][19] == pytest.approx(risk - (1 - risk) / 4)
+    assert decisions.table["treat_all"][19] == pytest.approx(risk - (1 - risk) / 4)
     found = study.sample_size
     rate, follow_up = table["dead"].sum() / table["months"].sum(), table["months"].mean()
     assert (found.events, found.auc) == (table["dead"].sum(), study.c_index.value)

@@ -28,7 +28,7 @@ from mcf.views.panel.model import headline, model_text, risk_table
 from mcf.views.panel.validation import scoring_report, validation_section
 from mcf.views.text import as_text
 
-ASKED = ("outcome", "positive", "negative", "group")
+ASKED = ("outcome", "positive", "negative", "time", "time_from", "group")
 
 
 def predict(options: Mapping[str, Any]) -> None:

@@ -15,7 +15,7 @@ MOST_NUMBERS = 10
 
 def label_columns(table: pd.DataFrame, training: Training, measured: Collection[str]) -> list[str]:
     """Dates, and text or whole numbers that tell rows apart, in the table's order."""
-    unused = table.drop(columns=[training.outcome, training.time or training.outcome, *measured], errors="ignore")
+    unused = table.drop(columns=[*filter(None, [training.outcome, training.time]), *measured], errors="ignore")
     labels, numbers = [], 0
     for name, cells in unused.items():
         if name == training.patient_column or names_an_id(str(name)) or cells.dtype.kind == "M":

@@ -37,5 +37,7 @@ class Scoring:
         same_outcome = self.model is not None and self.model.training.target == model.training.target
         if not (same_outcome and question and question.outcome in table):
             question = model_question(model, table)
+        if not (model.training.horizon and question.time in table):
+            question = replace(question, time=None, time_from=None)
         recorded = question.outcome in table and table[question.outcome].notna().any()
         return replace(self, model=model, patients=patients, question=question if recorded else None)

@@ -55,6 +55,8 @@ class Validation(Settings):
     outcome: str | None = setting(None, "the column with the outcome", "COLUMN")
     positive: tuple[str, ...] = setting((), "the class that the model detects", "VALUE")
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE")
+    time: str | None = setting(None, "for a Cox model: time to the event or to the last follow-up", "COLUMN")
+    time_from: str | None = setting(None, "if the time is a date: the date on which follow-up starts", "COLUMN")
     group: str | None = setting(None, "the patient column, if patients have several rows", "COLUMN")
     recalibrate: str | None = setting(None, "save a model with the intercept and slope of this table", "NEW.json")
 

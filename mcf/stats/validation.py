@@ -32,12 +32,12 @@ class _Fit:
     def at(self, rows: Floats) -> Estimate:
         """The linear predictor for these rows of a design."""
         errors = np.sqrt(np.einsum("...i,ij,...j", rows, self.covariance, rows))
-        return _around(rows @ self.parameters, self.multiplier * errors)
+        return around(rows @ self.parameters, self.multiplier * errors)
 
 
 def auc_estimate(y: Flags, scores: Floats, patients: Ints) -> Estimate:
     """DeLong's interval, in Obuchowski's form for clusters."""
-    plain, positives, negatives = delong_interval(y, scores), _count(patients[y]), _count(patients[~y])
+    plain, positives, negatives = delong_interval(y, scores), count_patients(patients[y]), count_patients(patients[~y])
     if not _repeat(patients):
         return plain
     cases, controls = (
@@ -45,16 +45,16 @@ def auc_estimate(y: Flags, scores: Floats, patients: Ints) -> Estimate:
         for members, own in zip((y, ~y), placements(y, scores), strict=True)
     )
     variance = _unbiased(positives) * cases @ cases + _unbiased(negatives) * controls @ controls
-    variance += 2 * _unbiased(_count(patients)) * cases @ controls
-    margin = max(_multiplier(patients) * np.sqrt(np.maximum(variance, 0)), unseen_pairs(positives, negatives))
-    return _around(plain.value, margin, (0, 1))
+    variance += 2 * _unbiased(count_patients(patients)) * cases @ controls
+    reach = max(_multiplier(patients) * np.sqrt(np.maximum(variance, 0)), unseen_pairs(positives, negatives))
+    return around(plain.value, reach, (0, 1))
 
 
 def share_estimate(hits: Flags, patients: Ints) -> Estimate:
     """Wilson's interval, on the number of independent rows that these are worth."""
     if not len(hits):
         return UNDEFINED
-    share, worth = hits.mean(), float(_count(patients))
+    share, worth = hits.mean(), float(count_patients(patients))
     if _repeat(patients) and 0 < share < 1:
         spread = np.sum(np.bincount(patients, hits - share) ** 2) / np.sum((hits - share) ** 2)
         worth = len(hits) / max(spread, 1)
@@ -63,13 +63,13 @@ def share_estimate(hits: Flags, patients: Ints) -> Estimate:
 
 def brier_estimate(y: Flags, risks: Floats, patients: Ints) -> Estimate:
     errors = (risks - y) ** 2
-    return _around(errors.mean(), _margin((errors - errors.mean()) / len(y), patients), (0, 1))
+    return around(errors.mean(), margin((errors - errors.mean()) / len(y), patients), (0, 1))
 
 
 def observed_over_expected(y: Flags, risks: Floats, patients: Ints) -> Estimate:
     """The events seen, over the sum of the risks. The interval is made on the log scale."""
     found = y.sum() / risks.sum()
-    logged = _around(np.log(found), _margin((y - found * risks) / y.sum(), patients))
+    logged = around(np.log(found), margin((y - found * risks) / y.sum(), patients))
     return Estimate(np.exp(logged.value), np.exp(logged.low), np.exp(logged.high))
 
 
@@ -89,19 +89,22 @@ def calibration_line(y: Flags, log_odds: Floats, patients: Ints) -> tuple[float,
     return float(fit.at(np.array([1, -log_odds.mean()])).value), fit.at(np.array([0.0, 1.0]))
 
 
-def smooth_calibration(y: Flags, log_odds: Floats, patients: Ints) -> tuple[Floats, Estimate]:
+def smooth_calibration(
+    y: Flags, log_odds: Floats, patients: Ints, weights: Floats | float = 1.0
+) -> tuple[Floats, Estimate]:
     """Risks across the middle 98%, and the share with the outcome at each, by a restricted cubic spline of log-odds.
 
     Where the spline has no finite fit it is a line, and where that has none either there are no points.
+    `weights` make up for censored rows, which are not given.
     """
-    enough = min(_count(patients[y]), _count(patients[~y])) >= ENOUGH_EVENTS
+    enough = min(count_patients(patients[y]), count_patients(patients[~y])) >= ENOUGH_EVENTS
     knots = np.unique(np.quantile(log_odds, KNOT_QUANTILES if enough else THREE_KNOTS))
     low, high = np.quantile(log_odds, CURVE_ENDS)
     both = np.append(log_odds, grid := np.linspace(low, high, CURVE_POINTS))
     for basis in [*([spline_basis(both, knots)] if len(knots) > 2 else []), both[:, np.newaxis]]:
         if _can_fit(basis[: len(y)], y):
             design = _with_intercept((basis - basis.mean(axis=0)) / basis.std(axis=0))
-            found = _fit(design[: len(y)], y, patients).at(design[len(y) :])
+            found = _fit(design[: len(y)], y, patients, weights=weights).at(design[len(y) :])
             return expit(grid), Estimate(expit(found.value), expit(found.low), expit(found.high))
     return grid[:0], Estimate.bare(grid[:0])
 
@@ -110,11 +113,11 @@ def _can_fit(X: Floats, y: Flags) -> bool:
     return not aliased(X) and not regress(X, y, profile=False).firth
 
 
-def _fit(design: Floats, y: Flags, patients: Ints, offset: Floats | float = 0.0) -> _Fit:
-    best = Logistic(design, y, offset=offset).fit()
+def _fit(design: Floats, y: Flags, patients: Ints, offset: Floats | float = 0.0, weights: Floats | float = 1.0) -> _Fit:
+    best = Logistic(design, y, offset=offset, weights=weights).fit()
     covariance = np.linalg.inv(best.curvature).astype(float)
-    if _repeat(patients):
-        residuals = y - expit(design @ best.parameters + offset)
+    if _repeat(patients) or np.any(weights != 1):
+        residuals = weights * (y - expit(design @ best.parameters + offset))
         covariance = cluster_covariance(covariance, design * residuals[:, np.newaxis], patients)
     return _Fit(best.parameters, covariance, _multiplier(patients))
 
@@ -123,28 +126,28 @@ def _with_intercept(X: Floats) -> Floats:
     return np.column_stack([np.ones(len(X)), X])
 
 
-def _margin(influences: Floats, patients: Ints) -> float:
+def margin(influences: Floats, patients: Ints) -> float:
     """From each row's first-order effect on an estimate."""
     sums = np.bincount(patients, influences)
-    return _multiplier(patients) * float(np.sqrt(_unbiased(_count(patients)) * sums @ sums))
+    return _multiplier(patients) * float(np.sqrt(_unbiased(count_patients(patients)) * sums @ sums))
 
 
-def _around(value: Floats | float, margin: Floats | float, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
+def around(value: Floats | float, reach: Floats | float, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
     middle = np.asarray(value)
-    return Estimate(middle, np.clip(middle - margin, *bounds), np.clip(middle + margin, *bounds))
+    return Estimate(middle, np.clip(middle - reach, *bounds), np.clip(middle + reach, *bounds))
 
 
 def _multiplier(patients: Ints) -> float:
-    return float(stdtrit(_count(patients) - 1, 0.975) if _repeat(patients) else ndtri(0.975))
+    return float(stdtrit(count_patients(patients) - 1, 0.975) if _repeat(patients) else ndtri(0.975))
 
 
 def _unbiased(count: int) -> float:
     return count / (count - 1)
 
 
-def _count(patients: Ints) -> int:
+def count_patients(patients: Ints) -> int:
     return len(np.unique(patients))
 
 
 def _repeat(patients: Ints) -> bool:
-    return _count(patients) < len(patients)
+    return count_patients(patients) < len(patients)

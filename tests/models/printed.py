@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-from scipy.special import expit
 
 
 def printed_risks(formula, table):
@@ -14,4 +13,5 @@ def printed_risks(formula, table):
         values[f"{name} = {level}"] = table[name].astype(str).str.removesuffix(".0") == level
     score = re.sub(r"\[(.*?)\]", r"values['\1']", formula.split("risk =")[0].removeprefix("score ="))
     names = {"ln": np.log, "max": np.maximum, "values": values}
-    return expit(eval(f"({score.replace('^', '**')})", names)).to_numpy()
+    score = eval(f"({score.replace('^', '**')})", names)
+    return eval(re.search(r"risk = ([^,\n]*)", formula)[1], {"exp": np.exp, "score": score}).to_numpy()

@@ -14,7 +14,7 @@ from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import NewPatients, cohort_digest
 from mcf.stats.roc import settled
-from mcf.stats.target import TwoClasses
+from mcf.studies.panel.follow_up import require_same_unit, target_of, timed_question
 from mcf.studies.panel.overlap import Overlap, find_overlap, made, panel_values
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.validation import Validation
@@ -43,7 +43,7 @@ def validate_panel(
     training_table: pd.DataFrame | None = None,
     source: str = "the second cohort",
 ) -> Validation:
-    """The outcome is found as in training, unless `question` says otherwise.
+    """The outcome and any time are found as in training, unless `question` says otherwise.
 
     The training cohort itself is refused. If `trained_on` is that cohort, its patients are found by their values and,
     given the `training_table` that it was built from, by their IDs, and are left out.
@@ -51,7 +51,9 @@ def validate_panel(
     table = table.set_axis(table.columns.map(str), axis="columns")
     question = question or model_question(model, table)
     require_columns(table, [question.outcome])
+    question = timed_question(question, model.training, table)
     outcome = resolve_outcome(table, question)
+    require_same_unit(question, model.training, table, outcome)
     table = table.iloc[outcome.rows]
     new, overlap, trained_X = model.read(table), None, None
     if trained_on is not None and made(trained_on, model):
@@ -77,6 +79,7 @@ def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame) -
     aside = sides(table, question)[1][whole.rows]
     seen = np.isin(whole.groups, whole.groups[np.isin(whole.rows, cohort.rows)])[aside]
     outcome = Outcome(whole.rows[aside], whole.y[aside], whole.positive, whole.negative, {}, *whole.classes)
+    outcome = replace(outcome, time=None if whole.time is None else whole.time[aside])
     new, source = model.read(table.iloc[outcome.rows]), f"the rows where {rule(question)}"
     found = _tested(model, source, new, outcome, whole.patients[aside], seen)
     caveats = found.caveats
@@ -89,19 +92,24 @@ def _tested(
     model: PanelModel, source: str, new: NewPatients, outcome: Outcome, patients: Ints, seen: Flags
 ) -> Validation:
     """On every row but those `seen` in training."""
-    X, y, digest = new.X[~seen], outcome.y[~seen], cohort_digest(new.X)
+    X, target, digest = new.X[~seen], target_of(outcome, model.training)[~seen], cohort_digest(new.X)
     left_out = _left_out(outcome, patients, seen)
-    if min(len(np.unique(patients[~seen][own])) for own in (y, ~y)) < 2:
+    if min(len(np.unique(patients[~seen][own])) for own in (target.cases, target.controls)) < 2:
+        who = (
+            f"with the event{model.training.by_horizon}, and two followed for longer"
+            if target.horizon
+            else "of each class"
+        )
         why = "".join(f"{finding.message} " for finding in left_out)
-        raise InputError(f"A validation needs at least two new patients of each class. {why}Add patients.")
+        raise InputError(f"A validation needs at least two new patients {who}. {why}Add patients.")
     if any({digest, cohort_digest(X)} & set(done.digests) for done in model.recalibrations):
         raise InputError("The model was recalibrated on these patients, so they cannot test it. Use others.")
+    scores, flagged = settled(model.log_odds(X)), model.risks(new)["flagged"].to_numpy()[~seen]
+    groups = np.searchsorted(model.cuts, scores) if model.cuts else None
     return Validation(
         model=model,
         source=source,
-        held_out=Risks(
-            TwoClasses(y), settled(model.log_odds(X)), model.risks(new)["flagged"].to_numpy()[~seen], float(y.mean())
-        ),
+        held_out=Risks(target, scores, flagged, target.observed, groups),
         patients=patients[~seen],
         X=X,
         trained_X=None,

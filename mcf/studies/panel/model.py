@@ -38,6 +38,8 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         barred=settings.bar,
         digest=cohort_digest(recorded),
         time=question.time,
+        time_from=question.time_from,
+        time_unit=cohort.time_unit,
         horizon=target.horizon,
         median_time=two_digits(np.median(target.time), ROUND_HALF_EVEN) if isinstance(target, TimeToEvent) else None,
     )
@@ -46,9 +48,10 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         terms=model_terms(cohort, fitted, settings),
         intercept=fitted.linear.intercept,
         threshold=float(target.risk_at(fitted.threshold)),
-        prevalence=float(np.average(target.cases, weights=target.weights)),
+        prevalence=target.observed,
         training=training,
         performance=performance,
+        cuts=fitted.cuts,
         inference=fitted.inference,
         normalisation=_normalisation(cohort, set(features["column"])),
     )

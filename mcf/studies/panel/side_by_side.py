@@ -29,7 +29,8 @@ def side_by_side(
         repeats = (trained.patients, patients) != (trained.rows, len(X))
         counts = [("Patients", f"{trained.patients:,}", f"{patients:,}"), *(counts if repeats else [])]
     events = None if y is None else _share(int(y.sum()), len(y))
-    counts.append((f"{trained.outcome} = {trained.event}", _share(trained.events, trained.rows), events))
+    during = ", during follow-up" if trained.horizon else ""
+    counts.append((f"{trained.outcome} = {trained.event}{during}", _share(trained.events, trained.rows), events))
     return pd.concat([pd.DataFrame(counts, columns=table.columns[:3]), table], ignore_index=True)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from mcf.arrays import Floats, Ints
 from mcf.cohort.description import head_count
@@ -14,9 +15,11 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import cohort_digest
 from mcf.models.recalibration import recalibrated
 from mcf.models.recalibration_record import Recalibration
+from mcf.stats import censored_validation as censored
 from mcf.stats import validation as two_class
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, roc_on_grid
+from mcf.stats.roc import RATE_GRID
+from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.risks import Risks, one_row
 from mcf.studies.panel.side_by_side import side_by_side
 from mcf.tables.wording import class_name
@@ -48,6 +51,8 @@ class Validation:
 
     @cached_property
     def auc(self) -> Estimate:
+        if isinstance(target := self.held_out.target, TimeToEvent):
+            return censored.auc_estimate(target, self.held_out.log_odds, self.patients)
         return two_class.auc_estimate(self.held_out.y, self.held_out.log_odds, self.patients)
 
     @cached_property
@@ -56,6 +61,15 @@ class Validation:
         seen, patients = self.held_out, self.patients
         y, right = seen.y, seen.flagged == seen.y
         among = {"sensitivity": y, "specificity": ~y, "ppv": seen.flagged, "npv": ~seen.flagged}
+        if isinstance(target := seen.target, TimeToEvent):
+            return {
+                "c_index": censored.c_index_estimate(target, seen.log_odds, patients),
+                "auc": self.auc,
+                **{name: censored.share_estimate(target, right, rows, patients) for name, rows in among.items()},
+                "calibration_slope": self._line[1],
+                "observed_expected": censored.observed_over_expected(target, seen.risks, patients),
+                "brier": censored.brier_estimate(target, seen.risks, patients),
+            }
         return {
             "auc": self.auc,
             **{name: two_class.share_estimate(right[rows], patients[rows]) for name, rows in among.items()},
@@ -67,6 +81,8 @@ class Validation:
 
     @cached_property
     def _line(self) -> tuple[float, Estimate]:
+        if isinstance(target := self.held_out.target, TimeToEvent):
+            return censored.calibration_line(target, self.held_out.log_odds, self.patients)
         return two_class.calibration_line(self.held_out.y, self.held_out.log_odds, self.patients)
 
     @property
@@ -75,24 +91,30 @@ class Validation:
 
     @property
     def has_few_events(self) -> bool:
-        y = self.held_out.y
-        return min(len(np.unique(self.patients[own])) for own in (y, ~y)) < two_class.ENOUGH_EVENTS
+        target = self.held_out.target
+        return (
+            min(len(np.unique(self.patients[own])) for own in (target.cases, target.controls)) < two_class.ENOUGH_EVENTS
+        )
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row. `events` counts rows."""
-        counts = {name: self.held_out.counts[name] for name in ("events", "mean_risk")}
+        """One row. `events` counts rows, up to any horizon, and `observed` is the Kaplan–Meier risk by then."""
+        names = ("events", "observed", "mean_risk") if self.model.training.horizon else ("events", "mean_risk")
+        counts = {name: self.held_out.counts[name] for name in names}
         return one_row({"patients": self.n_patients, "rows": len(self.patients), **counts}, self.measures)
 
     @cached_property
     def roc(self) -> pd.DataFrame:
-        sensitivity = roc_on_grid(self.held_out.y, self.held_out.log_odds)
+        sensitivity = self.held_out.target.roc(self.held_out.log_odds)
         return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": sensitivity})
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """The smooth curve: the share `observed` at each `predicted` risk, with its band."""
-        predicted, observed = two_class.smooth_calibration(self.held_out.y, self.held_out.log_odds, self.patients)
+        seen = self.held_out
+        log_odds = logit(seen.risks.clip(1e-12, 1 - 1e-12)) if seen.target.horizon else seen.log_odds
+        known = (each[seen.weights > 0] for each in (seen.y, log_odds, self.patients, seen.weights))
+        predicted, observed = two_class.smooth_calibration(*known)
         return pd.DataFrame({"predicted": predicted, **observed.columns("observed")})
 
     @property
@@ -102,7 +124,7 @@ class Validation:
     @cached_property
     def cohorts(self) -> pd.DataFrame:
         """The development and the validation patients side by side, in the model's columns."""
-        return side_by_side(self.model, self.X, self.trained_X, self.held_out.y, self.n_patients)
+        return side_by_side(self.model, self.X, self.trained_X, self.held_out.target.events, self.n_patients)
 
     @property
     def can_recalibrate(self) -> bool:
@@ -111,24 +133,32 @@ class Validation:
     def recalibrated(self) -> PanelModel:
         """A new model, with the intercept and the slope that fit these patients. It flags the same ones."""
         if not self.can_recalibrate:
-            why = "the two classes' risks do not overlap, or do not vary"
+            why = (
+                "the risks put the events in perfect order"
+                if self.model.training.horizon
+                else "the two classes' risks do not overlap"
+            )
+            why += ", or do not vary"
             why = why if np.isnan(self._line[1].value) else "higher risks do not go with more events"
             raise InputError(f"The model cannot be recalibrated on {self.source}: {why}. Use more patients.")
-        y, (intercept, slope), digests = self.held_out.y, self._line, (self.digest, cohort_digest(self.X))
+        y, (intercept, slope), digests = self.held_out.target.events, self._line, (self.digest, cohort_digest(self.X))
         done = Recalibration(self.source, self.n_patients, len(y), int(y.sum()), intercept, float(slope.value), digests)
         return recalibrated(self.model, done, self.held_out.prevalence)
 
     def verdict(self) -> str:
-        y, found = self.held_out.y, self.auc
+        y, trained = self.held_out.target.events, self.model.training
+        found = self.measures["c_index"] if trained.horizon else self.auc
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
         who = head_count(self.patients)
         who = who.replace("patient", "other patient") if self.doubtful == 0 else who
         event = class_name(self.model.training.outcome, self.classes[0])
-        return (
-            f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of "
-            f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f}){chance}."
-            + "".join(f" {said}" for said in (*self._doubts, *self.caveats))
-        )
+        said = [f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of {_stated(found)}{chance}."]
+        if trained.horizon:
+            said = [
+                f"In {who}, with {y.sum():,} events, the panel reached a C-index of {_stated(found)}{chance}.",
+                f"Its AUC for {event}{trained.by_horizon} is {_stated(self.auc)}.",
+            ]
+        return " ".join([*said, *self._doubts, *self.caveats])
 
     @property
     def _doubts(self) -> list[str]:
@@ -145,3 +175,7 @@ class Validation:
         if self.model.recalibrations:
             said.append("Any of them that the model was recalibrated on make its calibration look too good.")
         return said
+
+
+def _stated(found: Estimate) -> str:
+    return f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"

@@ -24,7 +24,7 @@ from mcf.studies.panel.validation import Validation
 from mcf.tables.wording import counted
 from mcf.ui.memo import once
 from mcf.ui.panel.patient import score_one
-from mcf.ui.panel.validation import offer_recalibrated
+from mcf.ui.panel.validation import ask_time, offer_recalibrated
 from mcf.ui.reading_form import ask_reading
 from mcf.ui.sections import show_blocks
 from mcf.ui.tables import show_grid
@@ -113,7 +113,9 @@ def _score_file(project: Project, model: PanelModel, made: Job | None) -> None:
 
 
 def _report(found: Validation, dataset: Dataset, scoring: Scoring) -> Scored:
-    options = changed_options(scoring.question) | {"prevalence": found.model.prevalence}
+    options = changed_options(scoring.question)
+    if not found.model.training.horizon:
+        options["prevalence"] = found.model.prevalence
     command = predict_line(scoring.saved_name or "model.json", dataset.source, options)
     return Scored.validated(found, reading_notes(dataset.reading), dataset.sha256, command)
 
@@ -144,6 +146,8 @@ def _ask_outcome(project: Project, model: PanelModel, dataset: Dataset) -> None:
         chosen = [name for name in classes if name.casefold() in wanted]
         revise = lambda new, role=role: save(replace(replace(asked, negative=()), **{role: new}))  # noqa: E731
         bound(place.multiselect, label, f"external {role}", chosen, revise, options=classes, placeholder=empty)
+    if model.training.horizon:
+        ask_time(asked, model.training, dataset, save)
 
 
 def validation(project: Project, model: PanelModel, made: Job | None) -> Validation | None:

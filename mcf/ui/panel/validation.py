@@ -1,9 +1,13 @@
 """A panel's validation in the rows that were set aside, and its recalibration."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+import streamlit as st
+
+from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.models.panel import PanelModel
+from mcf.models.panel import PanelModel, Training
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.project.provenance import Provenance
@@ -11,10 +15,11 @@ from mcf.project.runs import Job
 from mcf.report.calculator import CALCULATOR, calculator
 from mcf.studies.panel.external import validate_set_aside
 from mcf.studies.panel.validation import Validation
+from mcf.tables.column import columns_of
 from mcf.ui.memo import once
 from mcf.ui.sections import show_blocks
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import download
+from mcf.ui.widgets import bound, column_options, download
 from mcf.views.panel.validation import validation_section
 
 SEEN_BEFORE = (
@@ -46,6 +51,26 @@ def announce_validation(project: Project, job: Job, model: PanelModel) -> Valida
         if found := set_aside_validation(project, job, model):
             say(f"Validated on {found.source}. {found.verdict()}", "verdict")
     return found
+
+
+def ask_time(asked: Question, trained: Training, dataset: Dataset, save: Callable[[Question], None]) -> None:
+    """A second cohort's follow-up, which is found as in training until the user names it."""
+    time, start = (asked.time, asked.time_from) if asked.time else (trained.time, trained.time_from)
+    time, start = (name if name in dataset.column_names else None for name in (time, start))
+    asked, places = replace(asked, time=time, time_from=start), st.columns(3)
+    label = f"Time column, in {trained.time_unit}" if trained.time_unit else "Time column"
+    options = column_options(dataset.column_names, [time, start])
+    bound(
+        places[0].selectbox,
+        label,
+        "external time",
+        time,
+        lambda new: save(replace(asked, time=new, time_from=None)),
+        **options,
+    )
+    if start or (time and columns_of(dataset.reading.table)[time].kind == "date"):
+        choose = lambda new: save(replace(asked, time_from=new))  # noqa: E731
+        bound(places[1].selectbox, "Follow-up starts on", "external start", start, choose, **options)
 
 
 def show_validation(found: Validation) -> None:

@@ -17,7 +17,7 @@ from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 TABLES = {
     f"external-{name.replace('_', '-')}": name for name in ("summary", "calibration", "decision_curve", "cohorts")
 }
-FEW_EVENTS = f"With under {ENOUGH_EVENTS} patients in one class, calibration is known only roughly."
+FEW_EVENTS = f"With under {ENOUGH_EVENTS} patients {{}}, calibration is known only roughly."
 
 
 def validation_tables(found: Validation) -> dict[str, pd.DataFrame]:
@@ -47,15 +47,29 @@ def calibration_text(found: Validation) -> str:
     seen, level, slope = found.held_out, found.measures["observed_expected"], found.measures["calibration_slope"]
     judged = "too low" if level.low > 1 else "too high" if level.high < 1 else "not clearly too high or too low"
     said = [f"The risks expected {seen.risks.sum():,.0f} events and there were {seen.y.sum():,}, so they are {judged}."]
+    few = "in one class"
+    if by := found.model.training.by_horizon:
+        few = "who had the event by then, or who were followed for longer"
+        said = [
+            f"The mean risk{by} is {seen.risks.mean():.1%} and the observed risk {seen.prevalence:.1%} (Kaplan–Meier), "
+            f"so the risks are {judged}."
+        ]
     if slope.high < 1:
         said.append("They are too extreme: high risks overstate, and low risks understate.")
     elif slope.low > 1:
         said.append("They are too timid: patients differ more than their risks say.")
-    return " ".join([*said, FEW_EVENTS] if found.has_few_events else said)
+    return " ".join([*said, FEW_EVENTS.format(few)] if found.has_few_events else said)
 
 
 def _method(found: Validation) -> str:
     repeats = " All allow for a patient's repeated rows." if found.n_patients < len(found.patients) else ""
+    if by := found.model.training.by_horizon:
+        return (
+            f"The model was applied unchanged, at its threshold of {found.model.threshold:.1%}. The C-index and the "
+            "calibration slope, which is that of a Cox model of the scores, cover the whole follow-up. The others are "
+            f"for the event{by}, weighted for censoring, which is taken to be unrelated to the risk. Shares have "
+            f"Wilson's intervals, and the others have Wald's.{repeats}"
+        )
     return (
         f"The model was applied unchanged, at its prevalence of {found.model.prevalence:.1%} and its threshold of "
         f"{found.model.threshold:.1%}. Predictive values hold at these patients' prevalence of "

@@ -1,0 +1,84 @@
+"""Measures of fixed risks of a time to an event, with 95% intervals that allow for censoring and for repeated rows.
+
+Each interval comes from the rows' first-order effects on its estimate, which include those on the censoring weights.
+"""
+
+import numpy as np
+
+from mcf.arrays import Flags, Floats, Ints
+from mcf.stats.delong import placements
+from mcf.stats.intervals import Estimate
+from mcf.stats.regression import inestimable, regress
+from mcf.stats.score_intervals import share_score_interval, unseen_pairs
+from mcf.stats.target import TimeToEvent
+from mcf.stats.validation import UNDEFINED, around, count_patients, margin
+
+
+def c_index_estimate(target: TimeToEvent, scores: Floats, patients: Ints) -> Estimate:
+    """Harrell's, over the whole follow-up."""
+    right, pairs = target.pair_counts(scores)
+    value = right.sum() / pairs.sum()
+    # Each pair is counted at both of its rows.
+    return _ranking(value, 2 * (right - value * pairs) / pairs.sum(), patients, target.events, pairs > 0)
+
+
+def auc_estimate(target: TimeToEvent, scores: Floats, patients: Ints) -> Estimate:
+    """Uno's, at the horizon, with the interval of Blanche and others (2013)."""
+    cases, controls, weights = target.cases, target.controls, target.weights
+    known, shares, order = cases | controls, np.zeros(len(target)), np.argsort(scores[cases])
+    shares[cases] = placements(cases[known], scores[known])[0]
+    above = 1 - np.append(0, weights[cases][order].cumsum()) / weights[cases].sum()
+    shares[controls] = sum(above[scores[cases][order].searchsorted(scores[controls], s)] for s in ("left", "right")) / 2
+    value, of_cases = _mean(target, shares, cases)
+    return _ranking(value, of_cases + _mean(target, shares, controls)[1], patients, cases, controls)
+
+
+def share_estimate(target: TimeToEvent, hits: Flags, among: Flags, patients: Ints) -> Estimate:
+    """Wilson's interval, on the number of independent and uncensored rows that these are worth."""
+    if not (worth := float(count_patients(patients[among & (target.weights > 0)]))):
+        return UNDEFINED
+    share, effects = _mean(target, hits.astype(float), among)
+    if 0 < share < 1:
+        worth = min(worth, share * (1 - share) / max(np.sum(np.bincount(patients, effects) ** 2), 1e-300))
+    return share_score_interval(share, worth)
+
+
+def brier_estimate(target: TimeToEvent, risks: Floats, patients: Ints) -> Estimate:
+    value, effects = _mean(target, (risks - target.cases) ** 2)
+    return around(value, margin(effects, patients), (0, 1))
+
+
+def observed_over_expected(target: TimeToEvent, risks: Floats, patients: Ints) -> Estimate:
+    """The Kaplan–Meier risk over the mean risk. The interval is made on the log scale."""
+    observed, effects = _mean(target, target.cases.astype(float))
+    effects = effects / observed - (risks - risks.mean()) / risks.sum()
+    logged = around(np.log(observed / risks.mean()), margin(effects, patients))
+    return Estimate(np.exp(logged.value), np.exp(logged.low), np.exp(logged.high))
+
+
+def calibration_line(target: TimeToEvent, scores: Floats, patients: Ints) -> tuple[float, Estimate]:
+    """The log baseline hazard at the horizon, and the slope, of a Cox model of the scores. NaN without a finite fit."""
+    X = scores[:, np.newaxis]
+    if inestimable(X, target) or (fit := regress(X, target, patients, profile=False)).firth:
+        return np.nan, UNDEFINED
+    return fit.intercept, Estimate(*(np.array(each[0]) for each in (fit.coefficients, fit.low(), fit.high())))
+
+
+def _ranking(value: float, effects: Floats, patients: Ints, earlier: Flags, later: Flags) -> Estimate:
+    """The variance vanishes as the ranking nears perfection, so the margin is at least that of unseen pairs."""
+    unseen = unseen_pairs(count_patients(patients[earlier]), count_patients(patients[later]))
+    return around(value, max(margin(effects, patients), unseen), (0, 1))
+
+
+def _mean(target: TimeToEvent, values: Floats, among: Flags | bool = True) -> tuple[float, Floats]:
+    """A mean weighted for censoring, and each row's effect on it."""
+    weights = target.weights * among
+    mean = float(np.average(values, weights=weights))
+    own, table = weights * (values - mean) / weights.sum(), target.life_table
+    places = table.times.searchsorted(target.time)
+    # A row that is censored by the horizon hands its weight on to those who are followed for longer.
+    later = own.sum() - np.bincount(places, own).cumsum()
+    exposed = np.maximum(table.at_risk - table.events, 1)
+    handed = np.where(table.times <= target.horizon, later / exposed, 0)
+    expected = np.append(0, np.cumsum(handed * table.censored / exposed))
+    return mean, own + np.where(target.events, -expected[places], handed[places] - expected[places + 1])

@@ -39,7 +39,7 @@ def share_estimate(target: TimeToEvent, hits: Flags, among: Flags, patients: Int
         return UNDEFINED
     share, effects = _mean(target, hits.astype(float), among)
     if 0 < share < 1:
-        worth = min(worth, share * (1 - share) / max(np.sum(np.bincount(patients, effects) ** 2), 1e-300))
+        worth = share * (1 - share) / max(float(np.sum(np.bincount(patients, effects) ** 2)), share * (1 - share) / worth)
     return share_score_interval(share, worth)
 
 
@@ -61,7 +61,7 @@ def calibration_line(target: TimeToEvent, scores: Floats, patients: Ints) -> tup
     X = scores[:, np.newaxis]
     if inestimable(X, target) or (fit := regress(X, target, patients, profile=False)).firth:
         return np.nan, UNDEFINED
-    return fit.intercept, Estimate(*(np.array(each[0]) for each in (fit.coefficients, fit.low(), fit.high())))
+    return fit.intercept, Estimate(fit.coefficients.squeeze(), fit.low().squeeze(), fit.high().squeeze())
 
 
 def _ranking(value: float, effects: Floats, patients: Ints, earlier: Flags, later: Flags) -> Estimate:

@@ -113,8 +113,8 @@ class Validation:
         """The smooth curve: the share `observed` at each `predicted` risk, with its band."""
         seen = self.held_out
         log_odds = logit(seen.risks.clip(1e-12, 1 - 1e-12)) if seen.target.horizon else seen.log_odds
-        known = (each[seen.weights > 0] for each in (seen.y, log_odds, self.patients, seen.weights))
-        predicted, observed = two_class.smooth_calibration(*known)
+        known = seen.weights > 0
+        predicted, observed = two_class.smooth_calibration(seen.y[known], log_odds[known], self.patients[known], seen.weights[known])
         return pd.DataFrame({"predicted": predicted, **observed.columns("observed")})
 
     @property

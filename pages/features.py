@@ -22,4 +22,6 @@ elif job:
 else:
     say("There is no ranking yet. Compare the selectors, and then come back here.", "info")
     offer_selectors()
-show_shap(workspace)
+# XGBoost's trees would take the event for a class, and ignore the follow-up.
+if project.draft.time is None:
+    show_shap(workspace)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from mcf.figures.first_look import HAZARDS
 from mcf.figures.style import (
     BLUE,
     COLOURS,
@@ -23,14 +24,13 @@ from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
 
 
-def top_features(ranked: pd.DataFrame, positive: str) -> go.Figure:
-    """How often the folds chose each feature, coloured by its direction."""
-    places, name = np.arange(len(ranked)), literal(positive, 32)
-    directions = {
-        "higher": (f"Higher in {name}", POSITIVE),
-        "lower": (f"Lower in {name}", NEGATIVE),
-        "unclear": ("No clear direction", GREY),
-    }
+def top_features(ranked: pd.DataFrame, positive: str | None) -> go.Figure:
+    """How often the folds chose each feature, coloured by its direction. A time to an event has no `positive`."""
+    places = np.arange(len(ranked))
+    higher, lower = (
+        HAZARDS if positive is None else (f"{way} in {literal(positive, 32)}" for way in ("Higher", "Lower"))
+    )
+    directions = {"higher": (higher, POSITIVE), "lower": (lower, NEGATIVE), "unclear": ("No clear direction", GREY)}
     bars = [
         bars_across(ranked["chosen"][own], places[own], colour, name=words, marker=class_fill(colour))
         for direction, (words, colour) in directions.items()

@@ -14,6 +14,7 @@ FDR = 0.05
 # The strongest are all drawn. The others would hide each other, so one stands for each cell of a grid.
 STRONGEST, GRID = 1_000, 80
 MOST_IN_LEGEND, MOST_LABELLED = 10, 5
+HAZARDS = "Higher hazard", "Lower hazard"
 
 
 def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) -> go.Figure:
@@ -41,10 +42,13 @@ def volcano_plot(effects: pd.DataFrame) -> go.Figure:
     cells = (GRID * place / (place.max() - place.min())).round()
     shown = ordered[(np.arange(len(ordered)) < STRONGEST) | ~cells.duplicated()]
     clear, higher = shown["fdr"] < FDR, shown["effect_size"] > 0
+    (up, down), title = ("Higher in positives", "Lower in positives"), "Effect size (difference in means, in SDs)"
+    if "hazard_ratio" in effects:
+        (up, down), title = HAZARDS, "Log hazard ratio per SD"
     kinds = {
         f"FDR of {FDR:.0%} or more": (~clear, GREY, "circle"),
-        "Lower in positives": (clear & ~higher, NEGATIVE, "triangle-down"),
-        "Higher in positives": (clear & higher, POSITIVE, "triangle-up"),
+        down: (clear & ~higher, NEGATIVE, "triangle-down"),
+        up: (clear & higher, POSITIVE, "triangle-up"),
     }
     traces = [guide([0, 0], [0, ordered["height"].max()])]
     for name, (members, colour, symbol) in kinds.items():
@@ -52,7 +56,7 @@ def volcano_plot(effects: pd.DataFrame) -> go.Figure:
             marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.7}
             more = {"hovertext": list(map(literal, own["label"])), "customdata": own.index.tolist(), "name": name}
             traces.append(_dots(own["effect_size"], own["height"], marker, hoverinfo="text", **more))
-    return figure(traces, axis("Effect size (difference in means, in SDs)"), axis("−log10 p"), 420, hovermode="closest")
+    return figure(traces, axis(title), axis("−log10 p"), 420, hovermode="closest")
 
 
 def _dots(x: pd.Series, y: pd.Series, marker: Trace, **more: object) -> Trace:

@@ -29,7 +29,7 @@ def solve_cox(
 ) -> Floats:
     """As `solve`. The likelihood is blind to the intercept, whose weight is 0."""
     if is_wide(design, columns):
-        return in_row_space(design, columns, lambda *rotated: solve_cox(*rotated, sets, C, np.zeros(len(rotated[1]))))
+        return in_row_space(design, columns, lambda turned, own: solve_cox(turned, own, sets, C, np.zeros(len(own))))
     weights, events = np.append(start[:-1], 0.0), np.ascontiguousarray(sets.events)
     _descend(design, columns, sets.layout, events, float(C), guide, weights, C * (ROUGH if rough else EXACT))
     return weights

@@ -45,7 +45,7 @@ def solve(
     weights = start.copy()
     if is_wide(design, columns):
         return in_row_space(
-            design, columns, lambda *rotated: solve(*rotated, y, costs, loss, np.zeros(len(rotated[1])), tolerance)
+            design, columns, lambda turned, own: solve(turned, own, y, costs, loss, np.zeros(len(own)), tolerance)
         )
     if len(guide) and not rough:
         # The sharper the optimum, the nearer a gradient of a given length is to it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 from typing import NamedTuple
 
@@ -55,6 +56,11 @@ class RiskSets:
         """The log-likelihood, and each row's expected events. The events less these are the martingale residuals."""
         expected, steps = _sums().expected(self.layout, np.array(scores, dtype=float))
         return float((scores[self.events] - scores.max()).sum() + np.log(steps).sum()), expected
+
+    @cached_property
+    def expected_of_equals(self) -> Floats:
+        """Each row's expected events if all had the same hazard."""
+        return self.expected(np.zeros(len(self.events)))[1]
 
     def log_hazard(self, scores: Floats, horizon: float) -> float:
         """The log of the cumulative hazard at the horizon for a score of 0: the intercept of a risk."""

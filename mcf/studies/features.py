@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Floats, Ints, count_where, dense
+from mcf.arrays import Floats, Ints, Matrix, count_where, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.selectors import ChiSquareScores, SelectorSettings
@@ -14,10 +14,13 @@ from mcf.selectors.path import SelectionPath
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import correlations, standardised_differences
 from mcf.stats.multiplicity import fdr_adjusted
-from mcf.stats.roc import RATE_GRID, column_aucs, ratio, roc_on_grid
+from mcf.stats.own_hazards import own_hazards
+from mcf.stats.roc import RATE_GRID, column_aucs, ratio
+from mcf.stats.survival import LifeTable
+from mcf.stats.target import Target, TimeToEvent
 from mcf.studies.fold import Fold
 
-BANDS, STAND_INS = 20, 5
+BANDS, STAND_INS, MOST_CURVES = 20, 5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,19 +58,23 @@ def rank_features(
 def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
     recorded = fold.recorded
-    own_auc = column_aucs(recorded, fold.y)
-    p_values = own_p_values(recorded, fold.y, own_auc)
-    effect = standardised_differences(recorded, fold.y)
+    own = _own_effects(recorded, fold.target).set_axis(cohort.features.index[columns])
     # An outlier can pull the mean one way while most patients go the other.
+    own_auc, effect = own["own_auc"], own["effect_size"]
     higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)
-    return cohort.features.iloc[columns][["feature", "label", "column"]].assign(
+    table = cohort.features.iloc[columns][["feature", "label", "column"]].assign(
         recorded=len(fold.y) - count_where(recorded, np.isnan),
         direction=np.select([higher, lower], ["higher", "lower"], "unclear"),
-        effect_size=effect,
-        own_auc=own_auc,
-        p_value=p_values,
-        fdr=fdr_adjusted(p_values),
     )
+    return table.join(own).assign(fdr=fdr_adjusted(own["p_value"].to_numpy()))
+
+
+def _own_effects(recorded: Matrix, target: Target) -> pd.DataFrame:
+    if isinstance(target, TimeToEvent):
+        return own_hazards(recorded, target)
+    y = target.events
+    effect, own_auc = standardised_differences(recorded, y), column_aucs(recorded, y)
+    return pd.DataFrame({"effect_size": effect, "own_auc": own_auc, "p_value": own_p_values(recorded, y, own_auc)})
 
 
 def feature_values(cohort: Cohort, position: int) -> Floats:
@@ -120,9 +127,22 @@ def distribution(cohort: Cohort, position: int) -> pd.DataFrame:
     return pd.DataFrame({"value": np.where(shown == 1, "yes", "no") if is_level else shown, **shares, **limits})
 
 
+def life_tables(cohort: Cohort, position: int) -> dict[tuple[float, float], LifeTable]:
+    """For each of a few values, or else each third, by its lowest and highest value. Equal values never part."""
+    values, target = feature_values(cohort, position), cohort.target
+    assert isinstance(target, TimeToEvent)
+    known = ~np.isnan(values)
+    values, target, cuts = values[known], target[known], np.unique(values[known])
+    if len(cuts) > MOST_CURVES:
+        cuts = np.minimum(np.quantile(values, [1 / 3, 2 / 3], method="inverted_cdf"), cuts[-2])
+    bands = cuts.searchsorted(values)
+    members = [bands == band for band in np.unique(bands)]
+    return {(values[own].min(), values[own].max()): target[own].life_table for own in members}
+
+
 def own_roc(cohort: Cohort, position: int, sign: int) -> pd.DataFrame:
     """The feature's ROC curve among those who have a value: high values flag, or low ones if `sign` is −1."""
     values = feature_values(cohort, position)
     known = ~np.isnan(values)
-    sensitivity = roc_on_grid(cohort.y[known], sign * values[known])
+    sensitivity = cohort.target[known].roc(sign * values[known])
     return pd.DataFrame({"false_positive_rate": RATE_GRID, "sensitivity": sensitivity})

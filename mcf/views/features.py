@@ -8,6 +8,7 @@ from mcf.cohort.components import MANY_MEASUREMENTS
 from mcf.figures import features as figures
 from mcf.figures.first_look import FDR, STRONGEST, volcano_plot
 from mcf.figures.imbalance import MOST_DOTS, shap_swarm
+from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.stats.intervals import Estimate
 from mcf.studies import features
 from mcf.studies.comparison import row_noun
@@ -32,6 +33,17 @@ COLUMNS = {
     "p_value": ("p", "Mann–Whitney test. For yes/no, Pearson's or Fisher's."),
     "fdr": ("FDR-adjusted p", "Allows for testing every feature."),
 }
+HAZARD_COLUMNS = {key: COLUMNS[key] for key in ("rank", "label", "chosen", "recorded")} | {
+    "direction": (
+        "Hazard",
+        "Higher or lower with high values, or with yes. Unclear if the ratio and the AUC disagree.",
+    ),
+    "hazard_ratio": ("Hazard ratio (95% CI)", "Of this feature alone. Above 1, the event comes sooner."),
+    "per": ("Per", "A standard deviation (SD) of a number, or yes against no. A level is set against all the others."),
+    "own_auc": ("Own AUC", "Of this feature alone, at the horizon. Below 0.5, low values flag."),
+    "p_value": ("p", "Cox's score test. For a rare value, the likelihood-ratio test if its p is larger."),
+    "fdr": COLUMNS["fdr"],
+}
 RANKING_NOTE = (
     "The last columns give each selector's rank; AW-SVM, AW-LR and AW-DT are the voters. "
     "This list comes from all patients, so it cannot be scored on them: the AUCs describe the procedure that chose it."
@@ -39,6 +51,11 @@ RANKING_NOTE = (
 RECORDED_NOTE = (
     "Effect size, own AUC and p use the recorded values alone: p is from the Mann–Whitney test for a number, and from "
     "Pearson's or Fisher's for a yes/no feature."
+)
+HAZARD_NOTE = (
+    "Hazard ratio and p come from a Cox model of each feature's recorded values alone: p is from the score test or, "
+    "for a rare value, the likelihood-ratio test if its p is larger. The top features were picked as the best, so "
+    "their ratios tend to shrink in new patients. Own AUC is for the event by {horizon}, and allows for censoring."
 )
 STABILITY_NOTE = (
     "0 is chance, and 1 the same list every time. Folds share most of their patients, so a new cohort would agree less."
@@ -48,20 +65,31 @@ STABILITY_NOTE = (
 def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ...] = ()) -> Section:
     """`known` has the features that truly matter, in a simulated table."""
     top, ranks = study.top(selector, size), study.ranks.rename(columns=SELECTOR_LABELS)
-    shown = top.assign(chosen=(100 * top["chosen"]).round()).round({"effect_size": 2, "own_auc": 2})[list(COLUMNS)]
-    shown = shown.set_axis([heading for heading, _ in COLUMNS.values()], axis="columns").join(ranks)
+    cohort, is_timed = study.cohort, study.cohort.time is not None
+    shown = top.assign(chosen=(100 * top["chosen"]).round()).round({"effect_size": 2, "own_auc": 2})
+    columns = HAZARD_COLUMNS if is_timed else COLUMNS
+    if is_timed:
+        shown["hazard_ratio"] = _hazard_ratios(top)
+    shown = shown[list(columns)].set_axis([heading for heading, _ in columns.values()], axis="columns").join(ranks)
     if known:
         shown.insert(2, "Truly matters", top["feature"].isin(known))
-    bars = figures.top_features(top.head(MOST_BARS), class_name(study.cohort.question.outcome, study.cohort.positive))
+    bars = figures.top_features(
+        top.head(MOST_BARS), None if is_timed else class_name(cohort.question.outcome, cohort.positive)
+    )
     full = study.ranked(selector, size).join(ranks)
     caption = f"The top {len(top):,} of the {len(full):,} features that were ranked"
     blocks = (
         Text(_ranking_text(top, SELECTOR_LABELS[selector], known), "verdict"),
         Chart("top-features", f"The top features, best first{first_of(MOST_BARS, len(top))}", bars, top),
-        Table("feature-ranking", caption, shown, full, RANKING_NOTE, dict(COLUMNS.values()), long=True),
+        Table("feature-ranking", caption, shown, full, RANKING_NOTE, dict(columns.values()), long=True),
         Text(_recorded_note(study.cohort), "quiet"),
     )
     return Section("Features", blocks, "9a (part)", ranks=True)
+
+
+def _hazard_ratios(effects: pd.DataFrame) -> list[str]:
+    ratios = effects[["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"]].to_numpy()
+    return ["{:.2f} ({:.2f} to {:.2f})".format(*own) if own.max() < np.inf else "no finite estimate" for own in ratios]
 
 
 def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
@@ -75,10 +103,12 @@ def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> s
 
 
 def _recorded_note(cohort: Cohort) -> str:
+    note = RECORDED_NOTE if cohort.time is None else HAZARD_NOTE.format(horizon=cohort.horizon_text)
     if row_noun(cohort) == "patient":
-        return RECORDED_NOTE
+        return note
     counted = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
-    return f"{RECORDED_NOTE} They count {counted}, so p overstates the evidence."
+    overstated = "p overstates" if cohort.time is None else "p and the intervals overstate"
+    return f"{note} They count {counted}, so {overstated} the evidence."
 
 
 def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:
@@ -95,7 +125,8 @@ def volcano(study: SelectorStudy) -> tuple[Section, ...]:
     effects = effects[np.isfinite(effects["effect_size"]) & effects["p_value"].notna()]
     if len(effects) < MANY_MEASUREMENTS:
         return ()
-    caption = f"{(effects['fdr'] < FDR).sum():,} of {len(effects):,} features differ, at an FDR under {FDR:.0%}"
+    verb = "differ" if study.cohort.time is None else "go with the hazard"
+    caption = f"{(effects['fdr'] < FDR).sum():,} of {len(effects):,} features {verb}, at an FDR under {FDR:.0%}"
     thinned = f" Beyond the {STRONGEST:,} smallest p-values, dots that overlap are drawn as one."
     note = f"Each dot is one feature, tested alone on all patients.{thinned * (len(effects) > STRONGEST)}"
     chart = Chart("volcano", caption, volcano_plot(effects), effects, note)
@@ -105,24 +136,49 @@ def volcano(study: SelectorStudy) -> tuple[Section, ...]:
 def one_feature(study: SelectorStudy, position: int) -> Section:
     assert study.ranking is not None
     cohort, (label, own_auc) = study.cohort, study.ranking.effects.loc[position, ["label", "own_auc"]]
-    shares, note = features.distribution(cohort, position), ""
-    if shares["folded"].any():
-        low, high = cell_text(shares["lowest"].min()), cell_text(shares["highest"].max())
-        note = f"A marked bar also holds the values beyond it. All values run from {low} to {high}."
-    bars = figures.distribution(shares, label, cohort.positive, cohort.negative)
-    blocks: list[Block] = [Chart("distribution", "Distribution by outcome", bars, shares, note)]
+    blocks: list[Block] = [(_distribution if cohort.time is None else _survival)(cohort, position, label)]
     # There is no AUC where one class has no value.
     if pd.notna(own_auc):
         curve = features.own_roc(cohort, position, 1 if own_auc >= 0.5 else -1)
         name = "High values flag" if own_auc >= 0.5 else "Low values flag"
         # These same patients chose the feature and its direction.
         roc = figures.own_roc(curve, name, Estimate.bare(max(own_auc, 1 - own_auc), honest=False))
-        blocks.append(Chart("own-roc", "Its own ROC curve, on all patients", roc, curve))
+        when = "" if cohort.time is None else f" at {cohort.horizon_text}"
+        blocks.append(Chart("own-roc", f"Its own ROC curve{when}, on all patients", roc, curve))
     closest = features.stand_ins(cohort, position).set_axis(["Feature", "Correlation"], axis="columns")
     shown = closest.assign(Correlation=closest["Correlation"].map("{:.2f}".format))
     note = "A selector often keeps just one of several features that say the same."
     blocks.append(Table("stand-ins", f"Closest stand-ins (up to {features.STAND_INS})", shown, closest, note))
     return Section("One feature at a time", tuple(blocks), ranks=True)
+
+
+def _distribution(cohort: Cohort, position: int, label: str) -> Chart:
+    shares, note = features.distribution(cohort, position), ""
+    if shares["folded"].any():
+        low, high = cell_text(shares["lowest"].min()), cell_text(shares["highest"].max())
+        note = f"A marked bar also holds the values beyond it. All values run from {low} to {high}."
+    bars = figures.distribution(shares, label, cohort.positive, cohort.negative)
+    return Chart("distribution", "Distribution by outcome", bars, shares, note)
+
+
+def _survival(cohort: Cohort, position: int, label: str) -> Chart:
+    tables, is_level = features.life_tables(cohort, position), pd.notna(cohort.features["level"].iat[position])
+    names = [("yes" if low else "no") for low, _ in tables] if is_level else _spans(list(tables))
+    curves = dict(zip(names, tables.values(), strict=True))
+    is_cut = any(low < high for low, high in tables)
+    note = "The values are cut into thirds, as nearly as their ties allow." * is_cut
+    drawn = kaplan_meier(curves, cohort.time_title, cohort.question.horizon, at_risk=True)
+    return Chart("feature-survival", f"Kaplan–Meier curves by {label}", drawn, survival_table(curves), note)
+
+
+def _spans(limits: list[tuple[float, float]]) -> list[str]:
+    """With as few digits as keep the limits apart."""
+    ends = np.unique(limits)
+    for digits in range(3, 18):
+        text = {end: np.format_float_positional(end, digits, fractional=False, trim="-") for end in ends}
+        if len(set(text.values())) == len(ends):
+            break
+    return [text[low] if low == high else f"{text[low]} to {text[high]}" for low, high in limits]
 
 
 def agreement(study: SelectorStudy, size: int) -> Section:

@@ -32,7 +32,8 @@ with refusals():
     if ask_question(workspace, workspace.project.dataset):
         with st.container(horizontal=True):
             offer_selectors()
-            if st.button("Compare methods for a rare outcome", icon=":material/balance:"):
+            two_classes = not workspace.project.draft.time
+            if two_classes and st.button("Compare methods for a rare outcome", icon=":material/balance:"):
                 st.switch_page("pages/imbalance.py")
 show_findings(workspace, workspace.project.dataset)
 show_columns(workspace, workspace.project.dataset)

@@ -2,6 +2,8 @@ from functools import partial
 
 import streamlit as st
 
+from mcf.cohort.cohort import require_two_classes
+from mcf.errors import InputError
 from mcf.settings.imbalance import METHODS
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.ui.imbalance.results import show_result
@@ -11,6 +13,13 @@ from mcf.ui.runs import run_controls
 from mcf.ui.text import explain, say
 
 workspace = open_screen("Imbalance", "Which method copes with your rare outcome, and can you trust its risks?")
+
+try:
+    require_two_classes(workspace.project.cohort, "This screen")
+except InputError as error:
+    say(str(error), "info")
+    st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
+    st.stop()
 
 settings = ask_settings(workspace)
 grows = partial(growth, workspace.project.cohort)

@@ -48,6 +48,7 @@ def _with_outcome(cohort: Cohort) -> dict[str, Any]:
         "negative": cohort.negative,
         "positives": cohort.positives,
         "negatives": cohort.negatives,
+        **({"time": cohort.question.time, "horizon": cohort.question.horizon} if cohort.question.time else {}),
         "rows_left_out": dict(cohort.rows_left_out),
     }
 

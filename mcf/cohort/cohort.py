@@ -23,6 +23,7 @@ from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.cohort.sites import find_sites
+from mcf.cohort.timing import names_no_event
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS
@@ -164,7 +165,33 @@ def pose(table: pd.DataFrame, question: Question) -> tuple[dict[str, Column], Qu
         raise InputError(f"'{question.outcome}' cannot be both the outcome and the patient column. Change one.")
     if question.split_by == question.outcome:
         raise InputError(f"'{question.outcome}' is the outcome, so it cannot split the rows. Choose a site or a batch.")
-    return columns, question, resolve_outcome(table, question)
+    _require_time(question)
+    outcome = resolve_outcome(table, question)
+    if question.time and not question.positive and names_no_event(question.outcome, outcome.positive):
+        raise InputError(f"Say which value of '{question.outcome}' is the event, as the positive class.")
+    return columns, question, outcome
+
+
+def _require_time(question: Question) -> None:
+    if not question.time and (question.horizon or question.time_from):
+        given = "A horizon" if question.horizon else "A start date"
+        raise InputError(f"{given} needs a time to an event. Give the column with the follow-up time as time.")
+    others = {
+        "the outcome": question.outcome,
+        "the start date": question.time_from,
+        "the patient column": question.group,
+    }
+    for role, name in others.items():
+        if name and name == question.time:
+            raise InputError(f"'{name}' cannot be both the time and {role}. Change one.")
+
+
+def require_two_classes(cohort: Cohort, study: str) -> None:
+    if cohort.time is not None:
+        raise InputError(
+            f"{study} needs a two-class outcome, and this one is a time to an event. Take the time "
+            f"('{cohort.question.time}') out of the question, or use an outcome that is known for every patient."
+        )
 
 
 def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
@@ -292,7 +319,9 @@ def _crowded_categories(encoded: Encoded) -> list[Finding]:
 
 def _few_events(outcome: Outcome, patients: Ints, question: Question) -> list[Finding]:
     classes = ((outcome.y, outcome.positive), (~outcome.y, outcome.negative))
-    count, label = min((len(np.unique(patients[members])), label) for members, label in classes)
+    count, label = min(
+        (len(np.unique(patients[members])), label) for members, label in classes[: 1 if question.time else 2]
+    )
     message = (
         f"The class '{label}' has only {counted(count, 'patient')}. Expect wide intervals and lists of features that "
         "change from fold to fold. Keep panels small, and use no more folds than that."

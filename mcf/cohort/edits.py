@@ -13,9 +13,20 @@ from mcf.tables.column import Column, Role
 
 
 def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
+    question = question if name == question.outcome else with_time(question, None)
     group = None if question.group == name else question.group
     question = replace(question, split_by=None) if question.split_by == name else question
     return with_suggested_positive(replace(question, outcome=name or "", negative=(), group=group), table)
+
+
+def with_time(question: Question, name: str | None) -> Question:
+    """A horizon and a start belong to one time column."""
+    if name == question.time:
+        return question
+    group = None if name and name == question.group else question.group
+    return replace(
+        question, time=name, time_from=None, horizon=None, group=group, keep=_without(question.keep, [name or ""])
+    )
 
 
 def fitted_to(question: Question, table: pd.DataFrame) -> Question:
@@ -24,6 +35,8 @@ def fitted_to(question: Question, table: pd.DataFrame) -> Question:
         name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
     }
     question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
+    if any(name and name not in table for name in (question.time, question.time_from)):
+        question = with_time(question, None)
     if question.split_by not in table:
         question = replace(question, split_by=None)
     if question.validate_by not in table:
@@ -52,7 +65,11 @@ def with_role(question: Question, table: pd.DataFrame, column: Column, role: Rol
     if name == question.split_by:
         question = replace(question, split_by=None)
     if column.role == "outcome":
-        question = replace(question, outcome="", positive=(), negative=())
+        question = replace(with_time(question, None), outcome="", positive=(), negative=())
+    if role == "time":
+        return with_time(question, name)
+    if column.role == "time":
+        question = with_time(question, None)
     if role == "patient":
         return replace(question, group=name)
     if column.role == "patient":

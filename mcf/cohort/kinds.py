@@ -38,7 +38,7 @@ class Kinds:
 
 
 def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
-    kinds, unused = Kinds(), {question.outcome, question.group}
+    kinds, unused = Kinds(), {question.outcome, question.group, question.time, question.time_from}
     numeric_types = {dtype for dtype in set(table.dtypes) if is_numeric_dtype(dtype)}
     numeric = {name for name, dtype in table.dtypes.items() if dtype in numeric_types}
     suspects, tick_boxes = _unusual_numbers(table, sorted(numeric))

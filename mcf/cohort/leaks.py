@@ -10,12 +10,13 @@ from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, count_where
 from mcf.cohort.encoding import Encoded
 from mcf.cohort.levels import held_out_auc, judge_levels, level_counts, log_orders, ones_and_zeros
 from mcf.cohort.question import Outcome, Question
+from mcf.cohort.time_leaks import time_leaks
 from mcf.cohort.timing import follow_up_times, whole_stay_columns
 from mcf.findings import Finding
 from mcf.stats.roc import auc, column_aucs
 
 # Columns with these findings are left out, and those with the next are used but queried.
-LEAK_CODES = frozenset({"outcome-copy", "follow-up-time"})
+LEAK_CODES = frozenset({"outcome-copy", "follow-up-time", "time-copy"})
 QUERIED_CODES = frozenset({"too-good", "telling-gaps", "possible-follow-up", "whole-stay"})
 # A query about the table as a whole, which names no column.
 GAP_COUNT = "gap-count"
@@ -61,6 +62,7 @@ def find_leaks(
     names, blank = blank_cells(table, outcome.rows, list(columns.unique()))
     found = [
         *follow_up_times(table, outcome, encoded, question),
+        *(() if outcome.time is None else time_leaks(encoded, outcome.y, outcome.time, QUERY)),
         *telling_levels(encoded, evidence, strength),
         *telling_gaps(names, blank, evidence),
     ]

@@ -18,7 +18,8 @@ def with_roles(
     """A column's reason is its first finding, unless the user left it out."""
     used, levels = set(features["column"].tolist()), _levels(features)
     reasons = {finding.column: finding.code for finding in reversed(findings)}
-    special: dict[str | None, Role] = {question.outcome: "outcome", question.group: "patient"}
+    special: dict[str | None, Role] = {question.time: "time", question.time_from: "time"}
+    special |= {question.outcome: "outcome", question.group: "patient"}
 
     def decided(name: str, column: Column) -> Column:
         if name in used and name not in levels and name not in reasons and column.kind == "number":

@@ -24,11 +24,15 @@ def table_one(cohort: Cohort, names: Sequence[str], p_values: bool = False) -> p
     """Every cell is text. Shares are of the rows that have a value."""
     groups = np.ones_like(cohort.y), cohort.y, ~cohort.y
     titles = "Overall", _class_name(cohort, cohort.positive), _class_name(cohort, cohort.negative)
-    headings = [f"{title} ({_size(cohort, rows)})" for title, rows in zip(titles, groups, strict=True)]
     tests, rows = [DIFFERENCE, P_VALUE] if p_values else [DIFFERENCE], []
+    if cohort.time is not None:
+        # The censored are no class: some will have the event. So the two groups are described, and not compared.
+        titles, tests = ("Overall", "Event", "Censored"), []
+    headings = [f"{title} ({_size(cohort, rows)})" for title, rows in zip(titles, groups, strict=True)]
     for variable in variables(cohort, names):
         first, *rest = _rows(variable, groups)
-        rows += [first + _compared(variable, cohort.y, p_values), *(row + [""] * len(tests) for row in rest)]
+        compared = _compared(variable, cohort.y, p_values) if tests else []
+        rows += [first + compared, *(row + [""] * len(tests) for row in rest)]
     return pd.DataFrame(rows, columns=["Characteristic", *headings, *tests])
 
 

@@ -49,20 +49,31 @@ EARLIER = re.compile(
 )
 # A column that follows a total of the stay this closely is likely to be another.
 SAME_KIND = 0.6
+NO_EVENT = re.compile(r"(is |still |\d+ )?(alive|living|survived|survivor|censored|cnsr|(event|disease|relapse) free)")
+# The findings whose column could serve as the time.
+TIME_CODES = ("follow-up-time", "censored", "possible-follow-up")
 CENSORED = (
     "The outcome is censored if some patients were followed only briefly: they count as free of the event, "
-    "which survival analysis would not assume."
+    "unless you give this column as the time."
 )
 CONFIRM = "Leave it out, or confirm that it is known when the prediction is made."
+
+
+def names_no_event(outcome: str, label: str) -> bool:
+    """Whether a class, such as "alive" or censored = 1, is by its name those without the event."""
+    said = outcome if label.casefold() in ("1", "yes", "true") else label
+    return bool(NO_EVENT.fullmatch(_spoken(said)))
 
 
 def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, question: Question) -> Iterator[Finding]:
     """Columns that the user left out are judged too, since the outcome is censored all the same."""
     is_survival = re.search("surviv|alive", question.outcome, re.I) and outcome.positive.casefold() in ("1", "yes")
     event = ~outcome.y if is_survival or NEGATIVE_LABEL.match(outcome.positive) else outcome.y
+    settled = {question.outcome, question.time, question.time_from, *question.known}
+    censored = "" if question.time else f" {CENSORED}"
     named = [name for name in table.columns if _may_be_a_time(_spoken(name))]
     used = set(encoded.features["column"])
-    for name in sorted({*named, *question.drop, *_piled_columns(encoded, event)} - {question.outcome, *question.known}):
+    for name in sorted({*named, *question.drop, *_piled_columns(encoded, event)} - settled):
         if table[name].dtype.kind == "M":
             continue
         values = as_numbers(table[name]).to_numpy(float, na_value=np.nan)[outcome.rows]
@@ -70,11 +81,11 @@ def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, que
         sure = _is_follow_up(_spoken(name), values[known], event[known])
         start = f"'{name}' looks like a follow-up time, which is not known when the prediction is made"
         if sure and name in question.keep and name in used:
-            yield Finding("censored", name, f"{start}. It is used at your request. {CENSORED}")
+            yield Finding("censored", name, f"{start}. It is used at your request.{censored}")
         elif sure:
-            yield Finding("follow-up-time", name, f"{start}. It is left out. {CENSORED}")
+            yield Finding("follow-up-time", name, f"{start}. It is left out.{censored}")
         elif sure is None and name in used:
-            yield Finding("possible-follow-up", name, f"'{name}' may be a follow-up time. {CONFIRM} {CENSORED}")
+            yield Finding("possible-follow-up", name, f"'{name}' may be a follow-up time. {CONFIRM}{censored}")
 
 
 def _spoken(name: str) -> str:

@@ -17,9 +17,10 @@ def class_balance(cohort: Cohort) -> go.Figure:
 
 
 def gaps_by_class(shares: pd.DataFrame, cohort: Cohort) -> go.Figure:
+    names = (cohort.positive, cohort.negative) if cohort.time is None else ("Event", "Censored")
     bars = [
         bars_across(shares[role], np.arange(len(shares)), colour, name=literal(name, 24), marker=class_fill(colour))
-        for role, name, colour in (("positive", cohort.positive, POSITIVE), ("negative", cohort.negative, NEGATIVE))
+        for role, name, colour in (("positive", names[0], POSITIVE), ("negative", names[1], NEGATIVE))
     ]
     x = axis("Share with no value", tickformat=".0%", rangemode="tozero")
     return figure(bars, x, label_axis(shares["column"], 27), 130 + 26 * len(shares))

@@ -33,7 +33,11 @@ def analysed_digest(cohort: Cohort) -> str:
         [X] if isinstance(X, np.ndarray) else [(ordered := X.sorted_indices()).data, ordered.indices, ordered.indptr]
     )
     sites = [] if cohort.sites is None else [np.unique(cohort.sites, return_index=True)[1][cohort.sites]]
-    return _digest(cohort.features["feature"].tolist(), [*values, cohort.y, cohort.groups, *sites])
+    return _digest(cohort.features["feature"].tolist(), [*values, *_outcome(cohort), cohort.groups, *sites])
+
+
+def _outcome(cohort: Cohort) -> list[np.ndarray]:
+    return [cohort.y] if cohort.time is None else [cohort.y, cohort.time]
 
 
 def fingerprint(cohort: Cohort, starts: Iterable[str] = ()) -> Fingerprint:
@@ -51,7 +55,7 @@ def fingerprint(cohort: Cohort, starts: Iterable[str] = ()) -> Fingerprint:
         # Short, so that no column can be told from its digest.
         values = part if isinstance(part, np.ndarray) else part.toarray()
         digests[start] = _digest([features[place] for place in places], [values])[:4]
-    groups, outcomes = len(np.unique(cohort.groups)), _digest([], [cohort.y])[:4]
+    groups, outcomes = len(np.unique(cohort.groups)), _digest([], _outcome(cohort))[:4]
     return Fingerprint(len(cohort.y), int(cohort.y.sum()), groups, len(names), outcomes, digests)
 
 

@@ -81,6 +81,7 @@ class EventSettings(Settings):
     after_entry: float | None = setting(None, "the cut-off of patients who have none of their own", "TIME", low=0)
     entry: str | None = setting(None, "when observation began", "COLUMN", unset="time 0, or the first dated event")
     end: str | None = setting(None, "when it ended; patients gone before their cut-off are left out", "COLUMN")
+    follow_up: bool = setting(False, "add the time from the cut-off to the end, for a time to an event")
     look_back: float | None = setting(None, "how far back events count", "TIME", unset="no limit", low=0)
     gap: float = setting(0.0, "ignore this long before the cut-off", "TIME", low=0)
     summary: str = setting("presence", "for each code", choices=SUMMARIES)
@@ -92,6 +93,13 @@ class EventSettings(Settings):
         super().__post_init__()
         if self.cutoff is None and self.after_entry is None:
             raise InputError("There is no cut-off. Choose a cut-off column, a fixed time after entry, or both.")
+        if self.follow_up and not self.end:
+            raise InputError("A follow-up time needs an end: the column with the time of the event or the last visit.")
+        if self.follow_up and (self.end == self.cutoff or (self.cutoff and self.after_entry is not None)):
+            raise InputError(
+                "Follow-up must start by one rule for all patients, and before its end. "
+                "Choose either a cut-off column, such as the date of surgery, or a fixed time after entry."
+            )
         if self.patient == self.outcome:
             raise InputError("The patient and the outcome are the same column. Choose another for one of them.")
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import pandas as pd
 
 ColumnKind: TypeAlias = Literal["number", "category", "date", "text"]
-Role: TypeAlias = Literal["feature", "outcome", "patient", "left out"]
+Role: TypeAlias = Literal["feature", "outcome", "time", "patient", "left out"]
 
 _ATTRIBUTE = "mcf.columns"
 

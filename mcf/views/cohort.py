@@ -6,19 +6,23 @@ import pandas as pd
 
 from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.description import head_count, missingness, patient_flow
+from mcf.cohort.description import follow_up_sentence, head_count, missingness, patient_flow
 from mcf.cohort.table_one import table_one
 from mcf.cohort.variables import describable
 from mcf.figures.cohort import class_balance, gaps_by_class
+from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.stats.levels import DRAWS
+from mcf.stats.survival import LifeTable
 from mcf.tables.wording import listed
 from mcf.views.common import first_of
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
 MOST_FINDINGS, MOST_NAMES, MOST_GAPS = 60, 100, 12
 FIRST_FEW = 8
-VALUES_NOTE = (
-    "Values are median (quartiles), or n (% of those with a value). Standardised differences between the classes are "
+VALUES_NOTE = "Values are median (quartiles), or n (% of those with a value)."
+CENSORED_NOTE = "The two groups are not compared, since the censored were followed for different lengths of time."
+DIFFERENCES_NOTE = (
+    "Standardised differences between the classes are "
     "absolute: of means for a number, and over all levels for a category (Yang and Dalton)."
 )
 TESTS_NOTE = (
@@ -30,12 +34,36 @@ TESTS_NOTE = (
 
 def overview(cohort: Cohort, table: pd.DataFrame) -> Section:
     title = "Who is in the table?"
-    balance = Chart("class-balance", "Class balance", class_balance(cohort), patient_flow(cohort))
+    first = _follow_up(cohort) or (
+        Chart("class-balance", "Class balance", class_balance(cohort), patient_flow(cohort)),
+    )
     gaps = missingness(cohort, table, len(cohort.columns))
     if gaps.empty:
-        return Section(title, (balance, Text("The columns in use have no gaps.", "quiet")))
+        return Section(title, (*first, Text("The columns in use have no gaps.", "quiet")))
     caption = f"Columns with the most gaps{first_of(MOST_GAPS, len(gaps))}"
-    return Section(title, (balance, Chart("gaps", caption, gaps_by_class(gaps.head(MOST_GAPS), cohort), gaps)))
+    return Section(title, (*first, Chart("gaps", caption, gaps_by_class(gaps.head(MOST_GAPS), cohort), gaps)))
+
+
+def _follow_up(cohort: Cohort) -> tuple[Text | Chart, ...]:
+    if cohort.time is None:
+        return ()
+    curves = {"All": LifeTable.of(cohort.time, cohort.y)}
+    curve = kaplan_meier(curves, cohort.time_title, cohort.question.horizon, at_risk=True)
+    note = "The dotted line is the horizon. The curve is read at round times, so no step is a patient's own time."
+    chart = Chart("kaplan-meier", "Kaplan–Meier curve", curve, survival_table(curves), note)
+    return Text(follow_up_sentence(cohort, curves["All"])), chart
+
+
+def _outcome_sentence(cohort: Cohort) -> str:
+    asked = cohort.question
+    if not asked.time:
+        classes = f"'{cohort.positive}' as the positive class and '{cohort.negative}' as the negative"
+        return f"The outcome was '{asked.outcome}', with {classes}."
+    time = f"in days from '{asked.time_from}' to '{asked.time}'" if asked.time_from else f"in '{asked.time}'"
+    return (
+        f"The outcome was the time to an event, {time}. In '{asked.outcome}', '{cohort.positive}' was the event "
+        f"({cohort.positives:,}) and '{cohort.negative}' was censored ({cohort.negatives:,})."
+    )
 
 
 def describe_patients(cohort: Cohort, names: Sequence[str] = (), p_values: bool = False) -> Table:
@@ -44,11 +72,12 @@ def describe_patients(cohort: Cohort, names: Sequence[str] = (), p_values: bool 
     if not names:
         names = [name for name in describable(cohort) if name in used][:FIRST_FEW]
         caption += first_of(len(names), len(used))
-    counts = "It counts patients."
+    counts, p_values = "It counts patients.", p_values and cohort.time is None
     if cohort.n_patients < len(cohort.y):
         overstated = ", so p overstates the evidence" if p_values else ""
         counts = f"It counts rows, not patients: some patients have several{overstated}."
-    note = " ".join([counts, VALUES_NOTE, *([TESTS_NOTE] if p_values else [])])
+    compared = DIFFERENCES_NOTE if cohort.time is None else CENSORED_NOTE
+    note = " ".join([counts, VALUES_NOTE, compared, *([TESTS_NOTE] if p_values else [])])
     return Table("table-1", caption, table_one(cohort, list(dict.fromkeys(names)), p_values), note=note)
 
 
@@ -57,8 +86,7 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     names = asked or ([] if described is None else cohort.features["column"].iloc[described].tolist())
     text = (
         f"The analysis had {head_count(cohort.patients)}. "
-        f"The outcome was '{cohort.question.outcome}', with '{cohort.positive}' as the positive class and "
-        f"'{cohort.negative}' as the negative. "
+        f"{_outcome_sentence(cohort)} "
         f"{len(cohort.columns):,} columns gave {cohort.n_features:,} candidate features."
     )
     question = cohort.question
@@ -71,7 +99,10 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     chosen = (f"{choice}: {listed(names, MOST_NAMES)}." for choice, names in choices.items() if names)
     tables = describe_patients(cohort, names, p_values), Table("patient-flow", "Patient flow", patient_flow(cohort))
     return Section(
-        "Patients", (*texts(text, *chosen), *tables), "8a (part), 20a (part), 20b (part), 21 (part)", ranks=p_values
+        "Patients",
+        (*texts(text, *chosen), *_follow_up(cohort), *tables),
+        "8a (part), 20a (part), 20b (part), 21 (part)",
+        ranks=p_values,
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mcf.cohort.cohort import Cohort, require_features
+from mcf.cohort.cohort import Cohort, require_features, require_two_classes
 from mcf.cohort.variables import require_describable
 from mcf.errors import InputError
 from mcf.execution.runner import Plan
@@ -35,6 +35,7 @@ MANY_PATIENTS = 2_000
 
 def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["ImbalanceStudy"]:
     """Every curve gets its first split at once. After that the slow methods wait for the quick ones."""
+    require_two_classes(cohort, "Comparing imbalance methods")
     require_features(cohort)
     require_describable(cohort, settings.describe)
     settings = for_sites(cohort, settings)

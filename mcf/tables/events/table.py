@@ -27,6 +27,8 @@ from mcf.tables.wording import counted, listed, quoted
 
 # The ratio of the classes' median watching times from which they count as very different.
 UNEQUAL_WATCHING = 1.5
+# The follow-up time's name, by whether the times are dates.
+FOLLOW_UP = {True: "follow-up days", False: "follow-up time"}
 _SUMMARY_NAMES = {"presence": "presence", "count": "counts", "last": "last values"}
 
 
@@ -60,6 +62,9 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     judged, remarks = judge_each_test(events, settings.guess_gaps) if settings.summary == "last" else (events, [])
     features = _features(judged.assign(row=(np.cumsum(is_kept) - 1)[judged.row]), is_kept.sum(), settings.summary)
     front = people.loc[is_kept, list(dict.fromkeys([settings.patient, settings.outcome, *settings.carry]))]
+    if settings.follow_up and settings.end:
+        length = (clock.times(people[settings.end]) - windows.cutoff) / clock.unit
+        front = front.assign(**{FOLLOW_UP[clock.is_dates]: length[is_kept]})
     front, read = read_frame(front.reset_index(drop=True))
     table = pd.concat([front, features], axis=1)
     remember(table, set_aside(front))

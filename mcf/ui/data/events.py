@@ -12,6 +12,7 @@ from mcf.project.reading import SIMULATED_LOG, SIMULATED_PATIENTS
 from mcf.project.source import Log
 from mcf.tables import Reading, suggest_log_columns
 from mcf.tables.events.example import EXAMPLE_SETTINGS
+from mcf.tables.events.table import FOLLOW_UP
 from mcf.ui.data.drafts import LogDraft, hold, waiting
 from mcf.ui.reading_form import ask_options
 from mcf.ui.tables import show_grid
@@ -52,7 +53,9 @@ def build_from_events(workspace: Workspace) -> None:
             built = draft.build(logs, settings)
         if workspace.project.dataset is None or workspace.project.dataset.origin != built.origin:
             workspace.load(built)
-            workspace.project.question = with_suggested_positive(Question(settings["outcome"]), built.reading.table)
+            table = built.reading.table
+            time = next((name for name in FOLLOW_UP.values() if settings["follow_up"] and name in table), None)
+            workspace.project.question = with_suggested_positive(Question(settings["outcome"], time=time), table)
         st.rerun()
 
 
@@ -142,7 +145,7 @@ def _ask_settings(said: dict[str, Any], table: pd.DataFrame, patient: str | None
     leaves = "Patients who were gone before their cut-off are left out."
     carry, summary = [name for name in said.get("carry", ()) if name in table], said.get("summary", "presence")
     carried = column_options(form.names, carry)
-    return {
+    asked = {
         "patient": form.column(top[0], "Patient ID", "patient", patient, "Choose") or "",
         "outcome": form.column(top[1], "Outcome to predict", "outcome", suggest_outcome(table), "Choose"),
         "cutoff": form.column(top[2], "Cut-off column", "cutoff", help="Such as the diagnosis date."),
@@ -155,3 +158,6 @@ def _ask_settings(said: dict[str, Any], table: pd.DataFrame, patient: str | None
         "summary": form.ask(bottom[0].selectbox, "For each code", "summary", summary, options=SUMMARIES),
         "carry": tuple(form.ask(bottom[1].multiselect, "Patient columns to keep", "carry", carry, **carried)),
     }
+    label = "Predict the time from the cut-off to the end of observation, which is the event or the last visit"
+    timed = asked["end"] and form.ask(st.toggle, label, "follow_up", said.get("follow_up", False))
+    return asked | {"follow_up": bool(timed)}

@@ -24,6 +24,7 @@ NEED_A_LOOK = QUERIED_CODES | {
     SITE_EFFECT,
     "gap-count",
     "censored",
+    "no-time",
     "outcome-left-out",
     "ambiguous-number",
     "ambiguous-date",
@@ -52,7 +53,7 @@ def matches(survey: Survey, search: str) -> list[str]:
     urgent = {finding.column for finding in survey.findings if finding.code in NEED_A_LOOK}
 
     def place(column: Column) -> tuple[bool, ...]:
-        special = column.role in ("outcome", "patient")
+        special = column.role in ("outcome", "time", "patient")
         return column.name not in urgent, not special, column.name not in noted, column.role != "feature"
 
     return [column.name for column in sorted(found, key=place)]

@@ -14,6 +14,7 @@ from mcf.cohort.question import Question
 from mcf.project.dataset import Dataset
 from mcf.settings.question import IMPUTATIONS
 from mcf.tables.wording import counted
+from mcf.ui.data.follow_up import ask_follow_up, offer_follow_up
 from mcf.ui.memo import once
 from mcf.ui.shapes import ask_shapes
 from mcf.ui.text import say
@@ -35,8 +36,10 @@ def ask_question(workspace: Workspace, dataset: Dataset) -> bool:
         say("Choose the column that says who had the outcome. If it is in another file, join that above.", "info")
         return False
     _classes(workspace, dataset, places[1], places[2])
+    ask_follow_up(workspace.project, dataset)
     require_features(workspace.project.cohort)
     say(cohort_sentence(workspace.project.cohort), "verdict")
+    offer_follow_up(workspace.project, dataset)
     return True
 
 

@@ -22,11 +22,11 @@ def asked_of_table_one(project: Project, cohort: Cohort) -> dict[str, Any]:
     """As a study's options."""
     offered = set(once(describable, cohort))
     names = tuple(name for name in project.controls.get(VARIABLES, ()) if name in offered)
-    return {"describe": names, "p_values": bool(project.controls.get(for_outcome(P_VALUES)))}
+    return {"describe": names, "p_values": cohort.time is None and bool(project.controls.get(for_outcome(P_VALUES)))}
 
 
 def show_table_one(project: Project, cohort: Cohort) -> None:
-    st.subheader("How do the classes differ?", anchor=False)
+    st.subheader("How do the classes differ?" if cohort.time is None else "Who had the event?", anchor=False)
     job, names = project.latest("fit"), asked_of_table_one(project, cohort)["describe"]
     panel = job.result if job and job.finished and project.is_current(job) else None
     picker, switch = st.columns([4, 1], vertical_alignment="bottom")
@@ -42,7 +42,7 @@ def show_table_one(project: Project, cohort: Cohort) -> None:
         )
     with switch:
         about = "They rank the columns, so columns that you pick or drop afterwards make a model's AUC optimistic."
-        p_values = remembered(st.toggle, "p-values", for_outcome(P_VALUES), False, help=about)
+        p_values = cohort.time is None and remembered(st.toggle, "p-values", for_outcome(P_VALUES), False, help=about)
     ranks = p_values
     if panel and not names:
         names = tuple(panel.cohort.features["column"].iloc[panel.final.prepared.columns].unique())

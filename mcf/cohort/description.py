@@ -54,10 +54,11 @@ def missingness(cohort: Cohort, table: pd.DataFrame, most: int = 12) -> pd.DataF
 def follow_up_sentence(cohort: Cohort, table: LifeTable) -> str:
     """The median is rounded, so that it is no patient's own time."""
     median, horizon = float(f"{table.median_follow_up:.3g}"), cohort.question.horizon or 0
+    length = time_text(median, cohort.time_unit).removeprefix("time ")
     start = (
         "The median follow-up cannot be estimated, since the longest times end in the event."
         if np.isnan(median)
-        else f"The median follow-up was {time_text(median, cohort.time_unit).removeprefix('time ')} (reverse Kaplan–Meier)."
+        else f"The median follow-up was {length} (reverse Kaplan–Meier)."
     )
     by = table.times <= horizon
     return (

@@ -25,7 +25,7 @@ def default_horizon(time: Floats, events: Flags, unit: str) -> float:
             if len(fit):
                 return float(fit[np.abs(np.log(fit / np.median(time[time > 0]))).argmin()])
     raise InputError(
-        f"No time has {LEAST} events by it and {LEAST} patients followed beyond it. Check the time column and the event."
+        f"No time has {LEAST} events by it and {LEAST} patients followed beyond it. Check the time and the event."
     )
 
 
@@ -41,6 +41,7 @@ def settled_horizon(asked: float | None, time: Floats, events: Flags, unit: str)
         )
     if (time[events] <= asked).sum() < LEAST:
         raise InputError(
-            f"{start} is before the first events: fewer than {LEAST} had happened by then. Choose a later one, {instead}."
+            f"{start} is before the first events: fewer than {LEAST} had happened by then. "
+            f"Choose a later one, {instead}."
         )
     return asked

@@ -1,0 +1,28 @@
+import pandas as pd
+
+from mcf.cohort.simulated import relapses
+from tests.ui.screen import Screen
+
+TABLE = relapses(200).table.iloc[:, :6]
+
+
+def test_a_follow_up_time_is_one_click_away_and_goes_with_its_outcome(gate):
+    screen = Screen(gate).open(TABLE).go("data")
+    assert screen.find("Predict the risk by") is None
+    screen.press("Use it as the time")
+    assert "by 36 months" in screen.text
+    assert "The median follow-up was" in screen.text
+    assert "past the follow-up" in screen.set("Predict the risk by", 900.0).text
+    assert "by 24 months" in screen.set("Predict the risk by", 24.0).text
+    assert "needs a two-class outcome" in screen.go("imbalance").text
+    screen.go("data").set("Outcome", "stage")
+    assert (screen.project.draft.time, screen.find("Predict the risk by")) == (None, None)
+
+
+def test_a_date_asks_for_its_start(gate):
+    start = pd.Series(pd.date_range("2010-01-01", periods=200))
+    table = TABLE.assign(surgery=start, seen=start + pd.to_timedelta((TABLE["months"] * 30).round(), "D"))
+    screen = Screen(gate).open(table.drop(columns="months"))
+    screen.project.revise(time="seen")
+    assert "holds dates" in screen.go("data").text
+    assert "by 1,095 days" in screen.set("Follow-up starts on", "surgery").text

@@ -1,6 +1,7 @@
 """The final panel: a logistic or Cox regression in the table's own units, with all that scoring new patients needs."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from textwrap import wrap
@@ -21,6 +22,7 @@ from mcf.models.panel_inference import Inference
 from mcf.models.panel_ratios import ratio_table, term_table
 from mcf.models.recalibration_record import Recalibration
 from mcf.saving import write_files
+from mcf.stats.intervals import Estimate
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import Column
 from mcf.tables.times import time_text
@@ -112,6 +114,19 @@ class Performance:
     c_index_low: float | None = None
     c_index_high: float | None = None
     optimistic_c_index: float | None = None
+
+    @classmethod
+    def of(
+        cls, auc: Estimate, c_index: Estimate | None, tried: int, verdict: str, caveats: Sequence[str]
+    ) -> "Performance":
+        return cls(*_figures(auc), tried, " ".join([verdict, *caveats]), verdict, tuple(caveats), *_figures(c_index))
+
+
+def _figures(found: Estimate | None) -> tuple[float | None, float | None, float | None, float | None]:
+    """The value and its interval, or else the optimistic value."""
+    if found is not None and found.honest:
+        return float(found.value), float(found.low), float(found.high), None
+    return None, None, None, None if found is None else float(found.value)
 
 
 @dataclass(frozen=True)

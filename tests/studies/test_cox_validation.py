@@ -65,6 +65,10 @@ def test_the_formula_gives_the_risk_and_nothing_speaks_of_odds(model):
         model.at_prevalence(0.1)
 
 
+def test_the_file_states_the_c_index_apart_from_the_auc(study, model):
+    assert model.performance.c_index == study.c_index.value != model.performance.auc == study.auc.value
+
+
 @pytest.mark.parametrize(
     ("part", "change"), [("training", {"horizon": -1}), ("training", {"time": None}), ("performance", {"c_index": 2})]
 )

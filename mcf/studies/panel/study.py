@@ -200,11 +200,8 @@ class PanelStudy:
 
     @cached_property
     def model(self) -> PanelModel:
-        found, verdict, caveats = self.headline, self.verdict(), tuple(self.caveats)
-        value, low, high = (float(end) if found.honest else None for end in (found.value, found.low, found.high))
-        optimistic, statement = None if found.honest else float(found.value), " ".join([verdict, *caveats])
-        tried = self.settings.settings_tried
-        performance = Performance(value, low, high, optimistic, tried, statement, verdict, caveats)
+        c_index = None if self.cohort.time is None else self.c_index
+        performance = Performance.of(self.auc, c_index, self.settings.settings_tried, self.verdict(), self.caveats)
         return build_model(self.cohort, self.final, self.settings, performance).at_prevalence(self.settings.prevalence)
 
     def judged(self, held_out: Estimate) -> Estimate:

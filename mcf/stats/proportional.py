@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy.linalg import eigvalsh
 from scipy.special import chdtrc
 
 from mcf.arrays import Floats
 from mcf.stats.cox import Cox, RiskSets
 from mcf.stats.likelihood import Point
 from mcf.stats.target import TimeToEvent
+
+FLAT_SHARE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,21 @@ class PartialLikelihood:
     leading: ClassVar[int] = 0
 
     def __call__(self, parameters: Floats) -> Point:
+        """Where hazards are too far apart to be summed, the value is minus infinity."""
+        with np.errstate(all="ignore"):
+            found = self._at(parameters)
+            if np.isfinite(found.value + found.gradient.sum() + found.curvature.sum()):
+                return found
+        return Point(parameters, -np.inf, np.zeros(len(parameters)), np.eye(len(parameters)))
+
+    def is_flat(self, point: Point) -> bool:
+        """Whether some direction has lost nearly all its curvature, so that rounding sets any further step."""
+        start = self(np.zeros(len(point.parameters)))
+        return bool((eigvalsh(point.curvature, start.curvature) < FLAT_SHARE).any())
+
+    def _at(self, parameters: Floats) -> Point:
         plain = Cox(self.design, self.sets)(parameters)
-        if not (self.firth and np.isfinite(plain.value)):
+        if not (self.firth and np.isfinite(plain.value + plain.curvature.sum())):
             return plain
         sizes, axes = np.linalg.eigh(plain.curvature)
         if sizes[0] <= 0:

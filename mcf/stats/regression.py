@@ -16,6 +16,8 @@ from mcf.stats.target import Target, TimeToEvent, as_target
 
 # A column is a combination of others if they leave less than this share of its standard deviation unexplained.
 ALIASED = 1e-6
+# Log hazards further apart, as from a copy of the time, overflow on the way to an interval's end. They get none.
+WIDEST_SCORES = 100
 
 
 @dataclass(frozen=True)
@@ -248,7 +250,9 @@ def _finite_maximum(model: Model) -> Point | None:
     """
     try:
         best = _maximum(model)
-        return best if np.isfinite(best.value) and np.abs(model.design @ newton_step(best)).max() < 0.5 else None
+        if not np.isfinite(best.value) or (isinstance(model, PartialLikelihood) and model.is_flat(best)):
+            return None
+        return best if np.abs(model.design @ newton_step(best)).max() < 0.5 else None
     except np.linalg.LinAlgError:
         return None
 
@@ -269,6 +273,8 @@ def _robust_covariance(model: Model, best: Point, groups: np.ndarray) -> Floats:
 
 
 def _profile(model: Model, best: Point, scales: Floats) -> Floats:
+    if isinstance(model, PartialLikelihood) and np.ptp(model.design @ best.parameters) > WIDEST_SCORES:
+        return np.full((len(scales), 3), np.nan)
     rows = [
         [
             *(profile_bound(model, best, index, side) / scale for side in (-1, 1)),

@@ -58,3 +58,16 @@ def test_a_column_that_varies_only_before_the_first_event_has_no_estimate():
 def test_without_columns_the_risk_is_nelson_and_aalens():
     target = TimeToEvent(np.arange(6) > 1, np.arange(6.0), 3)
     assert regress(np.empty((6, 0)), target).intercept == pytest.approx(np.log(1 / 4 + 1 / 3))
+
+
+@pytest.mark.parametrize("rows", [12, 26, 40, 56])
+def test_columns_that_foretell_the_order_of_events_get_firths_method(rows):
+    random = np.random.default_rng(rows)
+    time = np.sort(random.exponential(size=rows))
+    target = TimeToEvent((random.random(rows) < 0.6) | (time == time[0]), time, 1)
+    for column in (time == time[0], time < np.median(time), -time):
+        fit = regress(np.column_stack([column, random.normal(size=rows)]), target)
+        assert fit.firth
+        assert 0 < fit.coefficients[0] < np.inf
+        if column.dtype == bool or not np.isnan(fit.p_values()[0]):
+            assert 0 < fit.low()[0] < fit.coefficients[0] < fit.high()[0] < np.inf

@@ -16,8 +16,9 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     project = workspace.project
     described = project.cohort.described
     # A column that the checks left out is offered too, so that naming it brings the reason and the remedy.
-    offered = [name for name, column in described.items() if column.role != "outcome"]
-    about = "All of them enter a logistic regression. Whether one is a number or a category is set on the Data screen."
+    offered = [name for name, column in described.items() if column.role != "outcome" and name != project.cohort.question.time]
+    model = "logistic" if project.cohort.time is None else "Cox"
+    about = f"All of them enter a {model} regression. Whether one is a number or a category is set on the Data screen."
     predictors = _ask_among(project, "Predictors", "panel predictors", offered, about)
     project.audit.note_lists(predictors=predictors)
     if not predictors:
@@ -30,7 +31,7 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     with st.expander("Curves, logs and references"):
         about = "A restricted cubic spline with four knots, in place of a straight line."
         curve = _ask_among(project, "Give a curve to", "panel curve", numbers, about)
-        log_of = _ask_among(project, "Take the log of", "panel log", numbers, "Its odds ratio is then for a doubling.")
+        log_of = _ask_among(project, "Take the log of", "panel log", numbers, "Its ratio is then for a doubling.")
         levels = {column.name: _ask_reference(column.name, column.levels) for column in used if len(column.levels) > 1}
     return PanelSettings(
         predictors=predictors,

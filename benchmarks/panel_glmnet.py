@@ -11,7 +11,7 @@ times 11, divided by the jobs.
 
 import argparse
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,12 +24,12 @@ from joblib import Memory
 from scipy.special import expit
 
 from benchmarks.imbalance_tables import read_cohort
-from mcf.arrays import Flags, Floats, Ints, dense
+from mcf.arrays import Floats, Ints, dense
 from mcf.cohort.cohort import Cohort
 from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.settings.panel import PanelSettings
-from mcf.stats.roc import auc
+from mcf.stats.target import Target, TimeToEvent
 from mcf.studies.panel.study import fit_outer, plan_panel
 from mcf.studies.splits import Split, deal, k_folds
 
@@ -43,8 +43,10 @@ y <- doubles("y"); folds <- doubles("folds")
 x <- matrix(doubles("train"), nrow = length(y), byrow = TRUE)
 test <- matrix(doubles("test"), ncol = ncol(x), byrow = TRUE)
 if (mean(x == 0) > 0.9) x <- Matrix(x, sparse = TRUE)
-seconds <- system.time(fit <- cv.glmnet(x, y, family = "binomial", foldid = folds))[["elapsed"]]
-writeBin(c(seconds, coef(fit, s = "lambda.min")[-1], predict(fit, test, s = "lambda.min")), "found")
+family <- if (file.exists("time")) "cox" else "binomial"
+if (family == "cox") y <- cbind(time = doubles("time"), status = y)
+seconds <- system.time(fit <- cv.glmnet(x, y, family = family, foldid = folds))[["elapsed"]]
+writeBin(c(seconds, tail(as.vector(coef(fit, s = "lambda.min")), ncol(x)), predict(fit, test, s = "lambda.min")), "found")
 """
 
 
@@ -54,10 +56,14 @@ class Lasso(NamedTuple):
     scores: Floats
 
 
-def cv_glmnet(train: Floats, y: Flags, groups: Ints, test: Floats, rscript: str) -> Lasso:
-    folds = deal(y, groups, FOLDS, np.random.default_rng(0)) + 1
+def cv_glmnet(train: Floats, target: Target, groups: Ints, test: Floats, rscript: str) -> Lasso:
+    folds = deal(target, groups, FOLDS, np.random.default_rng(0)) + 1
+    arrays = {"train": train, "y": target.events, "folds": folds, "test": test}
+    if isinstance(target, TimeToEvent):
+        # glmnet refuses a time of 0, and a Cox model needs only the order.
+        arrays["time"] = np.unique(target.time, return_inverse=True)[1] + 1
     with TemporaryDirectory() as folder:
-        for name, values in {"train": train, "y": y, "folds": folds, "test": test}.items():
+        for name, values in arrays.items():
             values.astype(float).tofile(Path(folder, name))
         Path(folder, "fit.R").write_text(GLMNET)
         subprocess.run([rscript, str(Path(folder, "fit.R")), folder], check=True)
@@ -65,29 +71,35 @@ def cv_glmnet(train: Floats, y: Flags, groups: Ints, test: Floats, rscript: str)
     return Lasso(seconds[0], coefficients, scores)
 
 
+def without_gaps(cohort: Cohort, train: Ints) -> Floats:
+    X = pd.DataFrame(dense(cohort.X))
+    X = X.where(np.isfinite(X))
+    return np.where(X.isna(), X.iloc[train].median().fillna(0), X)
+
+
 def glmnet_on(cohort: Cohort, split: Split, fit: Callable[..., Lasso]) -> dict[str, float]:
-    X, train = pd.DataFrame(dense(cohort.X)), split.train
-    filled = np.where(X.isna(), X.iloc[train].median().fillna(0), X)
-    found = fit(filled[train], cohort.y[train], cohort.groups[train], filled[split.test])
+    filled = without_gaps(cohort, train := split.train)
+    found = fit(filled[train], cohort.target[train], cohort.groups[train], filled[split.test])
     columns = len(set(cohort.sources[found.coefficients != 0]))
-    return {"glmnet_auc": auc(cohort.y[split.test], found.scores), "glmnet_columns": columns}
+    return {"glmnet": cohort.target[split.test].concordances(found.scores[np.newaxis])[0], "glmnet_columns": columns}
 
 
 def panel_on(cohort: Cohort, split: Split) -> dict[str, float]:
     fit = fit_outer(cohort, split, PanelSettings())
-    return {"panel_auc": fit.auc, "panel_columns": len(set(cohort.sources[fit.panel.prepared.columns]))}
+    return {"panel": fit.c_index, "panel_columns": len(set(cohort.sources[fit.panel.prepared.columns]))}
 
 
-def accuracy(folder: Path, seed: int, fit: Callable[..., Lasso]) -> None:
+def accuracy(folder: Path, seed: int, fit: Callable[..., Lasso], read: Callable[[Path], Cohort] = read_cohort) -> None:
+    """By the AUC, or by the C-index for a time to an event."""
     rows = {}
     for path in sorted(folder.glob("*.csv.gz")):
-        cohort = read_cohort(path)
+        cohort = read(path)
         folds = [glmnet_on(cohort, split, fit) | panel_on(cohort, split) for split in k_folds(cohort, FOLDS, 1, seed)]
         rows[path.name.removesuffix(".csv.gz")] = pd.DataFrame(folds).mean()
     table = pd.DataFrame(rows).T
-    gain, means = table["panel_auc"] - table["glmnet_auc"], table.mean()
+    gain, means = table["panel"] - table["glmnet"], table.mean()
     print(pd.concat([table, means.to_frame("mean").T]).round(3).to_string())
-    print(f"AUC gain {gain.mean():+.4f} (standard error {gain.sem():.4f}), ahead on {(gain > 0).sum()} of {len(gain)}")
+    print(f"Gain {gain.mean():+.4f} (standard error {gain.sem():.4f}), ahead on {(gain > 0).sum()} of {len(gain)}")
     print(f"Columns: {means['panel_columns'] / means['glmnet_columns']:.2f} of glmnet's")
 
 
@@ -99,16 +111,16 @@ def simulated(patients: int, features: int, seed: int) -> Cohort:
     return Cohort.from_arrays(X, rng.random(patients) < expit(log_odds))
 
 
-def speed(shapes: list[str], seed: int, jobs: int, rscript: str) -> None:
+def speed(cohorts: Iterable[tuple[str, Cohort]], small: Cohort, jobs: int, rscript: str) -> None:
     settings = PanelSettings()
-    finish(plan_panel(simulated(200, 30, seed), settings), Local(1))  # Loads the compiled kernels.
-    for shape in shapes:
-        patients, features = map(int, shape.split("x"))
-        cohort, started = simulated(patients, features, seed), perf_counter()
+    finish(plan_panel(small, settings), Local(1))  # Loads the compiled kernels.
+    for name, cohort in cohorts:
+        started = perf_counter()
         study = finish(plan_panel(cohort, settings), Local(jobs))
-        headline, own, X = study.auc.value, perf_counter() - started, dense(cohort.X)
-        rival = cv_glmnet(X, cohort.y, cohort.groups, X[:2], rscript).seconds * (settings.folds + 1) / jobs
-        print(f"{shape}: panel {own:.2f} s (AUC {headline:.3f}), glmnet {rival:.2f} s, {rival / own:.1f}×", flush=True)
+        headline, own = f"{study.measure} {study.headline.value:.3f}", perf_counter() - started
+        X = without_gaps(cohort, np.arange(len(cohort.y)))
+        rival = cv_glmnet(X, cohort.target, cohort.groups, X[:2], rscript).seconds * (settings.folds + 1) / jobs
+        print(f"{name}: panel {own:.2f} s ({headline}), glmnet {rival:.2f} s, {rival / own:.1f}×", flush=True)
 
 
 def main() -> None:
@@ -128,7 +140,9 @@ def main() -> None:
         fit = partial(Memory(options.cache, verbose=0).cache(cv_glmnet), rscript=options.rscript)
         accuracy(options.folder, options.seed, fit)
     if "speed" in parts:
-        speed(options.shape or list(SHAPES), options.seed, options.jobs, options.rscript)
+        sizes = {shape: [int(size) for size in shape.split("x")] for shape in options.shape or SHAPES}
+        cohorts = ((shape, simulated(patients, features, options.seed)) for shape, (patients, features) in sizes.items())
+        speed(cohorts, simulated(200, 30, options.seed), options.jobs, options.rscript)
 
 
 if __name__ == "__main__":

@@ -38,14 +38,16 @@ else:
 
 if saved:
     with controls:
-        model = saved.at_prevalence(ask_prevalence(f"prevalence of {saved.training.target}", saved.prevalence))
+        key = f"prevalence of {saved.training.target}"
+        model = saved.at_prevalence(ask_prevalence(key, saved.prevalence, saved.training.horizon))
     with results:
         show_blocks(headline(model))
         use_model(project, model, job)
         take_saved_away(project, model, job)
 elif job and job.finished:
     with controls:
-        study = current_study(project, job, ask_prevalence(for_outcome("panel prevalence"), job.result.cohort.y.mean()))
+        target = job.result.cohort.target
+        study = current_study(project, job, ask_prevalence(for_outcome("panel prevalence"), target.observed, target.horizon))
     with results:
         if task == "use" and not project.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")
@@ -56,7 +58,8 @@ elif job and job.finished:
             use_model(project, study.model, job)
         take_panel_away(project, job, study)
 elif task == "make" and settings and settings.predictors:
-    results.markdown("You will get odds ratios, and the performance in patients that the model was not fitted on.")
+    ratios = "odds ratios" if project.cohort.time is None else "hazard ratios"
+    results.markdown(f"You will get {ratios}, and the performance in patients that the model was not fitted on.")
 elif task == "make":
     results.markdown(
         "A panel is a few features and a formula that turns them into a risk. To measure it honestly, the whole "

@@ -24,28 +24,29 @@ from mcf.studies.selectors import SELECTOR_LABELS
 HEIGHT = 340
 
 
-def size_choice(candidates: pd.DataFrame, selector: str, size: int) -> go.Figure:
-    """The inner folds' AUCs, with a ring on the candidate that was chosen."""
+def size_choice(candidates: pd.DataFrame, selector: str, size: int, measure: str = "AUC") -> go.Figure:
+    """The inner folds' `measure`, which is the last column, with a ring on the candidate that was chosen."""
+    candidates = candidates.assign(inner=candidates.iloc[:, -1])
     if candidates["n_features"].nunique() == 1:
-        return _selector_choice(candidates, selector)
+        return _selector_choice(candidates, selector, measure)
     lines = [
-        method_line(str(key), SELECTOR_LABELS[str(key)], own["n_features"], own["inner_auc"], mode="lines+markers")
+        method_line(str(key), SELECTOR_LABELS[str(key)], own["n_features"], own["inner"], mode="lines+markers")
         for key, own in candidates.groupby("method", sort=False)
     ]
     chosen = candidates[(candidates["method"] == selector) & (candidates["n_features"] == size)]
     ring = {"symbol": "circle-open", "size": 22, "color": GREY, "line": {"width": 3}}
     mark = {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "hoverinfo": "skip"}
     x = axis("Number of measurements", type="log", tickvals=candidates["n_features"].unique())
-    y = axis("AUC in the inner folds", hoverformat=".3f")
-    return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner_auc"]}], x, y, hovermode="x unified")
+    y = axis(f"{measure} in the inner folds", hoverformat=".3f")
+    return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner"]}], x, y, hovermode="x unified")
 
 
-def _selector_choice(candidates: pd.DataFrame, selector: str) -> go.Figure:
+def _selector_choice(candidates: pd.DataFrame, selector: str, measure: str) -> go.Figure:
     keys = candidates["method"]
     look = {"texttemplate": "%{x:.3f}", "hoverinfo": "skip"}
-    bars = bars_across(candidates["inner_auc"], np.arange(len(keys)), [COLOURS[key] for key in keys], **look)
+    bars = bars_across(candidates["inner"], np.arange(len(keys)), [COLOURS[key] for key in keys], **look)
     y = label_axis(SELECTOR_LABELS[key] + (" (chosen)" if key == selector else "") for key in keys)
-    return figure([bars], axis("AUC in the inner folds", range=[0, 1]), y, 100 + 32 * len(keys))
+    return figure([bars], axis(f"{measure} in the inner folds", range=[0, 1]), y, 100 + 32 * len(keys))
 
 
 def decision_curve(curve: pd.DataFrame) -> go.Figure:
@@ -78,19 +79,19 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
     return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")
 
 
-def auc_by_group(names: pd.Series, aucs: Estimate) -> go.Figure:
+def auc_by_group(names: pd.Series, aucs: Estimate, measure: str = "AUC") -> go.Figure:
     """Sites or subgroups. An optimistic AUC has no interval to draw."""
     dots: Trace = {"type": "scatter", "mode": "markers", "x": aucs.value, "y": np.arange(len(names))}
     dots |= {"marker": {"color": BLUE, "size": 11}, "hovertemplate": "%{x:.3f}<extra></extra>", "showlegend": False}
     if aucs.honest:
         dots["error_x"] = {"array": aucs.high - aucs.value, "arrayminus": aucs.value - aucs.low, "color": BLUE}
-    x = axis("AUC, with its 95% interval" if aucs.honest else "AUC (optimistic)", range=[0, 1.02])
+    x = axis(f"{measure}, with its 95% interval" if aucs.honest else f"{measure} (optimistic)", range=[0, 1.02])
     return figure([guide([0.5, 0.5], [-0.5, len(names)]), dots], x, label_axis(names), 120 + 34 * len(names))
 
 
-def shuffled_aucs(shuffles: pd.DataFrame, observed: float) -> go.Figure:
-    counts, edges = np.histogram(shuffles["auc"], np.arange(51) / 50)
+def shuffled_aucs(shuffles: pd.DataFrame, observed: float, measure: str = "AUC") -> go.Figure:
+    counts, edges = np.histogram(shuffles.iloc[:, -1], np.arange(51) / 50)
     bars = {"type": "bar", "name": "Shuffled outcomes", "x": edges[:-1] + 0.01, "y": counts, "marker": {"color": GREY}}
     real = {"type": "scatter", "mode": "lines", "name": "The real outcome", "x": [observed] * 2, "y": [0, counts.max()]}
-    x = axis("Nested AUC", range=[0, 1.02])
+    x = axis(f"Nested {measure}", range=[0, 1.02])
     return figure([bars, real | {"line": {"color": POSITIVE, "width": 3}}], x, axis("Shuffles"), 280, bargap=0.1)

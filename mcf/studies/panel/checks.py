@@ -9,17 +9,23 @@ import pandas as pd
 from mcf.arrays import Floats
 from mcf.stats.intervals import Estimate
 
+# The headline's name in a table, and in a sentence.
+HEADLINES = {"auc": "AUC", "c_index": "C-index"}
 OPENINGS = {"subgroup": "Within subgroups", "site": "At a site left out of training"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupCheck:
-    """The panel in each subgroup or site that a `column` names. `summary` and `auc` have a row for each."""
+    """The panel in each subgroup or site that a `column` names. `summary` and `auc` have a row for each.
+
+    `key` says whether `auc` holds AUCs or C-indices.
+    """
 
     kind: Literal["subgroup", "site"]
     column: str
     summary: pd.DataFrame
     auc: Estimate
+    key: str = "auc"
 
     def verdict(self) -> str:
         known = pd.Series(self.auc.value, self.summary[self.kind]).dropna()
@@ -31,15 +37,16 @@ class GroupCheck:
             found += ", with intervals that all overlap"
         if untested := len(self.summary) - len(known):
             found += f"; {untested} of {len(self.summary)} could not be tested"
-        return f"{OPENINGS[self.kind]}, the {'AUC' if self.auc.honest else 'optimistic AUC'} {found}."
+        return f"{OPENINGS[self.kind]}, the {'' if self.auc.honest else 'optimistic '}{HEADLINES[self.key]} {found}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShuffleTest:
-    """The nested AUC with the real outcome, and with each shuffled one."""
+    """The nested headline with the real outcome, and with each shuffled one. `key` names it."""
 
     observed: float
     shuffled: Floats
+    key: str = "auc"
 
     @property
     def matched(self) -> int:
@@ -52,12 +59,12 @@ class ShuffleTest:
 
     @property
     def summary(self) -> pd.DataFrame:
-        return pd.DataFrame({"shuffle": np.arange(1, len(self.shuffled) + 1), "auc": self.shuffled})
+        return pd.DataFrame({"shuffle": np.arange(1, len(self.shuffled) + 1), self.key: self.shuffled})
 
     def verdict(self) -> str:
         opening = "Luck is an unlikely explanation" if self.p_value <= 0.05 else "Luck cannot be ruled out"
         floor = ", the smallest that so many shuffles can give" if self.matched == 0 else ""
         return (
-            f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real AUC of "
-            f"{self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} (p = {self.p_value:.3f}{floor})."
+            f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real {HEADLINES[self.key]} "
+            f"of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} (p = {self.p_value:.3f}{floor})."
         )

@@ -69,7 +69,8 @@ class Risks:
 
     @cached_property
     def calibration_measures(self) -> dict[str, Estimate]:
-        known = [each[self.weights > 0] for each in (self.y, self.risks, self.weights)]
+        rows = self.weights > 0
+        known = self.y[rows], self.risks[rows], self.weights[rows]
         return {
             "calibration_slope": Estimate.bare(calibration_slope(*known)),
             "calibration_intercept": Estimate.bare(calibration_intercept(*known)),

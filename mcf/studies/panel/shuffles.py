@@ -1,16 +1,16 @@
 """The shuffled-outcome test: how well the whole nested procedure does when there is nothing to find."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mcf.arrays import Flags, Ints
+from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort
 from mcf.execution.runner import Plan
 from mcf.settings.panel import PanelSettings
+from mcf.stats.target import Target
 from mcf.studies.panel.checks import ShuffleTest
 from mcf.studies.panel.study import PanelStudy, fit_outer
 from mcf.studies.splits import Split, k_folds, most_folds
@@ -21,21 +21,22 @@ def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
     study.settings.require_shuffles(shuffles)
     cohort, settings, owners, tasks = study.cohort, study.settings, [], []
     for shuffle in range(shuffles):
-        y = shuffled_outcome(cohort.y, cohort.groups, np.random.default_rng([settings.seed, shuffle, 1]))
+        rng = np.random.default_rng([settings.seed, shuffle, 1])
+        y = cohort.target[shuffled_outcome(np.arange(len(cohort.y)), cohort.groups, rng)]
         folds = min(settings.folds, most_folds(y, cohort.groups))
-        for split in k_folds(replace(cohort, y=y), folds, settings.repeats, settings.seed):
-            tasks.append(partial(_shuffled_auc, y=y, split=split, settings=settings))
+        for split in k_folds(cohort.with_target(y), folds, settings.repeats, settings.seed):
+            tasks.append(partial(_shuffled_headline, y=y, split=split, settings=settings))
             owners.append(shuffle)
 
     def collect(parts: Mapping[int, Any]) -> ShuffleTest:
-        fold_aucs = np.array([parts.get(at, np.nan) for at in range(len(tasks))])
-        means = np.bincount(owners, fold_aucs) / np.bincount(owners)
-        return ShuffleTest(float(study.choices["auc"].mean()), means[~np.isnan(means)])
+        in_folds = np.array([parts.get(at, np.nan) for at in range(len(tasks))])
+        means = np.bincount(owners, in_folds) / np.bincount(owners)
+        return ShuffleTest(float(study.fold_headlines.value.mean()), means[~np.isnan(means)], study.measure_key)
 
     return Plan(cohort, tasks, collect)
 
 
-def shuffled_outcome(y: Flags, groups: Ints, rng: np.random.Generator) -> Flags:
+def shuffled_outcome(y: np.ndarray, groups: Ints, rng: np.random.Generator) -> np.ndarray:
     """Each group takes the outcomes of another, in turn, so that one patient's rows stay as alike as they were."""
     members = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(members)
@@ -45,5 +46,5 @@ def shuffled_outcome(y: Flags, groups: Ints, rng: np.random.Generator) -> Flags:
     return y[given[starts[donors] + turn % sizes[donors]]]
 
 
-def _shuffled_auc(cohort: Cohort, y: Flags, split: Split, settings: PanelSettings) -> float:
-    return fit_outer(replace(cohort, y=y), split, settings).auc
+def _shuffled_headline(cohort: Cohort, y: Target, split: Split, settings: PanelSettings) -> float:
+    return fit_outer(cohort.with_target(y), split, settings).c_index

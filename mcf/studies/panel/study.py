@@ -25,7 +25,8 @@ from mcf.stats.target import Target
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline, require_filled
 from mcf.studies.comparison import curve_table, prediction_table
-from mcf.studies.panel.checks import GroupCheck, ShuffleTest
+from mcf.studies.panel.checks import HEADLINES, GroupCheck, ShuffleTest
+from mcf.studies.panel.hazards import hazard_tests
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.named_checks import require_predictors
 from mcf.studies.panel.named_inference import infer
@@ -105,6 +106,8 @@ def _pooled(target: Target, fits: list[OuterFit]) -> Risks:
 
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
     """A task that runs the procedure on all patients, then one that runs it in each outer fold."""
+    if cohort.time is not None and settings.prevalence is not None:
+        raise InputError("A Cox model's risks cannot be moved to a prevalence. Leave it out, or leave out the time.")
     require_predictors(cohort, settings)
     require_describable(cohort, settings.describe)
     offered = _not_barred(cohort, settings)
@@ -317,6 +320,10 @@ class PanelStudy:
         return self.model.coefficients
 
     @cached_property
+    def proportional_hazards(self) -> pd.DataFrame | None:
+        return hazard_tests(self.cohort, self.final)
+
+    @cached_property
     def choices(self) -> pd.DataFrame:
         """What the procedure chose in each outer fold."""
         places = pd.DataFrame([{"repeat": fit.split.repeat + 1, "fold": fit.split.fold + 1} for fit in self.fits])
@@ -374,7 +381,7 @@ class PanelStudy:
     @property
     def measure(self) -> str:
         """The headline's name in a sentence."""
-        return "AUC" if self.cohort.time is None else "C-index"
+        return HEADLINES[self.measure_key]
 
     @property
     def measure_key(self) -> str:

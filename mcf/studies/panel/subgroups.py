@@ -15,12 +15,11 @@ from mcf.execution.runner import Plan
 from mcf.stats.delong import delong_interval
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import auc
 from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.panel.checks import GroupCheck
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
-from mcf.studies.splits import Split, class_sizes, held_out_ratio, most_folds
+from mcf.studies.splits import Split, held_out_ratio, most_folds, pair_sizes
 from mcf.tables import as_labels
 
 MAX_SUBGROUPS = 30
@@ -49,7 +48,7 @@ def find_sites(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
 
 
 def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) -> GroupCheck:
-    """An AUC is the mean over the folds where the subgroup has both classes, so no two fits' scores are compared."""
+    """The headline is the mean over the folds where the subgroup has a pair, so no two fits' scores are compared."""
     held_out, rows = study.held_out, {}
     for name, members in subgroups.items():
         risks = held_out[members]
@@ -58,16 +57,21 @@ def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) 
 
 
 def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
-    y, splits = study.cohort.y, [fit.split for fit in study.fits]
+    splits, timed = [fit.split for fit in study.fits], study.cohort.time is not None
     tested = ((members & split.held_out, study.rounds[split.repeat]) for split in splits)
-    usable = [(own, risks) for own, risks in tested if y[own].any() and not y[own].all()]
+    found = ((own, _concordance(risks[own])) for own, risks in tested if own.any())
+    usable = [(own, value) for own, value in found if not np.isnan(value)]
     if len({own.tobytes() for own, _ in usable}) < 2:
-        return _NO_AUC, "Too few patients of one class for an AUC."
+        return _NO_AUC, "Too few events for a C-index." if timed else "Too few patients of one class for an AUC."
     scored = np.any([own for own, _ in usable], axis=0)
-    counted = Evidence(*class_sizes(study.cohort, scored), held_out_ratio(splits))
-    fold_aucs = np.array([auc(y[own], risks.log_odds[own]) for own, risks in usable])
-    note = f"From the {len(usable)} folds with both classes." if len(usable) < len(splits) else ""
-    return counted.auc(fold_aucs), note
+    counted = Evidence(*pair_sizes(study.cohort, scored), held_out_ratio(splits))
+    note = f"From the {len(usable)} folds with {'a pair to compare' if timed else 'both classes'}."
+    return counted.auc(np.array([value for _, value in usable])), note * (len(usable) < len(splits))
+
+
+def _concordance(risks: Risks) -> float:
+    """NaN where no two patients can be compared."""
+    return float(risks.target.concordances(risks.log_odds[np.newaxis])[0])
 
 
 def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Plan[GroupCheck]:
@@ -76,7 +80,7 @@ def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Pl
     # A patient seen at two sites is held out whole, and scored only at the site in question.
     splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[own])) for name, own in sites.items()}
     usable = [
-        name for name, own in splits.items() if most_folds(cohort.y[own.train], cohort.groups[own.train]) >= MIN_EVENTS
+        name for name, own in splits.items() if most_folds(cohort.target[own.train], cohort.groups[own.train]) >= MIN_EVENTS
     ]
 
     if not usable:
@@ -98,16 +102,18 @@ def _site_row(cohort: Cohort, members: Flags, fit: OuterFit | None) -> _Row:
     risks = Risks(
         cohort.target[members], fit.log_odds[here], fit.flagged[here], cohort.target[fit.split.train].observed
     )
-    found = delong_interval(y, risks.log_odds)
-    found = found.holding(auc_score_interval(found.value, *class_sizes(cohort, members)))
-    note = "Only one class, so no AUC." if y.all() or not y.any() else ""
+    found = auc_score_interval(value := _concordance(risks), *pair_sizes(cohort, members))
+    if cohort.time is None:
+        found = delong_interval(y, risks.log_odds).holding(found)
+    missing = "Only one class, so no AUC." if cohort.time is None else "No pair to compare, so no C-index."
+    found, note = (_NO_AUC, missing) if np.isnan(value) else (found, "")
     return _Row(risks.counts | heads | {"n_features": fit.panel.size}, found, note)
 
 
 def _head_count(cohort: Cohort, members: Flags) -> dict[str, float]:
     """The patients and those with an event, and their rows too where a patient may have several."""
     rows = {"rows": members.sum()} if cohort.n_patients < len(cohort.y) else {}
-    return {"patients": len(np.unique(cohort.patients[members])), "events": class_sizes(cohort, members)[0], **rows}
+    return {"patients": len(np.unique(cohort.patients[members])), "events": pair_sizes(cohort, members)[0], **rows}
 
 
 def _members(cells: pd.Series) -> dict[str, Flags]:
@@ -132,7 +138,7 @@ def _thirds(cells: pd.Series) -> pd.Series:
 
 
 def _check(study: PanelStudy, kind: Literal["subgroup", "site"], column: str, rows: Mapping[str, _Row]) -> GroupCheck:
-    counts, aucs, notes = zip(*rows.values(), strict=True)
+    (counts, aucs, notes), key = zip(*rows.values(), strict=True), study.measure_key
     found = study.judged(Estimate(*np.array([(each.value, each.low, each.high) for each in aucs], float).T))
     table = pd.DataFrame([{kind: name, **row} for name, row in zip(rows, counts, strict=True)])
-    return GroupCheck(kind, column, table.assign(**found.columns("auc"), note=notes), found)
+    return GroupCheck(kind, column, table.assign(**found.columns(key), note=notes), found, key)

@@ -48,7 +48,7 @@ def _finished(project: Project, check: str, panel: Job) -> tuple[Any, Any]:
 
 
 def _by_subgroup(study: PanelStudy, dataset: Dataset, column: str) -> GroupCheck:
-    if column == study.cohort.question.outcome:
+    if column in (study.cohort.question.outcome, study.cohort.question.time):
         raise InputError(f"'{column}' is the outcome. Choose another column.")
     return by_subgroup(study, column, find_subgroups(study.cohort, dataset.cells(column)))
 
@@ -96,7 +96,7 @@ def _run(workspace: Workspace, check: str, planner: Planner, asked: tuple, label
 
 
 def _other_columns(panel: Job, dataset: Dataset) -> list[str]:
-    return [name for name in dataset.column_names if name != panel.key.outcome]
+    return [name for name in dataset.column_names if name not in (panel.key.outcome, panel.result.cohort.question.time)]
 
 
 CHECKS = {"Subgroups": _subgroups, "Sites": _sites, "Is it luck?": _shuffles}

@@ -26,6 +26,7 @@ from mcf.ui.workspace import Workspace
 from mcf.views.panel.added_value import ADDED_VALUE
 from mcf.views.panel.nomogram import NOMOGRAM
 from mcf.views.panel.report import sections_of
+from mcf.views.panel.survival import RISK_GROUPS
 from mcf.views.panel.validation import validation_section
 from mcf.views.panel.why import WHY
 
@@ -33,9 +34,11 @@ from mcf.views.panel.why import WHY
 GROUPS = {
     **dict.fromkeys(("The model", NOMOGRAM, WHY), "The model"),
     **{name: name for name in (ADDED_VALUE, "Performance", "Validation")},
+    RISK_GROUPS: "Performance",
     **dict.fromkeys(CHECKS, "Checks"),
 }
 RENAMED = {"The model": "Odds ratios and formula"}
+RENAMED_FOR_COX = {"The model": "Hazard ratios and formula", "Performance": "Measures and plots"}
 
 
 def current_study(project: Project, job: Job, prevalence: float | None) -> PanelStudy:
@@ -47,11 +50,11 @@ def current_study(project: Project, job: Job, prevalence: float | None) -> Panel
     return replace(job.result, settings=replace(job.result.settings, prevalence=prevalence, settings_tried=tried))
 
 
-def _ask_view(views: list[str]) -> str:
+def _ask_view(views: list[str], renamed: dict[str, str]) -> str:
     """A short row of groups, and under it the views of the one chosen, if it has several."""
     groups: dict[str, dict[str, str]] = {}
     for view in views:
-        groups.setdefault(GROUPS.get(view, "How it was made"), {})[view] = RENAMED.get(view, view)
+        groups.setdefault(GROUPS.get(view, "How it was made"), {})[view] = renamed.get(view, view)
     group = choice("Show", "panel view", {name: name for name in groups}, label_visibility="collapsed")
     first, *others = parts = groups[group]
     if not others:
@@ -62,7 +65,8 @@ def _ask_view(views: list[str]) -> str:
 
 def show_result(workspace: Workspace, job: Job, study: PanelStudy) -> None:
     sections, validated = sections_of(study), announce_validation(workspace.project, job, study.model)
-    view = _ask_view([*sections, *(["Validation"] if validated else []), *CHECKS])
+    renamed = RENAMED if study.cohort.time is None else RENAMED_FOR_COX
+    view = _ask_view([*sections, *(["Validation"] if validated else []), *CHECKS], renamed)
     if view in sections:
         show_section(sections[view](study), titled=False)
     elif validated and view == "Validation":

@@ -22,7 +22,7 @@ SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
 POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
 KINDS = {"find": "Find a panel", "named": "Use my predictors"}
 HINDSIGHT = (
-    "The AUC is marked optimistic while that stands. "
+    "The result is marked optimistic while that stands. "
     "If a column gives the outcome away, keep it out all the same, and test the panel on new patients."
 )
 
@@ -93,7 +93,7 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     folds = remembered(
         st.number_input, "Outer folds", "panel folds", DEFAULT.folds, min_value=3, max_value=20, help=about
     )
-    about = "The folds are dealt afresh so many times. More repeats make the AUC depend less on the seed."
+    about = "The folds are dealt afresh so many times. More repeats make the result depend less on the seed."
     repeats = remembered(
         st.number_input, "Repeats", "panel repeats", DEFAULT.repeats, min_value=1, max_value=20, help=about
     )
@@ -110,7 +110,10 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     return replace(settings, selection=selection)
 
 
-def ask_prevalence(key: str, present: float) -> float | None:
+def ask_prevalence(key: str, present: float, horizon: float | None) -> float | None:
+    """A Cox model, which has a `horizon`, has no prevalence to ask for."""
+    if horizon is not None:
+        return None
     about = "The share of patients with the outcome where the panel will be used. It sets the intercept, not the AUC."
     limits = {"min_value": 0.01, "max_value": 99.99, "step": 1.0, "format": "%.2f"}
     percent = remembered(

@@ -14,6 +14,7 @@ from mcf.studies.panel.measurements import NEAR_COPY
 from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
+from mcf.studies.splits import most_folds
 from mcf.tables.wording import counted, listed
 from mcf.views.methods import (
     fill_name,
@@ -38,6 +39,15 @@ NEW_VALUES = (
 MEASURES = (
     "Discrimination was judged by the AUC and by sensitivity and specificity at the threshold, calibration by its "
     "slope, intercept and plot, overall accuracy by the Brier score, and clinical use by a decision curve."
+)
+TIMED_MEASURES = (
+    "The C-index is Harrell's, over the whole follow-up. At {horizon}, discrimination was also judged by the AUC (Uno) "
+    "and by sensitivity and specificity at the threshold, calibration by the slope and intercept of a logistic "
+    "regression, overall accuracy by the Brier score, and clinical use by a decision curve. All of these weight "
+    "patients by the inverse of the Kaplan–Meier chance of remaining uncensored. The calibration plot shows "
+    "Kaplan–Meier risks. Risk groups were cut at the thirds of each fold's training risks, and drawn for the patients "
+    "held out. Proportional hazards were checked in the final model by Grambsch and Therneau's test. Competing risks "
+    "were not modelled."
 )
 
 
@@ -85,11 +95,15 @@ def _ranking_text(study: PanelStudy) -> str:
 def _procedure_text(study: PanelStudy) -> str:
     final, selects = study.final, study.selects
     chosen = f"{SELECTOR_LABELS[final.selector]}, a size of {final.size} and " * (selects and len(study.candidates) > 1)
+    tuned, youden = "logistic regression by log loss", "Youden's index"
+    if study.cohort.time is not None:
+        tuned = "Cox model (Efron's rule for ties) by partial likelihood"
+        youden += f" at {study.cohort.horizon_text}, weighted for censoring"
     return sentences(
         _inner_text(study),
         _rule_text(study) if selects else "",
-        f"The patients held out there tuned a ridge logistic regression by log loss (C from {PENALTIES[0]:g} to "
-        f"{PENALTIES[-1]:g}), and set its threshold by Youden's index. On all patients this took "
+        f"The patients held out there tuned a ridge {tuned} (C from {PENALTIES[0]:g} to "
+        f"{PENALTIES[-1]:g}), and set its threshold by {youden}. On all patients this took "
         f"{counted(final.inner_splits, 'inner split')}, and gave {chosen}C = {final.C:g}.",
         _final_text(study),
     )
@@ -99,10 +113,11 @@ def _inner_text(study: PanelStudy) -> str:
     settings, cohort = study.settings, study.cohort
     keep, features = settings.inner_selection.chi2_keep, ranked_features(cohort, [*settings.baseline, *settings.force])
     shorter = f" of the top {keep:,} by chi-square" * (keep < min(settings.selection.chi2_keep, features))
-    stopped = study.final.inner_splits < INNER_FOLDS and min(cohort.positives, cohort.negatives) >= ENOUGH_EVENTS
+    stopped = study.final.inner_splits < INNER_FOLDS and most_folds(cohort.target, cohort.groups) >= ENOUGH_EVENTS
     stop = f", until about {ENOUGH_EVENTS} patients of that class had been"
+    classes = f"The classes are the event by {cohort.horizon_text}, and follow-up beyond it. " * bool(cohort.horizon_text)
     return (
-        f"The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the rarer class "
+        f"{classes}The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the rarer class "
         f"could fill. These were held out in turn{f', with a fresh ranking{shorter}' * study.selects}"
         f"{stop * stopped}."
     )
@@ -116,10 +131,11 @@ def _rule_text(study: PanelStudy) -> str:
         *[f"another size (of {in_words(list(map(str, final.sizes)))})"] * (len(final.sizes) > 1),
         *["another selector"] * (len(settings.selectors) > 1),
     ]
+    measure, error = ("an AUC", "DeLong") if study.cohort.time is None else ("a C-index", "from each patient's pairs")
     return (
         f"The procedure kept {counted(final.usual, 'measurement')} from {SELECTOR_LABELS[settings.leading_selector]}, "
-        f"unless {' or '.join(others)} had an AUC higher by over {counted(STANDARD_ERRORS, 'standard error')} of the "
-        f"difference (DeLong), after a charge of {PRICE:g} for each measurement."
+        f"unless {' or '.join(others)} had {measure} higher by over {counted(STANDARD_ERRORS, 'standard error')} of "
+        f"the difference ({error}), after a charge of {PRICE:g} for each measurement."
     )
 
 
@@ -132,7 +148,9 @@ def _final_text(study: PanelStudy) -> str:
     moved = f"The intercept was then moved to a prevalence of {model.prevalence:.1%}."
     return sentences(
         *(f"{how} in the final model: {listed(names, MOST_LISTED)}." for how, names in shapes.items() if names),
-        "The classes were neither resampled nor weighted.",
+        f"The risk by {horizon} comes from the baseline hazard of the training patients."
+        if (horizon := study.cohort.horizon_text)
+        else "The classes were neither resampled nor weighted.",
         moved * (study.settings.prevalence is not None),
     )
 
@@ -192,12 +210,12 @@ def _folds_text(study: PanelStudy) -> str:
         f"{settings.seed}), and all performance figures come from the patients held out.",
         f"Each held out whole sites of '{study.cohort.question.split_by}'." * (study.cohort.sites is not None),
         repeats * (settings.repeats > 1),
-        "The AUC is the mean over those folds.",
+        f"The {study.measure} is the mean over those folds.",
         "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "
         "hold the score interval for these numbers of patients."
         if settings.honest
         else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval.",
-        MEASURES,
+        MEASURES if study.cohort.time is None else TIMED_MEASURES.format(horizon=study.cohort.horizon_text),
     )
 
 
@@ -224,7 +242,8 @@ def _rivals_text(study: PanelStudy) -> str:
 
 def _check_sentences(study: PanelStudy) -> Iterator[str]:
     if study.subgroup_checks:
-        yield f"Held-out AUCs were compared across {listed(check.column for check in study.subgroup_checks)}."
+        measures = "AUCs" if study.cohort.time is None else "C-indices"
+        yield f"Held-out {measures} were compared across {listed(check.column for check in study.subgroup_checks)}."
     if study.sites:
         yield f"Each value of '{study.sites.column}' was held out in turn, and tested on a model made from the others."
     if study.shuffle_test:

@@ -16,17 +16,19 @@ from mcf.views.panel.named import all_ratios
 from mcf.views.panel.nomogram import NOMOGRAM, nomogram_section, nomogram_tables
 from mcf.views.panel.performance import group_section, luck_section, performance_section
 from mcf.views.panel.sample_size import sample_size_section
+from mcf.views.panel.survival import RISK_GROUPS, hazard_blocks, risk_group_section
 from mcf.views.panel.tables import with_aucs
 from mcf.views.panel.validation import validation_section, validation_tables
 from mcf.views.panel.why import WHY, cohort_contributions, why_section
 from mcf.views.path import path_blocks
-from mcf.views.sections import Chart, Report, Section, Table, Text
+from mcf.views.sections import Chart, Report, Section, Table, Text, texts
 
 PATH_NOTE = (
     "The panel follows this ranking, but takes forced columns first and categories whole, and skips near-copies."
 )
+HINDSIGHT_NOTE = "The columns were chosen with hindsight, so the gaps between these groups are optimistic."
 CHOICE_NOTE = (
-    "These AUCs guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
+    "These figures guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
     "made the whole choice again without the patients that it was tested on."
 )
 
@@ -42,6 +44,7 @@ def panel_tables(study: PanelStudy) -> dict[str, pd.DataFrame]:
         **nomogram_tables(study.model),
         "contributions": cohort_contributions(study),
         "choices": study.choices,
+        "proportional_hazards": study.proportional_hazards,
         "subgroups": study.subgroups,
         "sites": study.sites and study.sites.summary,
         "shuffles": study.shuffle_test and study.shuffle_test.summary,
@@ -94,7 +97,8 @@ def _choice_section(study: PanelStudy) -> Section:
     final, candidates = study.final, study.candidates
     choices = {"size": final.sizes, "selector": study.settings.selectors}
     caption = f"The choice of {' and '.join(name for name, own in choices.items() if len(own) > 1)}"
-    chart = Chart("panel-size", caption, size_choice(candidates, final.selector, final.size), candidates, CHOICE_NOTE)
+    figure = size_choice(candidates, final.selector, final.size, study.measure)
+    chart = Chart("panel-size", caption, figure, candidates, CHOICE_NOTE)
     blocks = (chart, _fold_choices(study)) if len(candidates) > 1 else ()
     path = (*path_blocks(study.cohort, final.selector, final.path), Text(PATH_NOTE, "quiet")) if final.path else ()
     return Section("Choosing the panel", (Text(choice_text(study)), *blocks, *path), "12c (part)", ranks=bool(path))
@@ -103,7 +107,8 @@ def _choice_section(study: PanelStudy) -> Section:
 def _fold_choices(study: PanelStudy) -> Table | Text:
     choices = study.choices
     if len(choices[["method", "n_features"]].drop_duplicates()) > 1:
-        return Table("panel-choices", "What each outer fold chose", with_aucs(choices, study.fold_aucs), choices)
+        shown = with_aucs(choices, study.fold_headlines, study.measure_key)
+        return Table("panel-choices", "What each outer fold chose", shown, choices)
     panel = study.fits[0].panel
     chosen = f"{counted(panel.size, 'measurement')} from {SELECTOR_LABELS[panel.selector]}"
     return Text(f"All {len(choices)} outer folds chose {chosen}.")
@@ -111,7 +116,15 @@ def _fold_choices(study: PanelStudy) -> Table | Text:
 
 def _model_section(study: PanelStudy) -> Section:
     """Named predictors are no ranking: the model says nothing of the columns that were left out."""
-    return replace(model_section(study.model, study.features), ranks=not study.settings.predictors)
+    section, tests = model_section(study.model, study.features), study.proportional_hazards
+    checked = () if tests is None else hazard_blocks(tests)
+    return replace(section, blocks=(*section.blocks, *checked), ranks=not study.settings.predictors)
+
+
+def _risk_group_section(study: PanelStudy) -> Section:
+    section = risk_group_section("panel", study.held_out, study.cohort.time_title, study.cohort.horizon_text)
+    warned = texts("" if study.settings.honest else HINDSIGHT_NOTE, tone="warning")
+    return replace(section, blocks=(*warned, *section.blocks))
 
 
 def _nomogram_section(study: PanelStudy) -> Section:
@@ -124,6 +137,8 @@ def sections_of(study: PanelStudy) -> dict[str, Callable[[PanelStudy], Section]]
     sections = {ADDED_VALUE: added_value_section, **SECTIONS} if compared else {**SECTIONS}
     if len(study.model.columns) == 1:
         del sections[WHY]
+    if study.cohort.time is None:
+        del sections[RISK_GROUPS]
     return {name: make for name, make in sections.items() if study.selects or make is not _choice_section}
 
 
@@ -133,6 +148,7 @@ SECTIONS = {
     NOMOGRAM: _nomogram_section,
     WHY: why_section,
     "Performance": performance_section,
+    RISK_GROUPS: _risk_group_section,
     "Why this panel": _choice_section,
     "Sample size": sample_size_section,
 }

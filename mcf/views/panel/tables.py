@@ -54,11 +54,11 @@ def _written(found: Estimate) -> list[str]:
     return with_interval(pd.DataFrame({"x": np.ravel(found.value), "x_low": low, "x_high": high}), "x")
 
 
-def with_aucs(table: pd.DataFrame, aucs: Estimate) -> pd.DataFrame:
-    """A table of folds, sites or subgroups, with each one's AUC beside its interval."""
-    shown = _readable(table.drop(columns=[*aucs.columns("auc"), "note"], errors="ignore"))
+def with_aucs(table: pd.DataFrame, aucs: Estimate, key: str = "auc") -> pd.DataFrame:
+    """A table of folds, sites or subgroups, with each one's AUC or C-index beside its interval."""
+    shown = _readable(table.drop(columns=[*aucs.columns("auc"), *aucs.columns(key), "note"], errors="ignore"))
     notes = {"Note": table["note"]} if any(table.get("note", ())) else {}
-    return shown.assign(**{marked("AUC", aucs): _written(aucs)}, **notes)
+    return shown.assign(**{marked(MEASURES[key][0], aucs): _written(aucs)}, **notes)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

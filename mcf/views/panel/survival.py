@@ -1,0 +1,78 @@
+"""What only a Cox model has: risk groups over time, and the check of proportional hazards."""
+
+import pandas as pd
+
+from mcf.figures.style import BLUE, GREY, VERMILION
+from mcf.figures.survival import kaplan_meier, survival_table
+from mcf.stats.target import TimeToEvent
+from mcf.studies.panel.risks import Risks
+from mcf.tables.wording import listed
+from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text
+
+RISK_GROUPS = "Risk groups"
+COLOURS = {"Low risk": BLUE, "Middle risk": GREY, "High risk": VERMILION}
+GROUP_NOTE = (
+    "The cuts between the groups are the thirds of the training patients' risks. No patient in these curves helped "
+    "to fit the model that placed them, or to set its cuts."
+)
+HAZARDS_NOTE = (
+    "Grambsch and Therneau's test asks whether a hazard ratio drifts with time. With many events it finds even a "
+    "slight drift, and with few it misses a large one. The p-values are not corrected for their number."
+)
+DRIFT_LEVEL = 0.05
+
+
+def risk_group_section(name: str, seen: Risks, time_title: str, horizon_text: str) -> Section:
+    """`seen` has a time to an event, and `groups` that were cut in other patients. `name` starts the downloads'."""
+    assert isinstance(seen.target, TimeToEvent) and seen.groups is not None
+    members = {group: own for at, group in enumerate(COLOURS) if (own := seen.groups == at).any()}
+    curves = {group: seen.target[own].life_table for group, own in members.items()}
+    table = pd.DataFrame([{"group": group, **seen[own].counts} for group, own in members.items()])
+    shown = pd.DataFrame(
+        {
+            "Group": table["group"],
+            "Patients": table["patients"],
+            f"Events by {horizon_text}": table["events"],
+            "Predicted risk": table["mean_risk"].map("{:.1%}".format),
+            "Observed risk (Kaplan–Meier)": table["observed"].map("{:.1%}".format, na_action="ignore"),
+        }
+    )
+    note = "A group has no observed risk if nobody in it was followed so long." * bool(table["observed"].isna().any())
+    figure = kaplan_meier(curves, time_title, seen.target.horizon, True, [COLOURS[group] for group in curves])
+    blocks = (
+        Chart(f"{name}-risk-groups", "Kaplan–Meier curves by risk group", figure, survival_table(curves), GROUP_NOTE),
+        Table(f"{name}-group-risks", f"Risk by {horizon_text}", shown, table, note),
+    )
+    return Section(RISK_GROUPS, blocks)
+
+
+def hazard_blocks(tests: pd.DataFrame) -> tuple[Block, ...]:
+    """`tests` has a row for each column of the model, and then the global one."""
+    written = tests["p_value"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}", na_action="ignore")
+    shown = pd.DataFrame(
+        {
+            "Measurement": tests["column"],
+            "Chi-square": tests["statistic"].map("{:.1f}".format),
+            "Degrees of freedom": tests["degrees"],
+            "p": written,
+        }
+    )
+    return _hazard_verdict(tests, cell_text(written.iloc[-1])), Table(
+        "panel-proportional-hazards", "The check of proportional hazards", shown, tests, HAZARDS_NOTE
+    )
+
+
+def _hazard_verdict(tests: pd.DataFrame, written: str) -> Text:
+    each, overall = tests.iloc[:-1], tests["p_value"].iloc[-1]
+    if pd.isna(overall):
+        return Text("There are too few distinct event times to check whether the hazard ratios hold over time.")
+    p = f"p {written}" if written.startswith("<") else f"p = {written}"
+    if overall >= DRIFT_LEVEL:
+        return Text(f"Taken together, the hazard ratios show no clear change over the follow-up ({p}).")
+    drifting = each[each["p_value"] < DRIFT_LEVEL].sort_values("p_value")["column"]
+    most = f", most clearly for {listed(list(drifting), 3)}" if len(drifting) else ""
+    return Text(
+        f"The hazard ratios change over the follow-up ({p}){most}. Read them as averages over time, and see the "
+        "calibration for whether the risks hold at the horizon.",
+        "caution",
+    )

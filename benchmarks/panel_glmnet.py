@@ -46,7 +46,8 @@ if (mean(x == 0) > 0.9) x <- Matrix(x, sparse = TRUE)
 family <- if (file.exists("time")) "cox" else "binomial"
 if (family == "cox") y <- cbind(time = doubles("time"), status = y)
 seconds <- system.time(fit <- cv.glmnet(x, y, family = family, foldid = folds))[["elapsed"]]
-writeBin(c(seconds, tail(as.vector(coef(fit, s = "lambda.min")), ncol(x)), predict(fit, test, s = "lambda.min")), "found")
+beta <- tail(as.vector(coef(fit, s = "lambda.min")), ncol(x))
+writeBin(c(seconds, beta, predict(fit, test, s = "lambda.min")), "found")
 """
 
 
@@ -141,7 +142,9 @@ def main() -> None:
         accuracy(options.folder, options.seed, fit)
     if "speed" in parts:
         sizes = {shape: [int(size) for size in shape.split("x")] for shape in options.shape or SHAPES}
-        cohorts = ((shape, simulated(patients, features, options.seed)) for shape, (patients, features) in sizes.items())
+        cohorts = (
+            (shape, simulated(patients, features, options.seed)) for shape, (patients, features) in sizes.items()
+        )
         speed(cohorts, simulated(200, 30, options.seed), options.jobs, options.rscript)
 
 

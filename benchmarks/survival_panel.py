@@ -31,7 +31,7 @@ NEW_PATIENTS = 20_000
 
 @dataclass(frozen=True)
 class Scenario:
-    """Normal features, of which the first have these log hazard ratios. Times of event and censoring are exponential."""
+    """Normal features, of which the first have these log hazard ratios. Event and censoring times are exponential."""
 
     patients: int
     censored: float

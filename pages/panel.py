@@ -47,7 +47,9 @@ if saved:
 elif job and job.finished:
     with controls:
         target = job.result.cohort.target
-        study = current_study(project, job, ask_prevalence(for_outcome("panel prevalence"), target.observed, target.horizon))
+        study = current_study(
+            project, job, ask_prevalence(for_outcome("panel prevalence"), target.observed, target.horizon)
+        )
     with results:
         if task == "use" and not project.is_current(job):
             say("Out of date: this panel is from before your last change on the Data screen.", "warning")

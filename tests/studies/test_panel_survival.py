@@ -3,9 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sksurv.metrics import brier_score, concordance_index_censored
-from sksurv.nonparametric import kaplan_meier_estimator
-from sksurv.util import Surv
 
 import mcf
 from mcf.cohort.cohort import Cohort
@@ -18,6 +15,7 @@ from mcf.studies.panel.study import fit_outer
 from mcf.studies.splits import k_folds
 from mcf.views.panel.report import panel_report
 
+metrics, curves, util = (pytest.importorskip(f"sksurv.{name}") for name in ("metrics", "nonparametric", "util"))
 HORIZON = 0.6
 ASKED = {"time": "years", "horizon": HORIZON, "selectors": ["chi2"], "sizes": [1, 2], "folds": 3, "jobs": 1}
 
@@ -36,7 +34,7 @@ def target_of(table):
 
 
 def harrell(table, scores):
-    return concordance_index_censored(table["died"].astype(bool), table["years"], scores)[0]
+    return metrics.concordance_index_censored(table["died"].astype(bool), table["years"], scores)[0]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +62,7 @@ def test_the_report_has_risk_groups_with_kaplan_meier_risks(study):
     report = panel_report(study)
     blocks = {getattr(block, "name", ""): block for section in report.results for block in section.blocks}
     target, high = study.cohort.target, study.held_out.groups == 2
-    times, survival = kaplan_meier_estimator(target.events[high], target.time[high])
+    times, survival = curves.kaplan_meier_estimator(target.events[high], target.time[high])
     observed = blocks["panel-group-risks"].full["observed"]
     assert observed.is_monotonic_increasing and observed[2] == pytest.approx(1 - survival[times <= HORIZON][-1])
     assert len(blocks["panel-proportional-hazards"].full) == 3 and "panel-risks" not in blocks
@@ -85,8 +83,8 @@ def test_true_risks_are_calibrated_and_keep_their_benefit_under_censoring():
     table = patients(20_000)
     target, scores = target_of(table), (table["a"] - table["b"]).to_numpy() + np.log(HORIZON)
     seen, risks = Risks(target, scores, scores > 0, target.observed), -np.expm1(-np.exp(scores))
-    outcome, found = Surv.from_arrays(target.events, target.time), seen.calibration_measures
-    assert found["brier"].value == pytest.approx(brier_score(outcome, outcome, 1 - risks, HORIZON)[1][0], abs=1e-4)
+    outcome, found = util.Surv.from_arrays(target.events, target.time), seen.calibration_measures
+    assert found["brier"].value == pytest.approx(metrics.brier_score(outcome, outcome, 1 - risks, HORIZON)[1][0], abs=1e-4)
     assert [found[f"calibration_{name}"].value for name in ("intercept", "slope")] == pytest.approx([0, 1], abs=0.06)
     assert seen.calibration["observed"].to_numpy() == pytest.approx(seen.calibration["predicted"], abs=0.035)
     benefit = seen.decision_curve.set_index("threshold")["panel"][0.5]

@@ -65,6 +65,7 @@ class ShuffleTest:
         opening = "Luck is an unlikely explanation" if self.p_value <= 0.05 else "Luck cannot be ruled out"
         floor = ", the smallest that so many shuffles can give" if self.matched == 0 else ""
         return (
-            f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real {HEADLINES[self.key]} "
-            f"of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} (p = {self.p_value:.3f}{floor})."
+            f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real "
+            f"{HEADLINES[self.key]} of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} "
+            f"(p = {self.p_value:.3f}{floor})."
         )

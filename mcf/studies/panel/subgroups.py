@@ -80,7 +80,9 @@ def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Pl
     # A patient seen at two sites is held out whole, and scored only at the site in question.
     splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[own])) for name, own in sites.items()}
     usable = [
-        name for name, own in splits.items() if most_folds(cohort.target[own.train], cohort.groups[own.train]) >= MIN_EVENTS
+        name
+        for name, own in splits.items()
+        if most_folds(cohort.target[own.train], cohort.groups[own.train]) >= MIN_EVENTS
     ]
 
     if not usable:

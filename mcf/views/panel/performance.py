@@ -30,7 +30,11 @@ def performance_section(study: PanelStudy) -> Section:
     measures, horizon = study.measures, study.cohort.horizon_text
     prevalence = study.held_out.prevalence if horizon else study.model.prevalence
     counts = of_thousand(float(measures["sensitivity"].value), float(measures["specificity"].value), prevalence)
-    who = f", {prevalence:.1%} of whom have the event by {horizon}" if horizon else f" at a prevalence of {prevalence:.1%}"
+    who = (
+        f", {prevalence:.1%} of whom have the event by {horizon}"
+        if horizon
+        else f" at a prevalence of {prevalence:.1%}"
+    )
     thousand = (
         f"Of 1,000 patients{who}, the panel would find {counts.caught} of "
         f"the {counts.caught + counts.missed} cases, and flag {counts.false_alarms} others by mistake"
@@ -64,7 +68,9 @@ def group_section(check: GroupCheck, number: int = 1) -> Section:
 
 def luck_section(test: ShuffleTest) -> Section:
     caption = "The whole nested procedure, on shuffled outcomes"
-    chart = Chart("panel-shuffles", caption, shuffled_aucs(test.summary, test.observed, HEADLINES[test.key]), test.summary)
+    chart = Chart(
+        "panel-shuffles", caption, shuffled_aucs(test.summary, test.observed, HEADLINES[test.key]), test.summary
+    )
     return Section("Shuffled-outcome test", (Text(test.verdict(), "verdict"), chart))
 
 

@@ -28,8 +28,8 @@ PATH_NOTE = (
 )
 HINDSIGHT_NOTE = "The columns were chosen with hindsight, so the gaps between these groups are optimistic."
 CHOICE_NOTE = (
-    "These figures guided the choice, so the highest of them flatters. The headline comes from outer folds, each of which "
-    "made the whole choice again without the patients that it was tested on."
+    "These figures guided the choice, so the highest of them flatters. The headline comes from outer folds, each of "
+    "which made the whole choice again without the patients that it was tested on."
 )
 
 

@@ -14,7 +14,10 @@ from mcf.tables.column import Column
 from mcf.views.common import with_interval
 
 MEASURES = {
-    "c_index": ("C-index", "The chance that of two patients, the earlier event has the higher risk. Guessing gives 0.5."),
+    "c_index": (
+        "C-index",
+        "The chance that of two patients, the earlier event has the higher risk. Guessing gives 0.5.",
+    ),
     "auc": ("AUC", "The chance that a case gets a higher risk than a non-case. Guessing gives 0.5."),
     "sensitivity": ("Sensitivity", "The share of cases that are flagged."),
     "specificity": ("Specificity", "The share of non-cases that are not flagged."),

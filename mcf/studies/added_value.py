@@ -87,13 +87,6 @@ class Comparison:
         return found if self.honest else {name: each.optimistic() for name, each in found.items()}
 
     @property
-    def ranked_by(self) -> list[tuple[str, str, str]]:
-        """The measures of discrimination, the headline first: a name, and the keys of its value and its difference."""
-        if self.cohort.time is None:
-            return [("AUC", "auc", "difference")]
-        return [("C-index", "c_index", "difference"), ("AUC", "auc", "auc_difference")]
-
-    @property
     def roc(self) -> pd.DataFrame:
         own, rival = np.mean([[pair.target.roc(row) for row in pair.scores] for pair in self.pairs], axis=0)
         return pd.DataFrame({"false_positive_rate": RATE_GRID, "panel": own, "against": rival})
@@ -102,7 +95,7 @@ class Comparison:
         if len(self.pairs) < 2:
             both = "of both classes" if self.cohort.time is None else "on both sides of the horizon"
             return f"Too few folds have patients {both} with a value of {self.label} to compare with it."
-        measure, key, difference = self.ranked_by[0]
+        measure, key, difference = ranking_measures(self.cohort)[0]
         gain, own, rival = (self.measures[name] for name in (difference, key, f"against_{key}"))
         among = "" if self.scored.all() else f" in the {self.patients:,} patients scored by both"
         figures = f"{measure} {own.value:.3f} against {rival.value:.3f}{among}, a difference of {gain.value:+.3f}"
@@ -110,6 +103,13 @@ class Comparison:
             return f"Compared with {self.label}: {figures}, which is optimistic."
         finding = "beats" if gain.low > 0 else "does worse than" if gain.high < 0 else "is not clearly better than"
         return f"{subject} {finding} {self.label}: {figures} (95% interval {gain.low:+.3f} to {gain.high:+.3f})."
+
+
+def ranking_measures(cohort: Cohort) -> list[tuple[str, str, str]]:
+    """The measures of discrimination, the headline first: a name, and the keys of its value and its difference."""
+    if cohort.time is None:
+        return [("AUC", "auc", "difference")]
+    return [("C-index", "c_index", "difference"), ("AUC", "auc", "auc_difference")]
 
 
 def _discrimination(key: str, difference: str, values: Sequence[Floats], evidence: Evidence) -> dict[str, Estimate]:

@@ -5,6 +5,7 @@ import pandas as pd
 from mcf.figures.selectors import auc_by_size, selector_roc
 from mcf.selectors import PRESETS
 from mcf.settings.selection import LINEAR_CLASSIFIERS
+from mcf.studies.added_value import ranking_measures
 from mcf.studies.comparison import in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.views.common import ahead_so_far, file_name, with_interval
@@ -64,7 +65,8 @@ def performance(
 
 def _added_table(study: SelectorStudy, classifier: str, size: int, partial: bool) -> Table:
     rows = study.added_at(classifier, size)
-    names = {"difference": "Gain in AUC", "brier_difference": "Change in Brier score (lower is better)"}
+    gains = {difference: f"Gain in {name}" for name, _, difference in ranking_measures(study.cohort)}
+    names = gains | {"brier_difference": "Change in Brier score (lower is better)"}
     measures = {label: with_interval(rows, name) for name, label in names.items() if name in rows}
     shown = pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), **measures})
     note = "Paired on the same folds. The baseline is in every model, and is not counted among its features."

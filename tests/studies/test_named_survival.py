@@ -98,3 +98,12 @@ def test_r2_from_a_c_index_is_near_that_from_the_likelihood():
     X = table[["marker"]].to_numpy()
     expected = -np.expm1(-likelihood_ratio(X, target, [0])[0] / len(X))
     assert r2_from_c_index(target.concordances(X.T)[0], target.events.mean()) == pytest.approx(expected, rel=0.15)
+
+
+def test_selectors_are_compared_with_the_baseline_by_the_c_index():
+    options = {"time": "months", "horizon": 8, "baseline": ["age"], "selectors": ["mcf-rfe"], "folds": 3, "repeats": 1}
+    study = mcf.compare_selectors(followed(1000), "dead", True, jobs=1, **options)
+    row = study.added_value.iloc[0]
+    assert row["difference"] == pytest.approx(row["c_index"] - row["against_c_index"])
+    assert row["difference_low"] > 0 > row["brier_difference"]
+    assert "beats the baseline alone ('age'): C-index" in study.verdict()

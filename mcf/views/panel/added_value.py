@@ -6,7 +6,7 @@ import pandas as pd
 from mcf.figures.added_value import paired_decisions, paired_roc
 from mcf.stats.intervals import Estimate
 from mcf.stats.target import joined
-from mcf.studies.added_value import Comparison
+from mcf.studies.added_value import Comparison, ranking_measures
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.views.panel.tables import marked
@@ -42,7 +42,7 @@ def _rows(found: Comparison) -> list[dict[str, object]]:
             "Panel": f"{measures[name].value:.3f}",
             "Difference": _with_interval(measures[difference]),
         }
-        for label, name, difference in (*found.ranked_by, ("Brier score", "brier", "brier_difference"))
+        for label, name, difference in (*ranking_measures(found.cohort), ("Brier score", "brier", "brier_difference"))
     ]
 
 

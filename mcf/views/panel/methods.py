@@ -55,7 +55,7 @@ def panel_methods(study: PanelStudy) -> tuple[str, ...]:
     if found := study.final.inference:
         made = [
             sentences(samples_text(study.cohort), _named_text(study, found)),
-            sentences(*_inference_sentences(found)),
+            sentences(*_inference_sentences(found, study.cohort.time is not None)),
         ]
     else:
         fitted = [study.final.prepared, *(fit.panel.prepared for fit in study.fits)]
@@ -159,13 +159,16 @@ def _final_text(study: PanelStudy) -> str:
 
 def _named_text(study: PanelStudy, found: Inference) -> str:
     settings, cohort = study.settings, study.cohort
-    method = "Firth's method, since the classes separate" if found.firth else "maximum likelihood"
+    model, cause = "logistic regression", "the classes separate"
+    if cohort.time is not None:
+        model, cause = "Cox model (Efron's rule for ties)", "the partial likelihood has no maximum"
+    method = f"Firth's method, since {cause}" if found.firth else "maximum likelihood"
     gaps = (
         f"In cross-validation and in the saved model, a gap took {fill_name(settings.preparation)} or the commonest "
         "level of the training rows."
     )
     return sentences(
-        f"A logistic regression on {listed(settings.named, len(settings.named))} "
+        f"A {model} on {listed(settings.named, len(settings.named))} "
         f"({counted(found.parameters, 'parameter')}) was fitted by {method}, with no selection of predictors.",
         _final_text(study),
         "The threshold is Youden's, on the training patients.",
@@ -174,11 +177,14 @@ def _named_text(study: PanelStudy, found: Inference) -> str:
     )
 
 
-def _inference_sentences(found: Inference) -> Iterator[str]:
+def _inference_sentences(found: Inference, timed: bool) -> Iterator[str]:
     if found.imputations:
+        kind, outcome = "odds", " and the outcome"
+        if timed:
+            kind, outcome = "hazard", ", the event and the Nelson–Aalen cumulative hazard"
         yield (
-            f"For the odds ratios only, gaps were imputed {found.imputations} times by chained equations, from the "
-            "other predictors and the outcome, and the estimates were pooled by Rubin's rules."
+            f"For the {kind} ratios only, gaps were imputed {found.imputations} times by chained equations, from the "
+            f"other predictors{outcome}, and the estimates were pooled by Rubin's rules."
         )
     if found.withheld:
         yield WITHHELD
@@ -223,6 +229,9 @@ def _folds_text(study: PanelStudy) -> str:
 
 def _rivals_text(study: PanelStudy) -> str:
     settings, said = study.settings, []
+    model, lacking, measures = "logistic regression", "only one class", "AUC"
+    if study.cohort.time is not None:
+        model, lacking, measures = "Cox model", "patients on only one side of the horizon", "C-index, AUC"
     if settings.baseline:
         said.append(
             f"The baseline ({listed(settings.baseline, MOST_LISTED)}) was in every model"
@@ -230,15 +239,15 @@ def _rivals_text(study: PanelStudy) -> str:
         )
     if settings.against:
         said.append(
-            f"Existing scores ({listed(settings.against, MOST_LISTED)}) were never features. A logistic regression on "
+            f"Existing scores ({listed(settings.against, MOST_LISTED)}) were never features. A {model} on "
             "each fold's training patients gave each its direction and its risks."
         )
     if any(found.patients < study.cohort.n_patients for found in study.comparisons):
         said.append(
             "Patients without a score were left out of that comparison on both sides, as were folds that then had "
-            "only one class."
+            f"{lacking}."
         )
-    paired = "Differences in AUC and Brier score are means of the paired differences in the folds."
+    paired = f"Differences in {measures} and Brier score are means of the paired differences in the folds."
     return sentences(*said, paired) if said else ""
 
 

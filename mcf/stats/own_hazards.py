@@ -58,8 +58,10 @@ def _fit(values: Floats, sets: RiskSets) -> tuple[float, float, float, float]:
         return np.nan, np.nan, np.nan, np.nan
     x = centred / (spread := centred.std(ddof=1))
     weight, error, statistic = _climb(sets.layout, sets.events, x)
-    # Like Pearson's, the score test overstates the evidence from a handful of rows.
-    if statistic > 0 and sets.expected_of_equals[x != 0].sum() < FEWEST_EXPECTED:
+    # Like Pearson's, the score test overstates the evidence from a handful of rows. This counts the events expected
+    # of the rows that carry the spread: for a flag, exactly those with its rarer value.
+    expected, squares = sets.expected_of_equals, x * x
+    if statistic > 0 and (expected @ squares) ** 2 < FEWEST_EXPECTED * (expected @ squares**2):
         with np.errstate(divide="ignore", invalid="ignore"):
             statistic = np.clip(2 * (sets.expected(weight * x)[0] - sets.expected(0 * x)[0]), 0, statistic)
     return weight if np.isfinite(error) else np.nan, error, statistic, spread

@@ -41,7 +41,7 @@ HAZARD_COLUMNS = {key: COLUMNS[key] for key in ("rank", "label", "chosen", "reco
     "hazard_ratio": ("Hazard ratio (95% CI)", "Of this feature alone. Above 1, the event comes sooner."),
     "per": ("Per", "A standard deviation (SD) of a number, or yes against no. A level is set against all the others."),
     "own_auc": ("Own AUC", "Of this feature alone, at the horizon. Below 0.5, low values flag."),
-    "p_value": ("p", "Cox's score test. For a rare value, the likelihood-ratio test if its p is larger."),
+    "p_value": ("p", "Cox's score test. For rare or outlying values, the likelihood-ratio test if its p is larger."),
     "fdr": COLUMNS["fdr"],
 }
 RANKING_NOTE = (
@@ -54,8 +54,9 @@ RECORDED_NOTE = (
 )
 HAZARD_NOTE = (
     "Hazard ratio and p come from a Cox model of each feature's recorded values alone: p is from the score test or, "
-    "for a rare value, the likelihood-ratio test if its p is larger. The top features were picked as the best, so "
-    "their ratios tend to shrink in new patients. Own AUC is for the event by {horizon}, and allows for censoring."
+    "for rare or outlying values, the likelihood-ratio test if its p is larger. The top features were picked as the "
+    "best, so their ratios tend to shrink in new patients. Own AUC is for the event by {horizon}, and allows for "
+    "censoring."
 )
 STABILITY_NOTE = (
     "0 is chance, and 1 the same list every time. Folds share most of their patients, so a new cohort would agree less."

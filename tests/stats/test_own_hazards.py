@@ -30,9 +30,8 @@ def test_each_column_equals_its_own_cox_model_on_its_recorded_rows(form):
         ratios = np.exp(best.parameters[0] + np.array([0, -1.959964, 1.959964]) / best.curvature[0, 0] ** 0.5)
         assert list(found.iloc[:3]) == pytest.approx(ratios, rel=1e-4)
         assert found["per"] == ("yes against no" if j == 1 else "SD")
-        assert found["p_value"] == pytest.approx(
-            chi2.sf(null.gradient[0] ** 2 / null.curvature[0, 0], 1), rel=1e-6, abs=0
-        )
+        score, ratio = null.gradient[0] ** 2 / null.curvature[0, 0], 2 * (best.value - null.value)
+        assert chi2.isf(found["p_value"], 1) == pytest.approx(min(score, ratio) if j == 2 else score, rel=1e-5)
         assert found["own_auc"] == pytest.approx(own.aucs(x[None])[0])
 
 
@@ -46,7 +45,8 @@ def test_columns_without_a_finite_ratio_get_none():
     assert found["p_value"][1:].isna().all()
 
 
-def test_rare_flags_of_pure_noise_get_no_tiny_p():
+@pytest.mark.parametrize("shape", [lambda noise: 1.0 * (noise > 2.65), lambda noise: np.exp(2 * noise)])
+def test_rare_or_skewed_noise_gets_no_more_tiny_p_values_than_chance(shape):
     rng = np.random.default_rng(2)
-    p_values = own_hazards((rng.random((500, 2000)) < 0.004).astype(float), followed(rng, np.zeros(500)))["p_value"]
+    p_values = own_hazards(shape(rng.normal(size=(500, 2000))), followed(rng, np.zeros(500)))["p_value"]
     assert (p_values < 0.001).sum() <= 6

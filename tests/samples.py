@@ -22,3 +22,11 @@ def patients(rows=120, noise=8, seed=0):
 def noise(rows, columns, seed):
     rng = np.random.default_rng(seed)
     return pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x").assign(outcome=rng.permutation(rows) % 2)
+
+
+def followed(seed, count=500, effect=1.0):
+    rng = np.random.default_rng(seed)
+    Z, site = rng.normal(size=(count, 2)), rng.choice(["north", "south"], count)
+    event, end = 400 * rng.exponential(np.exp(-effect * Z @ [0.8, 0.5])), rng.uniform(0, 1200, count)
+    columns = {"age": 60 + 9 * Z[:, 0], "crp": np.exp(Z[:, 1]), "site": site}
+    return pd.DataFrame(columns | {"days": np.minimum(event, end).round(), "died": (event <= end).astype(int)})

@@ -63,9 +63,13 @@ class Training:
     time_from: str | None = None
 
     @property
+    def horizon_text(self) -> str:
+        return time_text(self.horizon, self.time_unit) if self.horizon else ""
+
+    @property
     def by_horizon(self) -> str:
         """Such as " by 1,825 days", and empty for two classes."""
-        return f" by {time_text(self.horizon, self.time_unit)}" if self.horizon else ""
+        return f" by {self.horizon_text}" if self.horizon else ""
 
     @property
     def risk_of(self) -> str:

@@ -20,14 +20,7 @@ from mcf.views.panel.nomogram import nomogram_section
 from mcf.views.panel.validation import validation_section
 from mcf.views.text import as_text
 from tests.models.printed import printed_risks
-
-
-def followed(seed, count=500, effect=1.0):
-    rng = np.random.default_rng(seed)
-    Z, site = rng.normal(size=(count, 2)), rng.choice(["north", "south"], count)
-    event, end = 400 * rng.exponential(np.exp(-effect * Z @ [0.8, 0.5])), rng.uniform(0, 1200, count)
-    columns = {"age": 60 + 9 * Z[:, 0], "crp": np.exp(Z[:, 1]), "site": site}
-    return pd.DataFrame(columns | {"days": np.minimum(event, end).round(), "died": (event <= end).astype(int)})
+from tests.samples import followed
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.ui.middleware import COOKIE
 from mcf.ui.server import server
-from tests.samples import patients
+from tests.samples import followed, patients
 
 ROOT = Path(__file__).parents[2]
 
@@ -96,6 +96,16 @@ def test_the_calculator_cites_the_validation_wherever_it_is_taken_from(screen):
     saved = (ROOT / "tests/models/panel_v1.json").read_bytes()
     page = screen.set("A saved model", ("old.json", saved, "application/json")).download("calculator.html")
     assert b">smoker</label>" in page and b"new.csv" not in page
+
+
+def test_a_saved_cox_model_asks_for_the_time_and_for_no_prevalence(screen):
+    model = mcf.fit_panel(followed(0), "died", time="days", horizon=365, predictors=["age"], folds=2, jobs=1).model
+    screen.set("Task", "use").set("A saved model", ("cox.json", model.to_json(), "application/json"))
+    assert "no column 'days'" in screen.score(followed(1).rename(columns={"days": "t"})).text
+    found = mcf.validate_panel(model, followed(1))
+    assert found.verdict() in screen.set("Time column", "t").text
+    assert "prevalence" not in screen.text + screen.download("validation.html").decode()
+    assert not any("prevalence" in field.label for field in screen.app.number_input)
 
 
 def test_the_form_names_its_fields_and_can_be_emptied(screen):

@@ -11,7 +11,7 @@ from mcf.errors import InputError
 from mcf.models.panel import Training
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import columns_of
-from mcf.tables.times import time_text, time_unit
+from mcf.tables.times import time_unit
 from mcf.tables.wording import quoted
 
 # Weeks and days, the nearest of the usual units, are 7 times apart.
@@ -59,7 +59,7 @@ def target_of(outcome: Outcome, trained: Training) -> Target:
         return TwoClasses(outcome.y)
     if (outcome.time > trained.horizon).sum() < LEAST:
         raise InputError(
-            f"The model's horizon, {time_text(trained.horizon, trained.time_unit)}, is past these patients' follow-up: "
+            f"The model's horizon, {trained.horizon_text}, is past these patients' follow-up: "
             f"fewer than {LEAST} were followed beyond it. Check the times' unit, or fit a model with an earlier horizon."
         )
     return TimeToEvent(outcome.y, outcome.time, trained.horizon)

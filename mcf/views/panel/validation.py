@@ -11,6 +11,7 @@ from mcf.studies.panel.validation import Validation
 from mcf.tables.wording import counted
 from mcf.views.panel.model import headline, model_section
 from mcf.views.panel.performance import risk_charts
+from mcf.views.panel.survival import risk_group_section
 from mcf.views.panel.tables import measure_table
 from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 
@@ -28,9 +29,8 @@ def validation_section(found: Validation, with_doubts: bool = True) -> Section:
     """A screen that shows the doubts about the values beside the risks has no need of them here."""
     caption = f"Performance in {found.source}"
     table = Table("external-summary", caption, measure_table(found.measures), found.summary, _method(found))
-    roc, bands, *others = risk_charts(
-        "external", found.roc, found.measures["auc"], found.held_out, found.held_out, found.classes
-    )
+    seen, horizon = found.held_out, found.model.training.horizon_text
+    roc, bands, *others = risk_charts("external", found.roc, found.auc, seen, seen, found.classes, horizon)
     blocks: tuple[Block, ...] = (
         Text(found.verdict(), "verdict"),
         Text(calibration_text(found)),
@@ -38,6 +38,7 @@ def validation_section(found: Validation, with_doubts: bool = True) -> Section:
         *texts(*(finding.public for finding in found.findings if with_doubts), tone="caution"),
         table,
         *(roc, _smoothed(bands, found), *others),
+        *_risk_groups(found),
         cohorts_table(found.cohorts),
     )
     return Section("External validation", blocks, "12g, 16 (part), 20c, 23a (part)")
@@ -78,10 +79,19 @@ def _method(found: Validation) -> str:
     )
 
 
+def _risk_groups(found: Validation) -> tuple[Block, ...]:
+    if found.held_out.groups is None:
+        return ()
+    trained = found.model.training
+    title = trained.time_unit.capitalize() or "Time"
+    return risk_group_section("external", found.held_out, title, trained.horizon_text).blocks
+
+
 def _smoothed(bands: Chart, found: Validation) -> Chart:
     if found.calibration.empty:
         return replace(bands, note=f"{bands.note} These risks allow no smooth curve.")
-    note = f"{bands.note} The curve is a smooth fit with its 95% band, and the dots are groups of patients."
+    weighted = ", weighted for censoring," if found.model.training.horizon else ""
+    note = f"{bands.note} The curve is a smooth fit{weighted} with its 95% band, and the dots are groups of patients."
     figure = smooth_calibration_plot(found.calibration, found.held_out.calibration)
     return replace(bands, figure=figure, table=found.calibration, note=note)
 

@@ -6,6 +6,7 @@ from dataclasses import MISSING, dataclass
 from mcf.errors import InputError
 from mcf.fields import Settings, setting
 
+REPLICATES = ("first", "last", "mean")
 SUMMARIES = ("presence", "count", "last")
 
 
@@ -29,6 +30,10 @@ class ReadOptions(Settings):
     names_column: str | None = setting(None, "with patients in columns, the one that names the features", "COLUMN")
     samples_sheet: str | None = setting(None, "the sheet about the samples, to join; '' for none", "NAME")
     names_sheet: str | None = setting(None, "the sheet with display names; '' for none", "NAME")
+    sample_column: str | None = setting(None, "in a long table, the column that names the sample", "COLUMN")
+    test_column: str | None = setting(None, "the one that names the test; '' keeps the rows as they are", "COLUMN")
+    value_column: str | None = setting(None, "the one with the results", "COLUMN")
+    replicates: str | None = setting(None, "which of a sample's results for one test", choices=REPLICATES)
     day_first: bool | None = setting(None, "01/02/2024 is the first of February")
     gaps: tuple[str, ...] = setting((), "another spelling of a gap, such as 999", "TEXT")
     text_columns: tuple[str, ...] = setting((), "keep this column as written", "COLUMN")

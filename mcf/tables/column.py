@@ -31,6 +31,8 @@ class Column:
     # For one of the two numbers in cells such as 120/80: the file's column, and 0 or 1.
     part_of: str = ""
     part: int = 0
+    # For a test from a long table: the file's column with its values.
+    values_in: str = ""
     levels: tuple[str, ...] = ()
     # About the range in training, and what a value beyond an unstated limit (<LOD, >ULOQ) counts as.
     low: float | None = None

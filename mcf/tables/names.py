@@ -61,6 +61,10 @@ def names_a_date(name: str) -> bool:
     return bool(_DATE.search(name))
 
 
+def names_a_label(name: str) -> bool:
+    return bool(_LABEL.search(name))
+
+
 def names_a_time(name: str) -> bool:
     return not _TIME_WORDS.isdisjoint(words(name)[:1])
 

@@ -38,11 +38,11 @@ def unit_column(log: EventLog) -> str | None:
         return log.unit or None
     texts = [name for name, dtype in log.table.dtypes.items() if dtype.kind == "O"]
     others = [name for name in texts if name not in (log.patient, log.time, log.code, log.value)]
-    shares = {name: _share_of_units(log.table[name]) for name in others}
+    shares = {name: share_of_units(log.table[name]) for name in others}
     return max((name for name in others if shares[name] > 0.25), key=shares.__getitem__, default=None)
 
 
-def _share_of_units(column: pd.Series) -> float:
+def share_of_units(column: pd.Series) -> float:
     shares = column.value_counts(normalize=True).head(200)
     # A lone letter is more often a flag (L for low) or a sex.
     units = [text for text in shares.index if not re.fullmatch("[A-Z]", str(text))]
@@ -76,7 +76,7 @@ def _are(column: pd.Series, kind: int, about: Column) -> np.ndarray:
 
 def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFrame, list[Finding]]:
     """The events with a `code` for each unit of a test, and without what stands for no result."""
-    events, mixed = _by_unit(events)
+    events, mixed = apart_by_unit(events)
     has_numbers = events.value.notna().groupby(events.test).transform("any")
     is_unknown = events.label.isin(list(filter(says_unknown, events.label.dropna().unique())))
     is_word = has_numbers & (is_unknown | _are(events.label, Kind.NO_VALUE, Column("")))
@@ -93,7 +93,7 @@ def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFram
     return events.drop(gaps.index), [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
 
 
-def _by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Wording]]:
+def apart_by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Wording]]:
     written = events.unit.where(events.value.notna())
     usual: dict[str, str] = {}
     commonest_first = written.value_counts().sort_index().sort_values(ascending=False, kind="stable").index

@@ -36,6 +36,9 @@ NEED_A_LOOK = QUERIED_CODES | {
     "hidden-columns",
     "typos",
     "short-rows",
+    "long-log",
+    "long-values",
+    "long-repeats",
     "unequal-watching",
     "events-at-cutoff",
 }

@@ -66,7 +66,8 @@ def _read_with_dictionary(read: Read, dictionary: Reading, name: str, options: R
 
 
 def read_log(name: str, options: ReadOptions, read: Read) -> Reading:
-    """A REDCap export holds both the patients and their log."""
+    """A REDCap export holds both the patients and their log. A log keeps its row for each test."""
+    options = replace(options, long_test="")
     reading = read_file(name, options, read)
     holds_both = options.read_as is None and reading.options.read_as == "redcap"
     return read(name, replace(options, read_as="redcap-log")) if holds_both else reading

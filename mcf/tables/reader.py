@@ -22,14 +22,13 @@ from mcf.tables.cells import DecimalMark, classify, guess_decimal
 from mcf.tables.coded import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.exports import EXPORTS, PLAIN, read_export
+from mcf.tables.exports.long import lay_out
 from mcf.tables.exports.redcap_dictionary import read_dictionary, with_dictionary
 from mcf.tables.formats import Contents, open_contents
 from mcf.tables.frame import TypedTable, type_table
 from mcf.tables.known import aliases
 from mcf.tables.labels import label_key
-from mcf.tables.layout import find_layout
 from mcf.tables.names import look_up_names, unique_names
-from mcf.tables.orientation import around_names
 from mcf.tables.reading import Reading, ReadOptions
 from mcf.tables.sample_sheets import with_sample_sheets
 from mcf.tables.unit_columns import with_unit_columns
@@ -173,7 +172,8 @@ def _with_descriptions(columns: dict[str, Column], said: Iterable[Column]) -> di
     """A unit in a column's own cells stands."""
     for about in said:
         own = columns.get(about.name, about)
-        columns[about.name] = replace(own, label=about.label or own.label, unit=own.unit or about.unit)
+        label, values_in = about.label or own.label, about.values_in or own.values_in
+        columns[about.name] = replace(own, label=label, unit=own.unit or about.unit, values_in=values_in)
     return columns
 
 
@@ -186,7 +186,8 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
     )
     cells = classify(words, decimal, options.gaps)
     wanted = _wanted(known)
-    layout = find_layout(contents.grid, cells, around_names(contents.grid, wanted, options) if wanted else options)
+    laid = lay_out(contents.grid, cells, decimal, options, known)
+    layout, cells = laid.layout, laid.cells
     limits.check_shape(*layout.codes.shape)
     names = unique_names(layout.names)
     if unknown := set(options.text_columns).difference(names):
@@ -199,6 +200,7 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
     said = zip_longest(names, layout.labels, layout.units, fillvalue="")
     about = [Column(name, label=label, unit=unit) for name, label, unit in said if label or unit]
     columns = {column.name: column for column in _with_conventions(typed, decimal.mark, options.gaps, kept)}
+    about += [test for test in laid.tests if test.name in typed.table]
     table = described(typed.table, _with_descriptions(columns, about).values())
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*contents.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
@@ -265,6 +267,7 @@ def _describe(contents: Contents, options: ReadOptions, table: pd.DataFrame) -> 
         (options.header_row or 0) > 1 and f"header in row {options.header_row}",
         options.last_row and f"ending at row {options.last_row:,}",
         options.samples_in_columns and "samples in columns",
+        options.long_test and f"a column for each {quoted(options.long_test)}",
         options.samples_sheet and f"joined to {quoted(options.samples_sheet)}",
         options.names_sheet and f"names from {quoted(options.names_sheet)}",
         contents.value_labels and "with value labels",

@@ -19,6 +19,12 @@ ROW_OPTIONS = {
     "header_depth": "Rows in the header, with any units",
     "last_row": "Last row (0 for all)",
 }
+REPLICATES = {"first": "Use the first", "last": "Use the last", "mean": "Use their mean"}
+LONG_OPTIONS = {
+    "long_sample": "Long table: the sample column",
+    "long_test": "Long table: the test column",
+    "long_value": "Long table: the value column",
+}
 TURNED_OPTIONS = {
     "sample_columns": "Sample columns, as S1..S20 or Area*",
     "names_column": "Column that names the features",
@@ -34,7 +40,7 @@ def ask_reading(dataset: Dataset) -> Source | None:
 def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) -> ReadOptions | None:
     """The options that were just submitted, if any were. A file that was refused has no `reading`."""
     with st.form(key, border=False):
-        places, changes = list(st.columns(3)) * 6, dict[str, Any]()
+        places, changes = list(st.columns(3)) * 8, dict[str, Any]()
         if reading is None:
             sheet = places.pop(0).text_input("Sheet, or file in the zip", given.sheet or "", placeholder="Guess")
             changes["sheet"] = sheet or None
@@ -55,6 +61,9 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
             changes[name] = places.pop(0).number_input(label, 0, value=None, key=field, placeholder=guess)
         for name, label in TURNED_OPTIONS.items() if reading is None or reading.options.samples_in_columns else ():
             changes[name] = places.pop(0).text_input(label, getattr(given, name) or "", placeholder="Guess") or None
+        for name, label in LONG_OPTIONS.items() if _may_be_long(reading) else ():
+            guess = f"Guess ({found})" if (found := reading and getattr(reading.options, name)) else "Guess"
+            changes[name] = places.pop(0).text_input(label, getattr(given, name) or "", placeholder=guess) or None
         typed: dict[str, Any] = {"accept_new_options": True, "placeholder": "Type one, such as 999, and press Enter"}
         changes["gaps"] = st.multiselect("More spellings of a gap", given.gaps, given.gaps, **typed)
         changes["guess_gaps"] = st.checkbox("Read evident codes, such as -99, as gaps", given.guess_gaps)
@@ -67,6 +76,15 @@ def ask_options(key: str, given: ReadOptions, reading: Reading | None = None) ->
     return replace(given, **changes) if submitted else None
 
 
+def _may_be_long(reading: Reading | None) -> bool:
+    """A long table has few columns, and its first ones repeat."""
+    if reading is None or reading.options.long_test:
+        return True
+    head = reading.table.iloc[:2000]
+    is_said = any(finding.code in ("maybe-long", "long-log") for finding in reading.findings)
+    return is_said or (head.shape[1] <= 20 and not head.iloc[:, 0].is_unique)
+
+
 def _menus(reading: Reading | None) -> dict[str, tuple[str, Mapping[Any, str]]]:
     sheets = {name: name for name in reading.sheets} if reading else {}
     menus: dict[str, tuple[str, Mapping[Any, str]]] = {
@@ -75,6 +93,10 @@ def _menus(reading: Reading | None) -> dict[str, tuple[str, Mapping[Any, str]]]:
         "samples_sheet": ("Sheet about the samples, to join", {"": "None", **sheets} if len(sheets) > 1 else {}),
         "names_sheet": ("Sheet with display names", {"": "None", **sheets} if len(sheets) > 1 else {}),
         "samples_in_columns": ("Each patient is", {False: "A row", True: "A column"}),
+        "replicates": (
+            "Of a sample's results for one test",
+            REPLICATES if reading and reading.options.long_test else {},
+        ),
         "separator": ("Separator", SEPARATORS),
         "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
         "encoding": ("Encoding", ENCODINGS),

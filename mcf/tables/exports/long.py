@@ -16,11 +16,12 @@ from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.column import Column
 from mcf.tables.events.values import apart_by_unit
 from mcf.tables.exports.long_roles import MOST_COLUMNS, Field, Pair, find_pair, first_rows
-from mcf.tables.grid import BLANK, TEXT, Codes, Words
+from mcf.tables.grid import BLANK, TEXT, Codes, Grid, Words
 from mcf.tables.known import aliases
 from mcf.tables.labels import label_key
-from mcf.tables.layout import Layout
+from mcf.tables.layout import Layout, find_layout
 from mcf.tables.names import names_a_code, names_a_label, unique_names
+from mcf.tables.orientation import around_names
 from mcf.tables.wording import column_findings, counted, listed, quoted
 
 
@@ -33,18 +34,34 @@ class Widened:
     tests: tuple[Column, ...] = ()
 
 
-def widen(layout: Layout, cells: Cells, decimal: DecimalMark, known: Sequence[Column] = ()) -> Widened:
+def lay_out(grid: Grid, cells: Cells, decimal: DecimalMark, options: ReadOptions, known: Sequence[Column]) -> Widened:
+    """The file's layout, with a row for each sample if it had one for each sample and test."""
+    wanted = {label_key(alias) for column in known for alias in aliases(column)}
+    if not wanted:
+        return _widen(find_layout(grid, cells, options), cells, decimal, known, wanted)
+    # A model's names down a column would otherwise be taken for features in rows.
+    if grid.codes.shape[1] <= MOST_COLUMNS and not options.samples_in_columns:
+        try:
+            upright = find_layout(grid, cells, replace(options, samples_in_columns=False))
+        except InputError:
+            upright = None
+        if upright and (found := _widen(upright, cells, decimal, known, wanted)).tests:
+            return found
+    return _widen(find_layout(grid, cells, around_names(grid, wanted, options)), cells, decimal, known, wanted)
+
+
+def _widen(layout: Layout, cells: Cells, decimal: DecimalMark, known: Sequence[Column], wanted: set[str]) -> Widened:
     options = layout.options
-    named = [options.sample_column, options.test_column, options.value_column]
+    named = [options.long_sample, options.long_test, options.long_value]
     is_sure = any(named)
     is_unlikely = options.samples_in_columns or not 3 <= len(layout.names) <= MOST_COLUMNS or len(layout.codes) < 2
-    if options.test_column == "" or (is_unlikely and not is_sure):
+    is_settled = options.read_as is not None or (known and all(column.name in layout.names for column in known))
+    if options.long_test == "" or ((is_unlikely or is_settled) and not is_sure):
         return Widened(layout, cells)
     fields = {name: Field(name, layout.codes[:, j], cells) for j, name in enumerate(unique_names(layout.names))}
     if unknown := [name for name in named if name and name not in fields]:
         raise InputError(f"There is no column {listed(unknown)}. The file has {listed(fields, 20)}.")
     sample, test, value = (fields.get(name or "") for name in named)
-    wanted = {label_key(alias) for column in known for alias in aliases(column)}
     if sample and test:
         pair: Pair | None = Pair(sample, test, list(fields.values()), wanted)
     else:
@@ -99,7 +116,7 @@ def _pivot(layout: Layout, pair: Pair, value: Field, decimal: DecimalMark, optio
         findings.append(Finding("long-unplaced", None, f"Left out {counted(lost, 'row')} with no sample or no test."))
     names = unique_names([field.name for field in about] + [test.name for test in tests])
     tests = [replace(test, name=name) for test, name in zip(tests, names[len(about) :], strict=True)]
-    settled = replace(options, sample_column=sample.name, test_column=pair.test.name, value_column=value.name)
+    settled = replace(options, long_sample=sample.name, long_test=pair.test.name, long_value=value.name)
     said = (*layout.findings, *_choices(pair, value, about, options), *findings)
     return Widened(Layout(names, wide, settled, said), cells, tuple(tests))
 
@@ -188,7 +205,7 @@ def _choices(pair: Pair, value: Field, about: Collection[Field], options: ReadOp
     if left := [field.name for field in pair.rest if field not in (value, pair.unit, *about)]:
         message += f" Left out {listed(left, 12)}, which describe tests or single results."
     findings = [Finding("long-table", None, message)]
-    if not options.value_column and (rivals := [field.name for field in pair.values if field is not value]):
+    if not options.long_value and (rivals := [field.name for field in pair.values if field is not value]):
         message = f"The values were taken from {quoted(value.name)}. Set the value column for {listed(rivals)} instead."
         findings.append(Finding("long-values", None, message))
     return findings

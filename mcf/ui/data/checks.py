@@ -41,7 +41,8 @@ def show_findings(workspace: Workspace, dataset: Dataset) -> None:
                 say(text, "quiet")
                 st.button("Undo", f"undo {next(iter(undo))}", on_click=workspace.project.revise, kwargs=undo)
         repeats = any(finding.code == "repeated-patients" for finding in findings)
-        if repeats and dataset.has_times and not dataset.source.events and len(dataset.source.joins) < 2:
+        is_log = any(finding.code == "long-log" for finding in dataset.reading.findings)
+        if (is_log or (repeats and dataset.has_times)) and not dataset.source.events and len(dataset.source.joins) < 2:
             about = "Summarises each patient's time-stamped rows in one row."
             st.button("Build it as a log", help=about, on_click=_build_as_log, args=(workspace,))
 

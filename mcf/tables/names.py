@@ -62,7 +62,7 @@ def names_a_date(name: str) -> bool:
 
 
 def names_a_label(name: str) -> bool:
-    return bool(re.search("label|name|descr|title|名称", name, re.IGNORECASE))
+    return any(re.search(pattern, name, re.IGNORECASE) for pattern in _LABELS)
 
 
 def names_a_time(name: str) -> bool:

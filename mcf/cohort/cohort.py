@@ -92,7 +92,7 @@ class Cohort:
     def time_unit(self) -> str:
         """Such as "days", or "" where the table does not say."""
         column = self.described.get(str(self.question.time))
-        return "days" if self.question.time_from else time_unit(column) if column else ""
+        return time_unit(column) if column else ""
 
     @property
     def time_title(self) -> str:
@@ -199,8 +199,10 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     columns, question, outcome = pose(table, question)
     # Whatever is learnt comes from `own`. The cohort counts its rows in the whole table.
     own, outcome, places = development(table, question, outcome)
-    if outcome.time is not None:
-        unit = "days" if question.time_from else time_unit(columns[str(question.time)])
+    if outcome.time is not None and (time := question.time):
+        if question.time_from or table[time].dtype.kind == "m":
+            columns = {**columns, time: replace(columns[time], unit="days")}
+        unit = time_unit(columns[time])
         question = replace(question, horizon=settled_horizon(question.horizon, outcome.time, outcome.y, unit))
     kinds = sort_columns(own, question)
     numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))

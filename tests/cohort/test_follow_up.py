@@ -124,7 +124,7 @@ def test_imbalance_needs_two_classes():
 
 def test_the_report_describes_events_and_censoring():
     cohort, events = ask(), TABLE["relapse"].eq("yes").sum()
-    headings = list(describe_patients(cohort, p_values=True).frame.columns[2:])
+    headings = list(describe_patients(cohort, p_values=True).shown.columns[2:])
     assert headings == [f"Event (n = {events})", f"Censored (n = {300 - events})"]
     assert "The median follow-up was" in str(participants(cohort, None))
 

@@ -125,3 +125,11 @@ def test_clearing_the_outcome_box_changes_nothing(screen):
     screen.upload("Your table", "a.csv", csv("id", "marker", "status"))
     screen.set("selectbox", "Outcome", None)
     assert screen.project.question.outcome == "status"
+
+
+def test_a_long_table_with_a_time_is_offered_as_a_log(screen):
+    rows = [(n, day, test) for n in range(20) for day in (1, 2, 9) for test in ("crp", "alt")]
+    text = "".join(f"p{n},{day},{test},{n + day / 4 + (test == 'alt')},{n % 2}\n" for n, day, test in rows)
+    screen.upload("Your table", "labs.csv", f"patient_id,day,test,value,died\n{text}".encode())
+    screen.press("Build it as a log")
+    assert {"crp", "alt"} < set(screen.build(5))

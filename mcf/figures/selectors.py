@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from mcf.figures.style import BLUE, GREY, Trace, axis, figure, from_origin, guide, method_aucs, method_line, roc_figure
 from mcf.studies.added_value import BASELINE
+from mcf.studies.comparison import MEASURE_LABELS
 from mcf.studies.selectors import ALL_FEATURES, SELECTOR_LABELS
 
 MOST_POINTS = 400
@@ -23,25 +24,25 @@ def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFr
     return roc_figure(lines, behind)
 
 
-def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None) -> go.Figure:
+def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None, measure: str = "auc") -> go.Figure:
     """One classifier's rows of the summary, with the chosen size marked."""
     sizes = np.unique(summary.loc[~summary["method"].isin(UNSIZED), "n_features"])
     traces = (
         []
         if earlier is None
-        else [_earlier(key, o["n_features"], o["auc"]) for key, o in _by_method(earlier) if key not in UNSIZED]
+        else [_earlier(key, o["n_features"], o[measure]) for key, o in _by_method(earlier) if key not in UNSIZED]
     )
     for key, own in _by_method(summary):
         if key in UNSIZED:
-            traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own["auc"].repeat(len(sizes))))
+            traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own[measure].repeat(len(sizes))))
         else:
-            traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own["auc"], mode="lines+markers"))
+            traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own[measure], mode="lines+markers"))
     # The marker also stretches the axis, so that differences of a hundredth do not look like a gulf.
-    top = min(1.0, summary["auc"].max() + 0.02)
-    traces.append(guide([size, size], [min(summary["auc"].min(), top - 0.15), top]))
+    top = min(1.0, summary[measure].max() + 0.02)
+    traces.append(guide([size, size], [min(summary[measure].min(), top - 0.15), top]))
     ticks = [n for n, after in pairwise([*sizes, np.inf]) if after >= 1.6 * n or n in (20, 100)]
     x = axis("Number of features", type="log", tickvals=ticks, tickangle=0)
-    return figure(traces, x, axis("Mean AUC", hoverformat=".3f"), hovermode="x unified")
+    return figure(traces, x, axis(f"Mean {MEASURE_LABELS[measure]}", hoverformat=".3f"), hovermode="x unified")
 
 
 def _by_method(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -17,7 +17,6 @@ from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores,
 from mcf.selectors import PRESETS
 from mcf.settings.models import ModelSettings
 
-LINEAR = ("logistic", "svm")
 _IMPORTING = Lock()
 
 

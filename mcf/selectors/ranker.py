@@ -269,34 +269,23 @@ SELECTORS = {
     ),
 }
 # What is said instead for a time to an event.
-TIMED_WORDS = {
-    "svm-rfe": {
-        "description": "A support vector machine that parts early events from long survival is fitted again and "
-        "again, each time without its weakest feature."
-    },
-    "aw-svm": {
-        "description": "Features are ranked by their weight in one support vector machine that parts early events "
-        "from long survival."
-    },
-    "aw-lr": {
-        "description": "Features are ranked by their weight in one linear regression of each patient's events less "
-        "those expected in their follow-up."
-    },
-    "aw-dt": {
-        "description": "Features are ranked by how much they help one survival tree to part high from low hazards."
-    },
-    "lasso": {
-        "label": "Cox lasso",
-        "description": "Features are ranked by how early a Cox model takes them in as its penalty is eased.",
-    },
-    "chi2": {"description": "Each feature has Cox's score test by itself, and the smallest p-value comes first."},
+TIMED_DESCRIPTIONS = {
+    "svm-rfe": "A support vector machine that parts early events from long survival is fitted again and again, each "
+    "time without its weakest feature.",
+    "aw-svm": "Features are ranked by their weight in one support vector machine that parts early events from long "
+    "survival.",
+    "aw-lr": "Features are ranked by their weight in one linear regression of each patient's events, less those "
+    "expected in their follow-up.",
+    "aw-dt": "Features are ranked by how much they help one survival tree to part high hazards from low ones.",
+    "lasso": "The Cox lasso: features are ranked by how early a Cox model takes them in as its penalty is eased.",
+    "chi2": "Each feature has Cox's score test by itself, and the smallest p-value comes first.",
 }
 
 
 def selectors_for(timed: bool) -> dict[str, Selector]:
     """The registry, in words that are true of two classes or of a time to an event."""
-    words: dict[str, Any] = TIMED_WORDS if timed else {}
-    return {key: replace(selector, **words.get(key, {})) for key, selector in SELECTORS.items()}
+    said = TIMED_DESCRIPTIONS if timed else {}
+    return {key: replace(each, description=said.get(key, each.description)) for key, each in SELECTORS.items()}
 
 
 def warm_up() -> None:

@@ -34,7 +34,7 @@ PRESETS = {
         # With many patients, a ridge that kept growing would hide which features repeat each other.
         voter_alpha=lambda patients: min(10.0 * patients, 15_000.0),
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
-        classifier_C={"logistic": 0.05, "svm": 0.05 / 8},
+        classifier_C={"logistic": 0.05, "svm": 0.05 / 8, "cox": 0.05},
         exact_up_to=1_000,
         timed_shrinkage=10.0,
     ),
@@ -43,13 +43,15 @@ PRESETS = {
         centers_flags=False,
         voter_C=lambda _: 1.0,
         voter_alpha=lambda _: 0.0,
-        classifier_C={"logistic": 1.0, "svm": 1.0},
+        classifier_C={"logistic": 1.0, "svm": 1.0, "cox": 1.0},
         exact_up_to=inf,
     ),
 }
 PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
 SELECTOR_KEYS = (*PAPER_SELECTORS, "lasso", "mrmr", "chi2")
 LINEAR_CLASSIFIERS = {"logistic": "Logistic regression", "svm": "SVM"}
+# A Cox model takes the place of both for a time to an event.
+MODEL_LABELS = LINEAR_CLASSIFIERS | {"cox": "Cox model"}
 SIZES = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 400)
 
 # Settings that several studies have.

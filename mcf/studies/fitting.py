@@ -12,14 +12,15 @@ from scipy import sparse
 from mcf.arrays import Floats, Ints, Matrix, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
-from mcf.models.classifiers import CLASSIFIERS, LINEAR, linear_C
-from mcf.models.linear import LinearFits
+from mcf.models.classifiers import CLASSIFIERS, linear_C
+from mcf.models.linear import Fits, fits_for
 from mcf.models.screen import screened
 from mcf.models.training import Training
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SelectorSettings
 from mcf.settings.models import VIP_FDR, ModelSettings, VipScreen
-from mcf.stats.roc import aucs, roc_on_grid, settled
+from mcf.settings.selection import MODEL_LABELS
+from mcf.stats.roc import settled
 from mcf.studies.added_value import BASELINE
 from mcf.studies.fold import Fold
 from mcf.studies.splits import Split
@@ -46,6 +47,7 @@ class SplitFit:
     """A row of each array for each candidate.
 
     `rankings` has each selector's top features, best first, and under VIP_FDR those that passed the screen.
+    `concordance` is the C-index, which for two classes is the AUC.
     `offered` is how many features the candidate could draw on, which may be under its size.
     `classes` is the weight of positives and of negatives that the classifier was trained on.
     """
@@ -53,6 +55,7 @@ class SplitFit:
     split: Split
     scores: Floats
     auc: Floats
+    concordance: Floats
     roc: Floats
     rankings: Mapping[str, Ints]
     offered: Ints
@@ -85,7 +88,7 @@ def fit_split(
     runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: replace(candidate, size=None))]
     scores, classes, seconds = map(np.concatenate, zip(*map(fitter.fit, runs), strict=True))
     scores = settled(scores)
-    y_test, largest = cohort.y[split.test], max(candidate.size or 0 for candidate in candidates)
+    tested, largest = cohort.target[split.test], max(candidate.size or 0 for candidate in candidates)
     selectors = dict.fromkeys(
         candidate.selector for candidate in candidates if candidate.selector and candidate.selector != BASELINE
     )
@@ -95,8 +98,9 @@ def fit_split(
     return SplitFit(
         split=split,
         scores=scores,
-        auc=aucs(y_test, scores),
-        roc=np.array([roc_on_grid(y_test, own) for own in scores]),
+        auc=(aucs := tested.aucs(scores)),
+        concordance=aucs if tested.horizon is None else tested.concordances(scores),
+        roc=np.array([tested.roc(own) for own in scores]),
         rankings=rankings,
         offered=np.repeat([len(fitter.order(run[0])) for run in runs], list(map(len, runs))),
         classes=classes,
@@ -129,13 +133,13 @@ class _Fitter:
         self.fold, self.test, self.X_test = fold, split.test, fold.rows(split.test)
         self.split, self.seed, self.rough = split, seed, rough and fold.selection.approximates(len(fold.y))
         self.screened: dict[VipScreen, Ints] = {}
-        self.linear: LinearFits | None = None
+        self.linear: Fits | None = None
 
     def fit(self, run: list[Candidate]) -> tuple[Floats, Floats, Floats]:
         """Scores, class weights and seconds. Choosing the features is not timed, since candidates share it."""
         first, order = run[0], self.order(run[0])
         started = thread_time()
-        if first.classifier in LINEAR and not (first.screen or first.treatment):
+        if first.classifier in MODEL_LABELS and not (first.screen or first.treatment):
             scores, classes = self._along_sizes(run, order), [(self.fold.y.sum(), (~self.fold.y).sum())] * len(run)
         else:
             fits = [self._fit_one(candidate, np.sort(order[: candidate.size])) for candidate in run]
@@ -156,7 +160,7 @@ class _Fitter:
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier
         C = linear_C(loss, fold.selection.preset, run[0].settings)
-        self.linear = self.linear or LinearFits(fold.X, fold.y, fold.scaling, rough=self.rough)
+        self.linear = self.linear or fits_for(fold.X, fold.target, fold.scaling, rough=self.rough)
         steps = [(len(fold.baseline) + (candidate.size or len(order)), C) for candidate in run]
         return self.linear.scores(loss, np.append(fold.baseline, order), steps, self.X_test)
 

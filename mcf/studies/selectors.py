@@ -21,6 +21,7 @@ from mcf.stats.stability import nogueira_index, shared_counts
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline
 from mcf.studies.comparison import (
+    MEASURE_LABELS,
     behind_leader,
     curve_table,
     prediction_table,
@@ -29,7 +30,7 @@ from mcf.studies.comparison import (
 )
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
-from mcf.studies.splits import evidence, for_sites, k_folds
+from mcf.studies.splits import evidence, for_sites, k_folds, pair_evidence
 
 ALL_FEATURES = "all-features"
 SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {
@@ -52,7 +53,7 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
     sizes = sorted({min(int(size), settings.selection.most_kept(cohort.n_features)) for size in settings.sizes})
     candidates = tuple(
         Candidate(classifier, selector, size)
-        for classifier in settings.classifiers
+        for classifier in _classifiers(cohort, settings)
         for selector, size in [*((key, size) for key in settings.selectors for size in sizes), *references]
     )
     learning: dict[str, Any] = {
@@ -69,6 +70,10 @@ def plan_selectors(cohort: Cohort, settings: SelectorStudySettings) -> Plan["Sel
         return SelectorStudy(cohort, settings, *_within_cutoff(candidates, fits), parts.get(len(splits)))
 
     return Plan(cohort, [*tasks, partial(rank_features, selectors=settings.selectors, **learning)], collect)
+
+
+def _classifiers(cohort: Cohort, settings: SelectorStudySettings) -> tuple[str, ...]:
+    return settings.classifiers if cohort.time is None else (cohort.target.loss,)
 
 
 def _within_cutoff(
@@ -123,20 +128,36 @@ class SelectorStudy:
 
     @property
     def shown_classifier(self) -> str:
-        return self.settings.show_classifier or self.settings.classifiers[0]
+        return asked if (asked := self.settings.show_classifier) and asked in self.classifiers else self.classifiers[0]
+
+    @property
+    def classifiers(self) -> tuple[str, ...]:
+        return _classifiers(self.cohort, self.settings)
+
+    @property
+    def measure(self) -> str:
+        """The column of the summary that decides the verdict. The C-index draws on the whole follow-up."""
+        return "auc" if self.cohort.time is None else "c_index"
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row for each selector, classifier and size, and one for all features under each classifier."""
-        counts = [confusion_counts(self.cohort.y[fit.split.test], fit.scores > 0) for fit in self.fits]
-        measures, columns = self._evidence.calls(np.array(counts)), self._evidence.auc(self._aucs).columns("auc")
-        for name in PAPER_MEASURES:
-            columns |= measures[name].columns(name)
+        columns = self._evidence.auc(self._aucs).columns("auc")
+        if self.cohort.time is None:
+            counts = [confusion_counts(self.cohort.y[fit.split.test], fit.scores > 0) for fit in self.fits]
+            measures = self._evidence.calls(np.array(counts))
+            for name in PAPER_MEASURES:
+                columns |= measures[name].columns(name)
+        else:
+            columns = self._pair_evidence.auc(self._concordances).columns("c_index") | columns
         return self._keys.assign(**columns, fewest_features=self._used.min(axis=0))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """Held-out decision values: log-odds under logistic regression. Above 0 is a positive call."""
+        """Held-out decision values: log-odds under logistic regression. Above 0 is a positive call.
+
+        A Cox model's are log cumulative hazards at the horizon.
+        """
         return prediction_table(
             self.cohort, self._keys, [fit.split for fit in self.fits], [fit.scores for fit in self.fits]
         )
@@ -183,10 +204,10 @@ class SelectorStudy:
 
     def standings(self, classifier: str, size: int) -> pd.DataFrame:
         rivals = pd.DataFrame(
-            self._aucs[:, self._shown(classifier, size)[: len(self.settings.selectors)]],
+            self._concordances[:, self._shown(classifier, size)[: len(self.settings.selectors)]],
             columns=self.settings.selectors,
         )
-        return behind_leader(rivals, self._evidence)
+        return behind_leader(rivals, self._pair_evidence, self.measure)
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         classifier, size = classifier or self.shown_classifier, size or self.shown_size
@@ -203,7 +224,7 @@ class SelectorStudy:
             return []
         *selectors, alone, _ = ([fit.scores[row] for fit in self.fits] for row in self._shown(classifier, size))
         shared = BASELINE, baseline_label(self.settings.baseline), self.cohort, [fit.split for fit in self.fits]
-        return [Comparison(*shared, own, alone, log_odds=classifier == "logistic") for own in selectors]
+        return [Comparison(*shared, own, alone, log_odds=classifier != "svm") for own in selectors]
 
     def added_at(self, classifier: str, size: int) -> pd.DataFrame:
         table = added_value_table(self.comparisons(classifier, size))
@@ -216,11 +237,12 @@ class SelectorStudy:
         return self.added_at(self.shown_classifier, self.shown_size)
 
     def _leader_text(self, classifier: str, size: int) -> str:
-        standings, unselected = self.standings(classifier, size), self.at(classifier, size)["auc"].iloc[-1]
-        if round(unselected, 3) <= round(standings["auc"].iloc[0], 3):
-            return verdict(standings, SELECTOR_LABELS)
-        sentence = verdict(standings, SELECTOR_LABELS, "Among the selectors")
-        return f"{sentence} Using all features scores higher, with AUC {unselected:.3f}."
+        measure = self.measure
+        standings, unselected = self.standings(classifier, size), self.at(classifier, size)[measure].iloc[-1]
+        if round(unselected, 3) <= round(standings[measure].iloc[0], 3):
+            return verdict(standings, SELECTOR_LABELS, measure=measure)
+        sentence = verdict(standings, SELECTOR_LABELS, "Among the selectors", measure=measure)
+        return f"{sentence} Using all features scores higher, with {MEASURE_LABELS[measure]} {unselected:.3f}."
 
     def stability(self, size: int) -> pd.DataFrame:
         selectors, lists = self.settings.selectors, len(self.fits)
@@ -258,6 +280,14 @@ class SelectorStudy:
     @cached_property
     def _aucs(self) -> Floats:
         return np.array([fit.auc for fit in self.fits])
+
+    @cached_property
+    def _concordances(self) -> Floats:
+        return np.array([fit.concordance for fit in self.fits])
+
+    @cached_property
+    def _pair_evidence(self) -> Evidence:
+        return pair_evidence(self.cohort, [fit.split for fit in self.fits])
 
     @cached_property
     def _evidence(self) -> Evidence:

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from mcf.studies.comparison import MEASURE_LABELS
 
-def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str]) -> str:
+
+def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str], measure: str = "auc") -> str:
     """In place of a verdict during a run. That would change its mind and its length, and so move the charts."""
-    best = rows.sort_values("auc", ascending=False).iloc[0]
-    return f"{labels[best['method']]} is ahead, with AUC {best['auc']:.3f}."
+    best = rows.sort_values(measure, ascending=False).iloc[0]
+    return f"{labels[best['method']]} is ahead, with {MEASURE_LABELS[measure]} {best[measure]:.3f}."
 
 
 def file_name(name: str, partial: bool) -> str:

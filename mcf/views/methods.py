@@ -19,9 +19,14 @@ from mcf.selectors.voters import LAZY_SHARE
 from mcf.tables import EventSettings
 from mcf.tables.wording import counted, quoted
 
-INTERVALS = (
-    "AUC is the mean over splits, and ROC curves are averaged vertically. The 95% intervals and paired differences "
-    "allow for overlapping training sets (Nadeau and Bengio)."
+_AVERAGING = (
+    "ROC curves are averaged vertically. The 95% intervals and paired differences allow for overlapping training sets "
+    "(Nadeau and Bengio)."
+)
+INTERVALS = f"AUC is the mean over splits, and {_AVERAGING}"
+TIMED_INTERVALS = (
+    "The C-index is Harrell's. ROC curves and their AUC are taken at the horizon, weighted by the inverse of the "
+    f"chance of remaining uncensored (Uno). Both measures are means over splits, and {_AVERAGING}"
 )
 # What the methods of every comparison answer.
 COMPARISON_ITEMS = "9a (part), 11, 12a, 12b, 12c (part), 12e (part)"
@@ -131,12 +136,12 @@ def _shaping_steps(preparation: Preparation, learnt: Sequence[Prepared]) -> Iter
     yield "numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised")
 
 
-def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: int) -> str:
+def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: int, timed: bool = False) -> str:
     """What these selectors approximated, when ranking at most so many `rows`. Nothing if all were exact."""
     taken = {
         f"trees cut each number into {BANDS} bands": WITH_TREES,
         f"during elimination the tree split no node with under {LEAST_SHARE:.0%} as many rows as the rarer outcome "
-        "had": {"mcf-rfe"},
+        "had": set() if timed else {"mcf-rfe"},
         f"the SVM revised which rows lay inside its margin only after losing {1 - LAZY_SHARE:.0%} of its "
         "features": ELIMINATING,
     }
@@ -147,16 +152,31 @@ def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: 
     return f"Wherever over {most:,} rows were ranked, approximations saved time: {'; '.join(said)}."
 
 
-def selection_text(selection: SelectorSettings, selectors: Sequence[str], features: float = np.inf) -> str:
+def selection_text(selection: SelectorSettings, selectors: Sequence[str], features: float = np.inf, timed: bool = False) -> str:
     """For a ranking of so many `features`. A cutoff that they all fit under is no filter."""
     keep, step = selection.chi2_keep, selection.step
     kept = f"at most {counted(int(keep), 'feature')}" if keep >= 1 else f"the features with p ≤ {keep:g}"
     dropped = counted(int(step), "feature") if step >= 1 else f"{step:.0%} of the remaining features"
+    test = " (Cox's score test)" * timed
     return sentences(
-        f"A chi-square filter first kept {kept}." * bool(keep < features),
+        f"A chi-square filter{test} first kept {kept}." * bool(keep < features),
+        _timed_forms_text(selectors) * timed,
         f"Recursive elimination dropped {dropped} a round." * bool(ELIMINATING.intersection(selectors)),
         f"Scaling and penalties followed the preset '{PRESETS[selection.preset].label}'.",
     )
+
+
+def _timed_forms_text(selectors: Sequence[str]) -> str:
+    forms = {
+        "the SVM parted positive from negative martingale residuals, with each residual's size as its margin": ELIMINATING | {"aw-svm"},
+        "the regression was fitted to the martingale residuals": {"mcf-rfe", "aw-lr"},
+        "the tree split by the deviance of a constant hazard in each node": WITH_TREES,
+        "the lasso was a Cox model's": {"lasso"},
+        "mRMR measured relevance to the martingale residuals": {"mrmr"},
+        "the chi-square ranking was by Cox's score test": {"chi2"},
+    }
+    said = "; ".join(text for text, users in forms.items() if users.intersection(selectors))
+    return f"The selection paper covers two classes only, so these forms extend it to censored times: {said}."
 
 
 def ranked_features(cohort: Cohort, given: Sequence[str]) -> int:

@@ -17,6 +17,9 @@ LASSO_NOTE = (
     "Weights are those of a least-squares lasso on the scaled features. Above 0, higher values go with the positive "
     f"class. {FROM_ALL}"
 )
+COX_LASSO_NOTE = (
+    f"Weights are those of a Cox lasso on the scaled features. Above 0, higher values go with earlier events. {FROM_ALL}"
+)
 VOTERS_NOTE = "Features that a voter cannot tell apart, such as those that the tree never uses, share their mean rank."
 
 
@@ -26,7 +29,8 @@ def path_blocks(cohort: Cohort, selector: str, path: SelectionPath) -> tuple[Blo
         return _elimination(SELECTOR_LABELS[selector], path, names)
     text = f"As its penalty was eased, the lasso took in {listed(names[:1])} first, and then the others one by one."
     caption, table = f"The lasso's path for the first {len(names)} features", _table(path, names, "penalty_share")
-    return Text(text), Chart("lasso-path", caption, lasso_figure(path, names), table, LASSO_NOTE)
+    note = LASSO_NOTE if cohort.time is None else COX_LASSO_NOTE
+    return Text(text), Chart("lasso-path", caption, lasso_figure(path, names), table, note)
 
 
 def _elimination(selector: str, path: SelectionPath, names: list[str]) -> tuple[Block, ...]:

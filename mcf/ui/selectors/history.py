@@ -19,6 +19,8 @@ def show_history(workspace: Workspace, current: Job, classifier: str, size: int)
     """Earlier runs, newest first. Returns the one to overlay."""
     project = workspace.project
     earlier = [job for job in project.jobs("select") if job.finished and job.key != current.key]
+    # Curves for another kind of outcome, or at another horizon, do not belong on these axes.
+    earlier = [job for job in earlier if job.result.cohort.question.horizon == current.result.cohort.question.horizon]
     if not earlier:
         return None
     say("Earlier settings", "caption")
@@ -53,7 +55,7 @@ def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
         parts.append("with rivals")
     if (job.key.table, job.key.question) != (current.key.table, current.key.question):
         parts.append("other columns or outcome")
-    score = f": MCF-RFE {study.at(classifier, size)['auc'].iloc[0]:.3f}" if size in study.sizes else ""
+    score = f": MCF-RFE {study.at(classifier, size)[study.measure].iloc[0]:.3f}" if size in study.sizes else ""
     return ", ".join(parts) + score
 
 

@@ -7,8 +7,8 @@ import streamlit as st
 
 from mcf.project.runs import Job
 from mcf.report.files import csv_bytes
-from mcf.selectors import SELECTORS
-from mcf.settings.selection import LINEAR_CLASSIFIERS
+from mcf.selectors import selectors_for
+from mcf.settings.selection import MODEL_LABELS
 from mcf.studies.selectors import SelectorStudy
 from mcf.ui.memo import once
 from mcf.ui.runs import as_run, take_away
@@ -29,13 +29,13 @@ def ask_size(study: SelectorStudy) -> int:
 
 def show_result(workspace: Workspace, job: Job) -> None:
     study: SelectorStudy = job.result
+    timed = study.cohort.time is not None
     opening, (left, right) = st.container(), st.columns(2, gap="medium")
     with left:
         size = ask_size(study)
     with right:
-        classifier = choice(
-            "Classifier", "classifier", {key: LINEAR_CLASSIFIERS[key] for key in study.settings.classifiers}
-        )
+        models = {key: MODEL_LABELS[key] for key in study.classifiers}
+        classifier = study.shown_classifier if timed else choice("Classifier", "classifier", models)
     body = st.container()
     if job.finished:
         _next_steps(workspace, study, size)
@@ -45,7 +45,7 @@ def show_result(workspace: Workspace, job: Job) -> None:
         section = performance(study, *shown, earlier) if earlier else once(performance, study, *shown)
         show_section(section, titled=False, opening=opening)
     with st.expander("What the selectors do"):
-        explain(SELECTORS[key] for key in study.settings.selectors)
+        explain(selectors_for(timed)[key] for key in study.settings.selectors)
     if not job.running:
         settings = replace(
             job.settings,

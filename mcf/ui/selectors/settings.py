@@ -139,7 +139,7 @@ def _ask_design(project: Project, settings: SelectorStudySettings) -> None:
 
 
 def _most_folds(cohort: Cohort) -> int:
-    return most_folds(cohort.y, cohort.groups)
+    return most_folds(cohort.target, cohort.groups)
 
 
 def growth(workspace: Workspace) -> Callable[[SelectorStudySettings, SelectorStudySettings], float]:

@@ -21,8 +21,9 @@ class Preset:
     classifier_C: dict[str, float]
     # With more training patients than this, the shortcuts for long tables are taken.
     exact_up_to: float
-    # For a time to an event, both linear voters' ridges are so many times heavier.
-    timed_shrinkage: float = 1.0
+    # The voters' penalties for a time to an event.
+    timed_C: float
+    timed_alpha: float
 
 
 PRESETS = {
@@ -36,7 +37,9 @@ PRESETS = {
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8, "cox": 0.05},
         exact_up_to=1_000,
-        timed_shrinkage=10.0,
+        # Censored times say little, so the ridges are heavy. Being fixed, they fade as patients grow many.
+        timed_C=1e-5,
+        timed_alpha=5e5,
     ),
     "published": Preset(
         label="As published (our reading)",
@@ -45,6 +48,8 @@ PRESETS = {
         voter_alpha=lambda _: 0.0,
         classifier_C={"logistic": 1.0, "svm": 1.0, "cox": 1.0},
         exact_up_to=inf,
+        timed_C=1.0,
+        timed_alpha=0.0,
     ),
 }
 PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
@@ -93,17 +98,13 @@ class SelectorSettings(Settings):
         return patients > PRESETS[self.preset].exact_up_to
 
     def voter_C(self, patients: int, timed: bool = False) -> float:
-        return PRESETS[self.preset].voter_C(patients) / self._shrinkage(timed) if self.C is None else float(self.C)
+        preset = PRESETS[self.preset]
+        return (preset.timed_C if timed else preset.voter_C(patients)) if self.C is None else float(self.C)
 
     def voter_alpha(self, patients: int, timed: bool = False) -> float:
-        return (
-            PRESETS[self.preset].voter_alpha(patients) * self._shrinkage(timed)
-            if self.alpha is None
-            else float(self.alpha)
-        )
-
-    def _shrinkage(self, timed: bool) -> float:
-        return PRESETS[self.preset].timed_shrinkage if timed else 1.0
+        preset = PRESETS[self.preset]
+        usual = preset.timed_alpha if timed else preset.voter_alpha(patients)
+        return usual if self.alpha is None else float(self.alpha)
 
 
 @dataclass(frozen=True)

@@ -84,11 +84,11 @@ def _ranking_text(study: PanelStudy) -> str:
     return sentences(
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features"
         f"{f' on what {listed(given, MOST_LISTED)} left unexplained' if given else ''}.",
-        selection_text(settings.selection, settings.selectors, ranked_features(cohort, given)),
+        selection_text(settings.selection, settings.selectors, ranked_features(cohort, given), cohort.time is not None),
         whole * (len(cohort.columns) < len(cohort.features)),
         f"A measurement was passed over if one before it explained {NEAR_COPY:.0%} of its variance.",
         *(f"{verb}, in every fold: {listed(names, MOST_LISTED)}." for verb, names in lists if names),
-        shortcuts_text(settings.selection, settings.selectors, len(cohort.y)),
+        shortcuts_text(settings.selection, settings.selectors, len(cohort.y), cohort.time is not None),
     )
 
 

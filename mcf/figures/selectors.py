@@ -24,7 +24,9 @@ def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFr
     return roc_figure(lines, behind)
 
 
-def auc_by_size(summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None, measure: str = "auc") -> go.Figure:
+def auc_by_size(
+    summary: pd.DataFrame, size: int, earlier: pd.DataFrame | None = None, measure: str = "auc"
+) -> go.Figure:
     """One classifier's rows of the summary, with the chosen size marked."""
     sizes = np.unique(summary.loc[~summary["method"].isin(UNSIZED), "n_features"])
     traces = (

@@ -39,7 +39,9 @@ def share_estimate(target: TimeToEvent, hits: Flags, among: Flags, patients: Int
         return UNDEFINED
     share, effects = _mean(target, hits.astype(float), among)
     if 0 < share < 1:
-        worth = share * (1 - share) / max(float(np.sum(np.bincount(patients, effects) ** 2)), share * (1 - share) / worth)
+        worth = (
+            share * (1 - share) / max(float(np.sum(np.bincount(patients, effects) ** 2)), share * (1 - share) / worth)
+        )
     return share_score_interval(share, worth)
 
 

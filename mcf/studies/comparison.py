@@ -62,7 +62,9 @@ def behind_leader(split_aucs: pd.DataFrame, evidence: Evidence, measure: str = "
     return table.sort_values(measure, ascending=False, kind="stable", ignore_index=True)
 
 
-def verdict(standings: pd.DataFrame, labels: Mapping[str, str], scope: str = "", step: str = "split", measure: str = "auc") -> str:
+def verdict(
+    standings: pd.DataFrame, labels: Mapping[str, str], scope: str = "", step: str = "split", measure: str = "auc"
+) -> str:
     """One sentence on a table from `behind_leader`. A method leads only if it clearly beats every other.
 
     `scope` opens the sentence, where it is about only some of what ran.

@@ -152,7 +152,9 @@ def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: 
     return f"Wherever over {most:,} rows were ranked, approximations saved time: {'; '.join(said)}."
 
 
-def selection_text(selection: SelectorSettings, selectors: Sequence[str], features: float = np.inf, timed: bool = False) -> str:
+def selection_text(
+    selection: SelectorSettings, selectors: Sequence[str], features: float = np.inf, timed: bool = False
+) -> str:
     """For a ranking of so many `features`. A cutoff that they all fit under is no filter."""
     keep, step = selection.chi2_keep, selection.step
     kept = f"at most {counted(int(keep), 'feature')}" if keep >= 1 else f"the features with p ≤ {keep:g}"
@@ -168,7 +170,8 @@ def selection_text(selection: SelectorSettings, selectors: Sequence[str], featur
 
 def _timed_forms_text(selectors: Sequence[str]) -> str:
     forms = {
-        "the SVM parted positive from negative martingale residuals, with each residual's size as its margin": ELIMINATING | {"aw-svm"},
+        "the SVM parted positive from negative martingale residuals, with each residual's size as its margin": ELIMINATING
+        | {"aw-svm"},
         "the regression was fitted to the martingale residuals": {"mcf-rfe", "aw-lr"},
         "the tree split by the deviance of a constant hazard in each node": WITH_TREES,
         "the lasso was a Cox model's": {"lasso"},

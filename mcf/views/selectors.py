@@ -30,7 +30,9 @@ MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy"
 def paper_table(rows: pd.DataFrame, at: str = "") -> pd.DataFrame:
     """`at` follows "AUC", to name a horizon."""
     labels = {"c_index": "C-index", "auc": f"AUC{at}"} | MEASURES
-    measures = {label: with_interval(rows, name, 2 if name in MEASURES else 3) for name, label in labels.items() if name in rows}
+    measures = {
+        label: with_interval(rows, name, 2 if name in MEASURES else 3) for name, label in labels.items() if name in rows
+    }
     return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), **measures})
 
 
@@ -105,7 +107,11 @@ def selector_report(study: SelectorStudy) -> Report:
     return Report(
         title="Comparison of feature selectors",
         verdict=f"At {study.size_text(size)} ({MODEL_LABELS[classifier]}): {study.verdict()}",
-        methods=(preparation_text(study.cohort, settings.preparation), _design_text(study), INTERVALS if study.cohort.time is None else TIMED_INTERVALS),
+        methods=(
+            preparation_text(study.cohort, settings.preparation),
+            _design_text(study),
+            INTERVALS if study.cohort.time is None else TIMED_INTERVALS,
+        ),
         results=tuple(results),
         described=described,
         tripod=COMPARISON_ITEMS,

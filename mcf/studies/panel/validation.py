@@ -114,7 +114,9 @@ class Validation:
         seen = self.held_out
         log_odds = logit(seen.risks.clip(1e-12, 1 - 1e-12)) if seen.target.horizon else seen.log_odds
         known = seen.weights > 0
-        predicted, observed = two_class.smooth_calibration(seen.y[known], log_odds[known], self.patients[known], seen.weights[known])
+        predicted, observed = two_class.smooth_calibration(
+            seen.y[known], log_odds[known], self.patients[known], seen.weights[known]
+        )
         return pd.DataFrame({"predicted": predicted, **observed.columns("observed")})
 
     @property

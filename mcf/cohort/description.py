@@ -58,7 +58,7 @@ def follow_up_sentence(cohort: Cohort, table: LifeTable) -> str:
     start = (
         "The median follow-up cannot be estimated, since the longest times end in the event."
         if np.isnan(median)
-        else f"The median follow-up was {length} (reverse Kaplan–Meier)."
+        else f"The median follow-up was about {length} (reverse Kaplan–Meier)."
     )
     by = table.times <= horizon
     return (

@@ -107,6 +107,9 @@ def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
     noun = "event" if cohort.n_patients == len(cohort.y) else "positive row"
     size, events = head_count(cohort.patients), f"{counted(cohort.positives, noun)} ({cohort.y.mean():.1%})"
     positive = f"positive class: {cohort.question.outcome} = {cohort.positive}"
+    if cohort.time is not None:
+        events = counted(cohort.positives, "event")
+        positive = f"risk of {cohort.question.outcome} = {cohort.positive} by {cohort.horizon_text}"
     say(" · ".join([workspace.project.dataset.reading.name, size, events, positive]), "quiet")
 
 

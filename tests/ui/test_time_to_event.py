@@ -2,6 +2,7 @@ import pandas as pd
 
 from mcf.cohort.simulated import relapses
 from tests.ui.screen import Screen
+from tests.ui.test_project_file import drop
 
 TABLE = relapses(200).table.iloc[:, :6]
 
@@ -14,6 +15,8 @@ def test_a_follow_up_time_is_one_click_away_and_goes_with_its_outcome(gate):
     assert "The median follow-up was" in screen.text
     assert "past the follow-up" in screen.set("Predict the risk by", 900.0).text
     assert "by 24 months" in screen.set("Predict the risk by", 24.0).text
+    later = drop(Screen(gate), "saved.mcf", screen.download("project"))
+    assert "by 24 months" in later.go("data").text
     assert "needs a two-class outcome" in screen.go("imbalance").text
     screen.go("data").set("Outcome", "stage")
     assert (screen.project.draft.time, screen.find("Predict the risk by")) == (None, None)

@@ -53,7 +53,7 @@ def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> N
     view = hash((dataset.key, question.outcome))
     bound(
         left.multiselect,
-        "Positive class",
+        "The event" if question.time else "Positive class",
         f"positive {view}",
         [label for label in positive if label in labels],
         lambda new: workspace.project.edit(edits.with_positives, new, labels),
@@ -63,7 +63,7 @@ def _classes(workspace: Workspace, dataset: Dataset, left: Any, right: Any) -> N
     )
     bound(
         right.multiselect,
-        "Compared with",
+        "Censored" if question.time else "Compared with",
         f"negative {view}",
         [label for label in negative if label in others],
         lambda new: workspace.project.revise(negative=tuple(new)),

@@ -31,8 +31,9 @@ def top_features(ranked: pd.DataFrame, positive: str | None) -> go.Figure:
         HAZARDS if positive is None else (f"{way} in {literal(positive, 32)}" for way in ("Higher", "Lower"))
     )
     directions = {"higher": (higher, POSITIVE), "lower": (lower, NEGATIVE), "unclear": ("No clear direction", GREY)}
+    # Without a width, bars of a rare direction would spread over their neighbours.
     bars = [
-        bars_across(ranked["chosen"][own], places[own], colour, name=words, marker=class_fill(colour))
+        bars_across(ranked["chosen"][own], places[own], colour, name=words, marker=class_fill(colour), width=0.8)
         for direction, (words, colour) in directions.items()
         if (own := (ranked["direction"] == direction).to_numpy()).any()
     ]

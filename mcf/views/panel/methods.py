@@ -115,9 +115,8 @@ def _inner_text(study: PanelStudy) -> str:
     shorter = f" of the top {keep:,} by chi-square" * (keep < min(settings.selection.chi2_keep, features))
     stopped = study.final.inner_splits < INNER_FOLDS and most_folds(cohort.target, cohort.groups) >= ENOUGH_EVENTS
     stop = f", until about {ENOUGH_EVENTS} patients of that class had been"
-    classes = f"The classes are the event by {cohort.horizon_text}, and follow-up beyond it. " * bool(
-        cohort.horizon_text
-    )
+    horizon = cohort.horizon_text
+    classes = f"The event by {horizon}, and follow-up beyond it, stood for two classes. " if horizon else ""
     return (
         f"{classes}The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the "
         f"rarer class could fill. These were held out in turn"

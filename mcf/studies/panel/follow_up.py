@@ -49,7 +49,7 @@ def require_same_unit(question: Question, trained: Training, table: pd.DataFrame
     if usual and not min(usual, trained.horizon) / OTHER_UNIT < median < usual * OTHER_UNIT:
         cut = " If they are in that unit, censor them nearer the horizon." if median > usual else ""
         raise InputError(
-            f"{name} seems to be in another unit: its median is {median:,.5g}, against about {usual:,.12g} in training. "
+            f"{name} may be in another unit: its median is {median:,.5g}, against about {usual:,.12g} in training. "
             f"Convert the times to {trained.time_unit or 'the unit of ' + quoted(trained.time)}.{cut}"
         )
 
@@ -60,6 +60,6 @@ def target_of(outcome: Outcome, trained: Training) -> Target:
     if (outcome.time > trained.horizon).sum() < LEAST:
         raise InputError(
             f"The model's horizon, {trained.horizon_text}, is past these patients' follow-up: "
-            f"fewer than {LEAST} were followed beyond it. Check the times' unit, or fit a model with an earlier horizon."
+            f"fewer than {LEAST} were followed beyond it. Check the unit, or fit a model with an earlier horizon."
         )
     return TimeToEvent(outcome.y, outcome.time, trained.horizon)

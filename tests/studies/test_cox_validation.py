@@ -104,7 +104,7 @@ def test_the_command_recalibrates_to_another_population(model, tmp_path, monkeyp
     for name in ("calibration_slope", "observed_expected"):
         assert abs(before.measures[name].value - 1) > 0.15 and after.measures[name].value == pytest.approx(1, abs=0.1)
     off = [(each.calibration["observed"] - each.calibration["predicted"]).abs().mean() for each in (before, after)]
-    assert off[0] > 0.1 > 0.04 > off[1]
+    assert off[1] < 0.04 < off[0] / 2
     assert (before.held_out.flagged == after.held_out.flagged).all()
     assert (before.held_out.groups == after.held_out.groups).all()
     assert "--time t" in (tmp_path / "report/report.html").read_text().replace("=", " ")

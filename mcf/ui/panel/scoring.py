@@ -139,8 +139,8 @@ def _ask_outcome(project: Project, model: PanelModel, dataset: Dataset) -> None:
         return
     classes = once(Dataset.classes, dataset, asked.outcome).index.tolist()
     for place, label, role, empty in (
-        (places[1], "Positive class", "positive", "Choose"),
-        (places[2], "Compared with", "negative", "All the others"),
+        (places[1], "Event" if model.training.horizon else "Positive class", "positive", "Choose"),
+        (places[2], "Censored" if model.training.horizon else "Compared with", "negative", "All the others"),
     ):
         wanted = {name.casefold() for name in getattr(asked, role)}
         chosen = [name for name in classes if name.casefold() in wanted]

@@ -149,7 +149,7 @@ def _final_text(study: PanelStudy) -> str:
     moved = f"The intercept was then moved to a prevalence of {model.prevalence:.1%}."
     return sentences(
         *(f"{how} in the final model: {listed(names, MOST_LISTED)}." for how, names in shapes.items() if names),
-        f"The risk by {horizon} comes from the baseline hazard of the training patients."
+        f"The risk by {horizon} comes from the baseline hazard of the training patients. Events were not resampled."
         if (horizon := study.cohort.horizon_text)
         else "The classes were neither resampled nor weighted.",
         moved * (study.settings.prevalence is not None),

@@ -84,7 +84,9 @@ def _risk_groups(found: Validation) -> tuple[Block, ...]:
         return ()
     trained = found.model.training
     title = trained.time_unit.capitalize() or "Time"
-    return risk_group_section("external", found.held_out, title, trained.horizon_text).blocks
+    curves, *others = risk_group_section("external", found.held_out, title, trained.horizon_text).blocks
+    assert isinstance(curves, Chart)
+    return replace(curves, note="The groups keep the cuts that parted the training patients into thirds."), *others
 
 
 def _smoothed(bands: Chart, found: Validation) -> Chart:

@@ -155,12 +155,13 @@ class Ranker:
         return self._once(f"{key} voter", lambda: self._fit_voter(key)).copy()
 
     def _fit_voter(self, key: str) -> Voter:
+        crowding = len(self.kept) / max(self.y.sum(), 1) if self._is_timed else 0.0
         if key == "aw-svm":
-            C = self.settings.voter_C(len(self.y), self._is_timed)
+            C = self.settings.voter_C(len(self.y), crowding)
             svm = ResidualSvmVoter if self._is_timed else SvmVoter
             return svm(self._design, self._response, C, self._products, self.approximates)
         if key == "aw-lr":
-            alpha = self.settings.voter_alpha(len(self.y), self._is_timed)
+            alpha = self.settings.voter_alpha(len(self.y), crowding)
             return RegressionVoter(self._centered_design, self._response, alpha, self._products)
         bins = self._once("bins", lambda: bin_features(self._for_trees(), BANDS if self.approximates else None))
         tree = TreeVoter(bins, self.y, key == SHALLOW_TREE, self.target.exposure if self._is_timed else None)

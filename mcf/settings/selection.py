@@ -21,9 +21,8 @@ class Preset:
     classifier_C: dict[str, float]
     # With more training patients than this, the shortcuts for long tables are taken.
     exact_up_to: float
-    # The voters' penalties for a time to an event.
-    timed_C: float
-    timed_alpha: float
+    # For a time to an event with more features than events, the voters' ridges are up to so many times heavier.
+    most_shrinkage: float = 1.0
 
 
 PRESETS = {
@@ -37,9 +36,7 @@ PRESETS = {
         # Near the boundary the squared hinge curves 8 times as much as the logistic loss.
         classifier_C={"logistic": 0.05, "svm": 0.05 / 8, "cox": 0.05},
         exact_up_to=1_000,
-        # Censored times say little, so the ridges are heavy. Being fixed, they fade as patients grow many.
-        timed_C=1e-5,
-        timed_alpha=5e5,
+        most_shrinkage=500.0,
     ),
     "published": Preset(
         label="As published (our reading)",
@@ -48,8 +45,6 @@ PRESETS = {
         voter_alpha=lambda _: 0.0,
         classifier_C={"logistic": 1.0, "svm": 1.0, "cox": 1.0},
         exact_up_to=inf,
-        timed_C=1.0,
-        timed_alpha=0.0,
     ),
 }
 PAPER_SELECTORS = ("mcf-rfe", "svm-rfe", "aw-svm", "aw-lr", "aw-dt")
@@ -97,14 +92,17 @@ class SelectorSettings(Settings):
     def approximates(self, patients: int) -> bool:
         return patients > PRESETS[self.preset].exact_up_to
 
-    def voter_C(self, patients: int, timed: bool = False) -> float:
-        preset = PRESETS[self.preset]
-        return (preset.timed_C if timed else preset.voter_C(patients)) if self.C is None else float(self.C)
+    def voter_C(self, patients: int, crowding: float = 0.0) -> float:
+        usual = PRESETS[self.preset].voter_C(patients) / self._shrinkage(crowding)
+        return usual if self.C is None else float(self.C)
 
-    def voter_alpha(self, patients: int, timed: bool = False) -> float:
-        preset = PRESETS[self.preset]
-        usual = preset.timed_alpha if timed else preset.voter_alpha(patients)
+    def voter_alpha(self, patients: int, crowding: float = 0.0) -> float:
+        usual = PRESETS[self.preset].voter_alpha(patients) * self._shrinkage(crowding)
         return usual if self.alpha is None else float(self.alpha)
+
+    def _shrinkage(self, crowding: float) -> float:
+        """`crowding` is the number of features for each event of a time to an event."""
+        return min(max(1.0, crowding) ** 3, PRESETS[self.preset].most_shrinkage)
 
 
 @dataclass(frozen=True)

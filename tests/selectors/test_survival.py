@@ -93,3 +93,13 @@ def test_the_cox_lasso_meets_its_optimality_conditions():
         assert pull[weights != 0] == pytest.approx(np.sign(weights[weights != 0]), abs=0.01)
         assert np.abs(pull).max() < 1.01
     assert set(lasso.path.features[:2]) == {0, 1}
+
+
+def test_with_ample_events_elimination_prefers_a_new_signal_to_copies_of_a_stronger_one():
+    rng = np.random.default_rng(0)
+    signals = rng.normal(size=(600, 2))
+    X = np.column_stack([signals[:, 1], signals[:, :1] + 0.3 * rng.normal(size=(600, 6))])
+    target = TimeToEvent(np.ones(600, bool), rng.exponential(np.exp(-signals @ [0.8, 0.5])), 1.0)
+    ranker = Ranker(X, target, SelectorSettings())
+    assert ranker.ranked("chi2")[-1] == 0
+    assert 0 in ranker.ranked("mcf-rfe")[:2]

@@ -43,8 +43,8 @@ def study():
 
 
 def test_the_headline_is_the_mean_of_the_folds_own_c_indices(study):
-    table = patients()
-    folds = [harrell(table.iloc[own["row"] - 1], own["score"]) for _, own in study.predictions.groupby("fold")]
+    table = study.predictions.rename(columns={"event": "died", "time": "years"})
+    folds = [harrell(own, own["score"]) for _, own in table.groupby("fold")]
     assert study.summary.loc[0, "c_index"] == pytest.approx(np.mean(folds))
     assert f"C-index of {np.mean(folds):.3f}" in study.verdict()
     assert set(study.features["feature"]) == {"a", "b"}
@@ -84,7 +84,9 @@ def test_true_risks_are_calibrated_and_keep_their_benefit_under_censoring():
     target, scores = target_of(table), (table["a"] - table["b"]).to_numpy() + np.log(HORIZON)
     seen, risks = Risks(target, scores, scores > 0, target.observed), -np.expm1(-np.exp(scores))
     outcome, found = util.Surv.from_arrays(target.events, target.time), seen.calibration_measures
-    assert found["brier"].value == pytest.approx(metrics.brier_score(outcome, outcome, 1 - risks, HORIZON)[1][0], abs=1e-4)
+    assert found["brier"].value == pytest.approx(
+        metrics.brier_score(outcome, outcome, 1 - risks, HORIZON)[1][0], abs=1e-4
+    )
     assert [found[f"calibration_{name}"].value for name in ("intercept", "slope")] == pytest.approx([0, 1], abs=0.06)
     assert seen.calibration["observed"].to_numpy() == pytest.approx(seen.calibration["predicted"], abs=0.035)
     benefit = seen.decision_curve.set_index("threshold")["panel"][0.5]

@@ -29,3 +29,13 @@ def test_a_date_asks_for_its_start(gate):
     screen.project.revise(time="seen")
     assert "holds dates" in screen.go("data").text
     assert "by 1,095 days" in screen.set("Follow-up starts on", "surgery").text
+
+
+def test_the_panel_screen_shows_a_cox_model_and_asks_no_prevalence(gate):
+    screen = Screen(gate).open(TABLE).go("data").press("Use it as the time").go("panel").set("Outer folds", 3)
+    if screen.find("Make the panel"):
+        screen.press("Make the panel")
+    assert "a C-index of" in screen.text and "proportional hazards" in screen.text
+    assert screen.find("True prevalence") is None
+    assert "Calibration at 36 months" in screen.set("Show", "Performance").text
+    assert "Risk by 36 months" in screen.set("Part", "Risk groups").text

@@ -8,9 +8,8 @@ import pandas as pd
 
 from mcf.arrays import Floats
 from mcf.stats.intervals import Estimate
+from mcf.studies.comparison import MEASURE_LABELS
 
-# The headline's name in a table, and in a sentence.
-HEADLINES = {"auc": "AUC", "c_index": "C-index"}
 OPENINGS = {"subgroup": "Within subgroups", "site": "At a site left out of training"}
 
 
@@ -37,7 +36,9 @@ class GroupCheck:
             found += ", with intervals that all overlap"
         if untested := len(self.summary) - len(known):
             found += f"; {untested} of {len(self.summary)} could not be tested"
-        return f"{OPENINGS[self.kind]}, the {'' if self.auc.honest else 'optimistic '}{HEADLINES[self.key]} {found}."
+        return (
+            f"{OPENINGS[self.kind]}, the {'' if self.auc.honest else 'optimistic '}{MEASURE_LABELS[self.key]} {found}."
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +67,6 @@ class ShuffleTest:
         floor = ", the smallest that so many shuffles can give" if self.matched == 0 else ""
         return (
             f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real "
-            f"{HEADLINES[self.key]} of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} "
+            f"{MEASURE_LABELS[self.key]} of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} "
             f"(p = {self.p_value:.3f}{floor})."
         )

@@ -24,8 +24,8 @@ from mcf.stats.roc import RATE_GRID, settled
 from mcf.stats.target import Target
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline, require_filled
-from mcf.studies.comparison import curve_table, prediction_table
-from mcf.studies.panel.checks import HEADLINES, GroupCheck, ShuffleTest
+from mcf.studies.comparison import MEASURE_LABELS, curve_table, prediction_table
+from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.hazards import hazard_tests
 from mcf.studies.panel.model import build_model
 from mcf.studies.panel.named_checks import require_predictors
@@ -381,7 +381,7 @@ class PanelStudy:
     @property
     def measure(self) -> str:
         """The headline's name in a sentence."""
-        return HEADLINES[self.measure_key]
+        return MEASURE_LABELS[self.measure_key]
 
     @property
     def measure_key(self) -> str:

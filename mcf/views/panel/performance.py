@@ -9,7 +9,8 @@ from mcf.figures.features import distribution, own_roc
 from mcf.figures.panel import auc_by_group, decision_curve, shuffled_aucs
 from mcf.stats.intervals import Estimate
 from mcf.stats.thresholds import of_thousand
-from mcf.studies.panel.checks import HEADLINES, GroupCheck, ShuffleTest
+from mcf.studies.comparison import MEASURE_LABELS
+from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.views.panel.tables import marked, measure_table, with_aucs
@@ -57,7 +58,7 @@ def group_section(check: GroupCheck, number: int = 1) -> Section:
     """`number` tells one result's checks apart in the names of their downloads."""
     (title, tripod, note), table, name = GROUPS[check.kind], check.summary, f"panel-{check.kind}s-{number}"
     verdict = Text(check.verdict(), "verdict" if check.auc.honest else "warning")
-    measure, note = HEADLINES[check.key], note if check.key == "auc" else TIMED_NOTES[check.kind]
+    measure, note = MEASURE_LABELS[check.key], note if check.key == "auc" else TIMED_NOTES[check.kind]
     figure = auc_by_group(table[check.kind], check.auc, measure)
     chart = Chart(f"{name}-{measure.lower()}", f"{measure} by {check.column}", figure, table)
     shown = Table(name, f"By {check.column}", with_aucs(table, check.auc, check.key), table, note)
@@ -69,7 +70,7 @@ def group_section(check: GroupCheck, number: int = 1) -> Section:
 def luck_section(test: ShuffleTest) -> Section:
     caption = "The whole nested procedure, on shuffled outcomes"
     chart = Chart(
-        "panel-shuffles", caption, shuffled_aucs(test.summary, test.observed, HEADLINES[test.key]), test.summary
+        "panel-shuffles", caption, shuffled_aucs(test.summary, test.observed, MEASURE_LABELS[test.key]), test.summary
     )
     return Section("Shuffled-outcome test", (Text(test.verdict(), "verdict"), chart))
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from mcf.selectors import SELECTORS
+from mcf.selectors import selectors_for
 from mcf.studies.selectors import plan_selectors
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import run_controls, start_on_arrival
@@ -23,4 +23,4 @@ with results:
             "A selector is a way of ranking the features. Each ranks them on most of the patients, and is then scored "
             "on the patients it did not see. The curves appear here as each round of that, a fold, ends."
         )
-        explain(SELECTORS[key] for key in settings.selectors)
+        explain(selectors_for(workspace.project.cohort.time is not None)[key] for key in settings.selectors)

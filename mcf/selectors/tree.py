@@ -26,7 +26,7 @@ BLOCK = 4
 LEAST_SHARE = 0.05
 # The spells at risk of the average patient.
 SPELLS = 16
-# A survival tree has no pure nodes to stop at, so it splits none that expects fewer events than this, or than that share.
+# A survival tree has no pure nodes to stop at. It splits none that expects fewer events than this, or that share.
 LEAST_EVENTS = 10
 
 

@@ -18,7 +18,7 @@ from mcf.project.reproduce import predict_line
 from mcf.project.source import Source
 from mcf.report.destination import print_paths, require_apart, writable
 from mcf.report.files import csv_bytes
-from mcf.report.scoring import FILES, Scored, reading_notes, report_folder
+from mcf.report.scoring import FILES, ScoringReport, reading_notes, report_folder
 from mcf.saving import write_files
 from mcf.settings.commands import Printing
 from mcf.studies.panel.external import model_question, validate_panel
@@ -48,13 +48,13 @@ def predict(options: Mapping[str, Any]) -> None:
         given = {name: options[name] for name in ("prevalence", *ASKED) if name in options}
         origin = reading_notes(reading), file_digests(inputs), predict_line(options["model"], source, given)
         if found:
-            Scored.validated(found, *origin).write(folder, printing)
+            ScoringReport.validated(found, *origin).write(folder, printing)
         else:
             # The reason may cite cells.
             why = "The outcomes could not be used." if why_not else "The table has no outcomes."
             report = scoring_report(model, reading.name, risks, side_by_side(model, patients.X, None), why)
             notes = [*origin[0], *(finding.public for finding in patients.findings)]
-            Scored(model, report, notes, *origin[1:]).write(folder, printing)
+            ScoringReport(model, report, notes, *origin[1:]).write(folder, printing)
         wrote.append(f"the report to {folder}")
     say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*reading.findings, *patients.findings], most=None)

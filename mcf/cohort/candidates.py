@@ -25,7 +25,7 @@ AFFIXES = (r"[-_./:# ]+[^-_./:# ]+$", r"[-_./:# ].*$", r"[^\d]+\d?$", r"^[^-_./:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class CodedColumn:
     """A column read one way. `codes` number the rows' values in ascending order, with -1 for a gap."""
 
     column: str
@@ -79,7 +79,7 @@ def _shortlist(sample: Floats, likeness: Likeness) -> Ints:
     return possible[np.union1d(*(np.argsort(-score, kind="stable")[:count] for score in (agreement, variety)))]
 
 
-def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]:
+def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[CodedColumn]:
     """Each way to read the column under which some of `rows` share a value. `sample` is a few of those rows."""
     name, is_text = str(column.name), not is_numeric_dtype(column) and column.dtype.kind != "M"
     if is_text:
@@ -88,19 +88,19 @@ def readings(column: pd.Series, rows: Ints, sample: Ints) -> Iterator[Candidate]
     elif is_numeric_dtype(column) and (place := _visit_places(column.dropna().to_numpy(float)[:, np.newaxis])[0]):
         stems, distinct = pd.factorize(column.iloc[rows] // place)
         if _repeats(stems) and not column.duplicated().any():
-            yield Candidate(name, "stem", _ascending(stems, distinct))
+            yield CodedColumn(name, "stem", _ascending(stems, distinct))
     codes, values = pd.factorize(column)
     if _repeats(codes[rows]):
-        yield Candidate(name, "as written", _ascending(codes, values)[rows])
+        yield CodedColumn(name, "as written", _ascending(codes, values)[rows])
     written = codes >= 0
     if not written.all() and len(values) >= max(3, 0.9 * written.sum()):
         above = np.maximum.accumulate(np.where(written, np.arange(len(codes)), 0))
         if _repeats(filled := codes[above][rows]):
-            yield Candidate(name, "filled down", filled)
+            yield CodedColumn(name, "filled down", filled)
     for affix in _affixes(column.iloc[sample].dropna().tolist()) if is_text else ():
         stems, distinct = pd.factorize(column.iloc[rows].str.replace(affix, "", regex=True))
         if len(distinct) < len(values) and _repeats(stems):
-            yield Candidate(name, "stem", _ascending(stems, distinct))
+            yield CodedColumn(name, "stem", _ascending(stems, distinct))
 
 
 def _without_ditto(column: pd.Series) -> pd.Series:

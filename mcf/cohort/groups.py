@@ -9,7 +9,7 @@ from mcf.arrays import Ints
 from mcf.cohort.candidates import ID_CODES, candidate_columns, readings
 from mcf.cohort.copies import first_rows, merged, originals, row_digests
 from mcf.cohort.encoding import Encoded
-from mcf.cohort.keys import Evidence, Judge, Key
+from mcf.cohort.keys import Judge, Key, KeyStrength
 from mcf.cohort.kinds import Kinds
 from mcf.cohort.likeness import Likeness, near_copies
 from mcf.cohort.question import Outcome, Question
@@ -49,7 +49,7 @@ def find_patients(
     numbers, together, column, keys, findings = rows, rows, question.group, [], []
     if key:
         name, together = key.candidate.column, first_rows(key.candidate.codes)
-        is_sure = key.evidence == Evidence.STRONG and key.is_label
+        is_sure = key.evidence == KeyStrength.STRONG and key.is_label
         wanted = name in (*question.keep, *question.numbers, *question.categories)
         keys = [name] if is_sure and not wanted else []
         if is_sure and not key.is_matched:

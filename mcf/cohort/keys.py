@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import bdtr
 
 from mcf.arrays import Flags, Ints
-from mcf.cohort.candidates import MIN_PATIENTS, Candidate
+from mcf.cohort.candidates import MIN_PATIENTS, CodedColumn
 from mcf.cohort.likeness import Likeness
 from mcf.tables.names import PATIENT, names_a_record, names_an_id, sounds_like
 
@@ -20,7 +20,7 @@ ALIKE, VERY_ALIKE = 0.25, 0.5
 MIN_Z, CHANCE = 4.0, 1e-5
 
 
-class Evidence(IntEnum):
+class KeyStrength(IntEnum):
     NONE = 0
     SLIGHT = 1
     STRONG = 2
@@ -30,14 +30,14 @@ class Evidence(IntEnum):
 class Key:
     """A candidate, with the evidence for it. Only a label is left out of the features."""
 
-    candidate: Candidate
-    evidence: Evidence
+    candidate: CodedColumn
+    evidence: KeyStrength
     likeness: float
     is_label: bool
     is_matched: bool
 
     @property
-    def weight(self) -> tuple[Evidence, bool, float, int]:
+    def weight(self) -> tuple[KeyStrength, bool, float, int]:
         """The better key is the one that explains more of the likeness between rows."""
         codes = self.candidate.codes
         repeats = int(np.count_nonzero(codes >= 0) - np.count_nonzero(np.bincount(codes + 1)[1:]))
@@ -55,7 +55,7 @@ class Judge:
     ids: frozenset[str]
     categories: frozenset[str]
 
-    def best(self, candidates: list[Candidate], chosen: str | None) -> Key | None:
+    def best(self, candidates: list[CodedColumn], chosen: str | None) -> Key | None:
         """`chosen` is the user's patient column. Like one that is unmistakably named, it needs no evidence."""
         named = [c for c in candidates if c.column == chosen or self._names_patients(c.column)]
         for group, is_named in ((named, True), ([c for c in candidates if c not in named], False)):
@@ -63,7 +63,7 @@ class Judge:
             if keys:
                 # An ID that is a key as it stands is cut down only if that joins rows that are alike too.
                 whole = {
-                    k.candidate.column for k in keys if k.candidate.form != "stem" and k.evidence == Evidence.STRONG
+                    k.candidate.column for k in keys if k.candidate.form != "stem" and k.evidence == KeyStrength.STRONG
                 }
                 first = [k for k in keys if k.candidate.form != "stem" or k.candidate.column not in whole]
                 return self._widest(max(first, key=lambda key: key.weight), keys, is_named)
@@ -75,7 +75,7 @@ class Judge:
     def _widest(self, best: Key, keys: list[Key], is_named: bool) -> Key:
         """A patient's ID rather than a stay's: a label that joins the best key's groups, and joins alike ones."""
         for key in keys:
-            if key is best or key.evidence < Evidence.STRONG or not key.is_label:
+            if key is best or key.evidence < KeyStrength.STRONG or not key.is_label:
                 continue
             inner, outer, order = best.candidate.codes, key.candidate.codes, self.likeness.order
             firsts = order[np.unique(inner[order], return_index=True)[1]]
@@ -88,7 +88,7 @@ class Judge:
                     best = key
         return best
 
-    def _weigh(self, candidate: Candidate, is_named: bool) -> Key:
+    def _weigh(self, candidate: CodedColumn, is_named: bool) -> Key:
         name, codes = candidate.column, candidate.codes
         sizes = np.bincount(codes + 1)[1:]
         sizes = sizes[sizes > 0]
@@ -97,12 +97,12 @@ class Judge:
         # A site, a batch or a ward has a few large groups.
         is_many = is_spread and len(sizes) >= 2 * sizes.mean()
         if not (is_named or is_many or (is_spread and len(sizes) >= 2 * MIN_PATIENTS)):
-            return Key(candidate, Evidence.NONE, 0, False, False)
+            return Key(candidate, KeyStrength.NONE, 0, False, False)
         likeness, shares_outcome = self._compare(candidate)
         is_matched = is_many and not sounds_like(PATIENT, name) and self._is_matched(codes)
         if is_matched and candidate.form == "stem" and not likeness:
             # Cases and controls are often numbered apart: case_1 need not be matched with control_1.
-            return Key(candidate, Evidence.NONE, 0, False, False)
+            return Key(candidate, KeyStrength.NONE, 0, False, False)
         is_even = is_many and np.bincount(sizes)[2:].max() >= 0.9 * len(sizes)
         is_alike = is_many and likeness >= ALIKE
         # Large, uneven groups of unlike rows that share the outcome are a category that gives it away.
@@ -123,11 +123,11 @@ class Judge:
                 or candidate.form == "stem"
                 or _written_like_ids(self.table[name])
             )
-            return Key(candidate, Evidence.STRONG, likeness, is_label, is_matched)
+            return Key(candidate, KeyStrength.STRONG, likeness, is_label, is_matched)
         is_slight = is_alike or is_even or (is_id and is_plain and is_many)
-        return Key(candidate, Evidence.SLIGHT if is_slight else Evidence.NONE, likeness, is_id, False)
+        return Key(candidate, KeyStrength.SLIGHT if is_slight else KeyStrength.NONE, likeness, is_id, False)
 
-    def _compare(self, candidate: Candidate) -> tuple[float, bool]:
+    def _compare(self, candidate: CodedColumn) -> tuple[float, bool]:
         """How much closer rows are that share a value (0 if chance explains it), and whether they share the outcome.
 
         The yardstick is rows with neighbouring values. Two patients aged 61 are alike, but no more so than two aged

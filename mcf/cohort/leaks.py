@@ -29,14 +29,14 @@ QUERY = "Leave it out if it was measured after the outcome or helped to define i
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CountedClasses:
     """The classes, and the share of their rows that count as separate patients."""
 
     y: Flags
     independent: float
 
     @classmethod
-    def of(cls, y: Flags, groups: Ints) -> "Evidence":
+    def of(cls, y: Flags, groups: Ints) -> "CountedClasses":
         """Rows of a group that has one outcome count once."""
         sizes, events = np.bincount(at := pd.factorize(groups)[0]), np.bincount(at, y)
         return cls(y, float(np.where((events == 0) | (events == sizes), 1, sizes).sum() / len(y)))
@@ -56,7 +56,7 @@ def find_leaks(
     table: pd.DataFrame, outcome: Outcome, encoded: Encoded, groups: Ints, question: Question
 ) -> list[Finding]:
     """At most one finding for a column: queries first, then the columns to leave out."""
-    columns, evidence = encoded.features["column"], Evidence.of(outcome.y, groups)
+    columns, evidence = encoded.features["column"], CountedClasses.of(outcome.y, groups)
     aucs = column_aucs(encoded.X, outcome.y)
     strength = np.nan_to_num(np.maximum(aucs, 1 - aucs), nan=0.5)
     names, blank = blank_cells(table, outcome.rows, list(columns.unique()))
@@ -96,7 +96,7 @@ def _first_few(findings: list[Finding]) -> Iterator[Finding]:
         yield from [finding for finding in findings if finding.code == code][:MAX_QUERIED]
 
 
-def telling_levels(encoded: Encoded, evidence: Evidence, strength: Floats) -> Iterator[Finding]:
+def telling_levels(encoded: Encoded, evidence: CountedClasses, strength: Floats) -> Iterator[Finding]:
     """Categories and coded numbers, each judged as a whole."""
     levels, features = level_counts(encoded, evidence.y, strength), encoded.features
     judged = judge_levels(levels, evidence.independent)
@@ -113,7 +113,7 @@ def telling_levels(encoded: Encoded, evidence: Evidence, strength: Floats) -> It
             yield Finding("too-good", str(column), f"'{column}' {why}. {QUERY}")
 
 
-def strong_columns(encoded: Encoded, evidence: Evidence, strength: Floats) -> Iterator[Finding]:
+def strong_columns(encoded: Encoded, evidence: CountedClasses, strength: Floats) -> Iterator[Finding]:
     """Columns that are far too good, or that rule a class out. A real marker can be either, so they are queried.
 
     Features whose `strength` is NaN are passed over.
@@ -130,7 +130,7 @@ def strong_columns(encoded: Encoded, evidence: Evidence, strength: Floats) -> It
         yield Finding("too-good", column, f"'{name}' {why}. {QUERY}")
 
 
-def _rules_out_a_class(X: Matrix, evidence: Evidence) -> Flags:
+def _rules_out_a_class(X: Matrix, evidence: CountedClasses) -> Flags:
     """0/1 features with a value that a tenth of the patients have, and one class never, beyond any chance."""
     y, found = evidence.y, np.zeros(X.shape[1], dtype=bool)
     counts = [np.stack(ones_and_zeros(X[part])) for part in (y, ~y)]
@@ -141,7 +141,7 @@ def _rules_out_a_class(X: Matrix, evidence: Evidence) -> Flags:
     return found & binary_columns(X)
 
 
-def telling_gaps(names: list[str], blank: Flags, evidence: Evidence) -> Iterator[Finding]:
+def telling_gaps(names: list[str], blank: Flags, evidence: CountedClasses) -> Iterator[Finding]:
     """Columns that are blank for one class: left out if so but for a few slips, and queried if largely."""
     gappy, y = np.flatnonzero(blank.any(axis=0)), evidence.y
     events, others = blank[y].sum(axis=0)[gappy], blank[~y].sum(axis=0)[gappy]
@@ -161,7 +161,7 @@ def telling_gaps(names: list[str], blank: Flags, evidence: Evidence) -> Iterator
             yield Finding("telling-gaps", column, f"{start}, so its gaps hint at the outcome. {QUERY}")
 
 
-def gap_count(blank: Flags, evidence: Evidence) -> Iterator[Finding]:
+def gap_count(blank: Flags, evidence: CountedClasses) -> Iterator[Finding]:
     """Gaps that say little in any one column can give the outcome away together."""
     gaps, y = blank.sum(axis=1).astype(float), evidence.y
     strength = 0.5 + abs(auc(y, gaps) - 0.5)

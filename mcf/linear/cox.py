@@ -10,7 +10,7 @@ from mcf.linear.design import Design, combine_columns, project_on_columns, weigh
 from mcf.linear.guide import NO_GUIDE, guided
 from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.solver import in_row_space, is_wide
-from mcf.stats.cox import Layout, RiskSets
+from mcf.stats.cox import RiskSets, TimeOrder
 from mcf.stats.risk_sums import expected
 
 MAX_STEPS, MEMORY = 5_000, 20
@@ -37,7 +37,14 @@ def solve_cox(
 
 @kernel
 def _descend(
-    design: Design, columns: Ints, layout: Layout, events: Flags, C: float, guide: Floats, weights: Floats, flat: float
+    design: Design,
+    columns: Ints,
+    layout: TimeOrder,
+    events: Flags,
+    C: float,
+    guide: Floats,
+    weights: Floats,
+    flat: float,
 ) -> None:
     size, scores = len(columns), combine_columns(design, columns, weights)
     slopes = _slopes(layout, events, C, scores)
@@ -67,7 +74,7 @@ def _descend(
 
 
 @inner
-def _slopes(layout: Layout, events: Flags, C: float, scores: Floats) -> Floats:
+def _slopes(layout: TimeOrder, events: Flags, C: float, scores: Floats) -> Floats:
     slopes = expected(layout, scores)[0]
     for row in range(len(slopes)):
         slopes[row] = C * (slopes[row] - events[row])
@@ -110,7 +117,7 @@ def _eased(vector: Floats, guide: Floats, diagonal: Floats) -> Floats:
 
 @inner
 def _line_search(
-    layout: Layout,
+    layout: TimeOrder,
     events: Flags,
     C: float,
     weights: Floats,

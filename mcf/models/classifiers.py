@@ -12,7 +12,7 @@ from mcf.arrays import Floats, Matrix
 from mcf.models.kernel import rbf_scores
 from mcf.models.linear import fit_linear
 from mcf.models.shrinkage import shrinkage_scores
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores, xgboost_scores
 from mcf.selectors import PRESETS
 from mcf.settings.models import ModelSettings
@@ -24,7 +24,7 @@ _IMPORTING = Lock()
 class Classifier:
     """`score` fits, then scores new rows: in log-odds where it `gives_risks`. Above 0 leans to the positive class."""
 
-    score: Callable[[Training, Matrix], Floats]
+    score: Callable[[TrainingSet, Matrix], Floats]
     gives_risks: bool = True
     reads_gaps: bool = False
     slow_on_many_patients: bool = False
@@ -38,7 +38,7 @@ def linear_C(loss: str, preset: str, settings: ModelSettings) -> float:
     return PRESETS[preset].classifier_C[loss] / (settings.logistic_penalty if loss == "logistic" else 1)
 
 
-def _linear_scores(loss: str, training: Training, X: Matrix) -> Floats:
+def _linear_scores(loss: str, training: TrainingSet, X: Matrix) -> Floats:
     C = linear_C(loss, training.preset, training.settings)
     return fit_linear(training.X, training.y, training.scaling, loss, C, training.weights).decision(X)
 

@@ -7,7 +7,7 @@ from mcf.arrays import Floats
 from mcf.compiled import inner, kernel
 from mcf.linear.kernels import Indices
 from mcf.linear.scaling import Scaling
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.settings.models import ModelSettings
 
 Bins = NDArray[np.uint8]
@@ -16,7 +16,7 @@ EDGE_ROWS = 5_000
 LEAST_GAIN = 1e-6
 
 
-def drawn_votes(training: Training, X: Floats, bins: int, depth: int, share: float, leaf: float) -> Floats:
+def drawn_votes(training: TrainingSet, X: Floats, bins: int, depth: int, share: float, leaf: float) -> Floats:
     """The mean vote of trees that each learn from a `share` of the rows. A leaf weighs at least `leaf`."""
     rng, trees = np.random.default_rng(training.seed), training.settings.rf_trees
     known, new = _binned(np.asarray(training.X), X, bins, rng)
@@ -32,7 +32,9 @@ def drawn_votes(training: Training, X: Floats, bins: int, depth: int, share: flo
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, by growing one tree."""
     X = np.arange(8.0).reshape(4, 2)
-    training = Training(X, X[:, 0] > 3, np.ones(4), Scaling(np.zeros(2), np.ones(2)), ModelSettings(rf_trees=1), "", 0)
+    training = TrainingSet(
+        X, X[:, 0] > 3, np.ones(4), Scaling(np.zeros(2), np.ones(2)), ModelSettings(rf_trees=1), "", 0
+    )
     drawn_votes(training, X, bins=2, depth=1, share=1.0, leaf=1.0)
 
 

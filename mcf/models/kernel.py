@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mcf.arrays import Floats, Ints, Matrix, dense
-from mcf.models.training import Training, for_distances, rare_and_common
+from mcf.models.training import TrainingSet, for_distances, rare_and_common
 from mcf.stats.effects import moments
 from mcf.stats.roc import settled
 
@@ -21,7 +21,7 @@ CACHED_ROWS = 128
 FARTHEST = 1e15
 
 
-def rbf_scores(training: Training, X: Matrix) -> Floats:
+def rbf_scores(training: TrainingSet, X: Matrix) -> Floats:
     """LIBSVM is handed the whole kernel, which one matrix product gives far sooner than its own loops."""
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
@@ -58,7 +58,7 @@ def _single_kernel(rows: Matrix, others: Matrix, gamma: float) -> Floats:
     return kernel
 
 
-def _within_limit(training: Training) -> Ints:
+def _within_limit(training: TrainingSet) -> Ints:
     """All rows or, past the limit, the same random share of each class."""
     share, rng = min(1, MOST_PATIENTS / len(training.y)), np.random.default_rng(training.seed)
     kept = [rng.permutation(rows)[: math.ceil(share * len(rows))] for rows in rare_and_common(training.y)]

@@ -15,7 +15,7 @@ from mcf.cohort.normalisation import Normalisation
 from mcf.errors import InputError
 from mcf.findings import Finding, Wording, private
 from mcf.tables.column import Column, columns_of
-from mcf.tables.known import Cells, find_columns, read_cells
+from mcf.tables.known import KnownCells, find_columns, read_cells
 from mcf.tables.wording import listed
 
 # Far outside the training range: beyond it by this share of its width, or this share of a positive minimum.
@@ -106,26 +106,26 @@ def _where(doubt: _Doubt) -> str:
 
 def read_columns(
     table: pd.DataFrame, columns: Sequence[Column], normalisation: Normalisation | None
-) -> tuple[dict[str, str], dict[str, Cells]]:
+) -> tuple[dict[str, str], dict[str, KnownCells]]:
     """For each column's name, where the table has it, and its cells."""
     sources, cells = _recorded(table, columns, normalisation)
     return sources, _normalised(cells, normalisation) if normalisation else cells
 
 
-def _basis(normalisation: Normalisation, cells: Mapping[str, Cells]) -> Floats:
+def _basis(normalisation: Normalisation, cells: Mapping[str, KnownCells]) -> Floats:
     return np.column_stack([cells[column.name].values for column in normalisation.basis])
 
 
-def _normalised(cells: dict[str, Cells], normalisation: Normalisation) -> dict[str, Cells]:
+def _normalised(cells: dict[str, KnownCells], normalisation: Normalisation) -> dict[str, KnownCells]:
     divisors = normalisation.divisors(_basis(normalisation, cells))
     return cells | {
-        name: Cells(cells[name].values / divisors, cells[name].blank | np.isnan(divisors))
+        name: KnownCells(cells[name].values / divisors, cells[name].blank | np.isnan(divisors))
         for name in normalisation.names
         if name in cells
     }
 
 
-def _basis_doubts(normalisation: Normalisation, cells: Mapping[str, Cells]) -> Iterator[_Doubt]:
+def _basis_doubts(normalisation: Normalisation, cells: Mapping[str, KnownCells]) -> Iterator[_Doubt]:
     basis = _basis(normalisation, cells)
     lacking = np.isnan(normalisation.divisors(basis))
     what = f"'{normalisation.by.name}'" if normalisation.by else "measurement"
@@ -140,7 +140,7 @@ def _basis_doubts(normalisation: Normalisation, cells: Mapping[str, Cells]) -> I
 
 def _recorded(
     table: pd.DataFrame, columns: Sequence[Column], normalisation: Normalisation | None
-) -> tuple[dict[str, str], dict[str, Cells]]:
+) -> tuple[dict[str, str], dict[str, KnownCells]]:
     columns = normalisation.recorded(columns) if normalisation else columns
     try:
         sources, written = find_columns(table, columns), columns_of(table)
@@ -155,7 +155,7 @@ def _recorded(
 
 
 def feature_values(
-    columns: Sequence[Column], cells: Mapping[str, Cells], features: Sequence[tuple[str, str | None]]
+    columns: Sequence[Column], cells: Mapping[str, KnownCells], features: Sequence[tuple[str, str | None]]
 ) -> Floats:
     """Rows by features, each of which is a column's name and perhaps a level."""
     levels = {column.name: column.levels for column in columns}
@@ -193,7 +193,7 @@ def cohort_digest(X: Floats) -> str:
     return hashlib.sha256(np.sort(rows.to_numpy()).tobytes()).hexdigest()
 
 
-def _require_readable(column: Column, cells: Cells, written: pd.Series) -> None:
+def _require_readable(column: Column, cells: KnownCells, written: pd.Series) -> None:
     """Filling in most of a column would give risks that look right and ignore it."""
     unread, filled = int(cells.unread.sum()), int((~cells.blank).sum())
     if 2 * unread > filled:
@@ -209,7 +209,7 @@ def _expected(column: Column) -> str:
     return f"numbers in {column.unit}" if column.unit else "numbers"
 
 
-def _doubts(column: Column, terms: Sequence[Term], cells: Cells, written: pd.Series) -> Iterator[_Doubt]:
+def _doubts(column: Column, terms: Sequence[Term], cells: KnownCells, written: pd.Series) -> Iterator[_Doubt]:
     held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" panel needs {_expected(column)}. "
     if column.levels:
         level = blank_level(column, terms)

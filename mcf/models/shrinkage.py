@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from mcf.arrays import Flags, Floats, Matrix, binary_columns, dense_blocks
 from mcf.models.linear import fit_linear
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.selectors import Scaling, SelectorSettings, fit_scaling
 from mcf.stats.effects import correlations
 
@@ -17,7 +17,7 @@ GRID = np.linspace(-1, 1, 41)
 EM_STEPS = 200
 
 
-def shrinkage_scores(training: Training, X: Matrix) -> Floats:
+def shrinkage_scores(training: TrainingSet, X: Matrix) -> Floats:
     y, tails = training.y, _fit_tails(training.X)
     known = tails.pull_in(training.X)
     scaling = fit_scaling(known, SelectorSettings())

@@ -10,7 +10,7 @@ from mcf.settings.models import ModelSettings
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class TrainingSet:
     """`X` is unscaled. `weights` average 1. `preset` is a key of the selectors' PRESETS."""
 
     X: Matrix

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from mcf.arrays import Floats, Matrix
 from mcf.models.forest import drawn_votes
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.stats.calibration import log_odds
 from mcf.stats.roc import settled
 
@@ -33,23 +33,23 @@ SHORTCUT_BINS = 25_000
 WIDE_FEATURES, MOST_FOR_A_TREE = 5_000, 2_000
 
 
-def xgboost_scores(training: Training, X: Matrix) -> Floats:
+def xgboost_scores(training: TrainingSet, X: Matrix) -> Floats:
     return _margins(_xgboost(training, "binary:logistic"), X)
 
 
-def squared_xgboost_scores(training: Training, X: Matrix) -> Floats:
+def squared_xgboost_scores(training: TrainingSet, X: Matrix) -> Floats:
     """A regression of the 0/1 outcome, stretched so that 0 lies between the classes."""
     return 2 * _margins(_xgboost(training, "reg:squarederror"), X) - 1
 
 
-def xgboost_contributions(training: Training, X: Matrix) -> Floats:
+def xgboost_contributions(training: TrainingSet, X: Matrix) -> Floats:
     """SHAP values in log-odds: a column for each feature, and a last one for the baseline."""
     from xgboost import DMatrix
 
     return _xgboost(training, "binary:logistic").predict(DMatrix(_readable(X), nthread=1), pred_contribs=True)
 
 
-def sgbt_scores(training: Training, X: Matrix) -> Floats:
+def sgbt_scores(training: TrainingSet, X: Matrix) -> Floats:
     """Each tree is a least-squares fit to the gradient of the logistic loss, on a random half of the patients."""
     y, weights, settings = training.y, training.weights, training.settings
     booster = _grow(
@@ -68,7 +68,7 @@ def sgbt_scores(training: Training, X: Matrix) -> Floats:
     return _margins(booster, X)
 
 
-def forest_scores(training: Training, X: Matrix) -> Floats:
+def forest_scores(training: TrainingSet, X: Matrix) -> Floats:
     """The log-odds of the mean vote of independent deep trees, which try √p random features at each split."""
     if training.shortcuts and isinstance(training.X, np.ndarray):
         drawn = drawn_votes(training, np.asarray(X), FOREST_BINS, FOREST_DEPTH, BOOTSTRAP_SHARE, _leaf(training))
@@ -77,12 +77,12 @@ def forest_scores(training: Training, X: Matrix) -> Floats:
     return log_odds(votes(training, X))
 
 
-def _leaf(training: Training) -> float:
+def _leaf(training: TrainingSet) -> float:
     """The least weight in a leaf of the forest."""
     return max(training.settings.rf_leaf, len(training.y) // FOREST_LEAVES) * training.weights.min()
 
 
-def _exact_votes(training: Training, X: Matrix) -> Floats:
+def _exact_votes(training: TrainingSet, X: Matrix) -> Floats:
     from sklearn.ensemble import RandomForestClassifier
 
     settings = training.settings
@@ -90,7 +90,7 @@ def _exact_votes(training: Training, X: Matrix) -> Floats:
     return forest.fit(_readable(training.X), training.y, training.weights).predict_proba(_readable(X))[:, 1]
 
 
-def _binned_votes(training: Training, X: Matrix) -> Floats:
+def _binned_votes(training: TrainingSet, X: Matrix) -> Floats:
     """XGBoost counts every column at every node, drawn or not. So on a large table, groups of trees get their draw."""
     features, trees = training.X.shape[1], training.settings.rf_trees
     share, tried = _column_share(training, at_least=100), features**0.5
@@ -105,7 +105,7 @@ def _binned_votes(training: Training, X: Matrix) -> Floats:
     return votes / trees
 
 
-def _votes(training: Training, X: Matrix, trees: int, share: float, tried: float) -> Floats:
+def _votes(training: TrainingSet, X: Matrix, trees: int, share: float, tried: float) -> Floats:
     """Each tree draws a `share` of the features, and each split tries `tried` of those."""
     booster = _grow(
         training,
@@ -126,7 +126,7 @@ def _votes(training: Training, X: Matrix, trees: int, share: float, tried: float
     return settled(_margins(booster, X), 5)
 
 
-def _xgboost(training: Training, objective: str) -> "Booster":
+def _xgboost(training: TrainingSet, objective: str) -> "Booster":
     prevalence = training.prevalence
     return _grow(
         training,
@@ -142,7 +142,7 @@ def _xgboost(training: Training, objective: str) -> "Booster":
     )
 
 
-def _column_share(training: Training, at_least: int) -> float:
+def _column_share(training: TrainingSet, at_least: int) -> float:
     """A tree draws on a fifth of the features, unless that is too few to combine or too many to search."""
     features = training.X.shape[1]
     return min(1, float(np.clip(0.2 * features, at_least, MOST_FOR_A_TREE)) / features)
@@ -154,7 +154,7 @@ def _is_wide(X: Matrix) -> bool:
 
 
 def _grow(
-    training: Training, rounds: int, gradient: Callable | None = None, most_bins: int = 256, **parameters: Any
+    training: TrainingSet, rounds: int, gradient: Callable | None = None, most_bins: int = 256, **parameters: Any
 ) -> "Booster":
     import xgboost
 

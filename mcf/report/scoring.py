@@ -25,7 +25,7 @@ FILES = ("report.html", CALCULATOR, *(f"{name}.csv" for name in TABLES))
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoringReport:
     """`notes` say how the table was read, `sha256` has its files' digests, and `command` gives the report again."""
 
     model: PanelModel
@@ -36,7 +36,9 @@ class Scored:
     validation: Validation | None = None
 
     @classmethod
-    def validated(cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str) -> "Scored":
+    def validated(
+        cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str
+    ) -> "ScoringReport":
         return cls(found.model, validation_report(found), notes, sha256, command, found)
 
     @property

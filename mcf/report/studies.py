@@ -30,7 +30,7 @@ from mcf.views.simulation import simulation_report, simulation_tables
 
 
 @dataclass(frozen=True)
-class Layout:
+class ResultLayout:
     """How a study's result becomes files."""
 
     tables: Callable[[Any], Mapping[str, pd.DataFrame]]
@@ -39,10 +39,10 @@ class Layout:
 
 
 LAYOUTS = {
-    "select": Layout(selector_tables, selector_report),
-    "imbalance": Layout(imbalance_tables, imbalance_report),
-    "simulate": Layout(simulation_tables, simulation_report),
-    "fit": Layout(
+    "select": ResultLayout(selector_tables, selector_report),
+    "imbalance": ResultLayout(imbalance_tables, imbalance_report),
+    "simulate": ResultLayout(simulation_tables, simulation_report),
+    "fit": ResultLayout(
         panel_tables, panel_report, lambda study: panel_files(study) | calculator_file(study.model, study.validation)
     ),
 }

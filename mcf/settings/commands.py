@@ -42,14 +42,14 @@ class Inspection(Settings):
 
 
 @dataclass(frozen=True)
-class Scoring(Settings):
+class PredictOptions(Settings):
     out: str = setting(MISSING, "gets a row for each row of the table", "RISKS.csv")
     prevalence: float | None = prevalence_setting(unset="the model's")
     report: str | None = setting(None, "a folder for a report that holds no patient's row", "DIR")
 
 
 @dataclass(frozen=True)
-class Validation(Settings):
+class ValidationOptions(Settings):
     title = "external validation, if the table has outcomes (default: as in training)"
 
     outcome: str | None = setting(None, "the column with the outcome", "COLUMN")
@@ -126,7 +126,7 @@ COMMANDS = {
     "predict": Command(
         "predict:predict",
         "Give new patients' risks from a saved panel.",
-        (Scoring, Validation, *READING, Printing),
+        (PredictOptions, ValidationOptions, *READING, Printing),
         {"model": {"metavar": "MODEL.json"}, **TABLE},
     ),
     "events": Command(

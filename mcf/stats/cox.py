@@ -12,7 +12,7 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.likelihood import Point
 
 
-class Layout(NamedTuple):
+class TimeOrder(NamedTuple):
     """`order` sorts the rows by time, events first. In it, an event's risk set starts at `first` and its tie ends
     before `past`, of which a `share` has left. Each row was at risk for `reached` events, and wholly for `before`.
     """
@@ -35,7 +35,7 @@ class RiskSets:
         first, reached = time[order].searchsorted(self.event_times), self.event_times.searchsorted(time, "right")
         before = np.where(events, self.event_times.searchsorted(time), reached)
         tied = (reached - before)[order[at]]
-        self.layout = Layout(order, first, first + tied, (at - first) / tied, reached, before)
+        self.layout = TimeOrder(order, first, first + tied, (at - first) / tied, reached, before)
 
     def totals(self, values: Floats) -> Floats:
         """For each event, the sum of the values over those at risk. Tied events leave by equal shares."""
@@ -45,7 +45,7 @@ class RiskSets:
         """For each row, the sum of each event's step by the share with which the row was in its risk set."""
         return self._by_column(_sums().exposed, steps, len(self.events))
 
-    def _by_column(self, summed: Callable[[Layout, Floats], Floats], values: Floats, length: int) -> Floats:
+    def _by_column(self, summed: Callable[[TimeOrder, Floats], Floats], values: Floats, length: int) -> Floats:
         sums = np.empty((length, *values.shape[1:]), order="F")
         for column in np.ndindex(values.shape[1:]):
             at = (slice(None), *column)

@@ -10,7 +10,7 @@ from scipy.special import chdtrc, ndtri
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, dense_blocks
 from mcf.compiled import inner, kernel
 from mcf.stats.association import FEWEST_EXPECTED
-from mcf.stats.cox import Layout, RiskSets
+from mcf.stats.cox import RiskSets, TimeOrder
 from mcf.stats.likelihood import FLAT, LONGEST_STEP
 from mcf.stats.risk_sums import totals
 from mcf.stats.target import TimeToEvent
@@ -68,7 +68,7 @@ def _fit(values: Floats, sets: RiskSets) -> tuple[float, float, float, float]:
 
 
 @kernel
-def _climb(layout: Layout, events: Flags, x: Floats) -> tuple[float, float, float]:
+def _climb(layout: TimeOrder, events: Flags, x: Floats) -> tuple[float, float, float]:
     """The weight, its standard error and the score test, by Newton's method between bounds that close in."""
     slope, first = _derivatives(layout, events, x, 0.0)
     if not first > FLAT:
@@ -88,7 +88,7 @@ def _climb(layout: Layout, events: Flags, x: Floats) -> tuple[float, float, floa
 
 
 @inner
-def _derivatives(layout: Layout, events: Flags, x: Floats, weight: float) -> tuple[float, float]:
+def _derivatives(layout: TimeOrder, events: Flags, x: Floats, weight: float) -> tuple[float, float]:
     """The gradient and curvature of `Cox`, for one column."""
     highest, slope, curve, terms = 0.0, 0.0, 0.0, np.empty((3, len(x)))
     for value in x:

@@ -6,11 +6,11 @@ import numpy as np
 
 from mcf.arrays import Floats
 from mcf.compiled import brief_kernel
-from mcf.stats.cox import Layout
+from mcf.stats.cox import TimeOrder
 
 
 @brief_kernel
-def totals(layout: Layout, values: Floats) -> Floats:
+def totals(layout: TimeOrder, values: Floats) -> Floats:
     onward, sums = np.empty(len(values) + 1), np.empty(len(layout.share))
     onward[len(values)] = running = 0.0
     for place in range(len(values) - 1, -1, -1):
@@ -23,7 +23,7 @@ def totals(layout: Layout, values: Floats) -> Floats:
 
 
 @brief_kernel
-def exposed(layout: Layout, steps: Floats) -> Floats:
+def exposed(layout: TimeOrder, steps: Floats) -> Floats:
     whole, gone, sums = np.empty(len(steps) + 1), np.empty(len(steps) + 1), np.empty(len(layout.order))
     whole[0] = gone[0] = so_far = left = 0.0
     for event in range(len(steps)):
@@ -36,7 +36,7 @@ def exposed(layout: Layout, steps: Floats) -> Floats:
 
 
 @brief_kernel
-def expected(layout: Layout, scores: Floats) -> tuple[Floats, Floats]:
+def expected(layout: TimeOrder, scores: Floats) -> tuple[Floats, Floats]:
     """Each row's expected events, and for each event the inverse of its risk set's hazard, if the highest is 1."""
     rates, highest = np.empty(len(scores)), -math.inf
     for score in scores:

@@ -15,7 +15,7 @@ from mcf.cohort.preparation import Preparation
 from mcf.models.classifiers import CLASSIFIERS, linear_C
 from mcf.models.linear import Fits, fits_for
 from mcf.models.screen import screened
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.models.treatments import TREATMENTS
 from mcf.selectors import SelectorSettings
 from mcf.settings.models import VIP_FDR, ModelSettings, VipScreen
@@ -113,7 +113,7 @@ def split_rng(split: Split, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, split.repeat, split.fold, 1])
 
 
-def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: np.random.Generator) -> Training:
+def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: np.random.Generator) -> TrainingSet:
     """The fold's patients as the candidate's classifier is to see them."""
     filled, scaling, y, weights = fold.X[:, columns], fold.ranker.scaling.subset(columns), fold.y, np.ones(len(fold.y))
     X = fold.recorded[:, columns] if CLASSIFIERS[candidate.classifier].reads_gaps else filled
@@ -121,7 +121,7 @@ def training_for(fold: Fold, candidate: Candidate, columns: Ints | slice, rng: n
         treated = TREATMENTS[candidate.treatment].apply(filled, y, scaling, rng)
         X, y, weights = treated.rows(X, fold.cohort.sources[fold.prepared.columns[columns]]), treated.y, treated.weights
     shortcuts = fold.selection.approximates(len(fold.y)) and not candidate.settings.exact_models
-    return Training(
+    return TrainingSet(
         X, y, weights, scaling, candidate.settings, fold.selection.preset, int(rng.integers(2**31)), shortcuts
     )
 

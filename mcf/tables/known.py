@@ -29,7 +29,7 @@ _TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "ja", "oui", "sí", "si", "是
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class KnownCells:
     """Numbers, or places among the levels. NaN where a cell is `blank`, or holds something else and is `unread`."""
 
     values: Floats
@@ -81,7 +81,7 @@ def _matches(column: Column, names: list[str], loosely: dict[str, list[str]]) ->
     return next(filter(None, (loosely.get(label_key(alias)) for alias in aliases(column))), [])
 
 
-def read_cells(cells: pd.Series, column: Column, written: Column) -> Cells:
+def read_cells(cells: pd.Series, column: Column, written: Column) -> KnownCells:
     """`written` is what the new table's own reader made of these cells."""
     cells = as_written(cells)
     if column.part_of and cells.dtype.kind == "O":
@@ -92,7 +92,7 @@ def read_cells(cells: pd.Series, column: Column, written: Column) -> Cells:
     positions, text = distinct_texts(cells)
     words = _read(text, column.decimal, column.gaps)
     read = _levels(words, column, written) if column.levels else _numbers(words, column, written)
-    return Cells(read.values[positions], read.blank[positions])
+    return KnownCells(read.values[positions], read.blank[positions])
 
 
 def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Words:
@@ -102,7 +102,7 @@ def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Words:
     return with_annotations(classify(words, decimal, gaps), decimal)
 
 
-def _numbers(words: Words, column: Column, written: Column) -> Cells:
+def _numbers(words: Words, column: Column, written: Column) -> KnownCells:
     texts, values = words.words.text.to_pylist(), _with_likelier_mark(words, column, written)
     notes = np.where(words.notes == "", written.unit, words.notes)
     _require_one_unit(notes, column)
@@ -152,14 +152,14 @@ def _in_unit(values: Floats, unit: str, column: Column) -> Floats:
     return values / 100 if unit == "%" and column.high is not None and column.high <= 1 else values
 
 
-def _without_codes(values: Floats, blank: Flags, column: Column) -> Cells:
+def _without_codes(values: Floats, blank: Flags, column: Column) -> KnownCells:
     is_code = np.isin(values, pd.to_numeric(pd.Series(column.gaps, dtype=object), errors="coerce"))
     if column.low is not None and column.high is not None:
         is_code |= is_evident(values, column.low, column.high)
-    return Cells(np.where(is_code, np.nan, values), blank | is_code)
+    return KnownCells(np.where(is_code, np.nan, values), blank | is_code)
 
 
-def _levels(words: Words, column: Column, written: Column) -> Cells:
+def _levels(words: Words, column: Column, written: Column) -> KnownCells:
     levels, labels, trained = column.levels, dict(written.spellings), dict(column.spellings)
     codes = {label: code for code, label in written.spellings}
     amounts = _read(pa.array(levels, TEXT), column.decimal).values
@@ -188,7 +188,7 @@ def _levels(words: Words, column: Column, written: Column) -> Cells:
     texts = words.words.text.to_pylist()
     values = np.array([place(text, amount) for text, amount in zip(texts, words.values.tolist(), strict=True)], float)
     is_unticked = np.array([len(levels) == 1 and _TRUTHS.get(label_key(text)) == 0 for text in texts])
-    return Cells(values, np.isnan(values) & (is_unticked | (words.kinds & (Kind.GAP | Kind.DASH) > 0)))
+    return KnownCells(values, np.isnan(values) & (is_unticked | (words.kinds & (Kind.GAP | Kind.DASH) > 0)))
 
 
 def _unique(keys: Sequence[Hashable]) -> dict[Hashable, int]:

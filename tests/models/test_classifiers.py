@@ -15,7 +15,7 @@ from mcf.errors import InputError
 from mcf.models import kernel
 from mcf.models.classifiers import CLASSIFIERS
 from mcf.models.shrinkage import posterior_mean_squares
-from mcf.models.training import Training
+from mcf.models.training import TrainingSet
 from mcf.models.trees import xgboost_contributions
 from mcf.selectors import SelectorSettings, fit_scaling
 from mcf.settings.models import ModelSettings
@@ -26,7 +26,7 @@ QUICK = ModelSettings(xgboost_trees=60, sgbt_trees=60, rf_trees=40)
 
 def training(X, y, settings=QUICK):
     filled = np.nan_to_num(X) if isinstance(X, np.ndarray) else X
-    return Training(X, y, np.ones(len(y)), fit_scaling(filled, SelectorSettings()), settings, "recommended", seed=0)
+    return TrainingSet(X, y, np.ones(len(y)), fit_scaling(filled, SelectorSettings()), settings, "recommended", seed=0)
 
 
 def patients(seed, n=300, p=6):

@@ -15,7 +15,7 @@ from mcf.tables import limits
 from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.column import Column
 from mcf.tables.events.values import apart_by_unit
-from mcf.tables.exports.long_roles import MOST_COLUMNS, Field, Pair, find_pair, first_rows
+from mcf.tables.exports.long_roles import MOST_COLUMNS, Field, KeyPair, find_pair, first_rows
 from mcf.tables.grid import BLANK, TEXT, Codes, Grid, Words
 from mcf.tables.known import aliases
 from mcf.tables.labels import label_key
@@ -63,7 +63,7 @@ def _widen(layout: Layout, cells: Cells, decimal: DecimalMark, known: Sequence[C
         raise InputError(f"There is no column {listed(unknown)}. The file has {listed(fields, 20)}.")
     sample, test, value = (fields.get(name or "") for name in named)
     if sample and test:
-        pair: Pair | None = Pair(sample, test, list(fields.values()), wanted)
+        pair: KeyPair | None = KeyPair(sample, test, list(fields.values()), wanted)
     else:
         pair = find_pair(list(fields.values()), sample, test, wanted, is_sure)
     if pair is None or not (value or pair.values) or not pair.count or len({pair.sample, pair.test, value}) < 3:
@@ -80,7 +80,7 @@ def _as_in_training(fields: dict[str, Field], known: Sequence[Column]) -> Field 
     return next((fields[column.values_in] for column in known if column.values_in in fields), None)
 
 
-def _doubt(pair: Pair) -> Finding | None:
+def _doubt(pair: KeyPair) -> Finding | None:
     shape = f"each {quoted(pair.sample.name)} and {quoted(pair.test.name)}"
     if pair.time:
         message = (
@@ -95,7 +95,7 @@ def _doubt(pair: Pair) -> Finding | None:
     return None if pair.is_evident else Finding("maybe-long", None, message)
 
 
-def _pivot(layout: Layout, pair: Pair, value: Field, decimal: DecimalMark, options: ReadOptions) -> Widened:
+def _pivot(layout: Layout, pair: KeyPair, value: Field, decimal: DecimalMark, options: ReadOptions) -> Widened:
     sample, cells = pair.sample, value.cells
     is_placed = (sample.keys >= 0) & (pair.test.keys >= 0)
     places, tests, findings = _tests(pair, value, is_placed)
@@ -127,14 +127,14 @@ def _for_each(group: Field, field: Field) -> Codes:
     return np.where(rows >= 0, field.codes[rows], BLANK).astype(field.codes.dtype)
 
 
-def _about_samples(pair: Pair, value: Field) -> list[Field]:
+def _about_samples(pair: KeyPair, value: Field) -> list[Field]:
     """One number for the whole file, such as a limit of detection, would pass for a test."""
     own = [field for field in pair.rest if field not in (value, pair.unit) and field.follows(pair.sample)]
     is_alone = pair.sample.size == 1 or bool(pair.wanted)
     return [pair.sample, *(field for field in own if is_alone or field.size > 1 or field.share(Kind.TEXT))]
 
 
-def _tests(pair: Pair, value: Field, is_placed: Flags) -> tuple[Ints, list[Column], list[Finding]]:
+def _tests(pair: KeyPair, value: Field, is_placed: Flags) -> tuple[Ints, list[Column], list[Finding]]:
     """Each row's new column, and those columns. As in a log, a test has a column for each of its units."""
     test, unit = pair.test, pair.unit
     units = [None, *unit.levels] if unit else [None]
@@ -159,7 +159,7 @@ def _tests(pair: Pair, value: Field, is_placed: Flags) -> tuple[Ints, list[Colum
     return columns, tests, column_findings("units-apart", list(mixed), range(len(mixed)), [*mixed.values()].__getitem__)
 
 
-def _labels(pair: Pair) -> list[str]:
+def _labels(pair: KeyPair) -> list[str]:
     """From a column that spells the tests out, or any words for them where the tests' own names are codes."""
     test = pair.test
     texts = [field for field in pair.rest if field.share(Kind.TEXT) > 0.5 and not field.is_units]
@@ -197,7 +197,7 @@ def _with_means(
     return wide, classify(Words(text, np.append(old.stored, means)), decimal, gaps)
 
 
-def _choices(pair: Pair, value: Field, about: Collection[Field], options: ReadOptions) -> list[Finding]:
+def _choices(pair: KeyPair, value: Field, about: Collection[Field], options: ReadOptions) -> list[Finding]:
     message = (
         f"Read as a long table: {counted(pair.sample.size, 'sample')} in {quoted(pair.sample.name)}, "
         f"{counted(pair.test.size, 'test')} in {quoted(pair.test.name)}, and their values in {quoted(value.name)}."

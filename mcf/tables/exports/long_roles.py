@@ -116,7 +116,7 @@ def first_rows(keys: Ints, size: int) -> Ints:
 
 
 @dataclass(eq=False)
-class Pair:
+class KeyPair:
     """A reading of two columns as the samples and the tests. `wanted` has the keys of the names that a model reads."""
 
     sample: Field
@@ -253,19 +253,19 @@ def _pairs(samples: Sequence[Field], tests: Sequence[Field], wanted: bool) -> It
 
 def find_pair(
     fields: Sequence[Field], sample: Field | None, test: Field | None, wanted: Collection[str], is_sure: bool
-) -> Pair | None:
+) -> KeyPair | None:
     """The likeliest reading that agrees with the columns that were named. `is_sure` that the table is long."""
     samples = [sample] if sample else list(filter(_may_be_samples, fields))
     tests = [test] if test else list(filter(_may_be_tests, fields))
     found = []
     for both in product(samples, tests) if is_sure else _pairs(samples, tests, bool(wanted)):
-        pair = Pair(*both, fields, wanted)
+        pair = KeyPair(*both, fields, wanted)
         if pair.sample is not pair.test and (is_sure or _is_plausible(pair)) and pair.values:
             found.append(pair)
-    return max(found, key=Pair.merit, default=None)
+    return max(found, key=KeyPair.merit, default=None)
 
 
-def _is_plausible(pair: Pair) -> bool:
+def _is_plausible(pair: KeyPair) -> bool:
     sample, test = pair.sample, pair.test
     if test.size < 2 or test.is_units or sample.is_units or not pair.is_filled:
         return False

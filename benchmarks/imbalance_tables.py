@@ -13,7 +13,8 @@ import pandas as pd
 from joblib import Memory, Parallel, delayed
 
 from benchmarks.imbalance_plain import plain_auc
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish

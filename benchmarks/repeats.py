@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import mcf
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.copies import merged, originals, row_digests
 from mcf.cohort.encoding import encode
 from mcf.cohort.examples import EXAMPLES

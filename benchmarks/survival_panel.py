@@ -18,7 +18,8 @@ from joblib import Memory
 from scipy.optimize import brentq
 
 from benchmarks.panel_glmnet import accuracy, cv_glmnet, speed
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import GAP_COUNT, QUERIED_CODES
 from mcf.errors import InputError
 from mcf.execution.cluster import choose_executor

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from mcf.cli import main
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.findings import Finding, private
 from mcf.models.panel_file import load_model

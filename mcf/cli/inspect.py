@@ -6,7 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from mcf.cli.terminal import say, say_findings
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.description import cohort_sentence
 from mcf.cohort.question import Question, suggest_outcome
 from mcf.cohort.survey import Survey

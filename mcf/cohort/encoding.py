@@ -11,13 +11,13 @@ from scipy import sparse
 
 from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
 from mcf.cohort.classes import NEGATIVE_LABEL
-from mcf.tables import as_labels, as_numbers
+from mcf.tables import as_numbers
 from mcf.tables.columns import coded_labels
 from mcf.tables.gap_codes import as_written
 from mcf.tables.grid import Codes
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
-GAP, UNSEEN = -1, -2
+GAP = -1
 
 
 @dataclass(frozen=True)
@@ -114,21 +114,6 @@ def level_marks(codes: Ints, n_levels: int) -> Matrix:
     if n_levels == 2:
         return np.where(codes[:, np.newaxis] < 0, np.nan, codes[:, np.newaxis] == np.arange(2))
     return _marks(codes[:, np.newaxis], n_levels)
-
-
-def level_codes(column: pd.Series, levels: Sequence[str]) -> Ints:
-    """Each cell's place among levels met before, GAP or UNSEEN.
-
-    The cells are labelled beside those levels, so that "yes" joins "Yes" and a lone "-" is the level next to "+".
-    """
-    labels = as_labels(pd.concat([pd.Series(levels, dtype=object), column.astype(object)]).rename(column.name))
-    found = np.where(labels.isna(), GAP, UNSEEN)[len(levels) :]
-    # An exact match overrules one that ignores case and a closing ".0", which must itself fit only one level.
-    for keys in (labels.str.casefold().str.removesuffix(".0"), labels):
-        known = keys.iloc[: len(levels)].reset_index(drop=True).dropna().drop_duplicates(keep=False)
-        places = pd.Index(known).get_indexer(keys.iloc[len(levels) :])
-        found[places >= 0] = known.index[places[places >= 0]]
-    return found
 
 
 def _side_by_side(matrices: list[Matrix], n_rows: int) -> Matrix:

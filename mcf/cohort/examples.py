@@ -6,7 +6,8 @@ from functools import cache
 
 import pandas as pd
 
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.cohort.simulated import Sample, medical_records, metabolomics, relapses
 

@@ -10,8 +10,9 @@ from mcf.linear.design import Design, combine_columns, project_on_columns, weigh
 from mcf.linear.guide import NO_GUIDE, guided
 from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.solver import in_row_space, is_wide
-from mcf.stats.cox import RiskSets, TimeOrder
+from mcf.stats.cox import RiskSets
 from mcf.stats.risk_sums import expected
+from mcf.stats.time_order import TimeOrder
 
 MAX_STEPS, MEMORY = 5_000, 20
 # A fit ends with the first step whose squared length, in standard errors, is under this.

@@ -10,7 +10,7 @@ from threading import Lock
 
 import pandas as pd
 
-from mcf.cohort.cohort import build_cohort, pose
+from mcf.cohort.building import build_cohort, pose
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.question import Question, class_counts, resolve_outcome
 from mcf.errors import InputError

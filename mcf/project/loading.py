@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.project.provenance import Provenance
 from mcf.project.reading import read_source

@@ -4,25 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
-from typing import NamedTuple
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats, Ints
+from mcf.arrays import Flags, Floats
 from mcf.stats.likelihood import Point
-
-
-class TimeOrder(NamedTuple):
-    """`order` sorts the rows by time, events first. In it, an event's risk set starts at `first` and its tie ends
-    before `past`, of which a `share` has left. Each row was at risk for `reached` events, and wholly for `before`.
-    """
-
-    order: Ints
-    first: Ints
-    past: Ints
-    share: Floats
-    reached: Ints
-    before: Ints
+from mcf.stats.time_order import TimeOrder
 
 
 class RiskSets:

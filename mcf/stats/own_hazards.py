@@ -10,10 +10,11 @@ from scipy.special import chdtrc, ndtri
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, dense_blocks
 from mcf.compiled import inner, kernel
 from mcf.stats.association import FEWEST_EXPECTED
-from mcf.stats.cox import RiskSets, TimeOrder
+from mcf.stats.cox import RiskSets
 from mcf.stats.likelihood import FLAT, LONGEST_STEP
 from mcf.stats.risk_sums import totals
 from mcf.stats.target import TimeToEvent
+from mcf.stats.time_order import TimeOrder
 
 # With less than this share of its first curvature left, a likelihood has no peak: the ratio is 0 or endless.
 LEVELLED_OFF = 1e-8

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcf.arrays import Floats
 from mcf.compiled import brief_kernel
-from mcf.stats.cox import TimeOrder
+from mcf.stats.time_order import TimeOrder
 
 
 @brief_kernel

@@ -12,8 +12,7 @@ import pyarrow as pa
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.tables.annotations import is_unit, suits_bare_numbers, unit_key, with_annotations
-from mcf.tables.cells import Cells as Words
-from mcf.tables.cells import DecimalMark, Kind, classify
+from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import distinct_texts, pair_part, require_columns
 from mcf.tables.gap_codes import as_written, is_evident
@@ -95,14 +94,14 @@ def read_cells(cells: pd.Series, column: Column, written: Column) -> KnownCells:
     return KnownCells(read.values[positions], read.blank[positions])
 
 
-def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Words:
+def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Cells:
     decimal, words = DecimalMark(mark, settled=True), text_words(text)
     if digests := {gap for gap in gaps if gap.startswith(_DIGEST)}:
         gaps = [*gaps, *(phrase for phrase in words.text.to_pylist() if _digest(phrase) in digests)]
     return with_annotations(classify(words, decimal, gaps), decimal)
 
 
-def _numbers(words: Words, column: Column, written: Column) -> KnownCells:
+def _numbers(words: Cells, column: Column, written: Column) -> KnownCells:
     texts, values = words.words.text.to_pylist(), _with_likelier_mark(words, column, written)
     notes = np.where(words.notes == "", written.unit, words.notes)
     _require_one_unit(notes, column)
@@ -127,7 +126,7 @@ def _require_one_unit(notes: np.ndarray, column: Column) -> None:
         )
 
 
-def _with_likelier_mark(words: Words, column: Column, written: Column) -> Floats:
+def _with_likelier_mark(words: Cells, column: Column, written: Column) -> Floats:
     """1,975 is a thousand times 1.975, so the training range nearly always tells which was meant."""
     text = words.words.text
     marks = ",." if "," in (column.decimal, written.decimal) else ","
@@ -159,7 +158,7 @@ def _without_codes(values: Floats, blank: Flags, column: Column) -> KnownCells:
     return KnownCells(np.where(is_code, np.nan, values), blank | is_code)
 
 
-def _levels(words: Words, column: Column, written: Column) -> KnownCells:
+def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
     levels, labels, trained = column.levels, dict(written.spellings), dict(column.spellings)
     codes = {label: code for code, label in written.spellings}
     amounts = _read(pa.array(levels, TEXT), column.decimal).values

@@ -15,11 +15,11 @@ from mcf.settings.models import VIP_FDR
 from mcf.settings.panel import PanelSettings
 from mcf.studies.imbalance.rounds import rounds
 from mcf.ui.compare import AGAINST, BASELINE
-from mcf.ui.data.table_one import P_VALUES, VARIABLES
 from mcf.ui.panel.checks import SITE, SUBGROUPS
 from mcf.ui.panel.settings import POOLS
 from mcf.ui.runs import START_ON_ARRIVAL
 from mcf.ui.selectors.settings import adopt
+from mcf.ui.table_one import P_VALUES, VARIABLES
 from mcf.ui.widgets import for_outcome
 from mcf.ui.workspace import Workspace
 

@@ -16,10 +16,10 @@ from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
 from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
-from mcf.ui.data.table_one import asked_of_table_one
 from mcf.ui.jobs import Computation
 from mcf.ui.session import current_tab, current_workspace
 from mcf.ui.submission import offer_submission
+from mcf.ui.table_one import asked_of_table_one
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import download, fold_out
 from mcf.ui.workspace import Planner, Tab, Workspace

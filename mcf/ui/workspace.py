@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from weakref import WeakSet
 
 from mcf.execution.runner import Plan
@@ -13,12 +13,28 @@ from mcf.project.awaited import Awaited
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
+from mcf.settings.server import ServerSettings
 from mcf.ui.jobs import Computation
 
-if TYPE_CHECKING:
-    from mcf.ui.server import Server
-
 Planner = Callable[[Any, Any], Plan]
+
+
+class Host(Protocol):
+    """What a workspace asks of the server. `allowance` is one visitor's bytes, and `budget` those of all."""
+
+    settings: ServerSettings
+    allowance: int
+    budget: int
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def runs_going(self) -> int: ...
+
+    def reserve(self, workspace: "Workspace", more: int) -> None: ...
+
+    def compute(self, workspace: "Workspace", job: Job, public: bool) -> Computation: ...
 
 
 @dataclass(eq=False)
@@ -38,7 +54,7 @@ class Tab:
 class Workspace:
     """`tag` marks this visitor's downloads. A new tab starts from `dials`. `dropped` counts runs that made room."""
 
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Host) -> None:
         self.server, self.tag, self.last_seen = server, secrets.token_hex(16), time.monotonic()
         self.project, self.project_tag = Project(reserve=self.reserve), secrets.token_hex(8)
         self.computations: dict[RunKey, Computation] = {}

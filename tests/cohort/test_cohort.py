@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from mcf.arrays import dense
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.description import missingness
 from mcf.cohort.examples import EXAMPLES, true_features
 from mcf.cohort.question import Question

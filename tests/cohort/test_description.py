@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.description import cohort_sentence, patient_flow
 from mcf.cohort.question import Question
 from mcf.cohort.survey import Survey

@@ -6,7 +6,7 @@ import pytest
 from sklearn.decomposition import PCA
 
 import mcf
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.components import components
 from mcf.cohort.question import Question
 from mcf.errors import InputError

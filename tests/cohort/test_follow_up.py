@@ -6,7 +6,7 @@ import pytest
 
 import mcf
 from mcf.cohort import edits
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.horizon import default_horizon
 from mcf.cohort.question import Question
 from mcf.cohort.simulated import relapses

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question, suggest_question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish

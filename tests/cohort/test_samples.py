@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import mcf
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.models.panel_file import parse_model

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.cohort.table_one import DIFFERENCE, INDENT, MISSING, table_one
 from mcf.cohort.variables import require_describable

@@ -11,7 +11,7 @@ from distributed import Client
 from pandas.testing import assert_frame_equal
 
 from mcf.cli import main
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.cluster import Cluster
 from mcf.execution.local import Local

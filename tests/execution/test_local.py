@@ -5,7 +5,7 @@ import numpy as np
 import psutil
 import pytest
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution import local
 from mcf.execution.runner import Plan, finish

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import mcf
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 import mcf
 from mcf.cli import main
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from tests.samples import patients
 

@@ -7,7 +7,8 @@ from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
 import mcf
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.settings.panel import PanelSettings
 from mcf.studies.panel.procedure import fit_procedure

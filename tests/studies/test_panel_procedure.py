@@ -4,7 +4,8 @@ import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import mcf
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.project.options import changed_options, from_options
 from mcf.selectors import SelectorSettings

@@ -1,7 +1,7 @@
 import pytest
 
 from mcf.cohort import edits
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.cohort.survey import Survey
 from mcf.ui.data.listing import column_table, matches, short_list

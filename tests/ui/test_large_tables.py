@@ -39,7 +39,7 @@ def test_a_worker_gives_the_same_table_cohort_and_refusal(own_server, monkeypatc
     monkeypatch.setattr("mcf.execution.aside.ASIDE_FROM_BYTES", 0)
     # Only the worker can still read.
     monkeypatch.setattr("mcf.project.dataset.read_bytes", None)
-    monkeypatch.setattr("mcf.cohort.cohort.find_leaks", None)
+    monkeypatch.setattr("mcf.cohort.building.find_leaks", None)
     with delegating(own_server.in_worker):
         there = Dataset.read(Source("t.csv"), files)
         cohort = there.ask(Question("outcome")).cohort

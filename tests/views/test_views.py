@@ -9,7 +9,8 @@ import pytest
 
 import mcf
 from mcf.cli import main
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.report.studies import Run
 from mcf.settings.selection import SelectorStudySettings

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Ints
-from mcf.cohort.cohort import Cohort, build_cohort
+from mcf.cohort.building import build_cohort
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.holdout import rule, sides
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError

@@ -17,9 +17,9 @@ from mcf.tables.wording import listed, quoted
 from mcf.ui.data import events
 from mcf.ui.data.first_look import show_first_look
 from mcf.ui.data.listing import NEED_A_LOOK, short_list
-from mcf.ui.data.table_one import show_table_one
 from mcf.ui.memo import once
 from mcf.ui.sections import show_section
+from mcf.ui.table_one import show_table_one
 from mcf.ui.text import say
 from mcf.ui.widgets import fold_out
 from mcf.ui.workspace import Workspace

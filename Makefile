@@ -22,6 +22,7 @@ $(BIN)/python:
 
 $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -c "from mcf.execution.warm_up import compile_ahead; compile_ahead()"
 	@touch $@
 
 $(VENV)/.installed-dev: requirements.txt pyproject.toml | $(BIN)/python

@@ -13,6 +13,7 @@ from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from mcf.errors import InputError
+from mcf.execution.compiling import compiling_aside
 from mcf.execution.runner import Plan, Submit, Task
 from mcf.execution.warm_up import load, warm_up
 from mcf.execution.worker import Worker, hold, run_on_held
@@ -38,7 +39,7 @@ class Local:
     def open(self, plan: Plan) -> Iterator[Submit]:
         jobs = self.jobs or cpu_count()
         # With one thread for each task, sums run in the same order on any number of workers.
-        with threadpool_limits(1):
+        with threadpool_limits(1), compiling_aside(0 if current_process().daemon else jobs - 1):
             lanes = _Lanes(plan, jobs, processes=jobs - 1 if _suits_processes(plan) else 0)
             try:
                 yield lanes.submit

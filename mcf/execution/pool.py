@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
-from threading import Condition, Lock, Thread
+from threading import Barrier, Condition, Lock, Thread
 from typing import Any
 
 from mcf.errors import InputError
@@ -17,6 +17,7 @@ from mcf.execution.worker import Worker, hold, release, run_on_held
 # An abandoned task may end by itself for this long, which spares starting a new process.
 GRACE_SECONDS = 0.7
 IDLE_CHECK_SECONDS = 1.0
+Chore = Callable[[], object]
 
 
 @dataclass(eq=False)
@@ -35,14 +36,16 @@ class _Batch:
 class Pool:
     """One visitor gets at most `cores` processes, and there is one more, so a long run cannot shut out a short one."""
 
-    def __init__(self, cores: int, warm_up: Callable[[], object], when_idle: Callable[[], object] = bool) -> None:
-        self.cores, self._warm_up, self._when_idle = cores, warm_up, when_idle
+    def __init__(self, cores: int, warm_up: Chore, when_idle: Chore = bool, together: Chore = bool) -> None:
+        """A worker for each core starts on `together`. Then each does `warm_up`, and later `when_idle`."""
+        self.cores, self._warm_up, self._when_idle, self._together = cores, warm_up, when_idle, together
+        self._gathered = Barrier(cores + 1)
         self._batches: dict[int, _Batch] = {}
         self._tokens, self._changed, self._closed = count(), Condition(), False
         self._warming = Lock()
         # Until then a task waits, and after a new installation for as long as compiling takes.
         self.has_warmed_up = False
-        self._threads = [Thread(target=self._keep_worker, daemon=True) for _ in range(cores + 1)]
+        self._threads = [Thread(target=self._keep_worker, args=(n < cores,), daemon=True) for n in range(cores + 1)]
         for thread in self._threads:
             thread.start()
 
@@ -86,9 +89,20 @@ class Pool:
         ready = [batch for batch in self._batches.values() if batch.queue and self._running(batch.owner) < self.cores]
         return min(ready, key=lambda batch: (self._running(batch.owner), batch.served), default=None)
 
-    def _keep_worker(self) -> None:
-        while not self._closed:
+    def _workers(self, has_core: bool) -> Iterator[Worker]:
+        """The first, and one in place of each that ends."""
+        try:
             worker = Worker()
+            with suppress(Exception):
+                worker.call(self._together if has_core else bool, give_up=lambda: self._closed)
+        finally:
+            self._gathered.wait()
+        yield worker
+        while not self._closed:
+            yield Worker()
+
+    def _keep_worker(self, has_core: bool) -> None:
+        for worker in self._workers(has_core):
             self._prepare(worker, self._warm_up)
             self.has_warmed_up, ready = True, False
             with suppress(InputError):
@@ -99,7 +113,7 @@ class Pool:
                     self._step(worker)
             worker.kill()
 
-    def _prepare(self, worker: Worker, chore: Callable[[], object]) -> None:
+    def _prepare(self, worker: Worker, chore: Chore) -> None:
         """One worker at a time: the first compiles what the others then find cached, and the rest stay free.
 
         A chore that fails is passed over, since a task that needed it will report the same error to its user.

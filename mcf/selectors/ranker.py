@@ -289,10 +289,20 @@ def selectors_for(timed: bool) -> dict[str, Selector]:
     return {key: replace(each, description=said.get(key, each.description)) for key, each in SELECTORS.items()}
 
 
+def _small_ranker() -> Ranker:
+    X = np.random.default_rng(0).normal(size=(8, 24))
+    return Ranker(X, X[:, 0] > np.median(X[:, 0]), SelectorSettings(preset="published"))
+
+
+def warm_up_voter(voter: str) -> None:
+    """Compile one voter's kernels, or load them from the cache."""
+    _small_ranker()._by_elimination((voter,))
+
+
 def warm_up() -> None:
     """Compile every kernel, or load it from the cache, by ranking a small table with many columns."""
-    X = np.random.default_rng(0).normal(size=(8, 24))
-    ranker = Ranker(X, X[:, 0] > np.median(X[:, 0]), SelectorSettings(preset="published"))
+    ranker = _small_ranker()
+    X = dense(ranker.X)
     for key in SELECTORS:
         ranker.order(key)
     Ranker(X, TimeToEvent(ranker.y, X[:, 1] ** 2, 1.0), ranker.settings).order("lasso")

@@ -5,7 +5,6 @@ import secrets
 from importlib.resources import files
 from urllib.parse import urlsplit
 
-import streamlit as st
 from plotly.offline import get_plotlyjs_version
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
@@ -15,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from mcf.errors import InputError
+from mcf.ui.guards import DOWNLOADS, UPLOAD_METHOD, base_path
 from mcf.ui.server import server
 
 COOKIE = "mcf_workspace"
@@ -58,7 +58,7 @@ def _refusal(request: HTTPConnection) -> ASGIApp | None:
     # Cookies ignore ports, so a page on another port of this host would otherwise arrive with the visitor's.
     if origin and urlsplit(origin).netloc != request.headers.get("host"):
         return WebSocketClose(1008) if request.scope["type"] == "websocket" else PlainTextResponse("Wrong origin", 403)
-    if request.scope.get("method") != "PUT":
+    if request.scope.get("method") != UPLOAD_METHOD:
         return None
     if server().settings.examples_only:
         return PlainTextResponse("Uploads are off on this server", 403)
@@ -70,17 +70,12 @@ def _refusal(request: HTTPConnection) -> ASGIApp | None:
     return None
 
 
-def base_path() -> str:
-    """Such as "/mcf", and empty at the root."""
-    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-
-
 def plotly_address() -> str:
     return f"{base_path()}/plotly-{get_plotlyjs_version()}.js"
 
 
 def _is_download(request: HTTPConnection) -> bool:
-    return request.scope["path"].startswith(f"{base_path()}/media/")
+    return request.scope["path"].startswith(base_path() + DOWNLOADS)
 
 
 def _owns(request: HTTPConnection, headers: MutableHeaders) -> bool:

@@ -20,6 +20,7 @@ from starlette.formparsers import MultiPartParser
 from mcf.errors import InputError
 from mcf.execution.aside import delegating
 from mcf.execution.cluster import Cluster
+from mcf.execution.compiling import compile_shares
 from mcf.execution.pool import Pool, Share
 from mcf.execution.warm_up import load_learners, warm_up
 from mcf.memory import MB
@@ -27,6 +28,7 @@ from mcf.project.runs import Job
 from mcf.settings.server import ServerSettings
 from mcf.studies.rankings import Rankings
 from mcf.tables.limits import MAX_BYTES
+from mcf.ui.guards import require_guards
 from mcf.ui.jobs import Computation
 from mcf.ui.logs import redact_errors
 from mcf.ui.workspace import Workspace
@@ -39,7 +41,8 @@ SWEEP_SECONDS = 3
 class Server:
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
-        self.pool = None if settings.scheduler else Pool(settings.jobs or cpu_count(), warm_up, load_learners)
+        cores = settings.jobs or cpu_count()
+        self.pool = None if settings.scheduler else Pool(cores, warm_up, load_learners, together=compile_shares)
         self.budget = settings.server_mb * MB if settings.server_mb else psutil.virtual_memory().total // 2
         self.allowance = settings.workspace_mb * MB
         self.workspaces: dict[str, Workspace] = {}
@@ -125,9 +128,10 @@ def server() -> Server:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    redact_errors()
     # Starlette would otherwise move an upload of over 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_BYTES
+    await require_guards(st.runtime.get_instance())
+    redact_errors()
     # What has been imported by now stays, so collections need not walk through it.
     gc.freeze()
     sweeping = asyncio.create_task(_keep_sweeping(server()))

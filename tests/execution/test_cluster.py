@@ -15,7 +15,7 @@ from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.cluster import Cluster
 from mcf.execution.local import Local
-from mcf.execution.runner import finish
+from mcf.execution.runner import Plan, finish
 from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.selectors import PAPER_SELECTORS
@@ -86,6 +86,43 @@ def test_the_server_takes_a_scheduler_and_gets_its_rankings_back(cluster, plan, 
         assert_frame_equal(job.result.predictions, expected, check_exact=True)
         assert sum(not key.is_path for key in workspace.project.rankings.known) == job.total * len(PAPER_SELECTORS)
     assert server.pool is None
+
+
+def test_visitors_are_kept_apart_and_stop_and_forget_take_only_their_own_table_off_the_cluster(cluster, tmp_path):
+    address, client, _ = cluster
+    wait_until(lambda: not tables(client))
+    server, gate = Server(ServerSettings(scheduler=address)), tmp_path / "gate"
+
+    def count_once_open(cohort):
+        while not gate.exists():
+            time.sleep(0.02)
+        return len(cohort.y)
+
+    def planner(cohort, _):
+        return Plan(cohort, [count_once_open], dict)
+
+    def known_tables(dask_scheduler):
+        return [key for key in dask_scheduler.tasks if str(key).startswith("shared")]
+
+    jobs, ends = {}, {}
+    for name, rows in {"stays": 100, "stops": 110, "forgets": 120}.items():
+        workspace = server.workspace(name)
+        workspace.load(Dataset.read(Source("t.csv"), {"t.csv": patients(rows).to_csv(index=False).encode()}))
+        jobs[name] = workspace.start("select", planner, None)
+        ends[name] = workspace.computations[jobs[name].key].ended
+    try:
+        wait_until(lambda: len(client.run_on_scheduler(known_tables)) == 3)
+        server.workspace("stops").stop()
+        server.forget("forgets")
+        assert ends["stops"].wait(120) and ends["forgets"].wait(120)
+        wait_until(lambda: len(client.run_on_scheduler(known_tables)) == 1)
+        assert jobs["stays"].running
+    finally:
+        gate.touch()
+    assert ends["stays"].wait(120)
+    assert {name: job.parts for name, job in jobs.items()} == {"stays": {0: 100}, "stops": {}, "forgets": {}}
+    assert server.workspace("stops").project.dataset and not server.workspace("forgets").project.dataset
+    wait_until(lambda: not any(client.run(lambda dask_worker: len(dask_worker.data)).values()))
 
 
 def test_losing_the_only_worker_with_the_table_during_the_last_task_changes_nothing(cluster, plan, expected, tmp_path):

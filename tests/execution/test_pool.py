@@ -1,5 +1,6 @@
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from functools import partial
 from threading import Event
 
@@ -57,6 +58,17 @@ def test_a_long_run_cannot_shut_out_a_short_one_and_stop_ends_only_its_own(pool,
         wait_until(lambda: not any(map(psutil.pid_exists, busy)))
         (tmp_path / f"pid{spared}").unlink()
         assert len(other.result()) == 1
+
+
+def test_a_worker_for_each_core_shares_the_first_chore_and_tasks_wait_for_all(tmp_path):
+    own = Pool(2, bool, together=partial(until_gone(tmp_path / "pid"), {"s": 0}))
+    with closing(own), own.open({"s": 7}) as submit:
+        future = submit(task("shared"))
+        first, second = wait_until(lambda: len(marked(tmp_path)) == 2 and marked(tmp_path))
+        (tmp_path / f"pid{first}").unlink()
+        assert not wait([future], timeout=0.2).done
+        (tmp_path / f"pid{second}").unlink()
+        assert future.result() == 7
 
 
 def test_a_killed_worker_fails_one_job_and_the_next_runs(pool):

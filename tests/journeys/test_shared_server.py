@@ -173,10 +173,26 @@ def test_the_documented_proxy_serves_it_with_tls_and_a_login_under_a_sub_path(
         url = f"https://127.0.0.1:{port}/mcf/"
         with browser.new_context(ignore_https_errors=True) as anonymous:
             assert anonymous.request.get(url).status == 401
-        visitor = visit(url, http_credentials={"username": "clinician", "password": "secret"})
+        login = {"username": "clinician", "password": "secret"}
+        visitor = visit(url, http_credentials=login)
         visitor.upload(marked)
         visitor.compare()
         visitor.reload()
-        assert MARK in visitor.download("Report").path().read_text("utf-8")
+        report = visitor.download("Report")
+        assert MARK in report.path().read_text("utf-8")
         [cookie] = [own for own in visitor.page.context.cookies() if own["name"] == COOKIE]
         assert (cookie["secure"], cookie["path"]) == (True, "/mcf")
+        # The same login from the same address, so that only the cookie tells them apart.
+        with browser.new_context(ignore_https_errors=True, http_credentials=login) as colleague:
+            assert colleague.request.get(url).status == 200
+            assert colleague.request.get(report.url).status == 404
+        assert visitor.page.request.get(report.url).status == 200
+        visitor.unfold("Preset, folds")
+        visitor.enter("Repeats", 20)
+        visitor.press("Compare the selectors")
+        visitor.sees(re.compile(r"After \d+ of 200 folds"))
+        visitor.press("Stop")
+        visitor.sees("Stopped after")
+        visitor.press("Forget my data")
+        visitor.sees("Open a table first")
+        assert visitor.page.request.get(report.url).status == 404

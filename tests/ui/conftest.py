@@ -8,6 +8,7 @@ from tests.ui.screen import Gate
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
     """Idle workers would compile and import for studies that these tests never send them."""
+    monkeypatch.setattr("mcf.ui.server.compile_shares", bool)
     monkeypatch.setattr("mcf.ui.server.warm_up", bool)
     monkeypatch.setattr("mcf.ui.server.load_learners", bool)
 

@@ -4,8 +4,8 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
+from mcf.ui.guards import base_path
 from mcf.ui.lessons.lesson import Lesson
-from mcf.ui.middleware import base_path
 
 FOLLOWED = "followed link"
 

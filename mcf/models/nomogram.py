@@ -11,7 +11,7 @@ import pandas as pd
 from mcf.arrays import Floats
 from mcf.models.panel import PanelModel
 from mcf.models.panel_columns import Term, blank_level
-from mcf.models.round_numbers import covering, roundest_first, written
+from mcf.models.round_numbers import covering, only_whole, roundest_first, written
 from mcf.tables.column import Column
 
 BLANK = "(blank)"
@@ -107,9 +107,10 @@ def _level_effects(column: Column, terms: Sequence[Term]) -> dict[str, float]:
 def _values(column: Column, term: Term) -> Floats:
     assert column.low is not None and column.high is not None
     if not (term.curve or term.log_floor):
-        return covering(column.low, column.high, 10)
+        return covering(column.low, column.high, 10, column.whole)
     low, high = (term.curve.low, term.curve.high) if term.curve else (column.low, column.high)
-    return roundest_first(max(low, term.log_floor) if term.log_floor else low, high, term.log_floor > 0)
+    values = roundest_first(max(low, term.log_floor) if term.log_floor else low, high, term.log_floor > 0)
+    return only_whole(values) if column.whole else values
 
 
 def _scale(column: Column, terms: Sequence[Term], least: float, per_point: float) -> Scale:

@@ -19,11 +19,11 @@ def round_step(span: float, most: int) -> float:
     return next(digit * power for digit in (1, 2, 5, 10) if digit * power * most >= span * (1 - 1e-9))
 
 
-def covering(low: float, high: float, most: int) -> Floats:
+def covering(low: float, high: float, most: int, whole: bool = False) -> Floats:
     """Even round steps, from `low` or just below to `high` or just above."""
     if low == high:
         return np.array([low])
-    step = round_step(high - low, most)
+    step = max(round_step(high - low, most), 1.0 if whole else 0.0)
     return _tidy(np.arange(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1) * step)
 
 
@@ -42,6 +42,12 @@ def roundest_first(low: float, high: float, in_ratios: bool = False) -> Floats:
             tiers.append(np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step)
     between = (value for value in _tidy(np.concatenate(tiers)) if low < value < high)
     return np.array(list(dict.fromkeys([low, high, *between])))
+
+
+def only_whole(values: Floats) -> Floats:
+    """The two ends, moved outwards to whole numbers, and then the other whole numbers in their order."""
+    ends = np.floor(values.min()), np.ceil(values.max())
+    return np.array(list(dict.fromkeys([*ends, *values[values == np.rint(values)]])))
 
 
 def written(value: float) -> str:

@@ -39,6 +39,8 @@ class Column:
     high: float | None = None
     below: float | None = None
     above: float | None = None
+    # Whether every number in training was a whole one, as in a count or a grade.
+    whole: bool = False
     role: Role = "feature"
     # The code of the finding that decided the role or queries it, or "user".
     reason: str = ""

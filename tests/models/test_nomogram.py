@@ -93,6 +93,24 @@ def test_points_from_the_figures_ticks_give_the_models_risk(model):
     assert read == pytest.approx(logit(model.predict(pd.DataFrame(patients))["risk"].to_numpy()), abs=1e-5)
 
 
+@pytest.mark.parametrize("shapes", [{}, {"curve": ["grade"], "log_of": ["visits"]}])
+def test_whole_numbers_are_marked_only_at_whole_numbers(shapes):
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({"flag": rng.integers(0, 2, 400), "grade": rng.integers(1, 7, 400), "dose": rng.random(400)})
+    table["visits"] = rng.geometric(0.3, 400) - 1
+    score = table["flag"] + table["grade"] / 2 + table["dose"] + np.log1p(table["visits"])
+    table["ill"] = score + rng.logistic(size=400) > 4
+    fitted = mcf.fit_panel(table, "ill", predictors=list(table)[:-1], folds=2, jobs=1, **shapes).model
+    model = parse_model(fitted.to_json())
+    marks = nomogram_section(model).blocks[2].full.dropna(subset="value").set_index("column")
+    values = marks["value"]
+    assert values["flag"].tolist() == [0, 1] and values["grade"].tolist() == [1, 2, 3, 4, 5, 6]
+    assert (values["visits"] % 1 == 0).all() and values["visits"].min() == 0 and 0.5 in values["dose"].tolist()
+    patients = pd.DataFrame({"visits": values["visits"].to_numpy(), "flag": 0, "grade": 1, "dose": 0.5})
+    scores, points = logit(model.predict(patients)["risk"].to_numpy()), marks["points"]["visits"].to_numpy()
+    assert (points - points[0]) / np.ptp(points) == pytest.approx((scores - scores[0]) / np.ptp(scores), abs=1e-3)
+
+
 def test_a_u_shape_has_a_ruler_for_each_side(study):
     names = nomogram_section(study.model).blocks[1].figure.layout.yaxis.ticktext
     falling, rising = (name.split("<br>")[1].split(" to ") for name in names if name.startswith("血钠"))

@@ -127,6 +127,7 @@ def _column(cohort: Cohort, fitted: FittedPanel, at: int, values: Floats) -> Col
         high=two_digits(high, ROUND_CEILING),
         below=below if np.isneginf(values).any() else two_digits(below, ROUND_FLOOR),
         above=above if np.isposinf(values).any() else two_digits(above, ROUND_CEILING),
+        whole=bool(len(finite) and (finite == np.rint(finite)).all()),
     )
 
 

@@ -129,7 +129,7 @@ def volcano(study: SelectorStudy) -> tuple[Section, ...]:
     verb = "differ" if study.cohort.time is None else "go with the hazard"
     caption = f"{(effects['fdr'] < FDR).sum():,} of {len(effects):,} features {verb}, at an FDR under {FDR:.0%}"
     thinned = f" Beyond the {STRONGEST:,} smallest p-values, dots that overlap are drawn as one."
-    note = f"Each dot is one feature, tested alone on all patients.{thinned * (len(effects) > STRONGEST)}"
+    note = f"Each dot is one feature, tested alone on all patients.{thinned if len(effects) > STRONGEST else ''}"
     chart = Chart("volcano", caption, volcano_plot(effects), effects, note)
     return (Section("Every feature at once", (chart,), ranks=True),)
 
@@ -167,7 +167,7 @@ def _survival(cohort: Cohort, position: int, label: str) -> Chart:
     names = [("yes" if low else "no") for low, _ in tables] if is_level else _spans(list(tables))
     curves = dict(zip(names, tables.values(), strict=True))
     is_cut = any(low < high for low, high in tables)
-    note = "The values are cut into thirds, as nearly as their ties allow." * is_cut
+    note = "The values are cut into thirds, as nearly as their ties allow." if is_cut else ""
     drawn = kaplan_meier(curves, cohort.time_title, cohort.question.horizon, at_risk=True)
     return Chart("feature-survival", f"Kaplan–Meier curves by {label}", drawn, survival_table(curves), note)
 

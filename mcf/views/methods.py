@@ -159,11 +159,11 @@ def selection_text(
     keep, step = selection.chi2_keep, selection.step
     kept = f"at most {counted(int(keep), 'feature')}" if keep >= 1 else f"the features with p ≤ {keep:g}"
     dropped = counted(int(step), "feature") if step >= 1 else f"{step:.0%} of the remaining features"
-    test = " (Cox's score test)" * timed
+    test = " (Cox's score test)" if timed else ""
     return sentences(
-        f"A chi-square filter{test} first kept {kept}." * bool(keep < features),
-        _timed_forms_text(selectors) * timed,
-        f"Recursive elimination dropped {dropped} a round." * bool(ELIMINATING.intersection(selectors)),
+        f"A chi-square filter{test} first kept {kept}." if keep < features else "",
+        _timed_forms_text(selectors) if timed else "",
+        f"Recursive elimination dropped {dropped} a round." if ELIMINATING.intersection(selectors) else "",
         f"Scaling and penalties followed the preset '{PRESETS[selection.preset].label}'.",
     )
 

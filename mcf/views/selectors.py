@@ -133,11 +133,11 @@ def _design_text(study: SelectorStudy) -> str:
         selection_text(selection, settings.selectors, ranked_features(study.cohort, settings.baseline), timed),
         f"{in_words(classifiers)} scored the held-out patients from the top "
         f"{in_words(list(map(str, study.sizes)))} features, and from all features.",
-        "A fold that had fewer than a size used just those." * bool(short),
+        "A fold that had fewer than a size used just those." if short else "",
         "Picking the best of these sizes and selectors afterwards would make its "
         f"{MEASURE_LABELS[study.measure]} optimistic.",
         shortcuts_text(selection, settings.selectors, rows, timed),
-        "With so many training rows, the classifiers stopped just short of convergence." * (rough and not timed),
+        "With so many training rows, the classifiers stopped just short of convergence." if rough and not timed else "",
         _baseline_text(study),
     )
 

@@ -68,7 +68,7 @@ class SampleSize:
             f"With {counted(self.events, 'event')} ({self.rarer}) in {self.patients:,} patients and "
             f"{counted(self.parameters, 'candidate parameter')} ({each} events per parameter), the sample "
             f"{'falls short of' if self.falls_short else 'meets'} the minimum of {self.minimum.patients:,} patients by "
-            f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt * self.hopeful}"
+            f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt if self.hopeful else ''}"
         )
 
 

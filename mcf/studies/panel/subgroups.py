@@ -66,7 +66,7 @@ def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
     scored = np.any([own for own, _ in usable], axis=0)
     counted = Evidence(*pair_sizes(study.cohort, scored), held_out_ratio(splits))
     note = f"From the {len(usable)} folds with {'a pair to compare' if timed else 'both classes'}."
-    return counted.auc(np.array([value for _, value in usable])), note * (len(usable) < len(splits))
+    return counted.auc(np.array([value for _, value in usable])), note if len(usable) < len(splits) else ""
 
 
 def _concordance(risks: Risks) -> float:

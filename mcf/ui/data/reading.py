@@ -21,7 +21,11 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     table = dataset.reading.table
-    some = f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5." * (table.shape[1] > PREVIEW_COLUMNS)
+    some = (
+        f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5."
+        if table.shape[1] > PREVIEW_COLUMNS
+        else ""
+    )
     say(dataset.reading.description + some)
     show_grid(once(_preview, dataset), height=143)
     if dataset.source.events:

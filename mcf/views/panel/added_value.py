@@ -27,7 +27,7 @@ def added_value_section(study: PanelStudy) -> Section:
     caption = marked("Paired differences, with 95% intervals" if study.auc.honest else "Paired differences", study.auc)
     charts = [chart for at, found in enumerate(comparisons, 1) for chart in _charts(study, found, at)]
     when = study.model.training.by_horizon
-    note = NOTE + TIMED.format(when=when) * bool(when)
+    note = NOTE + (TIMED.format(when=when) if when else "")
     return Section(ADDED_VALUE, (Table("added-value", caption, shown, study.added_value, note), *charts), "23a (part)")
 
 

@@ -85,7 +85,7 @@ def _ranking_text(study: PanelStudy) -> str:
         f"{in_words([SELECTOR_LABELS[key] for key in settings.selectors])} ranked the features"
         f"{f' on what {listed(given, MOST_LISTED)} left unexplained' if given else ''}.",
         selection_text(settings.selection, settings.selectors, ranked_features(cohort, given), cohort.time is not None),
-        whole * (len(cohort.columns) < len(cohort.features)),
+        whole if len(cohort.columns) < len(cohort.features) else "",
         f"A measurement was passed over if one before it explained {NEAR_COPY:.0%} of its variance.",
         *(f"{verb}, in every fold: {listed(names, MOST_LISTED)}." for verb, names in lists if names),
         shortcuts_text(settings.selection, settings.selectors, len(cohort.y), cohort.time is not None),
@@ -94,7 +94,11 @@ def _ranking_text(study: PanelStudy) -> str:
 
 def _procedure_text(study: PanelStudy) -> str:
     final, selects = study.final, study.selects
-    chosen = f"{SELECTOR_LABELS[final.selector]}, a size of {final.size} and " * (selects and len(study.candidates) > 1)
+    chosen = (
+        f"{SELECTOR_LABELS[final.selector]}, a size of {final.size} and "
+        if selects and len(study.candidates) > 1
+        else ""
+    )
     tuned, youden = "logistic regression by log loss", "Youden's index"
     if study.cohort.time is not None:
         tuned = "Cox model (Efron's rule for ties) by partial likelihood"
@@ -112,7 +116,8 @@ def _procedure_text(study: PanelStudy) -> str:
 def _inner_text(study: PanelStudy) -> str:
     settings, cohort = study.settings, study.cohort
     keep, features = settings.inner_selection.chi2_keep, ranked_features(cohort, [*settings.baseline, *settings.force])
-    shorter = f" of the top {keep:,} by chi-square" * (keep < min(settings.selection.chi2_keep, features))
+    shorter = f" of the top {keep:,} by chi-square" if keep < min(settings.selection.chi2_keep, features) else ""
+    ranking = f", with a fresh ranking{shorter}" if study.selects else ""
     stopped = study.final.inner_splits < INNER_FOLDS and most_folds(cohort.target, cohort.groups) >= ENOUGH_EVENTS
     stop = f", until about {ENOUGH_EVENTS} patients of that class had been"
     horizon = cohort.horizon_text
@@ -120,7 +125,7 @@ def _inner_text(study: PanelStudy) -> str:
     return (
         f"{classes}The training patients were dealt into {INNER_FOLDS} stratified inner folds, or as many as the "
         f"rarer class could fill. These were held out in turn"
-        f"{f', with a fresh ranking{shorter}' * study.selects}{stop * stopped}."
+        f"{ranking}{stop if stopped else ''}."
     )
 
 
@@ -128,10 +133,9 @@ def _rule_text(study: PanelStudy) -> str:
     final, settings = study.final, study.settings
     if len(study.candidates) == 1:
         return f"The size was fixed at {final.size}."
-    others = [
-        *[f"another size (of {in_words(list(map(str, final.sizes)))})"] * (len(final.sizes) > 1),
-        *["another selector"] * (len(settings.selectors) > 1),
-    ]
+    others = [f"another size (of {in_words(list(map(str, final.sizes)))})"] if len(final.sizes) > 1 else []
+    if len(settings.selectors) > 1:
+        others.append("another selector")
     measure, error = ("an AUC", "DeLong") if study.cohort.time is None else ("a C-index", "from each patient's pairs")
     return (
         f"The procedure kept {counted(final.usual, 'measurement')} from {SELECTOR_LABELS[settings.leading_selector]}, "
@@ -152,7 +156,7 @@ def _final_text(study: PanelStudy) -> str:
         f"The risk by {horizon} comes from the baseline hazard of the training patients. Events were not resampled."
         if (horizon := study.cohort.horizon_text)
         else "The classes were neither resampled nor weighted.",
-        moved * (study.settings.prevalence is not None),
+        moved if study.settings.prevalence is not None else "",
     )
 
 
@@ -215,8 +219,8 @@ def _folds_text(study: PanelStudy) -> str:
     return sentences(
         f"{redone} each of {settings.folds} {kind}{'' if settings.predictors else 'outer '}folds (seed "
         f"{settings.seed}), and all performance figures come from the patients held out.",
-        f"Each held out whole sites of '{study.cohort.question.split_by}'." * (study.cohort.sites is not None),
-        repeats * (settings.repeats > 1),
+        f"Each held out whole sites of '{study.cohort.question.split_by}'." if study.cohort.sites is not None else "",
+        repeats if settings.repeats > 1 else "",
         f"The {study.measure} is the mean over those folds.",
         "Its 95% interval allows for overlapping training sets (Nadeau and Bengio), and is widened where needed to "
         "hold the score interval for these numbers of patients."

@@ -21,7 +21,7 @@ NOTE = (
 def shortfall(study: PanelStudy) -> tuple[Text, ...]:
     """Nothing where there were enough."""
     found = study.sample_size
-    return texts(found.sentence() * (found.falls_short or found.hopeful), tone="quiet")
+    return texts(found.sentence() if found.falls_short or found.hopeful else "", tone="quiet")
 
 
 def sample_size_section(study: PanelStudy) -> Section:

@@ -37,7 +37,9 @@ def risk_group_section(name: str, seen: Risks, time_title: str, horizon_text: st
             "Observed risk (Kaplan–Meier)": table["observed"].map("{:.1%}".format, na_action="ignore"),
         }
     )
-    note = "A group has no observed risk if nobody in it was followed so long." * bool(table["observed"].isna().any())
+    note = (
+        "A group has no observed risk if nobody in it was followed so long." if table["observed"].isna().any() else ""
+    )
     figure = kaplan_meier(curves, time_title, seen.target.horizon, True, [COLOURS[group] for group in curves])
     blocks = (
         Chart(f"{name}-risk-groups", "Kaplan–Meier curves by risk group", figure, survival_table(curves), GROUP_NOTE),

@@ -61,9 +61,9 @@ class Batch:
 
 def batch_findings(cohort: Cohort) -> list[Finding]:
     """The components are worked out only if some column goes with the outcome."""
-    linked = [own for own in groupings(cohort) if _goes_with_outcome(own.levels, cohort)]
-    batches = find_batches(cohort, [own for own in linked if own.column != cohort.question.split_by])
-    split = [own.levels for own in linked if own.column == cohort.question.split_by]
+    linked = [grouping for grouping in groupings(cohort) if _goes_with_outcome(grouping.levels, cohort)]
+    batches = find_batches(cohort, [grouping for grouping in linked if grouping.column != cohort.question.split_by])
+    split = [grouping.levels for grouping in linked if grouping.column == cohort.question.split_by]
     return [
         _finding(batch, cohort.y)
         for batch in batches
@@ -81,12 +81,12 @@ def groupings(cohort: Cohort) -> list[Grouping]:
         # Among a few measurements, any diagnosis shifts a component and decides which tests are ordered.
         names = [name for name in names if _is_place(name, cohort)]
     found, most = [], min(MOST_LEVELS, cohort.n_patients // FEWEST_PER_LEVEL)
-    for own in variables(cohort, names[:MOST_CANDIDATES]) if names else ():
-        values, levels = np.unique(own.values, return_inverse=True)
-        if 2 <= len(values) <= most and not _names_patients(own.column.name, cohort):
-            labels = (*own.levels, "other") if own.levels else None
+    for variable in variables(cohort, names[:MOST_CANDIDATES]) if names else ():
+        values, levels = np.unique(variable.values, return_inverse=True)
+        if 2 <= len(values) <= most and not _names_patients(variable.column.name, cohort):
+            labels = (*variable.levels, "other") if variable.levels else None
             shown = ("(blank)" if np.isnan(at) else labels[int(at)] if labels else f"{at:g}" for at in values)
-            found.append(Grouping(own.column.name, levels, tuple(shown)))
+            found.append(Grouping(variable.column.name, levels, tuple(shown)))
     return found
 
 
@@ -129,9 +129,9 @@ def find_batches(cohort: Cohort, candidates: list[Grouping]) -> list[Batch]:
         return []
     rows = evenly(len(cohort.y), MOST_ROWS)
     marks = _marks(dense(cohort.X[rows][:, columns[evenly(len(columns), MOST_MEASUREMENTS)]]))
-    found = [batch for own in candidates for batch in _judged(own, marks, rows, cohort.y[rows])]
+    found = [batch for grouping in candidates for batch in _judged(grouping, marks, rows, cohort.y[rows])]
     kept: list[Batch] = []
-    for batch in sorted(found, key=lambda own: (not _sounds(PLACE, own.grouping.column), -own.share)):
+    for batch in sorted(found, key=lambda each: (not _sounds(PLACE, each.grouping.column), -each.share)):
         if not any(_is_coarser(batch.grouping.levels, other.grouping.levels) for other in kept):
             kept.append(batch)
     return kept[:MOST_FOUND]
@@ -150,11 +150,11 @@ def _judged(grouping: Grouping, marks: pd.DataFrame, rows: Ints, y: Flags) -> It
     levels, values = grouping.levels[rows], marks.to_numpy()
     shares, is_place = explained(values, levels), _sounds(PLACE, grouping.column)
     # What merely follows the outcome explains nothing within a class.
-    own = shares if is_place else np.minimum(shares, explained(values, levels, y))
-    count, at = len(np.unique(levels)), own.argmax()
-    chance = betainc((len(rows) - count) / 2, max(count - 1, 1) / 2, np.clip(1 - own[at], 0, 1))
+    least = shares if is_place else np.minimum(shares, explained(values, levels, y))
+    count, at = len(np.unique(levels)), least.argmax()
+    chance = betainc((len(rows) - count) / 2, max(count - 1, 1) / 2, np.clip(1 - least[at], 0, 1))
     # Many levels explain something by chance alone.
-    adjusted = 1 - (1 - own[at]) * (len(rows) - 1) / (len(rows) - count)
+    adjusted = 1 - (1 - least[at]) * (len(rows) - 1) / (len(rows) - count)
     if adjusted >= (SOME if is_place else MOST) and chance < CHANCE:
         yield Batch(grouping, float(shares[at]), str(marks.columns[at]))
 

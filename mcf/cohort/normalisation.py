@@ -75,8 +75,8 @@ class Normalisation:
 
     def recorded(self, columns: Sequence[Column]) -> tuple[Column, ...]:
         """What a table needs, for these columns to be read from it."""
-        own = {column.name: column for column in self.measurements}
-        needed = [*(own.get(column.name, column) for column in columns), *self.basis]
+        measured = {column.name: column for column in self.measurements}
+        needed = [*(measured.get(column.name, column) for column in columns), *self.basis]
         return tuple({column.name: column for column in needed}.values())
 
     def described(self) -> Mapping[str, Column]:

@@ -50,12 +50,17 @@ def _rows(variable: Variable, groups: Sequence[Flags]) -> Iterator[list[str]]:
     known = [variable.values[rows & ~gaps] for rows in groups]
     if not levels:
         is_named = not unit or re.search(rf"[(\[ ]{re.escape(unit)}[)\]]?$", name)
-        yield [name if is_named else f"{name}, {unit}", *(quartiles(own) if len(own) else "–" for own in known)]
+        yield [
+            name if is_named else f"{name}, {unit}",
+            *(quartiles(group_values) if len(group_values) else "–" for group_values in known),
+        ]
     elif len(levels) == 1:
-        yield [f"{name} = {levels[0]}", *(_share(own, 0) for own in known)]
+        yield [f"{name} = {levels[0]}", *(_share(group_values, 0) for group_values in known)]
     else:
         yield [name, *[""] * len(groups)]
-        yield from ([INDENT + level, *(_share(own, at) for own in known)] for at, level in enumerate(levels))
+        yield from (
+            [INDENT + level, *(_share(group_values, at) for group_values in known)] for at, level in enumerate(levels)
+        )
     if gaps.any():
         yield [MISSING, *(f"{gaps[rows].sum():,}" for rows in groups)]
 
@@ -71,7 +76,7 @@ def _compared(variable: Variable, y: Flags, p_values: bool) -> list[str]:
         return ["–", "–"] if p_values else ["–"]
     if variable.levels:
         places = values.astype(int)
-        counts = np.array([np.bincount(places[own], minlength=places.max() + 1) for own in (y, ~y)])
+        counts = np.array([np.bincount(places[members], minlength=places.max() + 1) for members in (y, ~y)])
         difference, p = level_difference(counts), level_p_value(counts) if p_values else None
     else:
         X = values[:, np.newaxis]

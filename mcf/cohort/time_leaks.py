@@ -39,12 +39,18 @@ def _rank_correlations(X: Floats, time: Floats) -> Floats:
     """Absolute, over each column's rows with a value, and 0 where chance could explain it."""
     known = ~np.isnan(X)
     counts = known.sum(axis=0)
-    own = np.where(known, rankdata(np.where(known, X, np.inf), axis=0), 0)
+    column_ranks = np.where(known, rankdata(np.where(known, X, np.inf), axis=0), 0)
     other = known * rankdata(time)[:, np.newaxis]
     gappy = counts < len(X)
     other[:, gappy] = known[:, gappy] * rankdata(np.where(known[:, gappy], time[:, np.newaxis], np.inf), axis=0)
-    own, other = (known * (ranks - ranks.sum(axis=0) / np.maximum(counts, 1)) for ranks in (own, other))
-    r = np.abs(np.nan_to_num(ratio((own * other).sum(axis=0), np.sqrt((own**2).sum(axis=0) * (other**2).sum(axis=0)))))
+    column_ranks, other = (
+        known * (ranks - ranks.sum(axis=0) / np.maximum(counts, 1)) for ranks in (column_ranks, other)
+    )
+    r = np.abs(
+        np.nan_to_num(
+            ratio((column_ranks * other).sum(axis=0), np.sqrt((column_ranks**2).sum(axis=0) * (other**2).sum(axis=0)))
+        )
+    )
     return np.where(r**2 * (counts - 1) >= 2 * np.log(20 * len(X) * X.shape[1]), r, 0)
 
 

@@ -11,9 +11,9 @@ RIVAL = {"color": ORANGE, "width": 2.5, "dash": "dashdot"}
 
 
 def paired_roc(curves: pd.DataFrame, rival: str, aucs: tuple[Estimate, Estimate]) -> go.Figure:
-    own = _line("Panel", *from_origin(curves.assign(sensitivity=curves["panel"])), {"color": BLUE, "width": 2.5})
+    panel = _line("Panel", *from_origin(curves.assign(sensitivity=curves["panel"])), {"color": BLUE, "width": 2.5})
     other = _line(literal(rival, 24), *from_origin(curves.assign(sensitivity=curves["against"])), RIVAL)
-    return roc_figure([(own, aucs[0]), (other, aucs[1])])
+    return roc_figure([(panel, aucs[0]), (other, aucs[1])])
 
 
 def paired_decisions(curves: pd.DataFrame, rival: str) -> go.Figure:

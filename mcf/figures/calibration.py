@@ -36,8 +36,8 @@ def smooth_calibration_plot(curve: pd.DataFrame, bands: pd.DataFrame) -> go.Figu
 def method_calibration(curves: pd.DataFrame, extent: pd.DataFrame) -> go.Figure:
     """A curve for each method. The axes hold all of `extent`, so that neighbouring figures can be compared."""
     lines = [
-        method_line(str(key), METHOD_LABELS[str(key)], own["predicted"], own["observed"], **POINTS, showlegend=True)
-        for key, own in curves.groupby("method", sort=False)
+        method_line(str(key), METHOD_LABELS[str(key)], curve["predicted"], curve["observed"], **POINTS, showlegend=True)
+        for key, curve in curves.groupby("method", sort=False)
     ]
     return against_ideal(lines, extent, 420)
 

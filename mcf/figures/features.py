@@ -33,9 +33,11 @@ def top_features(ranked: pd.DataFrame, positive: str | None) -> go.Figure:
     directions = {"higher": (higher, POSITIVE), "lower": (lower, NEGATIVE), "unclear": ("No clear direction", GREY)}
     # Without a width, bars of a rare direction would spread over their neighbours.
     bars = [
-        bars_across(ranked["chosen"][own], places[own], colour, name=words, marker=class_fill(colour), width=0.8)
+        bars_across(
+            ranked["chosen"][members], places[members], colour, name=words, marker=class_fill(colour), width=0.8
+        )
         for direction, (words, colour) in directions.items()
-        if (own := (ranked["direction"] == direction).to_numpy()).any()
+        if (members := (ranked["direction"] == direction).to_numpy()).any()
     ]
     x = axis("Share of folds that chose it", range=[0, 1.03], tickformat=".0%")
     return figure(bars, x, label_axis(ranked["label"]), 110 + 22 * len(ranked), showlegend=True, barmode="overlay")

@@ -22,10 +22,10 @@ def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) 
     traces, is_named = [], "sample" in points
     looks = cycle(dict.fromkeys((colour, symbol) for colour, _, symbol in LOOKS.values()))
     for (at, name), (colour, symbol) in zip(enumerate(groups), looks, strict=False):
-        own = points[points["group"] == at]
-        hover = {"hovertext": list(map(literal, own["sample"])), "hoverinfo": "text+name"} if is_named else {}
+        dots = points[points["group"] == at]
+        hover = {"hovertext": list(map(literal, dots["sample"])), "hoverinfo": "text+name"} if is_named else {}
         marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.75}
-        traces.append(_dots(own["pc1"], own["pc2"], marker, name=literal(name, 30), **hover))
+        traces.append(_dots(dots["pc1"], dots["pc2"], marker, name=literal(name, 30), **hover))
     if len(far := points[points["outlying"]]):
         ring = {"color": GREY, "symbol": "circle-open", "size": 15, "line": {"width": 1.5}}
         names = _names(far["sample"]) if is_named and len(far) <= MOST_LABELLED else {}
@@ -52,10 +52,10 @@ def volcano_plot(effects: pd.DataFrame) -> go.Figure:
     }
     traces = [guide([0, 0], [0, ordered["height"].max()])]
     for name, (members, colour, symbol) in kinds.items():
-        if len(own := shown[members]):
+        if len(dots := shown[members]):
             marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.7}
-            more = {"hovertext": list(map(literal, own["label"])), "customdata": own.index.tolist(), "name": name}
-            traces.append(_dots(own["effect_size"], own["height"], marker, hoverinfo="text", **more))
+            more = {"hovertext": list(map(literal, dots["label"])), "customdata": dots.index.tolist(), "name": name}
+            traces.append(_dots(dots["effect_size"], dots["height"], marker, hoverinfo="text", **more))
     return figure(traces, axis(title), axis("−log10 p"), 420, hovermode="closest")
 
 

@@ -31,8 +31,8 @@ MOST_DOTS = 400
 def method_roc(curves: pd.DataFrame, standings: pd.DataFrame) -> go.Figure:
     aucs = method_aucs(standings)
     lines = [
-        (method_line(str(key), METHOD_LABELS[str(key)], *from_origin(own)), aucs[str(key)])
-        for key, own in curves.groupby("method", sort=False)
+        (method_line(str(key), METHOD_LABELS[str(key)], *from_origin(curve)), aucs[str(key)])
+        for key, curve in curves.groupby("method", sort=False)
     ]
     return roc_figure(lines)
 
@@ -40,8 +40,8 @@ def method_roc(curves: pd.DataFrame, standings: pd.DataFrame) -> go.Figure:
 def precision_recall(curves: pd.DataFrame, prevalence: float) -> go.Figure:
     """Flagging at random gives the dotted line."""
     lines = [
-        method_line(str(key), METHOD_LABELS[str(key)], own["recall"], own["precision"], showlegend=True)
-        for key, own in curves.groupby("method", sort=False)
+        method_line(str(key), METHOD_LABELS[str(key)], curve["recall"], curve["precision"], showlegend=True)
+        for key, curve in curves.groupby("method", sort=False)
     ]
     x, y = share_axis("Recall (sensitivity)"), share_axis("Precision (positive predictive value)")
     return figure([guide([0, 1], [prevalence] * 2), *lines], x, y)
@@ -64,9 +64,9 @@ def auc_spread(rows: Sequence[tuple[str, str, Floats]], marks: Sequence[Trace] =
 
 def shap_swarm(points: pd.DataFrame) -> go.Figure:
     """A dot for each patient and feature, coloured by the feature's value. A long table is thinned evenly."""
-    features = [own for _, own in points.groupby("feature", sort=False)]
-    thinned = [own.iloc[:: -(-len(own) // MOST_DOTS)] for own in features]
-    dots = pd.concat(own.assign(y=place + _scatter(own["shap"].to_numpy())) for place, own in enumerate(thinned))
+    features = [rows for _, rows in points.groupby("feature", sort=False)]
+    thinned = [rows.iloc[:: -(-len(rows) // MOST_DOTS)] for rows in features]
+    dots = pd.concat(rows.assign(y=place + _scatter(rows["shap"].to_numpy())) for place, rows in enumerate(thinned))
     known, gaps = dots[dots["level"].notna()], dots[dots["level"].isna()]
     key = {"title": {"text": "Value"}, "tickvals": [0, 1], "ticktext": ["Low", "High"], "thickness": 12, "len": 0.5}
     scale = {"colorscale": [[0, NEGATIVE], [0.5, "#D9CFC4"], [1, POSITIVE]], "cmin": 0, "cmax": 1, "colorbar": key}
@@ -85,7 +85,7 @@ def shap_swarm(points: pd.DataFrame) -> go.Figure:
     ]
     x = axis("Lowers the risk  ←  SHAP value (log-odds)  →  Raises the risk", hoverformat=".2f")
     return figure(
-        traces, x, label_axis(own["label"].iloc[0] for own in features), 130 + 30 * len(features), showlegend=True
+        traces, x, label_axis(rows["label"].iloc[0] for rows in features), 130 + 30 * len(features), showlegend=True
     )
 
 

@@ -76,10 +76,10 @@ def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str]) -> go
 
 def risk_figure(calibration: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
     """Calibration of the plain model, then of the treated one."""
-    curves = [own for _, own in calibration.groupby("treatment", sort=False)]
+    curves = [curve for _, curve in calibration.groupby("treatment", sort=False)]
     lines = [
-        risk_line(own, labels[key], APPROACH_COLOURS[key])
-        for key, own in zip(("plain", "treated"), curves, strict=True)
+        risk_line(curve, labels[key], APPROACH_COLOURS[key])
+        for key, curve in zip(("plain", "treated"), curves, strict=True)
     ]
     return against_ideal(lines, calibration, 265).update_layout(legend_font=LARGE, yaxis_title_text="Really ill")
 
@@ -101,7 +101,7 @@ def _panels(
         _large(axis(title, range=[0, reach], domain=[edges[at], edges[at + 1] - PANEL_GAP], **bare))
         for at, (title, reach) in enumerate(zip(titles, reaches, strict=True))
     )
-    more: dict[str, Any] = {f"xaxis{number}": own for number, own in enumerate(others, 2)}
+    more: dict[str, Any] = {f"xaxis{number}": spec for number, spec in enumerate(others, 2)}
     return figure(traces, first, _large(y), height, showlegend=False, **more)
 
 
@@ -109,5 +109,5 @@ def _note(text: str, x: float, row: int, colour: str) -> dict[str, Any]:
     return {"text": text, "xref": "paper", "x": x, "y": row, "showarrow": False, "font": LARGE | {"color": colour}}
 
 
-def _large(own: dict[str, Any]) -> dict[str, Any]:
-    return own | {"tickfont": LARGE, "title": own["title"] | {"font": LARGE, "standoff": 6}}
+def _large(spec: dict[str, Any]) -> dict[str, Any]:
+    return spec | {"tickfont": LARGE, "title": spec["title"] | {"font": LARGE, "standoff": 6}}

@@ -30,8 +30,8 @@ def size_choice(candidates: pd.DataFrame, selector: str, size: int, measure: str
     if candidates["n_features"].nunique() == 1:
         return _selector_choice(candidates, selector, measure)
     lines = [
-        method_line(str(key), SELECTOR_LABELS[str(key)], own["n_features"], own["inner"], mode="lines+markers")
-        for key, own in candidates.groupby("method", sort=False)
+        method_line(str(key), SELECTOR_LABELS[str(key)], rows["n_features"], rows["inner"], mode="lines+markers")
+        for key, rows in candidates.groupby("method", sort=False)
     ]
     chosen = candidates[(candidates["method"] == selector) & (candidates["n_features"] == size)]
     ring = {"symbol": "circle-open", "size": 22, "color": GREY, "line": {"width": 3}}
@@ -73,8 +73,10 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
     labels, values = labels.iloc[order], values.iloc[order]
     places, raises = np.arange(len(order)), values.to_numpy() > 0
     bars = [
-        bars_across(values[own], places[own], colour, name=name, width=0.8, hovertemplate="%{x:.3f}<extra></extra>")
-        for name, own, colour in (("Raises the risk", raises, POSITIVE), ("Lowers the risk", ~raises, NEGATIVE))
+        bars_across(
+            values[members], places[members], colour, name=name, width=0.8, hovertemplate="%{x:.3f}<extra></extra>"
+        )
+        for name, members, colour in (("Raises the risk", raises, POSITIVE), ("Lowers the risk", ~raises, NEGATIVE))
     ]
     return figure(bars, axis(title), label_axis(labels), 130 + 24 * len(order), showlegend=True, barmode="overlay")
 

@@ -28,10 +28,12 @@ def elimination_figure(path: SelectionPath, names: Sequence[str]) -> go.Figure:
     left = np.append(path.steps, 1)
     places = np.vstack([path.values[VOTE], np.where(np.arange(len(names)) == 0, 1, np.nan)])
     lines, notes = [], []
-    for at, (name, own) in enumerate(zip(names, places.T, strict=True)):
-        alive = ~np.isnan(own)
-        x, y = np.flatnonzero(alive).astype(float), _spaced(own[alive])
-        told = [f"place {place:,.0f} of {count:,.0f}" for place, count in zip(own[alive], left[alive], strict=True)]
+    for at, (name, its_places) in enumerate(zip(names, places.T, strict=True)):
+        alive = ~np.isnan(its_places)
+        x, y = np.flatnonzero(alive).astype(float), _spaced(its_places[alive])
+        told = [
+            f"place {place:,.0f} of {count:,.0f}" for place, count in zip(its_places[alive], left[alive], strict=True)
+        ]
         lines += [_line(at, name, x, y) | {"hovertext": told, "hoverinfo": "name+text"}, _end(at, x[-1], y[-1])]
         notes.append(_name(name, x[-1], y[-1]))
     lowest, ticks = np.nanmax(places), np.unique(np.linspace(0, len(left) - 1, 5).round().astype(int))
@@ -69,9 +71,9 @@ def lasso_figure(path: SelectionPath, names: Sequence[str]) -> go.Figure:
     weights, x = path.values[WEIGHT], 1 - path.steps
     heights = _apart(weights[-1], np.ptp(weights) / 16)
     lines, notes, edge = [guide([0, x[-1]], [0, 0])], [], 1.05 * x[-1]
-    for at, (name, own) in enumerate(zip(names, weights.T, strict=True)):
-        entry = max(int(np.argmax(own != 0)) - 1, 0)
-        lines += [_line(at, name, x[entry:], own[entry:]), guide([x[-1], edge], [own[-1], heights[at]])]
+    for at, (name, its_weights) in enumerate(zip(names, weights.T, strict=True)):
+        entry = max(int(np.argmax(its_weights != 0)) - 1, 0)
+        lines += [_line(at, name, x[entry:], its_weights[entry:]), guide([x[-1], edge], [its_weights[-1], heights[at]])]
         notes.append(_name(name, edge, heights[at]))
     ticks = np.linspace(0, x[-1], 4)
     labels = {"tickvals": ticks, "ticktext": [f"{1 - tick:.0%}" for tick in ticks], "range": _with_room(0, edge)}

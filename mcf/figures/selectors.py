@@ -19,8 +19,10 @@ UNSIZED = (BASELINE, ALL_FEATURES)
 def selector_roc(curves: pd.DataFrame, summary: pd.DataFrame, earlier: pd.DataFrame | None = None) -> go.Figure:
     """Mean ROC curves, with those of an earlier setting dotted behind them."""
     aucs = method_aucs(summary)
-    lines = [(method_line(key, SELECTOR_LABELS[key], *from_origin(own)), aucs[key]) for key, own in _by_method(curves)]
-    behind = [] if earlier is None else [_earlier(key, *from_origin(own)) for key, own in _by_method(earlier)]
+    lines = [
+        (method_line(key, SELECTOR_LABELS[key], *from_origin(curve)), aucs[key]) for key, curve in _by_method(curves)
+    ]
+    behind = [] if earlier is None else [_earlier(key, *from_origin(curve)) for key, curve in _by_method(earlier)]
     return roc_figure(lines, behind)
 
 
@@ -34,11 +36,13 @@ def auc_by_size(
         if earlier is None
         else [_earlier(key, o["n_features"], o[measure]) for key, o in _by_method(earlier) if key not in UNSIZED]
     )
-    for key, own in _by_method(summary):
+    for key, rows in _by_method(summary):
         if key in UNSIZED:
-            traces.append(method_line(key, SELECTOR_LABELS[key], sizes, own[measure].repeat(len(sizes))))
+            traces.append(method_line(key, SELECTOR_LABELS[key], sizes, rows[measure].repeat(len(sizes))))
         else:
-            traces.append(method_line(key, SELECTOR_LABELS[key], own["n_features"], own[measure], mode="lines+markers"))
+            traces.append(
+                method_line(key, SELECTOR_LABELS[key], rows["n_features"], rows[measure], mode="lines+markers")
+            )
     # The marker also stretches the axis, so that differences of a hundredth do not look like a gulf.
     top = min(1.0, summary[measure].max() + 0.02)
     traces.append(guide([size, size], [min(summary[measure].min(), top - 0.15), top]))
@@ -48,7 +52,7 @@ def auc_by_size(
 
 
 def _by_method(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    return ((str(key), own) for key, own in table.groupby("method", sort=False))
+    return ((str(key), rows) for key, rows in table.groupby("method", sort=False))
 
 
 def _earlier(key: str, x: object, y: object) -> Trace:
@@ -58,16 +62,18 @@ def _earlier(key: str, x: object, y: object) -> Trace:
 def chi_square_scores(scores: pd.DataFrame, kept: int) -> go.Figure:
     """Features from the strongest down. A long list is thinned evenly, keeping both sides of the cutoff."""
     traces = []
-    for name, own, colour in (("Kept", scores.iloc[:kept], BLUE), ("Cut", scores.iloc[kept:], GREY)):
-        own = own.iloc[np.unique(np.geomspace(1, len(own), MOST_POINTS).round().astype(int)) - 1] if len(own) else own
+    for name, rows, colour in (("Kept", scores.iloc[:kept], BLUE), ("Cut", scores.iloc[kept:], GREY)):
+        rows = (
+            rows.iloc[np.unique(np.geomspace(1, len(rows), MOST_POINTS).round().astype(int)) - 1] if len(rows) else rows
+        )
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers" if len(scores) < 100 else "lines",
                 "fill": "tozeroy",
                 "name": name,
-                "x": own["rank"],
-                "y": own["evidence"],
+                "x": rows["rank"],
+                "y": rows["evidence"],
                 "hovertemplate": "Feature %{x}: %{y:.1f}<extra></extra>",
                 "line": {"color": colour},
             }

@@ -16,14 +16,14 @@ def risk_shapes(shapes: pd.DataFrame) -> go.Figure:
     """All plots share one scale of risk, so that a weak effect looks weak."""
     groups = list(shapes.groupby("feature", sort=False))[:MOST]
     across, rows = min(ACROSS, len(groups)), math.ceil(len(groups) / ACROSS)
-    top, height = min(1.0, 1.1 * max(own["risk"].max() for _, own in groups)), rows * ROW - LABELS
+    top, height = min(1.0, 1.1 * max(curve["risk"].max() for _, curve in groups)), rows * ROW - LABELS
     lines, axes = [], {}
-    for at, (name, own) in enumerate(groups):
+    for at, (name, curve) in enumerate(groups):
         (row, place), number = divmod(at, across), str(at + 1) if at else ""
         look = {"line": {"color": BLUE, "width": 2.5}, "hovertemplate": "%{x:,.3r}: %{y:.1%}<extra></extra>"}
         on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        lines.append({"type": "scatter", "mode": "lines", "x": own["value"], "y": own["risk"], **look, **on})
-        scale = {"type": "log", "dtick": 1} if own["log_axis"].iloc[0] else {"nticks": 5}
+        lines.append({"type": "scatter", "mode": "lines", "x": curve["value"], "y": curve["risk"], **look, **on})
+        scale = {"type": "log", "dtick": 1} if curve["log_axis"].iloc[0] else {"nticks": 5}
         left, bottom = place / across, (rows - 1 - row) * ROW / height
         x = {"domain": [left, left + 0.88 / across], "anchor": on["yaxis"], "tickangle": 0}
         y = {"domain": [bottom, min(1, bottom + (ROW - LABELS) / height)], "anchor": on["xaxis"], "range": [0, top]}

@@ -12,7 +12,7 @@ from mcf.studies.simulation import ratio_label
 def condition_spread(aucs: pd.DataFrame) -> go.Figure:
     """The methods under one condition."""
     by_method = aucs.groupby("method", sort=False)["auc"]
-    rows = [(str(key), METHOD_LABELS[str(key)], own.to_numpy()) for key, own in by_method]
+    rows = [(str(key), METHOD_LABELS[str(key)], draws.to_numpy()) for key, draws in by_method]
     theta = aucs["theta"].iloc[0]
     ceiling = _ceiling([theta, theta], [-0.5, len(rows) - 0.5], f"θ = {theta:g}, the best possible on average")
     spread = auc_spread(rows, [ceiling], showlegend=True)
@@ -25,8 +25,8 @@ def grid_spread(aucs: pd.DataFrame) -> go.Figure:
     columns = ["theta", "minority", "majority"]
     places, conditions = aucs.groupby(columns, sort=False).ngroup(), aucs[columns].drop_duplicates()
     boxes = [
-        method_box(str(key), x=places[own.index], y=own["auc"], boxpoints=False, hoverinfo="y+name")
-        for key, own in aucs.groupby("method", sort=False)
+        method_box(str(key), x=places[draws.index], y=draws["auc"], boxpoints=False, hoverinfo="y+name")
+        for key, draws in aucs.groupby("method", sort=False)
     ]
     ends = [end for place in range(len(conditions)) for end in (place - 0.45, place + 0.45, None)]
     ceiling = _ceiling(ends, conditions["theta"].repeat(3), "θ, the best possible")

@@ -21,10 +21,12 @@ def survival_table(curves: Mapping[str, LifeTable]) -> pd.DataFrame:
     """What `kaplan_meier` draws: each `group`'s `event_free` share and number `at_risk`, by `time`."""
     grid = _grid(curves)
     parts = [
-        pd.DataFrame({"group": name, "time": own, "event_free": table.survival(own), "at_risk": _at_risk(table, own)})
+        pd.DataFrame(
+            {"group": name, "time": times, "event_free": table.survival(times), "at_risk": _at_risk(table, times)}
+        )
         for name, table in curves.items()
         if len(table.times)
-        for own in [grid[grid <= table.times[-1]]]
+        for times in [grid[grid <= table.times[-1]]]
     ]
     return pd.concat(parts, ignore_index=True)
 

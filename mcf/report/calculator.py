@@ -28,16 +28,21 @@ CALCULATOR = "calculator.html"
 
 def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     """Of the `validations`, only those of this very model are cited, at whatever prevalence they were run."""
-    own = [found for found in validations if found and found.model.is_same_panel(model)]
+    its_validations = [found for found in validations if found and found.model.is_same_panel(model)]
     script = files("mcf.report").joinpath("calculator.js").read_text("utf-8")
     environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
     page = environment.get_template("calculator.html.jinja").render(
         title=f"Risk of {model.training.risk_of}",
-        status=_status(model, own),
+        status=_status(model, its_validations),
         normalised=model.normalised_text,
         fields=[_field(column) for column in model.columns],
-        tested=[_made_from(model), model_text(model), *(said.text for said in headline(model)), *map(_cited, own)],
-        untested=list(_untested(model, own)),
+        tested=[
+            _made_from(model),
+            model_text(model),
+            *(said.text for said in headline(model)),
+            *map(_cited, its_validations),
+        ],
+        untested=list(_untested(model, its_validations)),
         version=__version__,
         data=_data(model),
         script=Markup(script),
@@ -58,7 +63,7 @@ def _data(model: PanelModel) -> dict[str, Any]:
 
 
 def _column_data(column: Column, terms: Sequence[Term]) -> dict[str, Any]:
-    own = [term for term in terms if term.column == column.name]
+    its_terms = [term for term in terms if term.column == column.name]
     return {
         "name": column.shown,
         "levels": len(column.levels),
@@ -66,8 +71,8 @@ def _column_data(column: Column, terms: Sequence[Term]) -> dict[str, Any]:
         "high": column.high,
         "decimal": column.decimal,
         "gapCodes": [] if column.levels else _gap_codes(column),
-        "blank": _blank_text(column, own),
-        "terms": [_term_data(term, column) for term in own],
+        "blank": _blank_text(column, its_terms),
+        "terms": [_term_data(term, column) for term in its_terms],
     }
 
 

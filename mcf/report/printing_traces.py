@@ -27,22 +27,22 @@ def numbers(values: Any) -> Floats:
 def scatter(axes: Axes, trace: Spec, peers: list[Spec], _: Spec) -> Any:
     only(trace, COMMON + TEXTS + "mode line marker fill fillcolor error_x error_y", "a scatter trace")
     x, y, mode, line = numbers(trace["x"]), numbers(trace["y"]), trace.get("mode", "lines"), trace.get("line", {})
-    own = line.get("color", trace.get("marker", {}).get("color", INK))
-    own = own if isinstance(own, str) else INK
+    ink = line.get("color", trace.get("marker", {}).get("color", INK))
+    ink = ink if isinstance(ink, str) else INK
     drawn = []
     if "fill" in trace:
-        drawn.append(_fill(axes, trace, peers, own))
+        drawn.append(_fill(axes, trace, peers, ink))
     if "lines" in mode and line.get("width") != 0:
-        look: Spec = stroke(line, own) | {"drawstyle": STEPS[line.get("shape", "linear")]}
+        look: Spec = stroke(line, ink) | {"drawstyle": STEPS[line.get("shape", "linear")]}
         drawn += axes.plot(x, y, **look, alpha=trace.get("opacity"))
     for way in ("x", "y"):
         if bars := trace.get(f"error_{way}"):
             only(bars, "type array arrayminus color width thickness symmetric", "error bars")
             reach: Spec = {f"{way}err": np.abs(numbers([bars.get("arrayminus", bars["array"]), bars["array"]]))}
-            look = {"ecolor": colour(bars.get("color", own)), "elinewidth": PT * bars.get("thickness", 2)}
+            look = {"ecolor": colour(bars.get("color", ink)), "elinewidth": PT * bars.get("thickness", 2)}
             axes.errorbar(x, y, fmt="none", capsize=PT * bars.get("width", 4), **look, **reach)
     if "markers" in mode:
-        drawn.append(_markers(axes, x, y, {"color": own, "opacity": trace.get("opacity")} | trace.get("marker", {})))
+        drawn.append(_markers(axes, x, y, {"color": ink, "opacity": trace.get("opacity")} | trace.get("marker", {})))
     if "text" in mode:
         places = np.broadcast_to(trace.get("textposition", "middle center"), len(x))
         for text, place, *at in zip(_texts(trace, len(x)), places, x, y, strict=True):
@@ -50,9 +50,9 @@ def scatter(axes: Axes, trace: Spec, peers: list[Spec], _: Spec) -> Any:
     return tuple(drawn)
 
 
-def _fill(axes: Axes, trace: Spec, peers: list[Spec], own: str) -> Any:
+def _fill(axes: Axes, trace: Spec, peers: list[Spec], ink: str) -> Any:
     x, y = numbers(trace["x"]), numbers(trace["y"])
-    look: Spec = {"color": colour(trace["fillcolor"]) if "fillcolor" in trace else (own, 0.5), "linewidth": 0}
+    look: Spec = {"color": colour(trace["fillcolor"]) if "fillcolor" in trace else (ink, 0.5), "linewidth": 0}
     if trace["fill"] == "toself":
         return axes.fill(x, y, **look)[0]
     only([trace["fill"]], "tozeroy tonexty", "a fill")
@@ -96,10 +96,10 @@ def bar(axes: Axes, trace: Spec, peers: list[Spec], layout: Spec) -> Any:
 
 def box(axes: Axes, trace: Spec, peers: list[Spec], layout: Spec) -> Any:
     only(trace, COMMON + "orientation y0 width marker line boxmean boxpoints", "a box trace")
-    across, own = trace.get("orientation") == "h", trace["marker"]["color"]
+    across, ink = trace.get("orientation") == "h", trace["marker"]["color"]
     along, values = ("y", numbers(trace["x"])) if across else ("x", numbers(trace["y"]))
     places, room = _slots(trace, peers, along, layout.get("boxgap", 0.3), layout.get("boxmode") == "group")
-    places, line = np.broadcast_to(places, len(values)), stroke(trace.get("line", {}), own)
+    places, line = np.broadcast_to(places, len(values)), stroke(trace.get("line", {}), ink)
     groups = [values[(places == place) & ~np.isnan(values)] for place in np.unique(places)]
     # Plotly's whiskers reach the extremes when it draws no points.
     whiskers: Any = (0, 100) if trace.get("boxpoints") is False else 1.5
@@ -113,12 +113,12 @@ def box(axes: Axes, trace: Spec, peers: list[Spec], layout: Spec) -> Any:
         patch_artist=True,
         showmeans=trace.get("boxmean", False),
         meanline=True,
-        boxprops={"facecolor": (own, 0.5), "edgecolor": own, "linewidth": line["linewidth"]},
+        boxprops={"facecolor": (ink, 0.5), "edgecolor": ink, "linewidth": line["linewidth"]},
         whiskerprops=line,
         capprops=line,
         medianprops=line,
         meanprops=line | {"linestyle": ":"},
-        flierprops={"markersize": PT * trace["marker"].get("size", 6), "markerfacecolor": own, "markeredgewidth": 0},
+        flierprops={"markersize": PT * trace["marker"].get("size", 6), "markerfacecolor": ink, "markeredgewidth": 0},
     )
     return parts["boxes"][0]
 
@@ -175,8 +175,8 @@ def _label(axes: Axes, text: str, at: Any, place: str, font: Spec) -> None:
     axes.annotate(plain(text), at, (right, up), textcoords="offset points", ha=ha, va=va, annotation_clip=False, **look)
 
 
-def _colours(own: Any) -> Any:
-    return [colour(name) for name in np.ravel(own)]
+def _colours(names: Any) -> Any:
+    return [colour(name) for name in np.ravel(names)]
 
 
 def _scale(spec: Spec) -> Colormap:

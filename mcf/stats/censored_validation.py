@@ -76,11 +76,11 @@ def _mean(target: TimeToEvent, values: Floats, among: Flags | bool = True) -> tu
     """A mean weighted for censoring, and each row's effect on it."""
     weights = target.weights * among
     mean = float(np.average(values, weights=weights))
-    own, table = weights * (values - mean) / weights.sum(), target.life_table
+    direct, table = weights * (values - mean) / weights.sum(), target.life_table
     places = table.times.searchsorted(target.time)
     # A row that is censored by the horizon hands its weight on to those who are followed for longer.
-    later = own.sum() - np.bincount(places, own).cumsum()
+    later = direct.sum() - np.bincount(places, direct).cumsum()
     exposed = np.maximum(table.at_risk - table.events, 1)
     handed = np.where(table.times <= target.horizon, later / exposed, 0)
     expected = np.append(0, np.cumsum(handed * table.censored / exposed))
-    return mean, own + np.where(target.events, -expected[places], handed[places] - expected[places + 1])
+    return mean, direct + np.where(target.events, -expected[places], handed[places] - expected[places + 1])

@@ -11,7 +11,7 @@ from mcf.stats.score_intervals import unseen_pairs
 
 def delong_variance(y: Flags, scores: Floats) -> float:
     """The variance of the AUC. It needs two patients of each class."""
-    return float(sum(own.var(ddof=1) / len(own) for own in placements(y, scores)))
+    return float(sum(placed.var(ddof=1) / len(placed) for placed in placements(y, scores)))
 
 
 def delong_interval(y: Flags, scores: Floats) -> Estimate:
@@ -30,6 +30,6 @@ def placements(y: Flags, scores: Floats) -> tuple[Floats, Floats]:
     return _share_below(scores[y], scores[~y]), 1 - _share_below(scores[~y], scores[y])
 
 
-def _share_below(own: Floats, others: Floats) -> Floats:
+def _share_below(scores: Floats, others: Floats) -> Floats:
     others = np.sort(others)
-    return (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
+    return (others.searchsorted(scores, "left") + others.searchsorted(scores, "right")) / (2 * len(others))

@@ -32,14 +32,14 @@ def _mapped(X: Matrix, function: Callable[[Floats], np.ndarray]) -> Matrix:
     return type(X)((function(X.data), X.indices, X.indptr), shape=X.shape)
 
 
-def correlations(X: Matrix, own: Floats) -> Floats:
-    """Pearson's correlation of each column with `own`, over the patients who have both."""
-    known = np.flatnonzero(~np.isnan(own))
-    X, own = X[known], own[known] - own[known].mean()
+def correlations(X: Matrix, feature: Floats) -> Floats:
+    """Pearson's correlation of each column with `feature`, over the patients who have both."""
+    known = np.flatnonzero(~np.isnan(feature))
+    X, feature = X[known], feature[known] - feature[known].mean()
     gaps, filled = _mapped(X, np.isnan).astype(float), _mapped(X, np.nan_to_num)
-    pairs, sums = len(own) - gaps.sum(axis=0), filled.sum(axis=0)
-    own_sums, own_squares = own.sum() - own @ gaps, own @ own - (own * own) @ gaps
+    pairs, sums = len(feature) - gaps.sum(axis=0), filled.sum(axis=0)
+    own_sums, own_squares = feature.sum() - feature @ gaps, feature @ feature - (feature * feature) @ gaps
     spreads = (pairs * (filled * filled).sum(axis=0) - sums**2) * (pairs * own_squares - own_sums**2)
     # A handful of shared patients correlates by chance.
-    spreads[pairs < min(10, len(own))] = 0
-    return np.clip(ratio(pairs * (own @ filled) - sums * own_sums, np.sqrt(np.maximum(spreads, 0))), -1, 1)
+    spreads[pairs < min(10, len(feature))] = 0
+    return np.clip(ratio(pairs * (feature @ filled) - sums * own_sums, np.sqrt(np.maximum(spreads, 0))), -1, 1)

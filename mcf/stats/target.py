@@ -145,7 +145,7 @@ class TimeToEvent:
         if not (cases.any() and controls.any()):
             return np.full(len(scores), np.nan)
         known = cases | controls
-        return np.array([np.average(placements(cases[known], own[known])[0], weights=weights[cases]) for own in scores])
+        return np.array([np.average(placements(cases[known], row[known])[0], weights=weights[cases]) for row in scores])
 
     def roc(self, scores: Floats) -> Floats:
         known = self.cases | self.controls
@@ -153,7 +153,7 @@ class TimeToEvent:
 
     def concordances(self, scores: Floats) -> Floats:
         """Harrell's C over the whole follow-up, for each row of scores."""
-        return ratio(*np.array([np.sum(self.pair_counts(own), axis=1) for own in scores]).T)
+        return ratio(*np.array([np.sum(self.pair_counts(row), axis=1) for row in scores]).T)
 
     def pair_counts(self, scores: Floats) -> tuple[Floats, Floats]:
         # Numba is slow to import.
@@ -165,7 +165,7 @@ class TimeToEvent:
         """Minus the log partial likelihood, for each row of scores. It is infinite where hazards overflow."""
         sets = RiskSets(self.time, self.events)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            losses = np.array([-sets.expected(own)[0] for own in scores])
+            losses = np.array([-sets.expected(row)[0] for row in scores])
         return np.where(np.isfinite(losses), losses, np.inf)
 
     @property

@@ -88,17 +88,17 @@ class Comparison:
 
     @property
     def roc(self) -> pd.DataFrame:
-        own, rival = np.mean([[pair.target.roc(row) for row in pair.scores] for pair in self.pairs], axis=0)
-        return pd.DataFrame({"false_positive_rate": RATE_GRID, "panel": own, "against": rival})
+        panel, rival = np.mean([[pair.target.roc(row) for row in pair.scores] for pair in self.pairs], axis=0)
+        return pd.DataFrame({"false_positive_rate": RATE_GRID, "panel": panel, "against": rival})
 
     def verdict(self, subject: str = "The panel") -> str:
         if len(self.pairs) < 2:
             both = "of both classes" if self.cohort.time is None else "on both sides of the horizon"
             return f"Too few folds have patients {both} with a value of {self.label} to compare with it."
         measure, key, difference = ranking_measures(self.cohort)[0]
-        gain, own, rival = (self.measures[name] for name in (difference, key, f"against_{key}"))
+        gain, panel, rival = (self.measures[name] for name in (difference, key, f"against_{key}"))
         among = "" if self.scored.all() else f" in the {self.patients:,} patients scored by both"
-        figures = f"{measure} {own.value:.3f} against {rival.value:.3f}{among}, a difference of {gain.value:+.3f}"
+        figures = f"{measure} {panel.value:.3f} against {rival.value:.3f}{among}, a difference of {gain.value:+.3f}"
         if not self.honest:
             return f"Compared with {self.label}: {figures}, which is optimistic."
         finding = "beats" if gain.low > 0 else "does worse than" if gain.high < 0 else "is not clearly better than"
@@ -113,15 +113,15 @@ def ranking_measures(cohort: Cohort) -> list[tuple[str, str, str]]:
 
 
 def _discrimination(key: str, difference: str, values: Sequence[Floats], evidence: Evidence) -> dict[str, Estimate]:
-    own, rival = np.array(values).T
-    gain = evidence.auc_difference(own - rival)
-    return {difference: gain, key: evidence.auc(own), f"against_{key}": evidence.auc(rival)}
+    panel, rival = np.array(values).T
+    gain = evidence.auc_difference(panel - rival)
+    return {difference: gain, key: evidence.auc(panel), f"against_{key}": evidence.auc(rival)}
 
 
 def _accuracy(pairs: Sequence[Pair], evidence: Evidence) -> dict[str, Estimate]:
-    own, rival = np.array([pair.briers() for pair in pairs]).T
-    difference = corrected_mean(own - rival, evidence.test_to_train, bounds=(-1, 1))
-    means = {"brier": Estimate.bare(own.mean()), "against_brier": Estimate.bare(rival.mean())}
+    panel, rival = np.array([pair.briers() for pair in pairs]).T
+    difference = corrected_mean(panel - rival, evidence.test_to_train, bounds=(-1, 1))
+    means = {"brier": Estimate.bare(panel.mean()), "against_brier": Estimate.bare(rival.mean())}
     return {"brier_difference": difference, **means}
 
 
@@ -132,7 +132,7 @@ def baseline_label(baseline: Sequence[str]) -> str:
 def added_value_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     def row(found: Comparison) -> dict[str, object]:
         columns = (each.columns(name) for name, each in found.measures.items())
-        figures = {name: float(value) for own in columns for name, value in own.items()}
+        figures = {name: float(value) for named in columns for name, value in named.items()}
         return {"against": found.against, **figures, "patients": found.patients}
 
     empty = pd.DataFrame(columns=["against", "difference", "difference_low", "difference_high"])

@@ -58,15 +58,15 @@ def rank_features(
 def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
     recorded = fold.recorded
-    own = _own_effects(recorded, fold.target).set_axis(cohort.features.index[columns])
+    alone = _own_effects(recorded, fold.target).set_axis(cohort.features.index[columns])
     # An outlier can pull the mean one way while most patients go the other.
-    own_auc, effect = own["own_auc"], own["effect_size"]
+    own_auc, effect = alone["own_auc"], alone["effect_size"]
     higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)
     table = cohort.features.iloc[columns][["feature", "label", "column"]].assign(
         recorded=len(fold.y) - count_where(recorded, np.isnan),
         direction=np.select([higher, lower], ["higher", "lower"], "unclear"),
     )
-    return table.join(own).assign(fdr=fdr_adjusted(own["p_value"].to_numpy()))
+    return table.join(alone).assign(fdr=fdr_adjusted(alone["p_value"].to_numpy()))
 
 
 def _own_effects(recorded: Matrix, target: Target) -> pd.DataFrame:
@@ -120,8 +120,8 @@ def distribution(cohort: Cohort, position: int) -> pd.DataFrame:
         limits = {"lowest": lowest, "highest": highest, "folded": (lowest < edges[:-1]) | (highest > edges[1:])}
         shown, bands = (edges[1:] + edges[:-1]) / 2, edges[1:-1].searchsorted(values[known], "right")
     shares = {
-        role: ratio(np.bincount(bands[own], minlength=len(shown)), own.sum())
-        for role, own in (("positive", cohort.y[known]), ("negative", ~cohort.y[known]))
+        role: ratio(np.bincount(bands[in_group], minlength=len(shown)), in_group.sum())
+        for role, in_group in (("positive", cohort.y[known]), ("negative", ~cohort.y[known]))
     }
     is_level = pd.notna(cohort.features["level"].iat[position])
     return pd.DataFrame({"value": np.where(shown == 1, "yes", "no") if is_level else shown, **shares, **limits})
@@ -137,7 +137,7 @@ def life_tables(cohort: Cohort, position: int) -> dict[tuple[float, float], Life
         cuts = np.minimum(np.quantile(values, [1 / 3, 2 / 3], method="inverted_cdf"), cuts[-2])
     bands = cuts.searchsorted(values)
     members = [bands == band for band in np.unique(bands)]
-    return {(values[own].min(), values[own].max()): target[own].life_table for own in members}
+    return {(values[in_group].min(), values[in_group].max()): target[in_group].life_table for in_group in members}
 
 
 def own_roc(cohort: Cohort, position: int, sign: int) -> pd.DataFrame:

@@ -117,8 +117,8 @@ class Simulation:
     @cached_property
     def aucs(self) -> pd.DataFrame:
         tables = [
-            curve_table(self._keys(own), repeat=np.array([draw.repeat + 1 for draw in draws]), auc=_aucs(draws).T)
-            for own, draws in self.by_condition.items()
+            curve_table(self._keys(condition), repeat=np.array([draw.repeat + 1 for draw in draws]), auc=_aucs(draws).T)
+            for condition, draws in self.by_condition.items()
         ]
         return pd.concat(tables, ignore_index=True)
 
@@ -126,8 +126,8 @@ class Simulation:
     def summary(self) -> pd.DataFrame:
         """The repeats are independent, so the interval of a mean is Student's, with no correction."""
         tables = [
-            self._keys(own).assign(repeats=len(draws), **_evidence(draws).auc(_aucs(draws)).columns("auc"))
-            for own, draws in self.by_condition.items()
+            self._keys(condition).assign(repeats=len(draws), **_evidence(draws).auc(_aucs(draws)).columns("auc"))
+            for condition, draws in self.by_condition.items()
         ]
         return pd.concat(tables, ignore_index=True).assign(shortfall=lambda table: table["theta"] - table["auc"])
 

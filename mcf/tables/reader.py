@@ -171,9 +171,11 @@ def _sheets_of_samples(contents: Contents, names_sheet: str) -> list[str]:
 def _with_descriptions(columns: dict[str, Column], said: Iterable[Column]) -> dict[str, Column]:
     """A unit in a column's own cells stands."""
     for about in said:
-        own = columns.get(about.name, about)
-        label, values_in = about.label or own.label, about.values_in or own.values_in
-        columns[about.name] = replace(own, label=label, unit=own.unit or about.unit, values_in=values_in)
+        known_column = columns.get(about.name, about)
+        label, values_in = about.label or known_column.label, about.values_in or known_column.values_in
+        columns[about.name] = replace(
+            known_column, label=label, unit=known_column.unit or about.unit, values_in=values_in
+        )
     return columns
 
 

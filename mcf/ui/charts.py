@@ -76,14 +76,14 @@ def chart_row(name: str, widths: int | Sequence[float]) -> Sequence[DeltaGenerat
     return st.container(key=f"row {name}").columns(widths)
 
 
-def show_chart(own: Chart, on_click: OnClick | None = None) -> None:
+def show_chart(block: Chart, on_click: OnClick | None = None) -> None:
     with st.container(gap=None):
-        say(own.caption, "caption")
-        chart(own.figure, own.table, own.name, own.note, on_click)
+        say(block.caption, "caption")
+        chart(block.figure, block.table, block.name, block.note, on_click)
 
 
 def show_charts(charts: Sequence[Chart], across: int = 2) -> None:
     for row in (charts[at : at + across] for at in range(0, len(charts), across)):
-        for place, own in zip(chart_row(row[0].name, len(row)), row, strict=True):
+        for place, block in zip(chart_row(row[0].name, len(row)), row, strict=True):
             with place:
-                show_chart(own)
+                show_chart(block)

@@ -148,7 +148,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         server().close()
 
 
-async def _keep_sweeping(own: Server) -> None:
+async def _keep_sweeping(running: Server) -> None:
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        own.sweep()
+        running.sweep()

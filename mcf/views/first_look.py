@@ -62,7 +62,7 @@ def _colourings(cohort: Cohort) -> tuple[Grouping, ...]:
     outcome = Grouping(cohort.question.outcome, (~cohort.y).astype(np.int64), (cohort.positive, cohort.negative))
     candidates = groupings(cohort)
     batches = {batch.grouping.column for batch in find_batches(cohort, candidates)}
-    return outcome, *(own for own in candidates if own.column in batches or own.is_place(cohort))
+    return outcome, *(grouping for grouping in candidates if grouping.column in batches or grouping.is_place(cohort))
 
 
 def first_look(look: Look, columns: Sequence[str] = (), names: Sequence[str] | None = None) -> Section:
@@ -70,8 +70,8 @@ def first_look(look: Look, columns: Sequence[str] = (), names: Sequence[str] | N
     found = look.found
     points = pd.DataFrame({"pc1": found.scores[:, 0], "pc2": found.scores[:, 1], "outlying": found.outlying})
     points = points if names is None else points.assign(sample=list(names))
-    chosen = [own for own in look.colourings if own.column in columns] or look.colourings[:2]
-    charts = (_chart(look, points, own) for own in chosen)
+    chosen = [grouping for grouping in look.colourings if grouping.column in columns] or look.colourings[:2]
+    charts = (_chart(look, points, grouping) for grouping in chosen)
     return Section(TITLE, (Text(_outlier_text(points)), *charts, Text(look.note, "quiet")))
 
 

@@ -61,7 +61,7 @@ def _names(rows: pd.DataFrame) -> str:
 
 
 def kept_text(study: ImbalanceStudy) -> str:
-    sizes = np.array([len(own) for own in study.kept])
+    sizes = np.array([len(kept) for kept in study.kept])
     spread = study.kept_range
     text = f"The screen was redone on each training part, and kept {spread} of {study.cohort.n_features:,} features."
     if empty := int((sizes == 0).sum()):
@@ -95,7 +95,9 @@ def risk_text(study: ImbalanceStudy, view: View) -> str:
 
 
 def no_risk_text(study: ImbalanceStudy) -> str:
-    names = list(dict.fromkeys(METHOD_LABELS[arm.method] for arm, own in study.arms.items() if not own.gives_risks))
+    names = list(
+        dict.fromkeys(METHOD_LABELS[arm.method] for arm, held_out in study.arms.items() if not held_out.gives_risks)
+    )
     return f"The score of {in_words(names)} is not a risk, so it has no curve and no Brier score." if names else ""
 
 
@@ -136,8 +138,10 @@ def cautions(study: ImbalanceStudy) -> list[str]:
     cohort, found = study.cohort, []
     if (rare := min(class_sizes(cohort))) < FEW_EVENTS:
         found.append(f"The rarer class has only {rare} patients. Every figure is rough, and so are the intervals.")
-    svms = [own for arm, own in study.arms.items() if candidate_of(study.settings, arm).classifier == "rbf-svm"]
-    if any((own.each("classes").sum(axis=1) > MOST_PATIENTS).any() for own in svms):
+    svms = [
+        held_out for arm, held_out in study.arms.items() if candidate_of(study.settings, arm).classifier == "rbf-svm"
+    ]
+    if any((held_out.each("classes").sum(axis=1) > MOST_PATIENTS).any() for held_out in svms):
         found.append(
             f"The SVM learnt from a random {MOST_PATIENTS:,} training {row_noun(cohort)}s, which is its limit."
         )
@@ -180,16 +184,16 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
 
 
 def model_text(settings: ImbalanceSettings) -> str:
-    own, published = settings.models, settings.selection.preset == "published"
+    models, published = settings.models, settings.selection.preset == "published"
     details = {
-        "xgboost": f"{own.xgboost_trees} trees of depth {own.xgboost_depth} at rate {own.xgboost_rate:g}, with "
+        "xgboost": f"{models.xgboost_trees} trees of depth {models.xgboost_depth} at rate {models.xgboost_rate:g}, with "
         f"{'squared-error' if published else 'logistic'} loss and gaps left unfilled",
-        "rf": f"{own.rf_trees} trees, with at least {own.rf_leaf} rows a leaf",
-        "svm": f"radial kernel, C = {own.svm_cost:g}, γ = {own.svm_gamma:g} over the total variance",
+        "rf": f"{models.rf_trees} trees, with at least {models.rf_leaf} rows a leaf",
+        "svm": f"radial kernel, C = {models.svm_cost:g}, γ = {models.svm_gamma:g} over the total variance",
         "rus": f"to 1:1, then {METHOD_LABELS[settings.rus_classifier]}",
-        "sgbt": f"{own.sgbt_trees} trees of depth {own.sgbt_depth} at rate {own.sgbt_rate:g}, each on half the rows",
-        "logistic": f"ridge, with {own.logistic_penalty:g} × the preset's penalty",
-        "shrinkage": f"ridge with empirical-Bayes scaling, and {own.shrinkage_penalty:g} × the usual penalty",
+        "sgbt": f"{models.sgbt_trees} trees of depth {models.sgbt_depth} at rate {models.sgbt_rate:g}, each on half the rows",
+        "logistic": f"ridge, with {models.logistic_penalty:g} × the preset's penalty",
+        "shrinkage": f"ridge with empirical-Bayes scaling, and {models.shrinkage_penalty:g} × the usual penalty",
     }
     methods = [f"{METHOD_LABELS[key]} ({details[key]})" for key in settings.methods]
     return f"The methods were {in_words(methods)}. All had the same splits, from seed {settings.seed}."

@@ -49,7 +49,7 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
             for arm, scored in zip(lane, part, strict=True):
                 fits[arm][at] = scored
         risks = {arm: CLASSIFIERS[candidate_of(settings, arm).classifier].gives_risks for arm in fits}
-        arms = {arm: HeldOut(cohort, own, risks[arm], settings.seed) for arm, own in fits.items() if own}
+        arms = {arm: HeldOut(cohort, its_fits, risks[arm], settings.seed) for arm, its_fits in fits.items() if its_fits}
         return ImbalanceStudy(cohort, settings, len(splits), arms)
 
     tasks = [partial(score_arms, split=splits[at], arms=lane, settings=settings) for at, lane in steps]
@@ -124,12 +124,12 @@ class ImbalanceStudy:
         """Each AUC, and its paired difference from the leader among the paper's methods in the same view."""
         leaders = {view: self._leader(view) for view in self.views}
         return self._table(
-            lambda arm, own: {
+            lambda arm, held_out: {
                 "reference": METHODS[arm.method].reference,
-                "splits": len(own.fits),
-                **own.auc.columns("auc"),
+                "splits": len(held_out.fits),
+                **held_out.auc.columns("auc"),
                 "leader": leaders[arm.view].method,
-                **own.minus(self.arms[leaders[arm.view]]).columns("difference"),
+                **held_out.minus(self.arms[leaders[arm.view]]).columns("difference"),
             }
         )
 
@@ -137,11 +137,11 @@ class ImbalanceStudy:
     def summary(self) -> pd.DataFrame:
         """The predictive values hold at `prevalence`. A score that is no risk has no Brier score."""
         measures = [
-            own.average_precision.columns("average_precision")
-            | own.calls
-            | own.predictive(self.prevalence)
-            | own.risk_measures()
-            for own in self.arms.values()
+            held_out.average_precision.columns("average_precision")
+            | held_out.calls
+            | held_out.predictive(self.prevalence)
+            | held_out.risk_measures()
+            for held_out in self.arms.values()
         ]
         return self.standings.join(pd.DataFrame(measures)).assign(prevalence=self.prevalence)
 
@@ -171,22 +171,22 @@ class ImbalanceStudy:
     @property
     def timing(self) -> pd.DataFrame:
         """Processor seconds to fit and score one split. Apart from `summary`, which the seed alone decides."""
-        return self._table(lambda _, own: {"seconds": own.each("seconds").mean()})
+        return self._table(lambda _, held_out: {"seconds": held_out.each("seconds").mean()})
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Every held-out `score`, which is a risk where `is_risk`."""
-        keys = self._table(lambda _, own: {"is_risk": own.gives_risks})
+        keys = self._table(lambda _, held_out: {"is_risk": held_out.gives_risks})
         keys = keys.astype(dict.fromkeys(["method", *View._fields], "category"))
         tables = [
-            prediction_table(self.cohort, keys.iloc[[row]], own.splits, [own.scores[np.newaxis]])
-            for row, own in enumerate(self.arms.values())
+            prediction_table(self.cohort, keys.iloc[[row]], held_out.splits, [held_out.scores[np.newaxis]])
+            for row, held_out in enumerate(self.arms.values())
         ]
         return pd.concat(tables, ignore_index=True).astype({"is_risk": bool})
 
     @cached_property
     def split_aucs(self) -> pd.DataFrame:
-        return self._long(lambda own: {"split": np.array(list(own.fits)) + 1, "auc": own.each("auc")})
+        return self._long(lambda held_out: {"split": np.array(list(held_out.fits)) + 1, "auc": held_out.each("auc")})
 
     @cached_property
     def roc(self) -> pd.DataFrame:
@@ -200,15 +200,15 @@ class ImbalanceStudy:
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed risk in tenths of the patients, for the methods that give risks."""
         nothing = dict.fromkeys(["predicted", "observed", "patients"], np.empty(0))
-        return self._long(lambda own: vars(own.calibration_curve()) if own.gives_risks else nothing)
+        return self._long(lambda held_out: vars(held_out.calibration_curve()) if held_out.gives_risks else nothing)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
         """What screening and the treatment each did to a method's AUC, against the same method without it."""
         rows = [
             {"method": arm.method, **arm.view._asdict(), "change": change}
-            | own.minus(self.arms[Arm(arm.method, plain)]).columns("difference")
-            for arm, own in self.arms.items()
+            | held_out.minus(self.arms[Arm(arm.method, plain)]).columns("difference")
+            for arm, held_out in self.arms.items()
             for change, plain in [("screen", View(ALL, arm.view.treatment)), ("treatment", View(arm.view.features))]
             if plain != arm.view
         ]
@@ -218,19 +218,19 @@ class ImbalanceStudy:
     def class_counts(self) -> pd.DataFrame:
         """Mean training rows in each class, before and after each treatment. Weighted rows count by weight."""
         rows = {}
-        for arm, own in self.arms.items():
+        for arm, held_out in self.arms.items():
             if arm.view.features == ALL and (treatment := candidate_of(self.settings, arm).treatment):
-                y = [self.cohort.y[split.train] for split in own.splits]
+                y = [self.cohort.y[split.train] for split in held_out.splits]
                 before = np.mean([(part.sum(), (~part).sum()) for part in y], axis=0)
-                rows[treatment] = (treatment, *before, *own.each("classes").mean(axis=0))
+                rows[treatment] = (treatment, *before, *held_out.each("classes").mean(axis=0))
         names = ["treatment", "positives_before", "negatives_before", "positives_after", "negatives_after"]
         return pd.DataFrame(rows.values(), columns=names)
 
     @cached_property
     def kept(self) -> list[np.ndarray]:
         """The features that passed the screen, in each split."""
-        screened = [own for arm, own in self.arms.items() if arm.view.features != ALL]
-        fits = {at: fit for own in screened for at, fit in own.fits.items()}
+        screened = [held_out for arm, held_out in self.arms.items() if arm.view.features != ALL]
+        fits = {at: fit for held_out in screened for at, fit in held_out.fits.items()}
         return [fit.kept for fit in fits.values() if fit.kept is not None]
 
     @cached_property
@@ -274,15 +274,15 @@ class ImbalanceStudy:
         return pd.DataFrame([(arm.method, *arm.view) for arm in self.arms], columns=["method", *View._fields])
 
     def _table(self, row: Callable[[Arm, HeldOut], dict[str, Any]]) -> pd.DataFrame:
-        return self._keys.join(pd.DataFrame([row(arm, own) for arm, own in self.arms.items()]))
+        return self._keys.join(pd.DataFrame([row(arm, held_out) for arm, held_out in self.arms.items()]))
 
     def _long(self, columns: Callable[[HeldOut], Mapping[str, Any]]) -> pd.DataFrame:
-        tables = [pd.DataFrame(columns(own)) for own in self.arms.values()]
+        tables = [pd.DataFrame(columns(held_out)) for held_out in self.arms.values()]
         keys = self._keys.loc[self._keys.index.repeat(list(map(len, tables)))].reset_index(drop=True)
         return keys.join(pd.concat(tables, ignore_index=True))
 
     def _mean_curves(self, name: str) -> np.ndarray:
-        return np.array([own.each(name).mean(axis=0) for own in self.arms.values()])
+        return np.array([held_out.each(name).mean(axis=0) for held_out in self.arms.values()])
 
 
 def in_view(table: pd.DataFrame, view: View) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def in_order(fold: Fold, ranked: Ints, forced: Ints, most: int) -> Measurements:
         members = [np.flatnonzero(sources == source) for source in order[:reach]]
         taken = _distinct(fold, members, len(first), most)
         if len(taken) == most or reach >= len(order):
-            ends = np.cumsum([len(own) for own in taken])
+            ends = np.cumsum([len(its_features) for its_features in taken])
             return Measurements(np.concatenate(taken), ends[len(baseline) :], len(fold.baseline))
         reach *= 2
 
@@ -56,10 +56,10 @@ def _distinct(fold: Fold, members: list[Ints], n_forced: int, most: int) -> list
     starts = np.cumsum([0, *map(len, members)])
     variances = np.add.reduceat(covariance.diagonal(), starts[:-1])
     copied, taken = np.zeros(len(members), bool), []
-    for at, own in enumerate(members):
+    for at, its_features in enumerate(members):
         if copied[at] and at >= n_forced:
             continue
-        taken.append(own)
+        taken.append(its_features)
         if len(taken) == most:
             break
         explained = _explained(covariance, slice(starts[at], starts[at + 1]))

@@ -79,17 +79,20 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
     predictors = [
         Predictor(
             column=block.name,
-            adjusted=_effects(joint, own[: block.shown], withheld),
+            adjusted=_effects(joint, places[: block.shown], withheld),
             unadjusted=_effects(patients.fit([copy[at] for copy in parts]), range(block.shown), withheld),
-            complete=_effects(whole, own[: block.shown], withheld) if whole else (),
-            inflation=float(inflation[at] ** (1 / len(own))),
+            complete=_effects(whole, places[: block.shown], withheld) if whole else (),
+            inflation=float(inflation[at] ** (1 / len(places))),
             one_sided=block.one_sided(cohort.target),
             nonlinearity=_nonlinearity(patients.at(block.known), at) if block.knots and not withheld else None,
         )
-        for at, (block, own) in enumerate(zip(blocks, members, strict=True))
+        for at, (block, places) in enumerate(zip(blocks, members, strict=True))
     ]
     added = [
-        at for block, own in zip(blocks, members, strict=True) if block.name not in settings.baseline for at in own
+        at
+        for block, places in zip(blocks, members, strict=True)
+        if block.name not in settings.baseline
+        for at in places
     ]
     is_tested = not withheld and 0 < len(added) < designs[0].shape[1]
     return Inference(
@@ -112,12 +115,14 @@ def _imputed(recorded: _Patients, share: float, seed: int) -> _Patients:
     outcome = target.events if target.horizon is None else np.column_stack([target.events, target.exposure])
     filled = impute(X, members, outcome, count, seed)
     pairs = list(zip(blocks, members, strict=True))
-    return replace(recorded, copies=[[replace(block, values=copy[:, own]) for block, own in pairs] for copy in filled])
+    return replace(
+        recorded, copies=[[replace(block, values=copy[:, places]) for block, places in pairs] for copy in filled]
+    )
 
 
 def _require_distinct(blocks: list[Block], designs: list[Floats], members: list[list[int]], target: Target) -> None:
     for redundant in filter(None, (inestimable(X, target) for X in designs)):
-        name = next(block.name for block, own in zip(blocks, members, strict=True) if redundant[0] in own)
+        name = next(block.name for block, places in zip(blocks, members, strict=True) if redundant[0] in places)
         if not any(map(aliased, designs)):
             raise InputError(
                 f"'{name}', or one of its levels, sets apart only patients whose follow-up ended before the first "

@@ -90,23 +90,25 @@ class Risks:
         """Net benefit in a population with `prevalence`."""
         strategies = {"panel": self.risks, "treat_all": np.ones(len(self.y)), "treat_none": np.zeros(len(self.y))}
         benefits = {
-            name: net_benefit(self.y, own, RISK_THRESHOLDS, self.prevalence, self.weights)
-            for name, own in strategies.items()
+            name: net_benefit(self.y, strategy, RISK_THRESHOLDS, self.prevalence, self.weights)
+            for name, strategy in strategies.items()
         }
         return pd.DataFrame({"threshold": RISK_THRESHOLDS, **benefits})
 
     @property
     def by_outcome(self) -> pd.DataFrame:
         """How many patients of each class fall in each band of risk."""
-        positives, negatives = (np.histogram(self.risks[own], RISK_BANDS)[0] for own in (self.y, self.target.controls))
+        positives, negatives = (
+            np.histogram(self.risks[members], RISK_BANDS)[0] for members in (self.y, self.target.controls)
+        )
         bands = {"risk_from": RISK_BANDS[:-1], "risk_to": RISK_BANDS[1:]}
         return pd.DataFrame({**bands, "positives": positives, "negatives": negatives})
 
 
 def mean_calibration(rounds: Sequence[Risks]) -> dict[str, Estimate]:
     """Each measure of calibration, averaged over the repeats of a cross-validation."""
-    found = [own.calibration_measures for own in rounds]
-    return {name: Estimate.bare(float(np.mean([own[name].value for own in found]))) for name in found[0]}
+    found = [each.calibration_measures for each in rounds]
+    return {name: Estimate.bare(float(np.mean([each[name].value for each in found]))) for name in found[0]}
 
 
 def one_row(facts: Mapping[str, object], measures: Mapping[str, Estimate]) -> pd.DataFrame:

@@ -41,7 +41,7 @@ def find_subgroups(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
 
 
 def find_sites(cohort: Cohort, column: pd.Series) -> dict[str, Flags]:
-    sites = {name: own for name, own in _members(column.iloc[cohort.rows]).items() if name != BLANK}
+    sites = {name: rows for name, rows in _members(column.iloc[cohort.rows]).items() if name != BLANK}
     if len(sites) < 2:
         raise InputError(f"'{column.name}' names fewer than two sites. Choose the column that says where.")
     return sites
@@ -59,11 +59,11 @@ def by_subgroup(study: PanelStudy, column: str, subgroups: Mapping[str, Flags]) 
 def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
     splits, timed = [fit.split for fit in study.fits], study.cohort.time is not None
     tested = ((members & split.held_out, study.rounds[split.repeat]) for split in splits)
-    found = ((own, _concordance(risks[own])) for own, risks in tested if own.any())
-    usable = [(own, value) for own, value in found if not np.isnan(value)]
-    if len({own.tobytes() for own, _ in usable}) < 2:
+    found = ((rows, _concordance(risks[rows])) for rows, risks in tested if rows.any())
+    usable = [(rows, value) for rows, value in found if not np.isnan(value)]
+    if len({rows.tobytes() for rows, _ in usable}) < 2:
         return _NO_AUC, "Too few events for a C-index." if timed else "Too few patients of one class for an AUC."
-    scored = np.any([own for own, _ in usable], axis=0)
+    scored = np.any([rows for rows, _ in usable], axis=0)
     counted = Evidence(*pair_sizes(study.cohort, scored), held_out_ratio(splits))
     note = f"From the {len(usable)} folds with {'a pair to compare' if timed else 'both classes'}."
     return counted.auc(np.array([value for _, value in usable])), note if len(usable) < len(splits) else ""

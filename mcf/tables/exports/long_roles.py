@@ -103,9 +103,9 @@ class Field:
     def follows(self, other: "Field") -> bool:
         """Whether each of the other's levels has one value here, gaps aside."""
         filled = (self.keys >= 0) & (other.keys >= 0)
-        own, groups, any_one = self.keys[filled], other.keys[filled], np.zeros(other.size, np.int64)
-        any_one[groups] = own
-        return bool((any_one[groups] == own).all())
+        keys, groups, any_one = self.keys[filled], other.keys[filled], np.zeros(other.size, np.int64)
+        any_one[groups] = keys
+        return bool((any_one[groups] == keys).all())
 
 
 def first_rows(keys: Ints, size: int) -> Ints:
@@ -143,8 +143,8 @@ class KeyPair:
     @cached_property
     def varying(self) -> list[Field]:
         """The columns that describe neither samples nor tests. In a file of one sample, all describe tests."""
-        own = [field for field in self.rest if not field.follows(self.sample)]
-        return own if self.sample.size == 1 else [field for field in own if not field.follows(self.test)]
+        varying = [field for field in self.rest if not field.follows(self.sample)]
+        return varying if self.sample.size == 1 else [field for field in varying if not field.follows(self.test)]
 
     @cached_property
     def values(self) -> list[Field]:

@@ -35,11 +35,11 @@ def read_somascan(contents: Contents, keeps_all: bool = False) -> Contents | Non
         raise _damaged()
     header, body = words.at(table[top, :edge]), table[top + 1 :]
     technical = [name for name in header if not keeps_all and _TECHNICAL.fullmatch(name)]
-    own = [at for at, name in enumerate(header) if name not in technical and body[:, at].any()]
-    own.sort(key=lambda at: header[at] != "SampleId")
+    about_samples = [at for at, name in enumerate(header) if name not in technical and body[:, at].any()]
+    about_samples.sort(key=lambda at: header[at] != "SampleId")
     # The part after an underscore is the reagent's version, which changes between runs.
     names = ["seq." + seq.partition("_")[0].replace("-", ".") for seq in about["SeqId"]]
-    grid = under_names([*(header[at] for at in own), *names], body[:, [*own, *analytes]], words)
+    grid = under_names([*(header[at] for at in about_samples), *names], body[:, [*about_samples, *analytes]], words)
     # Several reagents may share a target, and one cannot stand in for another.
     targets = zip(names, about.get("Target") or about.get("TargetFullName", []), strict=False)
     labels = {name: f"{target} ({name})" for name, target in targets if target}

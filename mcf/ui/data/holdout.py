@@ -32,7 +32,10 @@ def offer_holdout(project: Project, dataset: Dataset) -> None:
             _set_aside(project, None)
 
         options = column_options(names, [name])
-        options |= {"options": ["", *options["options"]], "format_func": lambda own: own or "Nobody is set aside"}
+        options |= {
+            "options": ["", *options["options"]],
+            "format_func": lambda column_name: column_name or "Nobody is set aside",
+        }
         bound(left.selectbox, "Site or date column", COLUMN, name, choose, **options)
         if name:
             with right:
@@ -45,8 +48,13 @@ def offer_site_splits(project: Project, dataset: Dataset) -> None:
             return
         st.caption("Every study then tests on whole sites that it has not seen, once each, and the site is no feature.")
         name = project.draft.split_by or ""
-        options = column_options([own for own in dataset.column_names if own != project.draft.outcome], [name])
-        options |= {"options": ["", *options["options"]], "format_func": lambda own: own or "None: split by patient"}
+        options = column_options(
+            [column_name for column_name in dataset.column_names if column_name != project.draft.outcome], [name]
+        )
+        options |= {
+            "options": ["", *options["options"]],
+            "format_func": lambda column_name: column_name or "None: split by patient",
+        }
         save = lambda new: project.revise(split_by=new or None)  # noqa: E731
         bound(st.selectbox, "Site or batch column", "split by", name, save, **options)
 

@@ -43,9 +43,9 @@ def show_volcano(workspace: Workspace, study: SelectorStudy) -> None:
     for section in once(volcano, study):
         workspace.project.note_ranking_seen()
         st.subheader(section.title, anchor=False)
-        (own,) = section.blocks
-        assert isinstance(own, Chart)
-        show_chart(replace(own, note=f"{own.note} Click one to see its details below."), choose)
+        (block,) = section.blocks
+        assert isinstance(block, Chart)
+        show_chart(replace(block, note=f"{block.note} Click one to see its details below."), choose)
 
 
 def show_feature(workspace: Workspace, study: SelectorStudy, selector: str) -> None:

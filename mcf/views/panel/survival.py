@@ -25,9 +25,9 @@ DRIFT_LEVEL = 0.05
 def risk_group_section(name: str, seen: Risks, time_title: str, horizon_text: str) -> Section:
     """`seen` has a time to an event, and `groups` that were cut in other patients. `name` starts the downloads'."""
     assert isinstance(seen.target, TimeToEvent) and seen.groups is not None
-    members = {group: own for at, group in enumerate(COLOURS) if (own := seen.groups == at).any()}
-    curves = {group: seen.target[own].life_table for group, own in members.items()}
-    table = pd.DataFrame([{"group": group, **seen[own].counts} for group, own in members.items()])
+    members = {group: rows for at, group in enumerate(COLOURS) if (rows := seen.groups == at).any()}
+    curves = {group: seen.target[rows].life_table for group, rows in members.items()}
+    table = pd.DataFrame([{"group": group, **seen[rows].counts} for group, rows in members.items()])
     shown = pd.DataFrame(
         {
             "Group": table["group"],

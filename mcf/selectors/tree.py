@@ -41,7 +41,7 @@ class Tree(NamedTuple):
     gain: Floats
 
 
-class Workspace(NamedTuple):
+class Scratch(NamedTuple):
     unit: Ints  # each patient's own count
     x_log_x: Floats
     tally: Ints  # by bin; zero between uses for every live feature
@@ -64,7 +64,7 @@ class TreeVoter:
             spells = np.maximum(np.rint(SPELLS * exposure / (exposure.mean() or 1.0)), 1).astype(np.int64)
             least = spells.sum() * max(LEAST_EVENTS / max(y.sum(), 1), LEAST_SHARE)
             least = min(least, spells.sum())
-        self._work = _workspace(bins, spells + (y.astype(np.int64) << HALF), int(least))
+        self._work = _scratch(bins, spells + (y.astype(np.int64) << HALF), int(least))
         # A root split on a feature that does not exist makes the first call grow the whole tree.
         self._tree = Tree(np.arange(n), np.arange(n), np.zeros(n, np.int64), np.full(n, n), np.full(n, -1), np.zeros(n))
         self._tree.feature[0] = self._n_features = p
@@ -81,16 +81,16 @@ class TreeVoter:
     def copy(self) -> "TreeVoter":
         twin = copy(self)
         twin._tree = deepcopy(self._tree)
-        twin._work = _workspace(self._bins, self._work.unit, self._work.least)
+        twin._work = _scratch(self._bins, self._work.unit, self._work.least)
         return twin
 
 
-def _workspace(bins: Bins, unit: Ints, least: int) -> Workspace:
+def _scratch(bins: Bins, unit: Ints, least: int) -> Scratch:
     n, n_bins, counts = len(unit), len(bins.run), np.arange((unit & LOW).sum() + 1)
     # Each list in waiting is followed by one for at most half as many patients.
     longest_first = np.sort(np.diff(bins.row_starts))[::-1].cumsum()
     room = 1 + sum(min(n_bins, longest_first[(n >> depth) - 1]) + 1 for depth in range(n.bit_length()))
-    return Workspace(
+    return Scratch(
         unit=unit,
         x_log_x=xlogy(counts, counts) / np.log(2),
         tally=np.zeros(((n_bins >> BLOCK) + 1) << BLOCK, np.int64),
@@ -104,7 +104,7 @@ def _workspace(bins: Bins, unit: Ints, least: int) -> Workspace:
 
 
 @kernel
-def _regrow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, gains: Floats) -> None:
+def _regrow(tree: Tree, bins: Bins, work: Scratch, alive: Flags, gains: Floats) -> None:
     n, feature, reach = len(tree.rows), tree.feature, work.reach
     for at in range(n):
         if feature[at] >= 0 and not alive[feature[at]]:
@@ -124,7 +124,7 @@ def _regrow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, gains: Floats
 
 
 @inner
-def _grow(tree: Tree, bins: Bins, work: Workspace, alive: Flags, low: int, high: int) -> None:
+def _grow(tree: Tree, bins: Bins, work: Scratch, alive: Flags, low: int, high: int) -> None:
     total, end = _list_bins(tree, bins, work, alive, low, high)
     waiting = _push(work, np.int64(0), low, high, total, np.int64(0), end)
     while waiting:
@@ -153,14 +153,14 @@ def _may_split(count: int, least: int) -> bool:
 
 
 @inner
-def _push(work: Workspace, waiting: int, low: int, high: int, total: int, start: int, end: int) -> int:
+def _push(work: Scratch, waiting: int, low: int, high: int, total: int, start: int, end: int) -> int:
     node = work.pending[waiting]
     node[0], node[1], node[2], node[3], node[4] = low, high, total, start, end
     return waiting + _may_split(total, work.least)
 
 
 @inner
-def _list_bins(tree: Tree, bins: Bins, work: Workspace, alive: Flags, low: int, high: int) -> tuple[int, int]:
+def _list_bins(tree: Tree, bins: Bins, work: Scratch, alive: Flags, low: int, high: int) -> tuple[int, int]:
     """Start the lists with that of one node. Returns the node's count and the length of its list."""
     total, size = 0, 0
     for at in range(low, high):
@@ -181,7 +181,7 @@ def _list_bins(tree: Tree, bins: Bins, work: Workspace, alive: Flags, low: int, 
 
 
 @inner
-def _tally(tree: Tree, bins: Bins, work: Workspace, low: int, high: int) -> None:
+def _tally(tree: Tree, bins: Bins, work: Scratch, low: int, high: int) -> None:
     for at in range(low, high):
         row = tree.rows[at]
         unit = work.unit[row]
@@ -190,7 +190,7 @@ def _tally(tree: Tree, bins: Bins, work: Workspace, low: int, high: int) -> None
 
 
 @inner
-def _divide_list(work: Workspace, start: int, end: int) -> tuple[np.int64, np.int64]:
+def _divide_list(work: Scratch, start: int, end: int) -> tuple[np.int64, np.int64]:
     """Move the tally into a new list after this one, and keep the rest in place. Returns where each ends."""
     keys, counts, tally = work.keys, work.counts, work.tally
     rest, moved = np.uint64(start), np.uint64(end)

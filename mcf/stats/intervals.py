@@ -33,6 +33,11 @@ class Estimate:
     def has_interval(self) -> bool:
         return np.size(self.low) == np.size(self.value)
 
+    @property
+    def stated(self) -> str:
+        """One figure with its interval, for a sentence."""
+        return f"{self.value:.3f} (95% interval {self.low:.3f} to {self.high:.3f})"
+
     def columns(self, name: str) -> dict[str, Floats]:
         name = name if self.honest else f"optimistic_{name}"
         return {name: self.value} | ({f"{name}_low": self.low, f"{name}_high": self.high} if self.has_interval else {})

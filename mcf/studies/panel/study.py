@@ -242,7 +242,7 @@ class PanelStudy:
                 "cross-validation is optimistic by an unknown amount, and only a new cohort can test it."
             )
         article = "an" if self.cohort.time is None else "a"
-        score = f"{article} {measure} of {found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"
+        score = f"{article} {measure} of {found.stated}"
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
         return f"In new patients like these, expect this {panel} to reach {score}{chance}."
 

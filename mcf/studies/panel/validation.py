@@ -154,11 +154,11 @@ class Validation:
         who = head_count(self.patients)
         who = who.replace("patient", "other patient") if self.doubtful == 0 else who
         event = class_name(self.model.training.outcome, self.classes[0])
-        said = [f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of {_stated(found)}{chance}."]
+        said = [f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of {found.stated}{chance}."]
         if trained.horizon:
             said = [
-                f"In {who}, with {y.sum():,} events, the panel reached a C-index of {_stated(found)}{chance}.",
-                f"Its AUC for {event}{trained.by_horizon} is {_stated(self.auc)}.",
+                f"In {who}, with {y.sum():,} events, the panel reached a C-index of {found.stated}{chance}.",
+                f"Its AUC for {event}{trained.by_horizon} is {self.auc.stated}.",
             ]
         return " ".join([*said, *self._doubts, *self.caveats])
 
@@ -177,7 +177,3 @@ class Validation:
         if self.model.recalibrations:
             said.append("Any of them that the model was recalibrated on make its calibration look too good.")
         return said
-
-
-def _stated(found: Estimate) -> str:
-    return f"{found.value:.3f} (95% interval {found.low:.3f} to {found.high:.3f})"

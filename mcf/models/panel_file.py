@@ -73,8 +73,8 @@ def _check(model: PanelModel) -> None:
         levels = columns[term.column].levels
         _require(term.reference in (levels if len(levels) > 1 else [None]), f"{term.column!r} lacks its reference")
         _require(min(term.log_floor, term.sd) >= 0, f"{term.column!r} has a negative log_floor or sd")
-        _require(list(model.cuts) == sorted(model.cuts), "its risk groups are out of order")
-    _require(_has_sound_curve(term), f"{term.column!r} has a curve on a level, or with knots out of order")
+        _require(_has_sound_curve(term), f"{term.column!r} has a curve on a level, or with knots out of order")
+    _require(list(model.cuts) == sorted(model.cuts), "its risk groups are out of order")
     for column in model.columns:
         _require(bool(column.levels) or _has_range(column), f"{column.name!r} has neither levels nor a range")
         _require(column.kind == ("category" if column.levels else "number"), f"{column.name!r} is of the wrong kind")

@@ -49,8 +49,10 @@ def test_the_drawn_risk_is_u_shaped(study):
     assert abs(own.idxmin()) < 8 and min(own.iloc[[0, -1]]) > 3 * own.min()
 
 
-def test_knots_out_of_order_are_refused(study):
+@pytest.mark.parametrize("direction", [1, -1])
+def test_knots_out_of_order_are_refused_in_any_term(study, direction):
     record = json.loads(study.model.to_json())
+    record["terms"] = record["terms"][::direction]
     next(term for term in record["terms"] if term["curve"])["curve"]["knots"].reverse()
     with pytest.raises(mcf.InputError, match="knots out of order"):
         parse_model(json.dumps(record).encode())

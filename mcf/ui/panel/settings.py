@@ -103,10 +103,8 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
         return settings
     compared = workspace.project.latest("select")
     selection = PanelSelection(**changed_options(compared.settings.selection) if compared else {})
-    say(
-        f"{selection_text(selection, settings.selectors)} What you change on the Selectors screen carries over.",
-        "quiet",
-    )
+    ranking = selection_text(selection, settings.selectors, timed=workspace.project.cohort.time is not None)
+    say(f"{ranking} What you change on the Selectors screen carries over.", "quiet")
     return replace(settings, selection=selection)
 
 

@@ -1,1 +1,1 @@
-"""Splits, the one runner, and the studies built on it."""
+"""Splits, folds, and the studies built on them."""

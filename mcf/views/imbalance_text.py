@@ -186,12 +186,13 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
 def model_text(settings: ImbalanceSettings) -> str:
     models, published = settings.models, settings.selection.preset == "published"
     details = {
-        "xgboost": f"{models.xgboost_trees} trees of depth {models.xgboost_depth} at rate {models.xgboost_rate:g}, with "
-        f"{'squared-error' if published else 'logistic'} loss and gaps left unfilled",
+        "xgboost": f"{models.xgboost_trees} trees of depth {models.xgboost_depth} at rate {models.xgboost_rate:g}, "
+        f"with {'squared-error' if published else 'logistic'} loss and gaps left unfilled",
         "rf": f"{models.rf_trees} trees, with at least {models.rf_leaf} rows a leaf",
         "svm": f"radial kernel, C = {models.svm_cost:g}, γ = {models.svm_gamma:g} over the total variance",
         "rus": f"to 1:1, then {METHOD_LABELS[settings.rus_classifier]}",
-        "sgbt": f"{models.sgbt_trees} trees of depth {models.sgbt_depth} at rate {models.sgbt_rate:g}, each on half the rows",
+        "sgbt": f"{models.sgbt_trees} trees of depth {models.sgbt_depth} at rate {models.sgbt_rate:g}, "
+        "each on half the rows",
         "logistic": f"ridge, with {models.logistic_penalty:g} × the preset's penalty",
         "shrinkage": f"ridge with empirical-Bayes scaling, and {models.shrinkage_penalty:g} × the usual penalty",
     }

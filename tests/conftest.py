@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 @pytest.fixture(scope="session")
 def public_data():
     if not PUBLIC_DATA.is_dir():
-        pytest.skip("the public data sets are not in ../shared/data")
+        expected = os.environ.get("CI") and PUBLIC_DATA.parent.is_dir()
+        (pytest.fail if expected else pytest.skip)("the public data sets are not in ../shared/data")
     return PUBLIC_DATA
 
 

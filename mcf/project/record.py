@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from mcf import __version__
@@ -73,8 +75,14 @@ def digest(content: bytes) -> str:
 
 def software() -> dict[str, str]:
     versions = {"mcf": __version__, "python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
-    versions["xgboost"] = version("xgboost" if platform.system() == "Darwin" else "xgboost-cpu")
-    return versions
+    return versions | {"xgboost": _xgboost_version()}
+
+
+def _xgboost_version() -> str:
+    """From the module's own file, since several distributions provide the module and importing it is slow."""
+    module = find_spec("xgboost")
+    assert module and module.origin
+    return Path(module.origin).with_name("VERSION").read_text().strip()
 
 
 def new_record(command: str, settings: Any, used: Input | None) -> RunRecord:

@@ -1,12 +1,12 @@
 """The command and the Python lines that give a result again."""
 
-import shlex
 from typing import Any
 
 from mcf.fields import Option, written
 from mcf.parsing import texts
 from mcf.project.options import changed_options
 from mcf.project.record import Input
+from mcf.project.shells import posix_line
 from mcf.project.source import Source
 from mcf.settings.commands import COMMANDS
 
@@ -39,15 +39,18 @@ def _command(command: str, options: dict[str, Any], out: str) -> str:
         if name not in takes.arguments
         for word in _words(takes.options[name], value)
     ]
-    return shlex.join(["mcf", command, *files, *flags, "--out", out])
+    return posix_line(["mcf", command, *files, *flags, "--out", out])
 
 
 def _words(option: Option, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [option.flag if value else f"--no-{option.flag[2:]}"]
     values = value if option.repeated else [written(value)]
+    # On its own, a value with a dash is taken for a flag, and Windows PowerShell drops an empty one.
     return [
-        word for text in values for word in ([f"{option.flag}={text}"] if text.startswith("-") else [option.flag, text])
+        word
+        for text in values
+        for word in ([f"{option.flag}={text}"] if text[:1] in ("", "-") else [option.flag, text])
     ]
 
 

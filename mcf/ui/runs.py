@@ -14,6 +14,7 @@ from mcf.errors import InputError
 from mcf.execution.pool import Share
 from mcf.project.project import Project
 from mcf.project.runs import Job, RunKey
+from mcf.project.shells import windows_forms
 from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
 from mcf.ui.jobs import Computation
@@ -190,6 +191,9 @@ def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
     with fold_out("Reproduce this with the command or Python", f"reproduce {name}") as box:
         if box.open:
             st.code(run.command, "bash", wrap_lines=True)
+            for shell, form in windows_forms(run.command).items():
+                say(f"In {shell}:", "quiet")
+                st.code(form, None, wrap_lines=True)
             st.code(run.python, "python", wrap_lines=True)
 
 

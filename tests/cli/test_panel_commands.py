@@ -70,7 +70,7 @@ def test_the_record_and_the_printed_command_give_the_same_model_and_checks():
     ):
         assert Path("out", name).read_bytes() == Path("again", name).read_bytes()
     Path("model.json").unlink()
-    assert main(shlex.split(re.search("<pre>mcf (.*?)</pre>", report())[1])) == 0
+    assert main(shlex.split(unescape(re.search("<pre>mcf (.*?)</pre>", report())[1]))) == 0
     assert Path("model.json").read_text() == first and json.loads(first)["prevalence"] == 0.05
     for words in ("Forced in, in every fold: 'age'", "3 stratified outer folds", "score = ", "left out of training"):
         assert words in report()

@@ -70,4 +70,4 @@ def test_a_reused_folder_loses_stale_figures_and_keeps_edited_ones(tmp_path, mon
     edited = next(Path("out/figures").glob("*.svg"))
     edited.write_text("redrawn")
     assert main([*predict, "--no-print"]) == 0
-    assert set(Path("out").rglob("*.*")) == {edited, Path("out/report.html")}
+    assert set(Path("out").rglob("*.*")) == {edited, Path("out/report.html"), Path("out/calculator.html")}

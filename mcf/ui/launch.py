@@ -41,6 +41,8 @@ def _require_free(address: Address) -> None:
 
 def _flags(address: Address) -> list[str]:
     flags = [f"--server.address={address.host}", f"--server.baseUrlPath={address.base_path.strip('/')}"]
+    # mcf has no secrets, and Streamlit fails on every request if it looks for them in a home that cannot be read.
+    flags.append(f"--secrets.files={Path(__file__).with_name('secrets.toml')}")
     if address.port is not None:
         flags.append(f"--server.port={address.port}")
     if address.host not in (*LOOPBACK, "0.0.0.0", "::"):

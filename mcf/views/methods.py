@@ -170,8 +170,8 @@ def selection_text(
 
 def _timed_forms_text(selectors: Sequence[str]) -> str:
     forms = {
-        "the SVM parted positive from negative martingale residuals, with each residual's size as its margin": ELIMINATING
-        | {"aw-svm"},
+        "the SVM parted positive from negative martingale residuals, "
+        "with each residual's size as its margin": ELIMINATING | {"aw-svm"},
         "the regression was fitted to the martingale residuals": {"mcf-rfe", "aw-lr"},
         "the tree split by the deviance of a constant hazard in each node": WITH_TREES,
         "the lasso was a Cox model's": {"lasso"},

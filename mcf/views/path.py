@@ -17,7 +17,10 @@ LASSO_NOTE = (
     "Weights are those of a least-squares lasso on the scaled features. Above 0, higher values go with the positive "
     f"class. {FROM_ALL}"
 )
-COX_LASSO_NOTE = f"Weights are those of a Cox lasso on the scaled features. Above 0, higher values go with earlier events. {FROM_ALL}"
+COX_LASSO_NOTE = (
+    "Weights are those of a Cox lasso on the scaled features. "
+    f"Above 0, higher values go with earlier events. {FROM_ALL}"
+)
 VOTERS_NOTE = "Features that a voter cannot tell apart, such as those that the tree never uses, share their mean rank."
 
 

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from pandas.testing import assert_frame_equal
 
-from mcf.cohort.cohort import build_cohort
+from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.execution.local import Local
 from mcf.execution.runner import finish, run

@@ -103,7 +103,7 @@ def _untimed(question: Question, events: Flags) -> Iterator[Finding]:
     if len(events):
         lacking = " or ".join(f"'{name}'" for name in (question.time, question.time_from) if name)
         message = (
-            f"{lacking} is missing in {counted(len(events), 'row')}, left out; {events.sum():,} of them had the event. "
+            f"{lacking} is missing in {counted(len(events), 'row')}, left out, with {counted(events.sum(), 'event')}. "
             "A patient without the event needs a time too: that of the last follow-up."
         )
         yield Finding("no-time", question.time, message)

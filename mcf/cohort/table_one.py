@@ -13,7 +13,7 @@ from mcf.cohort.variables import Variable, variables
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import standardised_differences
 from mcf.stats.levels import level_difference, level_p_value
-from mcf.tables.wording import BARE_CLASS
+from mcf.tables.wording import BARE_CLASS, class_name
 
 # An em space: unlike plain ones, it stays an indent in HTML, in Word and in a spreadsheet.
 INDENT = "\u2003"
@@ -37,7 +37,7 @@ def table_one(cohort: Cohort, names: Sequence[str], p_values: bool = False) -> p
 
 
 def _class_name(cohort: Cohort, name: str) -> str:
-    return f"{cohort.question.outcome}: {name}" if BARE_CLASS.fullmatch(name) else name
+    return class_name(cohort.question.outcome, name) if BARE_CLASS.fullmatch(name) else name
 
 
 def _size(cohort: Cohort, rows: Flags) -> str:

@@ -1,5 +1,6 @@
-"""Figures of the classroom lessons, drawn to be read from the back of a room."""
+"""Figures of the classroom lessons, drawn to be read from the back of a room or, if `narrow`, on a phone."""
 
+import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from mcf.figures.calibration import against_ideal, risk_line
 from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, bars_across, figure, guide, label_axis
 from mcf.selectors.ranker import VOTER_LABELS
 
-LARGE = {"size": 16}
+LARGE, SMALL = {"size": 16}, {"size": 13}
 PANEL_GAP = 0.025
 WAYS = {
     "wrong": ("<b>The wrong way</b><br>choose first", VERMILION),
@@ -26,7 +27,7 @@ MEASURES = {
 }
 
 
-def ballot_figure(ballots: pd.DataFrame) -> go.Figure:
+def ballot_figure(ballots: pd.DataFrame, narrow: bool = False) -> go.Figure:
     """One round: each voter's points, and their sum. Those who left before lie below the one who leaves now."""
     voting, total = ballots.dropna(subset="borda"), len(ballots)
     leaving, sums = len(voting) - 1, len(VOTER_LABELS) + 1
@@ -34,16 +35,19 @@ def ballot_figure(ballots: pd.DataFrame) -> go.Figure:
     traces.append(_bars(sums, voting["borda"], "<b>{:g}</b>", [GREY] * leaving + [VERMILION]))
     names = [f"{name} ★" if real else name for name, real in zip(ballots["feature"], ballots["real"], strict=True)]
     titles = [*(f"{label} votes" for label in VOTER_LABELS.values()), "<b>Borda sum</b>"]
-    drawn = _panels(traces, titles, [1.25 * total] * (sums - 1) + [3.6 * total], label_axis(names), 275)
+    titles = [*(label.replace("Regression", "Regr.") for label in VOTER_LABELS.values()), "<b>Sum</b>"] if narrow else titles
+    reaches = np.array([1.25] * (sums - 1) + [3.6]) * total * (1.25 if narrow else 1)
+    drawn = _panels(traces, titles, list(reaches), label_axis(names), 275, narrow)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": leaving - 0.5, "y1": leaving + 0.5}
     earlier = ballots["dropped_in"].iloc[leaving + 1 :]
-    return drawn.update_layout(
+    drawn.update_layout(
         shapes=[band | {"fillcolor": VERMILION, "opacity": 0.18, "line": {"width": 0}, "layer": "below"}],
         annotations=[
-            _note("<b>dropped</b>", 1, leaving, VERMILION),
+            _note("<b>out</b>" if narrow else "<b>dropped</b>", 1, leaving, VERMILION),
             *(_note(f"dropped in round {number}", 0, row, GREY) for row, number in enumerate(earlier, leaving + 1)),
         ],
     )
+    return drawn.update_annotations(font=SMALL) if narrow else drawn
 
 
 def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
@@ -67,11 +71,15 @@ def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
     return figure(traces, x, y, 315, showlegend=False, annotations=notes)
 
 
-def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
+def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str], narrow: bool = False) -> go.Figure:
     colours = [APPROACH_COLOURS[key] for key in approaches.index]
     traces = [_bars(at, approaches[name], form, colours) for at, (name, (_, form)) in enumerate(MEASURES.items(), 1)]
     y = label_axis(labels[key] for key in approaches.index)
-    return _panels(traces, [title for title, _ in MEASURES.values()], [1.5] * len(MEASURES), y, 285)
+    titles = [title for title, _ in MEASURES.values()]
+    if narrow:
+        y["ticktext"] = ["<br>".join(textwrap.wrap(label, 16)) for label in y["ticktext"]]
+        titles = [title.partition("<br>")[0].replace(" ", "<br>") for title in titles]
+    return _panels(traces, titles, [3.2 if narrow else 1.5] * len(MEASURES), y, 285, narrow)
 
 
 def risk_figure(calibration: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
@@ -91,7 +99,7 @@ def _bars(panel: int, values: pd.Series, form: str, colour: str | list[str]) -> 
 
 
 def _panels(
-    traces: Iterable[Trace], titles: list[str], reaches: list[float], y: dict[str, Any], height: int
+    traces: Iterable[Trace], titles: list[str], reaches: list[float], y: dict[str, Any], height: int, narrow: bool
 ) -> go.Figure:
     """Bar charts side by side that share their rows. One that reaches further is wider."""
     widths = np.sqrt(reaches)
@@ -102,7 +110,10 @@ def _panels(
         for at, (title, reach) in enumerate(zip(titles, reaches, strict=True))
     )
     more: dict[str, Any] = {f"xaxis{number}": spec for number, spec in enumerate(others, 2)}
-    return figure(traces, first, _large(y), height, showlegend=False, **more)
+    drawn = figure(traces, first, _large(y), height, showlegend=False, **more)
+    if narrow:
+        drawn.update_traces(textfont=SMALL).update_xaxes(title_font=SMALL).update_yaxes(tickfont=SMALL)
+    return drawn
 
 
 def _note(text: str, x: float, row: int, colour: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def _selector_choice(candidates: pd.DataFrame, selector: str, measure: str) -> g
 
 def decision_curve(curve: pd.DataFrame) -> go.Figure:
     styles = {
-        "panel": ("Use the panel", {"color": BLUE, "width": 2.5}),
+        "panel": ("Use the model", {"color": BLUE, "width": 2.5}),
         "treat_all": ("Treat all", {"color": GREY, "dash": "dash"}),
         "treat_none": ("Treat none", {"color": GREY, "width": 1}),
     }

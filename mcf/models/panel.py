@@ -76,6 +76,11 @@ class Training:
         return self.named_event + self.by_horizon
 
     @property
+    def noun(self) -> str:
+        """Named predictors were not selected, so they are no panel."""
+        return "model" if self.C is None else "panel"
+
+    @property
     def ratio(self) -> str:
         return "hazard ratio" if self.horizon else "odds ratio"
 

@@ -199,7 +199,7 @@ def _require_readable(column: Column, cells: KnownCells, written: pd.Series) -> 
     if 2 * unread > filled:
         raise InputError(
             f"'{written.name}' holds {_quoted(written[cells.unread])} in {unread:,} of its {filled:,} filled cells, "
-            f"and the panel needs {_expected(column)}. Write the values that way, or leave unknown ones blank."
+            f"and the model needs {_expected(column)}. Write the values that way, or leave unknown ones blank."
         )
 
 

@@ -21,12 +21,20 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8, marked where Excel needs that. Text that a spreadsheet would run as a formula gets an apostrophe."""
-    content = _written(csv.CSVWriter, table, _inert)
+    content = _written(csv.CSVWriter, _with_plain_dates(table), _inert)
     return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
 def parquet_bytes(table: pd.DataFrame) -> bytes:
     return _written(parquet.ParquetWriter, table, str)
+
+
+def _with_plain_dates(table: pd.DataFrame) -> pd.DataFrame:
+    """2017-05-10, where Arrow would add 00:00:00.000000."""
+    plain = table.copy(deep=False)
+    for at in (at for at, dtype in enumerate(table.dtypes) if dtype.kind == "M"):
+        plain.isetitem(at, table.iloc[:, at].astype("str").array)
+    return plain
 
 
 def _written(writer: Callable, table: pd.DataFrame, text: Callable[[str], str]) -> bytes:

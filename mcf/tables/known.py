@@ -67,7 +67,7 @@ def find_columns(table: pd.DataFrame, columns: Sequence[Column]) -> dict[str, st
     found = {column.name: _matches(column, names, loosely) for column in columns}
     missing = [name for name, matched in found.items() if not matched]
     if len(missing) > 1:
-        raise InputError(f"The table lacks the panel's columns {listed(missing, 50)}. Add them, under these names.")
+        raise InputError(f"The table lacks the model's columns {listed(missing, 50)}. Add them, under these names.")
     require_columns(table, missing)
     if repeated := [name for name, matched in found.items() if len(matched) > 1]:
         raise InputError(f"Several columns are named {listed(repeated)}. Keep one of each.")

@@ -43,7 +43,7 @@ def read_times(table: pd.DataFrame, time: str, start: str | None = None) -> Floa
     if cells.dtype.kind == "m":
         return (cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
     if cells.dtype.kind not in "iuf" and as_dates(cells) is not None:
-        raise InputError(f"{quoted(time)} holds dates. Also give the date on which follow-up starts, as time_from.")
+        raise InputError(f"{quoted(time)} holds dates. Also give the date on which follow-up starts.")
     values = as_numbers(cells).to_numpy(float, na_value=np.nan)
     if np.isfinite(values).sum() < max(1, cells.notna().sum() / 2) or cells.dtype.kind == "b":
         raise InputError(f"{quoted(time)} cannot be the time, because it holds no numbers. Choose another column.")

@@ -1,5 +1,6 @@
 """A column as it is written, and what its values say that it is. Its name only breaks ties."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +22,7 @@ MAX_CODE_LIKE_TYPOS = 3
 # Fewer whole numbers than this may be grades or codes.
 MIN_MEASURED_VALUES = 7
 MAX_REMARKS = 4
+SUBGRADE = re.compile(r"\d[A-Za-z]\S{0,3}")
 STRAY = Kind.TEXT | Kind.DATE
 
 
@@ -114,11 +116,18 @@ def holds_codes(column: Written) -> bool:
         is_code = column.has(Kind.CODE_LIKE) & column.has(Kind.TEXT)
         # One letter among decimals is a mark for "not done".
         is_mark = column.count(Kind.FRACTION) > column.count(Kind.NUMBER) / 2 and len({*column.words(is_code)}) == 1
-        if is_named or (column.counts[is_code].sum() > MAX_CODE_LIKE_TYPOS and not is_mark):
+        if is_named or _has_subgrades(column) or (column.counts[is_code].sum() > MAX_CODE_LIKE_TYPOS and not is_mark):
             return True
     if is_named:
         return bool(column.count(Kind.PADDED | Kind.LONG)) or _spells_a_number_twice(column)
     return bool(column.count(Kind.PADDED | Kind.LONG)) and _are_padded_codes(column)
+
+
+def _has_subgrades(column: Written) -> bool:
+    """Among a few one-digit grades, 3a is a grade too, however rare. Among 0 and 1 it is a slip."""
+    are_grades = not column.is_measured and np.isin(column.numbers, range(10)).all()
+    subgrades = {word for word in column.words(column.has(Kind.TEXT)) if SUBGRADE.fullmatch(word)} if are_grades else ()
+    return bool(subgrades) and len(subgrades) + len(column.numbers) > 3
 
 
 def _spells_a_number_twice(column: Written) -> bool:

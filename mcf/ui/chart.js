@@ -1,6 +1,7 @@
 // Draws a Plotly figure in the page's theme. Streamlit calls this again whenever the figure or the theme changes.
 
 const GRID = "rgba(128, 128, 128, 0.18)";
+const NARROW_PIXELS = 520;
 let loading;
 let queue = Promise.resolve();
 
@@ -48,6 +49,7 @@ function addPlot(parent) {
   plot.className = "mcf-plot";
   plot.resizing = new ResizeObserver(() => {
     if (plot.layout && plot.clientWidth && plot.clientWidth !== plot.layout.width) {
+      draw(plot, plot.latest);
       Plotly.relayout(plot, { width: plot.clientWidth });
     }
   });
@@ -55,7 +57,8 @@ function addPlot(parent) {
   return plot;
 }
 
-function draw(plot, { figure, config, clickable }) {
+function draw(plot, { figure: wide, narrow, config, clickable }) {
+  const figure = (plot.clientWidth < NARROW_PIXELS && narrow) || wide;
   const theme = template(plot);
   const wanted = JSON.stringify([figure, config, theme]);
   if (plot.isConnected && wanted !== plot.drawn) {

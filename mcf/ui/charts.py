@@ -37,12 +37,20 @@ def preload_charts() -> None:
     _plot(key="preload", data={"library": plotly_address()})
 
 
-def chart(figure: go.Figure, table: Frame, name: str, note: str = "", on_click: OnClick | None = None) -> None:
+def chart(
+    figure: go.Figure,
+    table: Frame,
+    name: str,
+    note: str = "",
+    on_click: OnClick | None = None,
+    narrow: go.Figure | None = None,
+) -> None:
     """A figure, with its numbers one click away. `name` is unique on the page, and names the downloads.
 
-    `on_click` is given the `customdata` of a point that is clicked.
+    `on_click` is given the `customdata` of a point that is clicked. A phone draws `narrow`, of the same height.
     """
     data = {"library": plotly_address(), "figure": figure.to_json(validate=False), "config": CONFIG}
+    data["narrow"] = narrow and narrow.to_json(validate=False)
     key = f"chart {name}"
     events: dict[str, Any] = {"on_point_change": lambda: on_click(st.session_state[key].point)} if on_click else {}
     with st.container(gap=None):

@@ -59,6 +59,11 @@ def test_levels_are_in_reading_order_and_the_rarest_are_pooled():
     assert [name.strip() for name in found.index[1:]] == [*(f"site {n}" for n in range(11)), "2 other levels"]
 
 
+def test_a_bare_class_is_written_as_everywhere_else():
+    cohort = build_cohort(TABLE.drop(columns="status").assign(death=ILL.astype(int)), Question("death", "1"))
+    assert {"death = 1", "death = 0"} <= {name.partition(" (")[0] for name in table_one(cohort, ("age",), False)}
+
+
 def test_rare_levels_get_fishers_test():
     # R: fisher.test(rbind(c(1, 5, 2, 0), c(9, 3, 4, 6)))
     assert level_p_value(np.array([[1, 5, 2, 0], [9, 3, 4, 6]])) == pytest.approx(0.02995, abs=0.002)

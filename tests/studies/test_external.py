@@ -30,6 +30,12 @@ def test_figures_are_those_of_the_unchanged_model(study):
     assert row["specificity"] == pytest.approx(recall_score(~ill, ~scored["flagged"]))
 
 
+def test_named_predictors_are_validated_as_a_model_and_no_panel(study):
+    named = mcf.fit_panel(cohort(0), "status", "case", predictors=["a", "b"], folds=3)
+    assert "the model reached" in mcf.validate_panel(named.model, cohort(1)).verdict()
+    assert "the panel reached" in mcf.validate_panel(study.model, cohort(1)).verdict()
+
+
 def test_an_outcome_under_other_labels_needs_saying_and_is_never_flipped(study):
     table = cohort(1).assign(status=lambda own: own["status"].map({"case": "x", "control": "y"}))
     with pytest.raises(mcf.InputError, match="no value 'case'"):

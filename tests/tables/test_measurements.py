@@ -74,6 +74,8 @@ def test_notations(read, cells, expected):
         ["negative", "1+", "2+"] * 9,
         ["3+4", "4+3", "3+3", "4+4"] * 9,
         ["1a", "1b", "2", "3a", "4"] * 9,
+        ["1"] * 40 + ["4ER+", "3a", "2b"],
+        ["1", "2", "3"] * 15 + ["3a"],
         [f"{n // 2 + 1}{'AB'[n % 2]}" for n in range(40)],
         [f"{n // 3:03}" for n in range(60)],
         [f"{n:03}" for n in RNG.permutation(60)],

@@ -62,7 +62,7 @@ def validate_panel(
     patients = _patients(model, table, new, outcome, question)
     seen, doubtful = _whole_patients(overlap, patients)
     if seen.all() or cohort_digest(new.X) == model.training.digest:
-        raise InputError("These are the patients that the panel was made from, so they cannot test it. Use others.")
+        raise InputError("These are the patients that the model was made from, so they cannot test it. Use others.")
     found = _tested(model, source, new, outcome, patients, seen)
     doubts = None if overlap is None else len(np.unique(patients[doubtful & ~seen]))
     return replace(found, trained_X=trained_X, doubtful=doubts)

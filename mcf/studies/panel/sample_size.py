@@ -88,6 +88,7 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str,
         minimum = partial(survival_minimum, rate=rate, horizon=horizon, follow_up=follow_up)
     events = max(round((share if is_positive else 1 - share) * cohort.n_patients), 1)
     rarer = class_name(cohort.question.outcome, cohort.positive if is_positive else cohort.negative)
+    rarer = rarer if is_positive else f"counting the rarer class, {rarer}"
     r2, source = (seen, float(auc.value)) if auc.honest and auc.low > 0.5 else (DEFAULT_SHARE * most, None)
     needed = minimum(parameters, r2)
     return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, needed, measure)

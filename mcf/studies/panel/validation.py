@@ -154,10 +154,10 @@ class Validation:
         who = head_count(self.patients)
         who = who.replace("patient", "other patient") if self.doubtful == 0 else who
         event = class_name(self.model.training.outcome, self.classes[0])
-        said = [f"In {who}, {y.sum():,} of them {event}, the panel reached an AUC of {found.stated}{chance}."]
+        said = [f"In {who}, {y.sum():,} of them {event}, the {trained.noun} reached an AUC of {found.stated}{chance}."]
         if trained.horizon:
             said = [
-                f"In {who}, with {y.sum():,} events, the panel reached a C-index of {found.stated}{chance}.",
+                f"In {who}, with {y.sum():,} events, the {trained.noun} reached a C-index of {found.stated}{chance}.",
                 f"Its AUC for {event}{trained.by_horizon} is {self.auc.stated}.",
             ]
         return " ".join([*said, *self._doubts, *self.caveats])

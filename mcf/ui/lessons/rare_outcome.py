@@ -57,7 +57,8 @@ def show(lesson: Lesson, rare: RareOutcome) -> str:
     left, right = chart_row("rare outcome", [2, 1])
     with left:
         table = approaches.rename(labels).reset_index(names="approach")
-        chart(approaches_figure(approaches, labels), table, "approaches")
+        narrow = approaches_figure(approaches, labels, narrow=True)
+        chart(approaches_figure(approaches, labels), table, "approaches", narrow=narrow)
     with right:
         curves = {"plain": "Plain", "treated": rare.treatment_label}
         note = "Below the dotted line, risks are too high."

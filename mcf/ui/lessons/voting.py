@@ -35,7 +35,7 @@ def show(lesson: Lesson, voting: Voting) -> str:
         with st.container():
             say(voting.story(now))
     ballots = voting.ballots(now)
-    chart(ballot_figure(ballots), ballots, "ballots")
+    chart(ballot_figure(ballots), ballots, "ballots", narrow=ballot_figure(ballots, narrow=True))
     return voting.point
 
 

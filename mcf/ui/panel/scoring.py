@@ -135,7 +135,7 @@ def _ask_outcome(project: Project, model: PanelModel, dataset: Dataset) -> None:
     choose = lambda new: save(new and Question(new, model.training.positive))  # noqa: E731
     bound(places[0].selectbox, "Outcome column", "external outcome", outcome, choose, **options)
     if asked is None:
-        say("With outcomes, the file also shows how well the panel does in patients that it has never seen.", "quiet")
+        say("With outcomes, the file also shows how well the model does in patients that it has never seen.", "quiet")
         return
     classes = once(Dataset.classes, dataset, asked.outcome).index.tolist()
     for place, label, role, empty in (

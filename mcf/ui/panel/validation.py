@@ -35,7 +35,7 @@ def set_aside_validation(project: Project, job: Job, model: PanelModel) -> Valid
     if not cohort.question.sets_aside:
         return None
     if (dataset := project.table_of(job)) is None:
-        raise InputError("The table has changed. Make the panel again to validate it.")
+        raise InputError(f"The table has changed. Make the {model.training.noun} again to validate it.")
     return once(_validate, job.provenance, dataset, model, project.audit.saw_other_rows(cohort))
 
 

@@ -54,7 +54,10 @@ def _charts(study: PanelStudy, found: Comparison, number: int) -> list[Chart]:
     name, roc, benefit = found.against, found.roc, _decision_curves(study, found)
     aucs = found.measures["auc"], found.measures["against_auc"]
     when = study.model.training.by_horizon
-    titles = [marked(f"{kind}{when}: the panel and {name}", study.auc) for kind in ("ROC curves", "Decision curves")]
+    titles = [
+        marked(f"{kind}{when}: the {study.model.training.noun} and {name}", study.auc)
+        for kind in ("ROC curves", "Decision curves")
+    ]
     basis = "It allows for censoring." if when else f"This is at a prevalence of {study.model.prevalence:.1%}."
     useful = f"The highest line is the best choice at that risk. {basis}"
     return [

@@ -37,7 +37,7 @@ def performance_section(study: PanelStudy) -> Section:
         else f" at a prevalence of {prevalence:.1%}"
     )
     thousand = (
-        f"Of 1,000 patients{who}, the panel would find {counts.caught} of "
+        f"Of 1,000 patients{who}, the {study.model.training.noun} would find {counts.caught} of "
         f"the {counts.caught + counts.missed} cases, and flag {counts.false_alarms} others by mistake"
     )
     caption = f"Held-out performance, by {'' if study.settings.predictors else 'nested '}cross-validation"
@@ -91,9 +91,9 @@ def risk_charts(
     if seen.target.horizon is not None:
         here, there = "Observed risks are Kaplan–Meier estimates.", "Patients are weighted for censoring."
     means = f"On the diagonal, a risk means what it says. {here}"
-    useful = f"The panel helps where its line is highest. {there}"
+    useful = f"The model helps where its line is highest. {there}"
     charts = [
-        Chart(f"{name}-roc", f"ROC curve{at}", own_roc(roc, "Panel", auc), roc, "The nearer the top left, the better."),
+        Chart(f"{name}-roc", f"ROC curve{at}", own_roc(roc, "Model", auc), roc, "The nearer the top left, the better."),
         Chart(f"{name}-calibration", f"Calibration{at}", calibration_plot(seen.calibration), seen.calibration, means),
         Chart(f"{name}-decision-curve", f"Decision curve{at}", decision_curve(benefit), benefit, useful),
     ]

@@ -35,7 +35,9 @@ def ballot_figure(ballots: pd.DataFrame, narrow: bool = False) -> go.Figure:
     traces.append(_bars(sums, voting["borda"], "<b>{:g}</b>", [GREY] * leaving + [VERMILION]))
     names = [f"{name} ★" if real else name for name, real in zip(ballots["feature"], ballots["real"], strict=True)]
     titles = [*(f"{label} votes" for label in VOTER_LABELS.values()), "<b>Borda sum</b>"]
-    titles = [*(label.replace("Regression", "Regr.") for label in VOTER_LABELS.values()), "<b>Sum</b>"] if narrow else titles
+    titles = (
+        [*(label.replace("Regression", "Regr.") for label in VOTER_LABELS.values()), "<b>Sum</b>"] if narrow else titles
+    )
     reaches = np.array([1.25] * (sums - 1) + [3.6]) * total * (1.25 if narrow else 1)
     drawn = _panels(traces, titles, list(reaches), label_axis(names), 275, narrow)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": leaving - 0.5, "y1": leaving + 0.5}

@@ -81,8 +81,9 @@ def open_screen(title: str, question: str, needs_table: bool = True) -> Workspac
             st.title(title, anchor=False, width="content")
             say(question)
         with suppress(InputError):
-            _describe_table(workspace, workspace.project.cohort)
+            # The lessons have patients of their own.
             if title != "Learn":
+                _describe_table(workspace, workspace.project.cohort)
                 _caution(workspace.project.cohort, title)
     if dropped := workspace.dropped:
         say(f"To stay within your memory allowance, {counted(dropped, 'older run')} had to be let go.", "caution")

@@ -15,13 +15,13 @@ from mcf.views.sections import Chart, Section, Table, Text, Verbatim, texts
 
 COEFFICIENT_NOTE = (
     "The coefficients are shrunk by a penalty and belong to features that were selected, so they have no valid "
-    "intervals or p-values. They predict; they do not show causes. Levels that are not in the formula "
-    "all count as 0 in it."
+    "intervals or p-values. They predict; they do not show causes."
 )
 RECALIBRATED_NOTE = (
     "The coefficients are the earlier model's times the slope of the recalibration, so they have no intervals or "
-    "p-values. They predict; they do not show causes. Levels that are not in the formula all count as 0 in it."
+    "p-values. They predict; they do not show causes."
 )
+LEVEL_NOTE = " Levels that are not in the formula all count as 0 in it."
 LOG_NOTE = (
     " A logged number's ratio is for a doubling above the floor that the formula names, or for one SD of its log."
 )
@@ -61,6 +61,7 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
     units = ", for normalised values where marked" if model.normalisation else " in the table's own units"
     caption = f"{model.training.ratio.capitalize()}s{units}"
     note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
+    note += LEVEL_NOTE if any(term.level is not None for term in model.terms) else ""
     note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
     return Section("The model", (Text(model_text(model)), odds, *_shapes(model), *formula), "15 (part), 22")

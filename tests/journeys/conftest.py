@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from mcf.execution.warm_up import warm_up
 from tests.journeys.visitor import PATIENCE_SECONDS, Visitor
 from tests.servers import dashboard
 
@@ -20,6 +21,8 @@ def program(*names):
 @pytest.fixture(scope="session")
 def browser():
     path = program("chromium", "chromium-browser", "google-chrome")
+    # Fills Numba's cache, so that no journey spends its patience on a worker that is compiling.
+    warm_up()
     expect.set_options(timeout=1000 * PATIENCE_SECONDS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])

@@ -12,6 +12,8 @@ PATIENCE_SECONDS = 90
 DRAWN = """() => document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning"
     && !document.querySelector("[data-testid=stSkeleton], .mcf-plot[aria-busy=true]")"""
 
+UNFOLDED = "summary => summary.parentElement.open && !summary.parentElement.getAnimations().length"
+
 
 def click(element):
     """Once a mouse could. A real mouse would miss, were the page to shift between its press and its release."""
@@ -82,7 +84,9 @@ class Visitor:
             click(self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True))
 
     def unfold(self, label):
-        click(self.page.locator("summary", has_text=label).first)
+        click(summary := self.page.locator("summary", has_text=label).first)
+        # While it slides open, a click inside scrolls the page, which closes a select box's list.
+        self.wait_until(lambda: summary.evaluate(UNFOLDED))
         self.settle()
 
     def go(self, screen):

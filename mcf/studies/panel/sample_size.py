@@ -64,8 +64,10 @@ class SampleSize:
             else f"from the cross-validated {self.measure} of {self.auc:.3f}"
         )
         doubt = " Cross-validation suggests a weaker model than that, which would need more patients."
+        # The rarer of two classes may be the healthy, whom nobody would take for events.
+        which = f"the rarer class, {self.rarer}" if self.measure == "AUC" else self.rarer
         return (
-            f"With {counted(self.events, 'event')} ({self.rarer}) in {self.patients:,} patients and "
+            f"With {counted(self.events, 'event')} ({which}) in {self.patients:,} patients and "
             f"{counted(self.parameters, 'candidate parameter')} ({each} events per parameter), the sample "
             f"{'falls short of' if self.falls_short else 'meets'} the minimum of {self.minimum.patients:,} patients by "
             f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt if self.hopeful else ''}"
@@ -88,7 +90,6 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str,
         minimum = partial(survival_minimum, rate=rate, horizon=horizon, follow_up=follow_up)
     events = max(round((share if is_positive else 1 - share) * cohort.n_patients), 1)
     rarer = class_name(cohort.question.outcome, cohort.positive if is_positive else cohort.negative)
-    rarer = rarer if is_positive else f"counting the rarer class, {rarer}"
     r2, source = (seen, float(auc.value)) if auc.honest and auc.low > 0.5 else (DEFAULT_SHARE * most, None)
     needed = minimum(parameters, r2)
     return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, needed, measure)

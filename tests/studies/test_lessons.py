@@ -84,7 +84,7 @@ def test_the_wrong_way_flatters_at_the_ends_of_every_slider(settings):
 
 def test_the_right_way_is_what_the_selectors_screen_does():
     settings = PeekingSettings(features=200, draws=3, seed=4)
-    same = SelectorStudySettings(("chi2",), ("logistic",), (settings.kept,), FOLDS, seed=4)
+    same = SelectorStudySettings(("chi2",), ("logistic",), (settings.kept,), folds=FOLDS, seed=4)
     study = finish(plan_selectors(noise_table(settings, 2), same), Local(1))
     assert answer(plan_peeking, settings, jobs=2).aucs["right"][2] == pytest.approx(study.summary["auc"][0])
 

@@ -9,7 +9,7 @@ run: $(VENV)/.installed
 
 # A file's tests stay on one worker, since they share servers and fixtures. ARGS="-n 0" runs in one process.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n logical --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

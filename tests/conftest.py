@@ -9,6 +9,11 @@ WANTED = Printing.wanted
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+def pytest_collection_modifyitems(items):
+    """Journeys come last: Playwright keeps an event loop running from the first of them on, and no other can start."""
+    items.sort(key=lambda item: "journeys" in item.path.parts)
+
+
 @pytest.fixture(scope="session")
 def public_data():
     if not PUBLIC_DATA.is_dir():

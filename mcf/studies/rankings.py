@@ -7,10 +7,10 @@ one, whichever study asks, and nothing ever has to be marked out of date.
 import hashlib
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -26,7 +26,9 @@ MOST_KEPT = 8 * MB
 ENTRY_BYTES = 300
 
 
-class RankingKey(NamedTuple):
+# No named tuple, which Dask would hand back as a plain one.
+@dataclass(frozen=True)
+class RankingKey:
     training: bytes
     selector: str
     is_path: bool = False

@@ -101,7 +101,8 @@ def study(visitor: Visitor, name: str, button: str, chart: str = "") -> Timings:
     if chart:
         yield f"{name}: first curve", first
     yield name, first + until(visitor, bool, "body", "Take it away")
-    yield redraw(visitor)
+    if chart:
+        yield redraw(visitor)
     yield "report", seconds(visitor.download, "Report")
     yield "zip", seconds(visitor.download, "All tables")
 
@@ -111,7 +112,7 @@ def redraw(visitor: Visitor) -> tuple[str, float]:
     visitor.settle()
     unfold = visitor.page.locator("summary", has_text="Table and downloads").last
     unfold.scroll_into_view_if_needed()
-    return "redraw", until(visitor, lambda: unfold.dispatch_event("click"), "body", "The camera at")
+    return "redraw", until(visitor, lambda: unfold.dispatch_event("click"), "body", "TIFF")
 
 
 def through_browser(file: Path, _: int) -> Timings:
@@ -127,8 +128,7 @@ def through_browser(file: Path, _: int) -> Timings:
         visitor.slide("Repeats", "Home")
         yield from study(visitor, "imbalance", "Compare the methods", "roc")
         visitor.go("Panel")
-        visitor.choose("Panel size", "10 features")
-        visitor.choose("Selector", "MCF-RFE")
+        visitor.choose("Panel size", "10 measurements")
         yield from study(visitor, "panel", "Make the panel")
 
 

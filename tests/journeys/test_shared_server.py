@@ -187,12 +187,16 @@ def test_the_documented_proxy_serves_it_with_tls_and_a_login_under_a_sub_path(
             assert colleague.request.get(url).status == 200
             assert colleague.request.get(report.url).status == 404
         assert visitor.page.request.get(report.url).status == 200
+        visitor.press("Forget my data")
+        visitor.sees("Open a table first")
+        assert visitor.page.request.get(report.url).status == 404
+        # On a table with no earlier run, since after a quick one the next would start by itself.
+        visitor.go("Data")
+        visitor.upload(marked)
+        visitor.go("Selectors")
         visitor.unfold("Preset, folds")
         visitor.enter("Repeats", 20)
         visitor.press("Compare the selectors")
         visitor.sees(re.compile(r"After \d+ of 200 folds"))
         visitor.press("Stop")
         visitor.sees("Stopped after")
-        visitor.press("Forget my data")
-        visitor.sees("Open a table first")
-        assert visitor.page.request.get(report.url).status == 404

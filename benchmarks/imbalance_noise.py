@@ -16,14 +16,14 @@ from mcf.models.treatments import TREATMENTS
 from mcf.settings.imbalance import ImbalanceSettings
 from mcf.settings.models import VIP_FDR, VipScreen
 from mcf.studies.fitting import Candidate, fit_split
-from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.candidates import FILTER_LABELS, candidate_of
 from mcf.studies.splits import halves
 
 PATIENTS, EVENTS, FEATURES = 400, 20, 100
 DESIGNS = {
     "plain": ImbalanceSettings(),
     **{key: ImbalanceSettings(treatment=key) for key in TREATMENTS},
-    **{key: ImbalanceSettings(screen=key, n_features=10) for key in SCREENS},
+    **{key: ImbalanceSettings(screen=key, n_features=10) for key in FILTER_LABELS},
     # The default screen keeps nothing of noise, and so could not show a leak.
     "vip alone": ImbalanceSettings(screen=VIP_FDR, vip_screen=VipScreen(fdr=1)),
 }

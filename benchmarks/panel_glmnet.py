@@ -30,7 +30,8 @@ from mcf.execution.local import Local
 from mcf.execution.runner import finish
 from mcf.settings.panel import PanelSettings
 from mcf.stats.target import Target, TimeToEvent
-from mcf.studies.panel.study import fit_outer, plan_panel
+from mcf.studies.panel.nested import fit_outer
+from mcf.studies.panel.study import plan_panel
 from mcf.studies.splits import Split, deal, k_folds
 
 FOLDS = 5

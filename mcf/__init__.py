@@ -18,7 +18,7 @@ _HOMES = {
     "compare_imbalance": "mcf.api",
     "simulate": "mcf.api",
     "fit_panel": "mcf.api",
-    "load_model": "mcf.models.panel_file",
+    "load_model": "mcf.models.panel.file",
     "validate_panel": "mcf.api",
     **dict.fromkeys(["ChiSquare", "AWSVM", "AWLR", "AWDT", "SVMRFE", "MCFRFE"], "mcf.selectors.estimators"),
 }

@@ -13,7 +13,7 @@ from mcf.cli import main
 from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.findings import Finding, private
-from mcf.models.panel_file import load_model
+from mcf.models.panel.file import load_model
 from mcf.settings.reading import EventSettings
 from mcf.tables.column import Column
 from mcf.tables.events.log import EventLog

@@ -10,7 +10,7 @@ import pandas as pd
 from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
-from mcf.models.panel_file import load_model
+from mcf.models.panel.file import load_model
 from mcf.project.loading import file_digests
 from mcf.project.options import from_options
 from mcf.project.reading import read_source

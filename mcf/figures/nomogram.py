@@ -8,8 +8,8 @@ from unicodedata import east_asian_width
 import plotly.graph_objects as go
 
 from mcf.figures.style import BLUE, GREY, VERMILION, Trace, axis, figure, literal
-from mcf.models.nomogram import Mark, Nomogram, Scale
-from mcf.models.round_numbers import written
+from mcf.models.panel.nomogram import Mark, Nomogram, Scale
+from mcf.models.panel.round_numbers import written
 
 # In points, where the rulers are at their shortest: a digit's width, the gap between labels, and the side margins.
 DIGIT, GAP, EDGE = 1.4, 1.2, 7.0

@@ -9,8 +9,8 @@ from threading import Lock
 from scipy.special import logit
 
 from mcf.arrays import Floats, Matrix
-from mcf.models.kernel import rbf_scores
 from mcf.models.linear import fit_linear
+from mcf.models.radial_svm import rbf_scores
 from mcf.models.shrinkage import shrinkage_scores
 from mcf.models.training import TrainingSet
 from mcf.models.trees import forest_scores, sgbt_scores, squared_xgboost_scores, xgboost_scores

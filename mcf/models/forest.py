@@ -70,8 +70,8 @@ def _add_tree(
     nodes = [(0, len(rows), 0, len(scored), 0)]
     while nodes:
         start, end, first, last, level = nodes.pop()
-        own, total, events = rows[start:end], 0.0, 0.0
-        for row in own:
+        members, total, events = rows[start:end], 0.0, 0.0
+        for row in members:
             total += weights[row, 0]
             events += weights[row, 1]
         best, feature, cut = LEAST_GAIN, -1, 0
@@ -79,14 +79,14 @@ def _add_tree(
             for draw in range(tried):
                 other = np.random.randint(draw, len(features))
                 features[draw], features[other] = features[other], features[draw]
-                gain, at = _best_cut(known[features[draw]], weights, own, counts, total, events, leaf)
+                gain, at = _best_cut(known[features[draw]], weights, members, counts, total, events, leaf)
                 if gain > best:
                     best, feature, cut = gain, features[draw], at
         if feature < 0:
             for row in scored[first:last]:
                 votes[row] += events / total
         else:
-            middle = start + _part(own, known[feature], cut)
+            middle = start + _part(members, known[feature], cut)
             between = first + _part(scored[first:last], new[feature], cut)
             nodes.append((start, middle, first, between, level + 1))
             nodes.append((middle, end, between, last, level + 1))

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from mcf import __version__
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import Term, blank_level
+from mcf.models.panel.terms import Term, blank_level
 from mcf.studies.panel.validation import Validation
 from mcf.tables.column import Column
 from mcf.tables.gap_codes import CODES

@@ -26,11 +26,11 @@ def own_hazards(X: Matrix, target: TimeToEvent) -> pd.DataFrame:
     The hazard ratio is `per` SD, or for 1 against 0, with Wald's 95% interval. `effect_size` is its log, always per SD.
     """
     found = np.full((5, X.shape[1]), np.nan)
-    for at, block, own in _recorded(X, target):
-        if own.events.any():
-            sets = RiskSets(own.time, own.events)
+    for at, block, outcome in _recorded(X, target):
+        if outcome.events.any():
+            sets = RiskSets(outcome.time, outcome.events)
             found[:4, at] = np.transpose([_fit(values, sets) for values in block])
-            found[4, at] = own.aucs(block)
+            found[4, at] = outcome.aucs(block)
     (effect, error, statistic, spread, auc), is_flag = found, binary_columns(X)
     with np.errstate(over="ignore"):
         ratios = np.exp((effect + ndtri(0.975) * np.outer([0, -1, 1], error)) / np.where(is_flag, spread, 1))

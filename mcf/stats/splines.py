@@ -12,11 +12,11 @@ KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
 
 def bend(x: Any, knot: Any, first: Any, next_to_last: Any, last: Any) -> Any:
     """The term that starts at `knot`, in the units of x. For numbers, in a kernel too, or for arrays."""
-    own, inner, outer = np.maximum(x - knot, 0.0), np.maximum(x - next_to_last, 0.0), np.maximum(x - last, 0.0)
+    past, inner, outer = np.maximum(x - knot, 0.0), np.maximum(x - next_to_last, 0.0), np.maximum(x - last, 0.0)
     tail = (inner * inner * inner * (last - knot) - outer * outer * outer * (next_to_last - knot)) / (
         last - next_to_last
     )
-    return (own * own * own - tail) / (last - first) ** 2
+    return (past * past * past - tail) / (last - first) ** 2
 
 
 def spline_basis(x: Floats, knots: Floats) -> Floats:
@@ -30,5 +30,7 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
 
 def cube_weights(knots: Floats, bend_weights: Floats) -> Floats:
     """The same sum of bends, written out as a weight on max(x − knot, 0)³ for every knot."""
-    own, last_gap = bend_weights / (knots[-1] - knots[0]) ** 2, knots[-1] - knots[-2]
-    return np.append(own, [own @ (knots[:-2] - knots[-1]) / last_gap, own @ (knots[-2] - knots[:-2]) / last_gap])
+    scaled, last_gap = bend_weights / (knots[-1] - knots[0]) ** 2, knots[-1] - knots[-2]
+    return np.append(
+        scaled, [scaled @ (knots[:-2] - knots[-1]) / last_gap, scaled @ (knots[-2] - knots[:-2]) / last_gap]
+    )

@@ -14,9 +14,9 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Preparation
 from mcf.models.classifiers import CLASSIFIERS, linear_C
 from mcf.models.linear import Fits, fits_for
-from mcf.models.screen import screened
 from mcf.models.training import TrainingSet
 from mcf.models.treatments import TREATMENTS
+from mcf.models.vip_filter import vip_kept
 from mcf.selectors import SelectorSettings
 from mcf.settings.models import VIP_FDR, ModelSettings, VipScreen
 from mcf.settings.selection import MODEL_LABELS
@@ -30,14 +30,14 @@ from mcf.studies.splits import Split
 class Candidate:
     """Preparation, a choice of features, a treatment of the imbalance, then a classifier.
 
-    The features are the top `size` of those that `selector` ranked, or those that pass `screen`, or else all.
+    The features are the top `size` of those that `selector` ranked, or those that pass the `vip` filter, or else all.
     They join the fold's baseline, to which the selector BASELINE adds nothing.
     """
 
     classifier: str
     selector: str | None = None
     size: int | None = None
-    screen: VipScreen | None = None
+    vip: VipScreen | None = None
     treatment: str | None = None
     settings: ModelSettings = field(default_factory=ModelSettings)
 
@@ -46,7 +46,7 @@ class Candidate:
 class SplitFit:
     """A row of each array for each candidate.
 
-    `rankings` has each selector's top features, best first, and under VIP_FDR those that passed the screen.
+    `rankings` has each selector's top features, best first, and under VIP_FDR those that passed that filter.
     `concordance` is the C-index, which for two classes is the AUC.
     `offered` is how many features the candidate could draw on, which may be under its size.
     `classes` is the weight of positives and of negatives that the classifier was trained on.
@@ -93,7 +93,7 @@ def fit_split(
         candidate.selector for candidate in candidates if candidate.selector and candidate.selector != BASELINE
     )
     rankings = {selector: fitter.fold.ranking(selector)[:largest] for selector in selectors}
-    for kept in fitter.screened.values():
+    for kept in fitter.passed.values():
         rankings[VIP_FDR] = fitter.fold.prepared.columns[kept]
     return SplitFit(
         split=split,
@@ -132,14 +132,14 @@ class _Fitter:
     def __init__(self, fold: Fold, split: Split, seed: int, rough: bool) -> None:
         self.fold, self.test, self.X_test = fold, split.test, fold.rows(split.test)
         self.split, self.seed, self.rough = split, seed, rough and fold.selection.approximates(len(fold.y))
-        self.screened: dict[VipScreen, Ints] = {}
+        self.passed: dict[VipScreen, Ints] = {}
         self.linear: Fits | None = None
 
     def fit(self, run: list[Candidate]) -> tuple[Floats, Floats, Floats]:
         """Scores, class weights and seconds. Choosing the features is not timed, since candidates share it."""
         first, order = run[0], self.order(run[0])
         started = thread_time()
-        if first.classifier in MODEL_LABELS and not (first.screen or first.treatment):
+        if first.classifier in MODEL_LABELS and not (first.vip or first.treatment):
             scores, classes = self._along_sizes(run, order), [(self.fold.y.sum(), (~self.fold.y).sum())] * len(run)
         else:
             fits = [self._fit_one(candidate, np.sort(order[: candidate.size])) for candidate in run]
@@ -147,15 +147,15 @@ class _Fitter:
         return scores, np.array(classes, dtype=float), np.full(len(run), (thread_time() - started) / len(run))
 
     def order(self, candidate: Candidate) -> Ints:
-        fold, screen = self.fold, candidate.screen
+        fold, vip = self.fold, candidate.vip
         if candidate.selector == BASELINE:
             return np.empty(0, np.int64)
-        if screen is None:
+        if vip is None:
             others = np.delete(np.arange(fold.X.shape[1]), fold.baseline)
             return fold.ranker.ranked(candidate.selector) if candidate.selector else others
-        if screen not in self.screened:
-            self.screened[screen] = screened(screen, fold.X, fold.recorded, fold.y, fold.selection.pareto)
-        return self.screened[screen]
+        if vip not in self.passed:
+            self.passed[vip] = vip_kept(vip, fold.X, fold.recorded, fold.y, fold.selection.pareto)
+        return self.passed[vip]
 
     def _along_sizes(self, run: list[Candidate], order: Ints) -> Floats:
         fold, loss = self.fold, run[0].classifier

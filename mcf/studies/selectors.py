@@ -135,7 +135,7 @@ class SelectorStudy:
         return _classifiers(self.cohort, self.settings)
 
     @property
-    def measure(self) -> str:
+    def measure_key(self) -> str:
         """The column of the summary that decides the verdict. The C-index draws on the whole follow-up."""
         return "auc" if self.cohort.time is None else "c_index"
 
@@ -207,7 +207,7 @@ class SelectorStudy:
             self._concordances[:, self._shown(classifier, size)[: len(self.settings.selectors)]],
             columns=self.settings.selectors,
         )
-        return behind_leader(rivals, self._pair_evidence, self.measure)
+        return behind_leader(rivals, self._pair_evidence, self.measure_key)
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         classifier, size = classifier or self.shown_classifier, size or self.shown_size
@@ -237,7 +237,7 @@ class SelectorStudy:
         return self.added_at(self.shown_classifier, self.shown_size)
 
     def _leader_text(self, classifier: str, size: int) -> str:
-        measure = self.measure
+        measure = self.measure_key
         standings, unselected = self.standings(classifier, size), self.at(classifier, size)[measure].iloc[-1]
         if round(unselected, 3) <= round(standings[measure].iloc[0], 3):
             return verdict(standings, SELECTOR_LABELS, measure=measure)

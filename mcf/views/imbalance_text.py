@@ -5,13 +5,13 @@ import pandas as pd
 from scipy.special import logit
 
 from mcf.cohort.cohort import FEW_EVENTS, Cohort
-from mcf.models.kernel import MOST_PATIENTS
+from mcf.models.radial_svm import MOST_PATIENTS
 from mcf.models.treatments import TREATMENTS
 from mcf.settings.imbalance import METHOD_LABELS, PAPER_REPEATS, ImbalanceSettings, View
 from mcf.settings.models import VIP_FDR
 from mcf.stats.thresholds import of_thousand
 from mcf.studies.comparison import in_words, row_noun
-from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.candidates import FILTER_LABELS, candidate_of
 from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
@@ -177,7 +177,7 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
             f"FDR-adjusted p of at most {screen.fdr:g} (Mann–Whitney; Pearson or Fisher for yes/no features), "
             "from the recorded values."
         )
-    top = f"The screen kept up to {settings.n_features} features: the best that {SCREENS[str(settings.screen)]} ranked."
+    top = f"The screen kept up to {settings.n_features} features: the best that {FILTER_LABELS[str(settings.screen)]} ranked."
     selection, used, rows = settings.selection, [str(settings.screen)], len(cohort.y)
     trained = rows - rows // (settings.folds or 2)
     return sentences(top, selection_text(selection, used, cohort.n_features), shortcuts_text(selection, used, trained))

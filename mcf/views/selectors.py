@@ -57,16 +57,16 @@ def performance(
     rows, curves, by_size = study.at(classifier, size), study.roc(classifier, size), study.under(classifier)
     folds = study.settings.folds * study.settings.repeats
     so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
-    verdict = ahead_so_far(rows, SELECTOR_LABELS, study.measure) if running else study.verdict(classifier, size)
+    verdict = ahead_so_far(rows, SELECTOR_LABELS, study.measure_key) if running else study.verdict(classifier, size)
     at = f" at {study.cohort.horizon_text}" if study.cohort.horizon_text else ""
     roc = selector_roc(curves, rows, earlier.roc(classifier, size) if earlier and size in earlier.sizes else None)
-    sizes = auc_by_size(by_size, size, earlier.under(classifier) if earlier else None, study.measure)
+    sizes = auc_by_size(by_size, size, earlier.under(classifier) if earlier else None, study.measure_key)
     caption = f"Held-out performance with {study.size_text(size)}, and 95% intervals"
     note = f"{threshold_note(study)} The best size, picked from these curves, looks better than it is."
     blocks = (
         Text(so_far + verdict, "verdict"),
         Chart("selector-roc", f"ROC curves{at}, with mean AUC", roc, curves),
-        Chart("auc-by-size", f"{MEASURE_LABELS[study.measure]} by number of features", sizes, by_size),
+        Chart("auc-by-size", f"{MEASURE_LABELS[study.measure_key]} by number of features", sizes, by_size),
         Table(file_name("selector-summary", bool(so_far)), caption, paper_table(rows, at), study.summary, note),
     )
     added = (
@@ -135,7 +135,7 @@ def _design_text(study: SelectorStudy) -> str:
         f"{in_words(list(map(str, study.sizes)))} features, and from all features.",
         "A fold that had fewer than a size used just those." if short else "",
         "Picking the best of these sizes and selectors afterwards would make its "
-        f"{MEASURE_LABELS[study.measure]} optimistic.",
+        f"{MEASURE_LABELS[study.measure_key]} optimistic.",
         shortcuts_text(selection, settings.selectors, rows, timed),
         "With so many training rows, the classifiers stopped just short of convergence." if rough and not timed else "",
         _baseline_text(study),

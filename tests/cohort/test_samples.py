@@ -9,7 +9,7 @@ import mcf
 from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.models.panel_file import parse_model
+from mcf.models.panel.file import parse_model
 from mcf.report.calculator import calculator
 from mcf.settings.panel import PanelSettings
 from mcf.settings.selection import SelectorStudySettings

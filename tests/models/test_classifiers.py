@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from mcf.errors import InputError
-from mcf.models import kernel
+from mcf.models import radial_svm
 from mcf.models.classifiers import CLASSIFIERS
 from mcf.models.shrinkage import posterior_mean_squares
 from mcf.models.training import TrainingSet
@@ -91,9 +91,9 @@ def test_the_svm_is_libsvms_radial_one():
 
 
 def test_past_its_limit_the_svm_learns_from_a_share_of_each_class(monkeypatch):
-    whole = kernel.rbf_scores(training(X, Y), X_NEW)
-    monkeypatch.setattr(kernel, "MOST_PATIENTS", 150)
-    part = kernel.rbf_scores(training(X, Y), X_NEW)
+    whole = radial_svm.rbf_scores(training(X, Y), X_NEW)
+    monkeypatch.setattr(radial_svm, "MOST_PATIENTS", 150)
+    part = radial_svm.rbf_scores(training(X, Y), X_NEW)
     assert not np.allclose(part, whole)
     assert auc(Y_NEW, part) > 0.8
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import logit
 
 import mcf
-from mcf.models.panel_file import parse_model
+from mcf.models.panel.file import parse_model
 from mcf.report.printing import printed
 from mcf.views.panel.model import patient_section
 from mcf.views.panel.nomogram import nomogram_section

@@ -8,8 +8,8 @@ import pytest
 from scipy.special import expit, logit
 
 import mcf
-from mcf.models.panel_file import parse_model
-from mcf.models.panel_ratios import reference_level
+from mcf.models.panel.file import parse_model
+from mcf.models.panel.ratios import reference_level
 from tests.models.printed import printed_risks
 
 VERSION_1 = Path(__file__).with_name("panel_v1.json")

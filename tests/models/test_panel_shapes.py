@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 import mcf
-from mcf.models.panel_file import parse_model
+from mcf.models.panel.file import parse_model
 from mcf.views.panel.model import model_section
 from tests.models.printed import printed_risks
 

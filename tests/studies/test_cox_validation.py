@@ -11,7 +11,7 @@ import mcf
 from mcf.cli import main
 from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.models.panel_file import parse_model
+from mcf.models.panel.file import parse_model
 from mcf.stats import censored_validation as censored
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.external import validate_set_aside

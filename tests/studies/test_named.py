@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 import mcf
 from mcf.cli import main
 from mcf.errors import InputError
-from mcf.studies.panel.study import fit_outer
+from mcf.studies.panel.nested import fit_outer
 from mcf.views.panel.report import panel_report, panel_tables
 from mcf.views.text import as_text
 

@@ -10,8 +10,8 @@ from mcf.errors import InputError
 from mcf.settings.panel import PanelSettings
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.choice import concordances
+from mcf.studies.panel.nested import fit_outer
 from mcf.studies.panel.risks import Risks
-from mcf.studies.panel.study import fit_outer
 from mcf.studies.splits import k_folds
 from mcf.views.panel.report import panel_report
 

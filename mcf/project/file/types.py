@@ -12,7 +12,7 @@ from mcf.studies.fitting import SplitFit
 from mcf.studies.imbalance.scores import Scored
 from mcf.studies.imbalance.shap import ShapSettings, ShapSummary
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
-from mcf.studies.panel.study import OuterFit
+from mcf.studies.panel.nested import OuterFit
 from mcf.studies.registry import STUDIES
 from mcf.studies.simulation import Simulation
 

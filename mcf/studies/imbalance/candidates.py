@@ -5,7 +5,7 @@ from mcf.settings.imbalance import METHODS, UNTREATED, Arm, ImbalanceSettings
 from mcf.settings.models import VIP_FDR
 from mcf.studies.fitting import Candidate
 
-SCREENS = {VIP_FDR: "VIP and FDR"} | {key: selector.label for key, selector in SELECTORS.items()}
+FILTER_LABELS = {VIP_FDR: "VIP and FDR"} | {key: selector.label for key, selector in SELECTORS.items()}
 
 
 def candidate_of(settings: ImbalanceSettings, arm: Arm) -> Candidate:
@@ -17,7 +17,7 @@ def candidate_of(settings: ImbalanceSettings, arm: Arm) -> Candidate:
         classifier,
         selector=features if features in SELECTORS else None,
         size=settings.n_features if features in SELECTORS else None,
-        screen=settings.vip_screen if features == VIP_FDR else None,
+        vip=settings.vip_screen if features == VIP_FDR else None,
         treatment="under-sampling" if arm.method == "rus" else None if treatment == UNTREATED else treatment,
         settings=settings.models,
     )

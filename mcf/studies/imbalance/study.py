@@ -23,7 +23,7 @@ from mcf.stats.roc import RATE_GRID, auc, roc_on_grid
 from mcf.stats.thresholds import of_thousand, predictive_values
 from mcf.studies.comparison import curve_table, in_words, prediction_table, size_range, verdict
 from mcf.studies.fitting import fit_split
-from mcf.studies.imbalance.candidates import SCREENS, candidate_of
+from mcf.studies.imbalance.candidates import FILTER_LABELS, candidate_of
 from mcf.studies.imbalance.rounds import rounds
 from mcf.studies.imbalance.scores import HeldOut, Scored
 from mcf.studies.splits import Split, for_sites, halves, k_folds, most_folds
@@ -247,7 +247,7 @@ class ImbalanceStudy:
 
     def view_label(self, view: View) -> str:
         features = {ALL: "All features", VIP_FDR: "VIP and FDR screen"}.get(view.features)
-        features = features or f"Top {self.kept_range} of {SCREENS[view.features]}"
+        features = features or f"Top {self.kept_range} of {FILTER_LABELS[view.features]}"
         return features if view.treatment == UNTREATED else f"{features} + {TREATMENTS[view.treatment].label}"
 
     def verdict(self, view: View | None = None) -> str:

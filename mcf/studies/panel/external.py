@@ -12,8 +12,8 @@ from mcf.cohort.holdout import rule, sides
 from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import NewPatients, cohort_digest
+from mcf.models.panel.model import PanelModel
+from mcf.models.panel.new_patients import NewPatients, cohort_digest
 from mcf.stats.roc import settled
 from mcf.studies.panel.follow_up import require_same_unit, target_of, timed_question
 from mcf.studies.panel.overlap import Overlap, find_overlap, made, panel_values

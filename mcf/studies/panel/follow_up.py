@@ -8,7 +8,7 @@ import pandas as pd
 from mcf.cohort.horizon import LEAST
 from mcf.cohort.question import Outcome, Question
 from mcf.errors import InputError
-from mcf.models.panel import Training
+from mcf.models.panel.model import Training
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
 from mcf.tables.column import columns_of
 from mcf.tables.times import time_unit

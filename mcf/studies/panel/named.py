@@ -11,7 +11,7 @@ from mcf.cohort.curve import Curve, logged
 from mcf.cohort.preparation import Prepared, fit_preparation
 from mcf.errors import InputError
 from mcf.models.linear import LinearModel
-from mcf.models.panel_columns import two_digits
+from mcf.models.panel.terms import two_digits
 from mcf.settings.panel import PanelSettings
 from mcf.stats.regression import inestimable, regress
 from mcf.stats.splines import spline_basis

@@ -9,8 +9,8 @@ from mcf.arrays import Flags, Floats, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.curve import Curve, logged
 from mcf.cohort.preparation import Prepared
-from mcf.models.panel_columns import Term
-from mcf.models.panel_ratios import compared_values
+from mcf.models.panel.ratios import compared_values
+from mcf.models.panel.terms import Term
 from mcf.stats.target import Target
 from mcf.studies.panel.named import curve_terms, most_parameters, places_of, unfitted_curve
 

@@ -9,12 +9,12 @@ import numpy as np
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
-from mcf.models.panel_inference import Effect, Inference, JointTest, Predictor
+from mcf.models.panel.inference import Effect, Inference, JointTest, Predictor
 from mcf.settings.panel import PanelSettings
 from mcf.stats.imputation import impute, pool
 from mcf.stats.regression import Regression, aliased, inestimable, likelihood_ratio, regress, variance_inflation
 from mcf.stats.target import Target
-from mcf.studies.panel.model import model_terms
+from mcf.studies.panel.building import model_terms
 from mcf.studies.panel.named import most_parameters
 from mcf.studies.panel.named_design import Block, blocks_of, side_by_side
 from mcf.studies.panel.procedure import FittedPanel

@@ -9,10 +9,10 @@ from scipy.stats import mannwhitneyu
 
 from mcf.arrays import Flags, Floats, Ints, count_where, dense
 from mcf.cohort.cohort import Cohort
-from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import cohort_digest, feature_values, read_columns
-from mcf.models.panel_labels import label_columns
-from mcf.studies.panel.model import described_column
+from mcf.models.panel.labels import label_columns
+from mcf.models.panel.model import PanelModel
+from mcf.models.panel.new_patients import cohort_digest, feature_values, read_columns
+from mcf.studies.panel.building import described_column
 from mcf.tables import as_labels
 
 # Beside the panel's own features, this many tell patients apart as well as thousands do.

@@ -9,7 +9,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
 from mcf.models.linear import Fits, LinearModel, fits_for
-from mcf.models.panel_inference import Inference
+from mcf.models.panel.inference import Inference
 from mcf.selectors import PRESETS
 from mcf.selectors.path import SelectionPath
 from mcf.settings.panel import NAMED, PanelSettings

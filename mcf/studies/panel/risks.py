@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.models.panel import prevalence_shift
+from mcf.models.panel.model import prevalence_shift
 from mcf.stats.calibration import brier, calibration_curve, calibration_intercept, calibration_slope, risk_bands
 from mcf.stats.intervals import Estimate
 from mcf.stats.net_benefit import net_benefit

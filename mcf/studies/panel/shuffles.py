@@ -12,7 +12,8 @@ from mcf.execution.runner import Plan
 from mcf.settings.panel import PanelSettings
 from mcf.stats.target import Target
 from mcf.studies.panel.checks import ShuffleTest
-from mcf.studies.panel.study import PanelStudy, fit_outer
+from mcf.studies.panel.nested import fit_outer
+from mcf.studies.panel.study import PanelStudy
 from mcf.studies.splits import Split, k_folds, most_folds
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 from mcf.arrays import Flags, Floats, dense
 from mcf.cohort.description import quartiles, written_quartiles
 from mcf.cohort.preparation import within_limits
-from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import Term
+from mcf.models.panel.model import PanelModel
+from mcf.models.panel.terms import Term
 from mcf.stats.effects import standardised_differences
 
 

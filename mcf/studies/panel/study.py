@@ -9,99 +9,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Floats, Ints, compact
-from mcf.cohort.cohort import Cohort, require_features
+from mcf.arrays import Ints, compact
+from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.variables import require_describable
 from mcf.errors import InputError
 from mcf.execution.runner import Plan, Task
-from mcf.models.panel import PanelModel, Performance
+from mcf.models.panel.model import PanelModel, Performance
 from mcf.settings.panel import USUAL_SELECTOR, PanelSettings
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
-from mcf.stats.roc import RATE_GRID, settled
-from mcf.stats.target import Target
+from mcf.stats.roc import RATE_GRID
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline, require_filled
 from mcf.studies.comparison import MEASURE_LABELS, curve_table, prediction_table
+from mcf.studies.panel.building import build_model
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.hazards import hazard_tests
-from mcf.studies.panel.model import build_model
+from mcf.studies.panel.limits import MIN_EVENTS, not_barred, possible_folds, possible_sizes
 from mcf.studies.panel.named_checks import require_predictors
-from mcf.studies.panel.named_inference import infer
-from mcf.studies.panel.procedure import FittedPanel, fit_procedure
+from mcf.studies.panel.nested import OuterFit, fit_compared, fit_final, pooled_risks
+from mcf.studies.panel.procedure import FittedPanel
 from mcf.studies.panel.risks import Risks, mean_calibration, one_row
-from mcf.studies.panel.rivals import as_in_fold, baseline_scores, calibrated_scores, existing_scores
+from mcf.studies.panel.rivals import existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.panel.validation import Validation
-from mcf.studies.splits import Split, evidence, for_sites, k_folds, most_folds, pair_evidence
-from mcf.tables.columns import require_columns
+from mcf.studies.splits import evidence, for_sites, k_folds, pair_evidence
 from mcf.tables.wording import counted, listed
-
-MIN_EVENTS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class OuterFit:
-    """The procedure's choices on one training part, and its scores for the patients held out.
-
-    `auc` is at the horizon if there is one. Without one, `c_index` is the same number.
-    `rivals` has theirs from the baseline alone, if there is one, and then from each existing score.
-    """
-
-    split: Split
-    panel: FittedPanel
-    log_odds: Floats
-    auc: float
-    c_index: float
-    rivals: tuple[Floats, ...] = ()
-
-    @property
-    def flagged(self) -> Flags:
-        return self.log_odds > self.panel.threshold
-
-    @property
-    def groups(self) -> Ints:
-        return np.searchsorted(self.panel.cuts, self.log_odds)
-
-
-def fit_outer(cohort: Cohort, split: Split, settings: PanelSettings) -> OuterFit:
-    cohort = cohort.learnt_from(split.train)
-    panel = fit_procedure(cohort, split.train, settings)
-    log_odds = settled(panel.log_odds(cohort.X[split.test]))
-    held_out, scores = cohort.target[split.test], log_odds[np.newaxis]
-    return OuterFit(split, panel, log_odds, float(held_out.aucs(scores)[0]), float(held_out.concordances(scores)[0]))
-
-
-def _fit_compared(cohort: Cohort, split: Split, settings: PanelSettings, scores: list[Floats]) -> OuterFit:
-    fit = fit_outer(cohort, split, settings)
-    alone = [_baseline_alone(cohort, fit, settings)] if settings.baseline else []
-    scores = [as_in_fold(cohort, *named, split) for named in zip(dict.fromkeys(settings.against), scores, strict=True)]
-    return replace(fit, rivals=(*alone, *(calibrated_scores(values, cohort.target, split) for values in scores)))
-
-
-def _baseline_alone(cohort: Cohort, fit: OuterFit, settings: PanelSettings) -> Floats:
-    if settings.predictors:
-        # A spline that was fitted beside the other predictors would handicap the baseline.
-        return fit_outer(cohort, fit.split, settings.baseline_alone).log_odds
-    return baseline_scores(cohort, fit.split, settings.baseline, fit.panel.prepared)
-
-
-def fit_final(cohort: Cohort, settings: PanelSettings) -> FittedPanel:
-    fitted = fit_procedure(cohort, np.arange(len(cohort.y)), settings)
-    return replace(fitted, inference=infer(cohort, fitted, settings)) if settings.predictors else fitted
-
-
-def _chosen(panel: FittedPanel) -> dict[str, Any]:
-    return {"method": panel.selector, "n_features": panel.size} | ({} if panel.C is None else {"C": panel.C})
-
-
-def _pooled(target: Target, fits: list[OuterFit]) -> Risks:
-    places = np.argsort(np.concatenate([fit.split.test for fit in fits]))
-    parts = zip(*((fit.log_odds, fit.flagged, fit.groups) for fit in fits), strict=True)
-    log_odds, flagged, groups = (np.concatenate(each)[places] for each in parts)
-    return Risks(target, log_odds, flagged, target.observed, None if target.horizon is None else groups)
 
 
 def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
@@ -110,61 +45,23 @@ def plan_panel(cohort: Cohort, settings: PanelSettings) -> Plan["PanelStudy"]:
         raise InputError("A Cox model's risks cannot be moved to a prevalence. Leave it out, or leave out the time.")
     require_predictors(cohort, settings)
     require_describable(cohort, settings.describe)
-    offered = _not_barred(cohort, settings)
+    offered = not_barred(cohort, settings)
     scores = list(existing_scores(cohort, settings.against, MIN_EVENTS).values())
     if settings.bar or settings.against:
         features = cohort.features.iloc[offered].reset_index(drop=True)
         cohort = replace(cohort, X=compact(cohort.X[:, offered]), features=features)
     require_baseline(cohort, settings.baseline, settings.preparation)
     require_filled(cohort, settings.force, settings.preparation, "forced in")
-    settings = replace(settings, sizes=_possible_sizes(cohort, settings), folds=_possible_folds(cohort, settings))
+    settings = replace(settings, sizes=possible_sizes(cohort, settings), folds=possible_folds(cohort, settings))
     settings = for_sites(cohort, settings)
     splits = k_folds(cohort, settings.folds, settings.repeats, settings.seed)
     tasks: list[Task] = [partial(fit_final, settings=settings)]
-    tasks += [partial(_fit_compared, split=split, settings=settings, scores=scores) for split in splits]
+    tasks += [partial(fit_compared, split=split, settings=settings, scores=scores) for split in splits]
 
     def collect(parts: Mapping[int, Any]) -> PanelStudy:
         return PanelStudy(cohort, offered, settings, parts.get(0), tuple(parts[at] for at in sorted(parts) if at))
 
     return Plan(cohort, tasks, collect)
-
-
-def _not_barred(cohort: Cohort, settings: PanelSettings) -> Ints:
-    require_features(cohort)
-    try:
-        require_columns(pd.DataFrame(columns=cohort.columns), [*settings.force, *settings.bar])
-    except InputError as error:
-        raise InputError(f"Only columns in use as features can be forced in or barred. {error}") from error
-    kept = ~cohort.features["column"].isin([*settings.bar, *settings.against]).to_numpy()
-    if not kept.any():
-        raise InputError("Every feature is barred, or is a score to compare with. Leave at least one for the panel.")
-    return np.flatnonzero(kept)
-
-
-def _possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
-    if (forced := len(set(settings.force))) > (largest := max(settings.wanted_sizes)):
-        raise InputError(
-            f"{forced} columns are forced in, more than a panel of {largest} can hold. "
-            "Ask for a larger panel, or force fewer."
-        )
-    most = min(
-        settings.selection.most_kept(cohort.n_features) + forced, len(set(cohort.columns) - set(settings.baseline))
-    )
-    return tuple(sorted({min(max(int(size), forced), most) for size in settings.wanted_sizes}))
-
-
-def _possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
-    if (most := most_folds(cohort.target, cohort.groups)) < MIN_EVENTS:
-        if cohort.time is not None:
-            raise InputError(
-                f"A panel needs at least {MIN_EVENTS} independent patients with the event by the horizon, and as many "
-                f"followed beyond it. One of these has {most}. Move the horizon, or add patients."
-            )
-        raise InputError(
-            f"A panel needs at least {MIN_EVENTS} independent patients in each class, and the rarer class has {most}. "
-            "Add patients, or choose another outcome."
-        )
-    return min(settings.folds, most)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -357,7 +254,7 @@ class PanelStudy:
     def rounds(self) -> list[Risks]:
         """For each repeat, every patient in the cohort's order, as scored by the fold that held them out."""
         repeats = groupby(self.fits, lambda fit: fit.split.repeat)
-        return [_pooled(self.cohort.target, list(fits)) for _, fits in repeats]
+        return [pooled_risks(self.cohort.target, list(fits)) for _, fits in repeats]
 
     @property
     def held_out(self) -> Risks:
@@ -391,3 +288,7 @@ class PanelStudy:
     @cached_property
     def _evidence(self) -> Evidence:
         return evidence(self.cohort, [fit.split for fit in self.fits])
+
+
+def _chosen(panel: FittedPanel) -> dict[str, Any]:
+    return {"method": panel.selector, "n_features": panel.size} | ({} if panel.C is None else {"C": panel.C})

@@ -17,8 +17,10 @@ from mcf.stats.evidence import Evidence
 from mcf.stats.intervals import Estimate
 from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.panel.checks import GroupCheck
+from mcf.studies.panel.limits import MIN_EVENTS
+from mcf.studies.panel.nested import OuterFit, fit_outer
 from mcf.studies.panel.risks import Risks
-from mcf.studies.panel.study import MIN_EVENTS, OuterFit, PanelStudy, fit_outer
+from mcf.studies.panel.study import PanelStudy
 from mcf.studies.splits import Split, held_out_ratio, most_folds, pair_sizes
 from mcf.tables import as_labels
 

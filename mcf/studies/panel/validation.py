@@ -11,10 +11,9 @@ from mcf.arrays import Floats, Ints
 from mcf.cohort.description import head_count
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import cohort_digest
-from mcf.models.recalibration import recalibrated
-from mcf.models.recalibration_record import Recalibration
+from mcf.models.panel.model import PanelModel, Recalibration
+from mcf.models.panel.new_patients import cohort_digest
+from mcf.models.panel.recalibration import recalibrated
 from mcf.stats import censored_validation as censored
 from mcf.stats import validation as two_class
 from mcf.stats.intervals import Estimate

@@ -10,7 +10,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
 from mcf.findings import Finding
 from mcf.models.panel import PanelModel
-from mcf.models.panel_file import parse_model
+from mcf.models.panel.file import parse_model
 from mcf.project.dataset import Dataset
 from mcf.project.options import changed_options
 from mcf.project.project import Project

@@ -55,7 +55,7 @@ def _describe(job: Job, current: Job, classifier: str, size: int) -> str:
         parts.append("with rivals")
     if (job.key.table, job.key.question) != (current.key.table, current.key.question):
         parts.append("other columns or outcome")
-    score = f": MCF-RFE {study.at(classifier, size)[study.measure].iloc[0]:.3f}" if size in study.sizes else ""
+    score = f": MCF-RFE {study.at(classifier, size)[study.measure_key].iloc[0]:.3f}" if size in study.sizes else ""
     return ", ".join(parts) + score
 
 

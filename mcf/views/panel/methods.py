@@ -7,7 +7,7 @@ import numpy as np
 
 from mcf.arrays import compact
 from mcf.cohort.cohort import Cohort
-from mcf.models.panel_inference import Inference
+from mcf.models.panel.inference import Inference
 from mcf.studies.comparison import in_words
 from mcf.studies.panel.choice import PRICE, STANDARD_ERRORS
 from mcf.studies.panel.measurements import NEAR_COPY

@@ -5,9 +5,9 @@ import pandas as pd
 
 from mcf.figures.shapes import MOST, risk_shapes
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import NewPatients
-from mcf.models.panel_labels import label_columns
-from mcf.models.panel_shapes import shape_table
+from mcf.models.panel.labels import label_columns
+from mcf.models.panel.new_patients import NewPatients
+from mcf.models.panel.shapes import shape_table
 from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
 from mcf.views.panel.why import patient_chart

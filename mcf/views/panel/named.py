@@ -6,8 +6,8 @@ import pandas as pd
 
 from mcf.figures.forest import forest
 from mcf.models.panel import PanelModel
-from mcf.models.panel_inference import Inference, JointTest
-from mcf.models.panel_ratios import ratio_table
+from mcf.models.panel.inference import Inference, JointTest
+from mcf.models.panel.ratios import ratio_table
 from mcf.tables.wording import counted, listed
 from mcf.views.sections import Block, Chart, Table, Text, texts
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from mcf.figures.nomogram import nomogram_figure
-from mcf.models.nomogram import Nomogram, nomogram
 from mcf.models.panel import PanelModel
+from mcf.models.panel.nomogram import Nomogram, nomogram
 from mcf.views.sections import Chart, Section, Table, Text
 
 NOMOGRAM = "Nomogram"

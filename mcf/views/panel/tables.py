@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import Term, other_level
-from mcf.models.panel_ratios import ratio_table
+from mcf.models.panel.ratios import ratio_table
+from mcf.models.panel.terms import Term, other_level
 from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.column import Column

@@ -5,8 +5,8 @@ import pandas as pd
 from mcf.arrays import Floats, dense
 from mcf.figures.contributions import contribution_ranges
 from mcf.figures.panel import signed_bars
-from mcf.models.contributions import contribution_summary
 from mcf.models.panel import PanelModel
+from mcf.models.panel.contributions import contribution_summary
 from mcf.studies.panel.study import PanelStudy
 from mcf.views.sections import Chart, Section, Text
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from mcf.models.panel import Training
+from mcf.models.panel.model import Training
 from mcf.tables.names import names_an_id
 
 # Text with more different values than this is no mere category, however often each repeats.

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Floats
-from mcf.models.panel import PanelModel
-from mcf.models.panel_columns import Term, blank_level
-from mcf.models.round_numbers import covering, only_whole, roundest_first, written
+from mcf.models.panel.model import PanelModel
+from mcf.models.panel.round_numbers import covering, only_whole, roundest_first, written
+from mcf.models.panel.terms import Term, blank_level
 from mcf.tables.column import Column
 
 BLANK = "(blank)"

@@ -9,9 +9,10 @@ import pandas as pd
 from mcf.arrays import Floats, count_where, dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.normalisation import Normalisation
-from mcf.models.panel import PanelModel, Performance, Training
-from mcf.models.panel_columns import Term, cohort_digest, two_digits
-from mcf.models.panel_ratios import reference_level
+from mcf.models.panel.model import PanelModel, Performance, Training
+from mcf.models.panel.new_patients import cohort_digest
+from mcf.models.panel.ratios import reference_level
+from mcf.models.panel.terms import Term, two_digits
 from mcf.settings.panel import PanelSettings
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.procedure import FittedPanel

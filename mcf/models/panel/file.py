@@ -10,11 +10,10 @@ import numpy as np
 from mcf.cohort.curve import logged
 from mcf.cohort.normalisation import BY_COLUMN
 from mcf.errors import InputError
-from mcf.models.panel import FORMAT, FORMAT_VERSION, PanelModel, Performance, Training
-from mcf.models.panel_columns import Term
-from mcf.models.panel_ratios import ratio_table
-from mcf.models.panel_v1 import migrated
-from mcf.models.recalibration_record import Recalibration
+from mcf.models.panel.model import FORMAT, FORMAT_VERSION, PanelModel, Performance, Recalibration, Training
+from mcf.models.panel.ratios import ratio_table
+from mcf.models.panel.terms import Term
+from mcf.models.panel.version_1 import migrated
 from mcf.parsing import parse_json
 from mcf.settings.question import NORMALISATIONS
 from mcf.tables.column import Column

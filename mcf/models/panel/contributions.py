@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Floats
-from mcf.models.panel import PanelModel
+from mcf.models.panel.model import PanelModel
 
 QUANTILES = {"low": 0.05, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "high": 0.95}
 

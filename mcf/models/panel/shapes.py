@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mcf.models.panel import PanelModel
+from mcf.models.panel.model import PanelModel
 
 POINTS = 60
 # A range wider than this many times its start is easier to read in equal ratios.

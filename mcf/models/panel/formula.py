@@ -7,7 +7,7 @@ import numpy as np
 
 from mcf.arrays import Floats
 from mcf.cohort.curve import logged
-from mcf.models.panel_columns import Term
+from mcf.models.panel.terms import Term
 from mcf.stats.splines import cube_weights
 from mcf.tables.column import Column
 

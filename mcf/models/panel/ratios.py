@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcf.models.panel_columns import Term, blank_level, other_level
+from mcf.models.panel.terms import Term, blank_level, other_level
 from mcf.tables.column import Column
 
 _ROMAN = {"I": 1, "V": 5, "X": 10}

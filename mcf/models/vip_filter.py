@@ -1,4 +1,4 @@
-"""The second paper's screen: a feature must matter in a PLS-DA, and differ between the classes on its own."""
+"""The second paper's filter: a feature must matter in a PLS-DA, and differ between the classes on its own."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from mcf.stats.effects import moments
 from mcf.stats.multiplicity import fdr_adjusted
 
 
-def screened(screen: VipScreen, X: Matrix, recorded: Matrix, y: Flags, pareto: bool = False) -> Ints:
+def vip_kept(cutoffs: VipScreen, X: Matrix, recorded: Matrix, y: Flags, pareto: bool = False) -> Ints:
     """`X` is `recorded` with its gaps filled, which only the PLS-DA needs."""
-    important = vip_scores(X, y, screen.components, pareto) > screen.vip
-    return np.flatnonzero(important & (fdr_adjusted(own_p_values(recorded, y)) <= screen.fdr))
+    important = vip_scores(X, y, cutoffs.components, pareto) > cutoffs.vip
+    return np.flatnonzero(important & (fdr_adjusted(own_p_values(recorded, y)) <= cutoffs.fdr))
 
 
 def vip_scores(X: Matrix, y: Flags, components: int, pareto: bool = False) -> Floats:

@@ -16,11 +16,11 @@ from mcf.arrays import Floats, dense
 from mcf.cohort.normalisation import Normalisation
 from mcf.cohort.preparation import Prepared
 from mcf.errors import InputError
-from mcf.models.panel_columns import NewPatients, Term, read_patients
-from mcf.models.panel_formula import written_formula
-from mcf.models.panel_inference import Inference
-from mcf.models.panel_ratios import ratio_table, term_table
-from mcf.models.recalibration_record import Recalibration
+from mcf.models.panel.formula import written_formula
+from mcf.models.panel.inference import Inference
+from mcf.models.panel.new_patients import NewPatients, read_patients
+from mcf.models.panel.ratios import ratio_table, term_table
+from mcf.models.panel.terms import Term
 from mcf.saving import write_files
 from mcf.stats.intervals import Estimate
 from mcf.stats.target import Target, TimeToEvent, TwoClasses
@@ -136,6 +136,22 @@ def _figures(found: Estimate | None) -> tuple[float | None, float | None, float 
     if found is not None and found.honest:
         return float(found.value), float(found.low), float(found.high), None
     return None, None, None, None if found is None else float(found.value)
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """Scores became `intercept` + `slope` × the old ones, as fitted on `source`. `events` counts rows.
+
+    `digests` are hashes of that cohort's panel values, by which it is refused as a test of the new model.
+    """
+
+    source: str
+    patients: int
+    rows: int
+    events: int
+    intercept: float
+    slope: float
+    digests: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from mcf.models.panel import PanelModel, Performance
-from mcf.models.recalibration_record import Recalibration
+from mcf.models.panel.model import PanelModel, Performance, Recalibration
 from mcf.stats.validation import ENOUGH_EVENTS
 
 

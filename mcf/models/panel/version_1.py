@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from mcf.models.panel_columns import Term
-from mcf.models.panel_ratios import reference_level
+from mcf.models.panel.ratios import reference_level
+from mcf.models.panel.terms import Term
 from mcf.parsing import parse_json, texts
 
 

@@ -177,7 +177,8 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
             f"FDR-adjusted p of at most {screen.fdr:g} (Mann–Whitney; Pearson or Fisher for yes/no features), "
             "from the recorded values."
         )
-    top = f"The screen kept up to {settings.n_features} features: the best that {FILTER_LABELS[str(settings.screen)]} ranked."
+    selector = FILTER_LABELS[str(settings.screen)]
+    top = f"The screen kept up to {settings.n_features} features: the best that {selector} ranked."
     selection, used, rows = settings.selection, [str(settings.screen)], len(cohort.y)
     trained = rows - rows // (settings.folds or 2)
     return sentences(top, selection_text(selection, used, cohort.n_features), shortcuts_text(selection, used, trained))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from mcf.arrays import Flags, Floats, binary_columns, dense, dense_blocks
 from mcf.cohort.encoding import Encoded
@@ -39,10 +39,10 @@ def _rank_correlations(X: Floats, time: Floats) -> Floats:
     """Absolute, over each column's rows with a value, and 0 where chance could explain it."""
     known = ~np.isnan(X)
     counts = known.sum(axis=0)
-    column_ranks = np.where(known, rankdata(np.where(known, X, np.inf), axis=0), 0)
-    other = known * rankdata(time)[:, np.newaxis]
+    column_ranks = _ranks(X)
+    other = known * _ranks(time[:, np.newaxis])
     gappy = counts < len(X)
-    other[:, gappy] = known[:, gappy] * rankdata(np.where(known[:, gappy], time[:, np.newaxis], np.inf), axis=0)
+    other[:, gappy] = _ranks(np.where(known[:, gappy], time[:, np.newaxis], np.nan))
     column_ranks, other = (
         known * (ranks - ranks.sum(axis=0) / np.maximum(counts, 1)) for ranks in (column_ranks, other)
     )
@@ -52,6 +52,11 @@ def _rank_correlations(X: Floats, time: Floats) -> Floats:
         )
     )
     return np.where(r**2 * (counts - 1) >= 2 * np.log(20 * len(X) * X.shape[1]), r, 0)
+
+
+def _ranks(X: Floats) -> Floats:
+    """Within each column, and 0 for a gap."""
+    return pd.DataFrame(X).rank().fillna(0).to_numpy()
 
 
 def _steps_with(X: Floats, time: Floats) -> Flags:

@@ -145,6 +145,17 @@ def test_csv_keeps_numbers_and_disarms_formulas():
     assert back.to_dict("list") == {"'@head": ["'=A1", "β", "gap"], "n": [-1.5, 2, "gap"], "level": ["'+x", "y", "y"]}
 
 
+def test_the_linear_studies_load_no_slow_library_that_they_can_do_without(tmp_path):
+    table = "example:metabolomics"
+    question = f"{table} --outcome diagnosis --positive IBD --chi2-keep 20 --folds 2 --no-print"
+    lines = [f"select {question} --out out", f"fit {question} --out m.json", f"predict m.json {table} --out r.csv"]
+    code = f"""import sys, mcf.cli
+assert not any(mcf.cli.main(line.split()) for line in {lines})
+assert not (loaded := {{'scipy.stats', 'sklearn', 'xgboost', 'matplotlib', 'streamlit'}} & set(sys.modules)), loaded"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path)
+    assert ended.returncode == 0, ended.stderr
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, mcf.cli; print({'numpy', 'pandas', 'streamlit'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

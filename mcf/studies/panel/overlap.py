@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
-from scipy.stats import mannwhitneyu
 
 from mcf.arrays import Flags, Floats, Ints, count_where, dense
 from mcf.cohort.cohort import Cohort
@@ -144,6 +143,8 @@ def _are_alike(old: Floats, new: Floats, twins: Ints) -> bool:
     """Whether rows are nearer to their namesakes than to other training patients."""
     if not len(new):
         return False
+    from scipy.stats import mannwhitneyu
+
     ranks = pd.DataFrame(np.vstack([old, new])).rank(pct=True).fillna(0.5).to_numpy()
     strangers = np.random.default_rng(0).integers(len(old), size=(10, len(new)))
     near, *far = (np.abs(ranks[len(old) :] - ranks[rows]).sum(axis=1) for rows in (twins, *strangers))

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import MISSING
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
@@ -45,10 +46,8 @@ Function = TypeVar("Function", bound=Callable)
 
 def _with_options(function: Function) -> Function:
     """Shows the command's options in the function's signature and help."""
-    kind, signature = (
-        next(kind for kind in STUDIES.values() if kind.function == function.__name__),
-        inspect.signature(function),
-    )
+    kind = next(kind for kind in STUDIES.values() if kind.function == function.__name__)
+    signature = inspect.signature(function)
     *first, _ = signature.parameters.values()
     options = COMMANDS[kind.command].options
     defaults = {name: None if option.default is MISSING else option.default for name, option in options.items()}
@@ -127,7 +126,7 @@ def validate_panel(
 
     require_known(printing, [option.name for option in options_of(Printing)], "See help(mcf.validate_panel).")
     source, for_print = _source(table, {}), Printing(**printing)
-    folder = None if report is None else report_folder(os.fspath(report), source.files, for_print)
+    folder = None if report is None else report_folder(Path(report), source.files, for_print)
     if isinstance(table, pd.DataFrame):
         reading = Reading(table, "the second cohort", "The table was given in Python.")
     else:
@@ -135,9 +134,8 @@ def validate_panel(
     found = external.validate_panel(model, reading.table, question, trained_on, training_table, reading.name)
     if folder:
         command = predict_line("model.json", source, changed_options(question) if question else {})
-        ScoringReport.validated(found, reading_notes(reading), file_digests(source.files), command).write(
-            folder, for_print
-        )
+        scored = ScoringReport.validated(found, reading_notes(reading), file_digests(source.files), command)
+        scored.write(folder, for_print)
     return found
 
 

@@ -20,7 +20,7 @@ def parse_json(kind: type[Parsed], content: bytes | str, refusal: str) -> Parsed
         raise InputError(refusal.format(f"{where}: {first['msg']}")) from None
 
 
-def texts(given: object) -> tuple[str, ...]:
+def as_texts(given: object) -> tuple[str, ...]:
     """None, one value or several, as texts."""
     if given is None:
         return ()

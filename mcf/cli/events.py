@@ -7,9 +7,8 @@ from mcf.cli.terminal import say, say_findings
 from mcf.errors import InputError
 from mcf.project.reading import read_source
 from mcf.project.source import Source
-from mcf.report.destination import require_apart, writable
 from mcf.report.files import csv_bytes, parquet_bytes
-from mcf.saving import write_files
+from mcf.saving import require_apart, writable, write_files
 
 WRITERS = {".csv": csv_bytes, ".parquet": parquet_bytes}
 

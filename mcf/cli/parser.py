@@ -4,7 +4,6 @@ import argparse
 import textwrap
 from argparse import SUPPRESS, BooleanOptionalAction
 from collections.abc import Sequence
-from dataclasses import MISSING
 from functools import partial
 from typing import Any, NoReturn
 
@@ -52,11 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser, command: Command) -> list[str
     for name, how in command.arguments.items():
         parser.add_argument(name, **how)
     flags: list[str] = []
+    needed = command.required
     for kind in with_nested(command.settings):
         group = parser.add_argument_group(kind.title) if kind.title else parser
         for option in options_of(kind):
-            required = option.default is MISSING and option.name not in command.optional
-            about = option.help.replace("%", "%%")
+            required, about = option in needed, option.help.replace("%", "%%")
             flags += group.add_argument(option.flag, required=required, help=about, **_taking(option)).option_strings
     parser.usage = _usage(command)
     return flags
@@ -64,11 +63,8 @@ def add_arguments(parser: argparse.ArgumentParser, command: Command) -> list[str
 
 def _usage(command: Command) -> str:
     """Only what is required, since the options follow in full."""
-    needed = [
-        each for each in command.options.values() if each.default is MISSING and each.name not in command.optional
-    ]
     words = [how["metavar"] + ("..." if "nargs" in how else "") for how in command.arguments.values()]
-    return " ".join(["%(prog)s", *words, *(f"{each.flag} {each.metavar}" for each in needed), "[options]"])
+    return " ".join(["%(prog)s", *words, *(f"{each.flag} {each.metavar}" for each in command.required), "[options]"])
 
 
 def _taking(option: Option) -> dict[str, Any]:

@@ -16,10 +16,10 @@ from mcf.project.options import from_options
 from mcf.project.reading import read_source
 from mcf.project.reproduce import predict_line
 from mcf.project.source import Source
-from mcf.report.destination import print_paths, require_apart, writable
+from mcf.report.destination import print_paths
 from mcf.report.files import csv_bytes
 from mcf.report.scoring import FILES, ScoringReport, reading_notes, report_folder
-from mcf.saving import write_files
+from mcf.saving import require_apart, writable, write_files
 from mcf.settings.commands import Printing
 from mcf.studies.panel.external import model_question, validate_panel
 from mcf.studies.panel.side_by_side import side_by_side

@@ -1,7 +1,6 @@
 """The study commands, and `mcf replay`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.execution.cluster import choose_executor
 from mcf.execution.runner import Executor, Plan, finish
-from mcf.project.fingerprint import differences
+from mcf.project.fingerprint import READ_OTHERWISE, differences
 from mcf.project.loading import load
 from mcf.project.options import from_options
 from mcf.project.provenance import Provenance
@@ -56,22 +55,18 @@ def _same_input(used: Input, source: Source) -> Provenance:
     if source.table == DATA_FRAME and not used.sha256:
         raise InputError("This study was run on a DataFrame. Save that as a file, and point --table at it.")
     provenance = load(source, used.question)
+    same_files = sorted(provenance.sha256.values()) == sorted(used.sha256.values())
     if provenance.input.analysed_sha256 != used.analysed_sha256:
         found = differences(used.analysed, provenance.cohort)
-        if sorted(provenance.sha256.values()) != sorted(used.sha256.values()):
+        if not same_files:
             what = f" {found}" if used.analysed else ""
             raise InputError(
                 f"{source.table} differs from the table of the recorded run.{what} Point --table at the original."
             )
-        say("The files are unchanged, but this version of mcf reads other values from them, so the numbers may differ.")
-        say(found)
-    elif used.question.sets_aside and sorted(provenance.sha256.values()) != sorted(used.sha256.values()):
+        say(f"{READ_OTHERWISE} The numbers may differ.\n{found}")
+    elif used.question.sets_aside and not same_files:
         say("The development rows are as recorded, but the file is not, so the rows set aside may differ.")
-    return (
-        replace(provenance, cohort=provenance.cohort.in_file_order(), file_order=True)
-        if used.file_order
-        else provenance
-    )
+    return provenance.in_file_order() if used.file_order else provenance
 
 
 def compute(kind: StudyKind, settings: Any, provenance: Provenance | None, options: Mapping[str, Any]) -> Run:

@@ -10,6 +10,7 @@ from mcf.arrays import Flags, Floats
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.description import head_count, quartiles
 from mcf.cohort.variables import Variable, variables
+from mcf.formatting import p_text
 from mcf.stats.association import own_p_values
 from mcf.stats.effects import standardised_differences
 from mcf.stats.levels import level_difference, level_p_value
@@ -82,4 +83,4 @@ def _compared(variable: Variable, y: Flags, p_values: bool) -> list[str]:
         X = values[:, np.newaxis]
         difference, p = abs(standardised_differences(X, y)[0]), own_p_values(X, y)[0] if p_values else None
     written = "–" if np.isnan(difference) else "∞" if np.isinf(difference) else f"{difference:.2f}"
-    return [written] if p is None else [written, "–" if np.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"]
+    return [written] if p is None else [written, p_text(p)]

@@ -10,8 +10,8 @@ from mcf.stats.intervals import Estimate
 RIVAL = {"color": ORANGE, "width": 2.5, "dash": "dashdot"}
 
 
-def paired_roc(curves: pd.DataFrame, rival: str, aucs: tuple[Estimate, Estimate]) -> go.Figure:
-    panel = _line("Panel", *from_origin(curves.assign(sensitivity=curves["panel"])), {"color": BLUE, "width": 2.5})
+def paired_roc(curves: pd.DataFrame, name: str, rival: str, aucs: tuple[Estimate, Estimate]) -> go.Figure:
+    panel = _line(name, *from_origin(curves.assign(sensitivity=curves["panel"])), {"color": BLUE, "width": 2.5})
     other = _line(literal(rival, 24), *from_origin(curves.assign(sensitivity=curves["against"])), RIVAL)
     return roc_figure([(panel, aucs[0]), (other, aucs[1])])
 

@@ -73,7 +73,11 @@ class Audit:
         def chosen(given: Mapping[str, Sequence[str]]) -> set[tuple[str, str]]:
             queried, present = set(record.queried), set(cohort.columns)
             named = {(name, column) for name, columns in given.items() for column in columns}
-            return {(n, column) for n, column in named if column not in queried or (n != "bar" and column in present)}
+            return {
+                (name, column)
+                for name, column in named
+                if column not in queried or (name != "bar" and column in present)
+            }
 
         before = {name: record.lists.get(name, []) for name in lists}
         return record.columns is not None and chosen(lists) not in (set(), chosen(before))

@@ -1,7 +1,5 @@
 """A project or a run record that is being opened, and the files of its table that have arrived."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,9 +8,9 @@ from mcf.errors import InputError
 from mcf.project.dataset import Dataset, example_dataset
 from mcf.project.file import SavedProject, is_project, read_project
 from mcf.project.file.container import Reserve
-from mcf.project.record import Input, parse, read_record
+from mcf.project.record import Input, read_record
 from mcf.project.source import Source
-from mcf.studies.registry import STUDIES
+from mcf.saving import digest
 
 MAX_RECORD_BYTES = 10_000_000
 
@@ -52,8 +50,8 @@ class Awaited:
 
     def given(self, *contents: bytes) -> "Awaited":
         """With those of these files that it needs."""
-        known = {hashlib.sha256(content).hexdigest(): content for content in contents}
-        found = {name: known[digest] for name, digest in self._table.sha256.items() if digest in known}
+        known = {digest(content): content for content in contents}
+        found = {name: known[wanted] for name, wanted in self._table.sha256.items() if wanted in known}
         return replace(self, files={**self.files, **found})
 
     def dataset(self) -> Dataset:
@@ -71,8 +69,6 @@ def _recorded(content: bytes) -> Recorded:
     if len(content) > MAX_RECORD_BYTES:
         raise InputError("This is too large to be a run record. Use a run.json from mcf.")
     record = read_record(content)
-    if record.command not in STUDIES:
-        raise InputError(f"This run record is of an unknown study, '{record.command}'. Use a run.json from mcf.")
     if record.input is None:
         raise InputError("This run record names no table. If it is of a simulation, run it with mcf replay.")
-    return Recorded(record.command, parse(STUDIES[record.command].settings, json.dumps(record.settings)), record.input)
+    return Recorded(record.command, record.study_settings(), record.input)

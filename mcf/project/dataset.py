@@ -1,11 +1,9 @@
 """A table with its recipe and the bytes that it was read from, so that it can be read again another way."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property, partial
-from pathlib import PurePath
 from threading import Lock
 
 import pandas as pd
@@ -18,7 +16,8 @@ from mcf.execution.aside import aside, goes_aside
 from mcf.memory import MB, size_of
 from mcf.project.provenance import Provenance
 from mcf.project.reading import Read, read_example, read_source
-from mcf.project.source import EXAMPLE_PREFIX, Source
+from mcf.project.source import EXAMPLE_PREFIX, Source, base_name
+from mcf.saving import digest
 from mcf.tables import Reading, ReadOptions, read_bytes
 from mcf.tables.column import Column
 from mcf.tables.columns import require_columns
@@ -49,7 +48,7 @@ class Dataset:
 
     @cached_property
     def sha256(self) -> dict[str, str]:
-        return {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        return {name: digest(content) for name, content in self.files.items()}
 
     @cached_property
     def key(self) -> str:
@@ -68,7 +67,7 @@ class Dataset:
 
     def _digest(self, source: Source) -> str:
         recipe = json.dumps([asdict(source), [self.sha256[name] for name in source.files]], sort_keys=True)
-        return hashlib.sha256(recipe.encode()).hexdigest()
+        return digest(recipe.encode())
 
     @cached_property
     def size(self) -> int:
@@ -123,7 +122,7 @@ def read_aside(recipe: Callable[[Read], Reading], files: Mapping[str, bytes], kn
 
 
 def _read_file(files: Mapping[str, bytes], known: Sequence[Column], name: str, options: ReadOptions) -> Reading:
-    return read_bytes(files[name], PurePath(name).name, options, known)
+    return read_bytes(files[name], base_name(name), options, known)
 
 
 @cache

@@ -11,6 +11,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.tables.wording import listed
 
 MOST_DIGESTS = 250
+READ_OTHERWISE = "The files are unchanged, but this version of mcf reads other values from them."
 
 
 @dataclass(frozen=True)

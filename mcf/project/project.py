@@ -55,7 +55,7 @@ class Project:
     def read_as(self, dataset: Dataset) -> None:
         """Work on this reading of the project's table."""
         self.reserve(dataset.size - (self.dataset.size if self.dataset else 0))
-        if dataset.key != self._asked[0]:
+        if dataset.key != self._table_key:
             self.rankings = Rankings()
         table, example, self.dataset = dataset.reading.table, dataset.source.example, dataset
         # A suggestion gives way to a better one. What the user has said stays, as far as its columns have.
@@ -83,8 +83,12 @@ class Project:
         self.question = replace(self.draft, **changes)
 
     @property
+    def _table_key(self) -> str | None:
+        return self.dataset.key if self.dataset else None
+
+    @property
     def _asked(self) -> tuple[str | None, Question | None]:
-        return (self.dataset.key if self.dataset else None, self.question)
+        return self._table_key, self.question
 
     @property
     def provenance(self) -> Provenance:
@@ -159,7 +163,7 @@ class Project:
 
     def table_of(self, job: Job) -> Dataset | None:
         """The table that a job ran on, while it is still read that way."""
-        return self.dataset if job.key.table == self._asked[0] else None
+        return self.dataset if job.key.table == self._table_key else None
 
     def keep(self, job: Job) -> None:
         """Make this its study's latest job."""

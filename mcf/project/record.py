@@ -1,6 +1,5 @@
 """run.json: all that is needed to get a study's numbers again. It holds no patient data."""
 
-import hashlib
 import json
 import platform
 from collections.abc import Mapping
@@ -14,9 +13,10 @@ from typing import Any
 from mcf import __version__
 from mcf.cohort.question import Question
 from mcf.errors import InputError
-from mcf.parsing import Parsed, parse_json, texts
+from mcf.parsing import Parsed, as_texts, parse_json
 from mcf.project.fingerprint import Fingerprint
 from mcf.project.source import JOIN_OPTIONS, Source
+from mcf.saving import digest
 from mcf.settings.imbalance import PAPER_REPEATS
 from mcf.studies.registry import STUDIES
 
@@ -69,10 +69,6 @@ class RunRecord:
         return (json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def software() -> dict[str, str]:
     versions = {"mcf": __version__, "python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     return versions | {"xgboost": _xgboost_version()}
@@ -94,24 +90,31 @@ def read_record(content: bytes) -> RunRecord:
     if (found := parse(_Header, content).format_version) > FORMAT_VERSION:
         raise InputError(f"This run record has format {found}, from a newer mcf. Upgrade to replay it.")
     if found == 1:
+        # A simulation has no input, and a damaged record is refused below.
         with suppress(KeyError, TypeError, AttributeError):
-            stored["input"]["file_order"] = True
-            if stored["command"] == "fit":
-                stored["settings"]["subgroup"] = texts(stored["settings"].get("subgroup"))
-                stored["settings"].setdefault("preparation", {})["shapes"] = False
-            if stored["command"] == "imbalance":
-                _keep_all_the_work(stored["settings"])
-            source, question = stored["input"]["source"], stored["input"]["question"]
-            joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
-            source["joins"] = [joined] if joined["file"] else []
-            question["find_qc"] = False
-            question |= {name: texts(question.get(name)) for name in ("positive", "negative")}
+            _upgrade_version_1(stored)
     record = parse(RunRecord, json.dumps(stored))
     if record.command not in STUDIES:
         raise InputError(NOT_A_RECORD.format(f"there is no study '{record.command}'"))
     if STUDIES[record.command].has_table != (record.input is not None):
         raise InputError(NOT_A_RECORD.format("a simulation has no input" if record.input else "its input is missing"))
     return record
+
+
+def _upgrade_version_1(stored: dict[str, Any]) -> None:
+    """In place, so that it asks for what that version did."""
+    used, settings = stored["input"], stored["settings"]
+    used["file_order"] = True
+    if stored["command"] == "fit":
+        settings["subgroup"] = as_texts(settings.get("subgroup"))
+        settings.setdefault("preparation", {})["shapes"] = False
+    if stored["command"] == "imbalance":
+        _keep_all_the_work(settings)
+    source, question = used["source"], used["question"]
+    joined = {name: source.pop(option, None) for name, option in JOIN_OPTIONS.items()}
+    source["joins"] = [joined] if joined["file"] else []
+    question["find_qc"] = False
+    question |= {name: as_texts(question.get(name)) for name in ("positive", "negative")}
 
 
 def _keep_all_the_work(settings: dict[str, Any]) -> None:

@@ -1,20 +1,20 @@
-"""The command and the Python lines that give a result again."""
+"""The command and the Python lines that give a result again. They are sent to journals, so they name no folder."""
 
 from typing import Any
 
 from mcf.fields import Option, written
-from mcf.parsing import texts
+from mcf.parsing import as_texts
 from mcf.project.options import changed_options
 from mcf.project.record import Input
 from mcf.project.shells import posix_line
-from mcf.project.source import Source
+from mcf.project.source import Source, base_name
 from mcf.settings.commands import COMMANDS
 
 
 def command_line(command: str, settings: Any, used: Input | None, out: str = "results") -> str:
     if used is None:
         return _command(command, changed_options(settings), out)
-    source, options = used.source, changed_options(used.question) | changed_options(settings)
+    source, options = used.source.without_folders(), changed_options(used.question) | changed_options(settings)
     if source.events is None:
         return _command(command, source.to_options() | options, out)
     # The building has already judged the gap codes.
@@ -23,7 +23,7 @@ def command_line(command: str, settings: Any, used: Input | None, out: str = "re
 
 
 def predict_line(model: str, source: Source, options: dict[str, Any]) -> str:
-    options = {"model": model} | source.to_options() | options | {"report": "validation"}
+    options = {"model": base_name(model)} | source.without_folders().to_options() | options | {"report": "validation"}
     known = {*COMMANDS["predict"].arguments, *COMMANDS["predict"].options}
     return _command("predict", {name: value for name, value in options.items() if name in known}, "risks.csv")
 
@@ -31,7 +31,9 @@ def predict_line(model: str, source: Source, options: dict[str, Any]) -> str:
 def _command(command: str, options: dict[str, Any], out: str) -> str:
     takes = COMMANDS[command]
     files = [
-        f"./{file}" if file.startswith("-") else file for name in takes.arguments for file in texts(options.get(name))
+        f"./{file}" if file.startswith("-") else file
+        for name in takes.arguments
+        for file in as_texts(options.get(name))
     ]
     flags = [
         word
@@ -58,7 +60,7 @@ def python_lines(function: str, settings: Any, used: Input | None) -> str:
     options, lines, table = changed_options(settings), ["import mcf", ""], []
     if used is not None:
         options, table = changed_options(used.question) | options, ["table"]
-        lines.append(f"table = {_reading_call(used.source)}")
+        lines.append(f"table = {_reading_call(used.source.without_folders())}")
     return "\n".join([*lines, f"study = {_call(function, table, options)}", "print(study.summary)"])
 
 

@@ -1,6 +1,5 @@
 """A study's run: what it was asked, and as much of it as has been computed."""
 
-import hashlib
 from copy import copy
 from dataclasses import dataclass, field
 from threading import Lock
@@ -10,6 +9,7 @@ from mcf.cohort.question import Question
 from mcf.execution.runner import Plan
 from mcf.memory import size_of
 from mcf.project.provenance import Provenance
+from mcf.saving import digest
 
 
 class RunKey(NamedTuple):
@@ -23,7 +23,7 @@ class RunKey(NamedTuple):
     @property
     def digest(self) -> str:
         """A short name that is the same in every process."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+        return digest(repr(self).encode())[:16]
 
     @property
     def outcome(self) -> str | None:
@@ -44,6 +44,7 @@ class Job:
 
     def __post_init__(self) -> None:
         self.size = sum(map(size_of, self.parts.values()))
+        # The parts last collected, and their result: a list, so that snapshots share it.
         self._collected: list[Any] = [None, None]
         self._lock = Lock()
 

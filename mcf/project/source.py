@@ -1,7 +1,8 @@
 """The recipe of a table: enough to make it again from its files."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import Any
@@ -114,12 +115,38 @@ class Source:
         joins = tuple(replace(join, file=file) for join, file in zip(self.joins, joined, strict=False))
         return replace(self, table=table or self.table, joins=joins or self.joins)
 
+    def without_folders(self) -> "Source":
+        """The same recipe, for files that lie side by side."""
+        names = base_names(self.files)
+
+        def renamed(parts: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(replace(part, file=names.get(part.file, part.file)) for part in parts)
+
+        if events := self.events:
+            events = replace(
+                events, logs=renamed(events.logs), patients=names.get(events.patients or "", events.patients)
+            )
+        return replace(self, table=names.get(self.table, self.table), joins=renamed(self.joins), events=events)
+
 
 def unused_name(name: str, taken: Collection[str]) -> str:
     """Two files of one name stay two files: labs.csv, and labs (2).csv."""
     stem = log_name(name)
     names = chain([name], (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2)))
     return next(candidate for candidate in names if candidate not in taken)
+
+
+def base_name(path: str) -> str:
+    """Without its folders. A record from Windows may be opened anywhere, so either slash ends one."""
+    return re.split(r"[/\\]", path)[-1]
+
+
+def base_names(paths: Iterable[str]) -> dict[str, str]:
+    """What to call each file outside the user's computer, since a folder's name may be a person's."""
+    names: dict[str, str] = {}
+    for path in paths:
+        names[path] = unused_name(base_name(path), names.values())
+    return names
 
 
 def _several(given: Any) -> tuple[str, ...]:

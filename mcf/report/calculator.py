@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from mcf import __version__
 from mcf.models.panel import PanelModel
 from mcf.models.panel.terms import Term, blank_level
+from mcf.report.html import templates
 from mcf.studies.panel.validation import Validation
 from mcf.tables.column import Column
 from mcf.tables.gap_codes import CODES
@@ -30,23 +30,26 @@ def calculator(model: PanelModel, *validations: Validation | None) -> bytes:
     """Of the `validations`, only those of this very model are cited, at whatever prevalence they were run."""
     its_validations = [found for found in validations if found and found.model.is_same_panel(model)]
     script = files("mcf.report").joinpath("calculator.js").read_text("utf-8")
-    environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
-    page = environment.get_template("calculator.html.jinja").render(
-        title=f"Risk of {model.training.risk_of}",
-        status=_status(model, its_validations),
-        normalised=model.normalised_text,
-        fields=[_field(column) for column in model.columns],
-        tested=[
-            _made_from(model),
-            model_text(model),
-            *(said.text for said in headline(model)),
-            *map(_cited, its_validations),
-        ],
-        untested=list(_untested(model, its_validations)),
-        version=__version__,
-        data=_data(model),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    page = (
+        templates()
+        .get_template("calculator.html.jinja")
+        .render(
+            title=f"Risk of {model.training.risk_of}",
+            status=_status(model, its_validations),
+            normalised=model.normalised_text,
+            fields=[_field(column) for column in model.columns],
+            tested=[
+                _made_from(model),
+                model_text(model),
+                *(said.text for said in headline(model)),
+                *map(_cited, its_validations),
+            ],
+            untested=list(_untested(model, its_validations)),
+            version=__version__,
+            data=_data(model),
+            script=Markup(script),
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
     return page.encode()
 
@@ -111,7 +114,7 @@ def _field(column: Column) -> dict[str, Any]:
     if column.spellings and not column.levels:
         hints.append(", ".join(f"{code} = {label}" for code, label in column.spellings))
     return {
-        "label": f"{column.shown} ({column.unit})" if column.unit else column.shown,
+        "label": column.shown_with_unit,
         # A tick box has one level, and a "no" that is none of its levels.
         "options": [f"Yes ({column.levels[0]})", "No"] if len(column.levels) == 1 else column.levels,
         "hint": ". ".join(hints),
@@ -125,9 +128,8 @@ def _status(model: PanelModel, validations: Sequence[Validation]) -> str:
         return f"Tested on {' and on '.join(found.source for found in validations)}, and nowhere else that is recorded."
     if model.recalibrations:
         return "Recalibrated, and not tested since."
-    return "No external validation is recorded" + (
-        "." if model.performance.auc is not None else ", and its AUC is optimistic."
-    )
+    optimistic = ", and its AUC is optimistic" if model.performance.auc is None else ""
+    return f"No external validation is recorded{optimistic}."
 
 
 def _made_from(model: PanelModel) -> str:

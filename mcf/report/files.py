@@ -1,4 +1,4 @@
-"""Tables as bytes that are safe to open in a spreadsheet, and files that are written whole or not at all."""
+"""Tables as bytes that are safe to open in a spreadsheet."""
 
 import codecs
 import io

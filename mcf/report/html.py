@@ -20,8 +20,12 @@ _GRID = {"gridcolor": "#E6E8EB", "linecolor": "#B8BCC2"}
 _PAPER = {"layout": {"xaxis": _GRID, "yaxis": _GRID, "font": {"family": "system-ui, sans-serif"}}}
 
 
+def templates() -> Environment:
+    return Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
+
+
 def render(report: Report, sections: Sequence[Section]) -> bytes:
-    environment = Environment(loader=PackageLoader("mcf.report", "."), autoescape=True, trim_blocks=True)
+    environment = templates()
     environment.filters |= {"chart": _chart, "cell": cell_text}
     environment.tests["instance"] = isinstance
     environment.globals |= {"Text": Text, "Verbatim": Verbatim, "Chart": Chart}

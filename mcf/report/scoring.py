@@ -7,12 +7,12 @@ from pathlib import Path
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel
 from mcf.report.calculator import CALCULATOR, calculator_file
-from mcf.report.destination import RECORD, print_paths, remove, require_apart, writable
+from mcf.report.destination import RECORD, print_paths
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.reproducing import reproducing
 from mcf.report.submission import print_files, printed_earlier
-from mcf.saving import write_files
+from mcf.saving import remove, require_apart, writable, write_files
 from mcf.settings.commands import Printing
 from mcf.studies.panel.validation import Validation
 from mcf.tables import Reading

@@ -22,7 +22,7 @@ from mcf.views.cohort import data_checks, participants
 from mcf.views.common import file_name
 from mcf.views.first_look import look_sections
 from mcf.views.imbalance import imbalance_report, imbalance_tables
-from mcf.views.methods import origin_text, software_text, split_text
+from mcf.views.methods import origin_text, set_aside_text, software_text
 from mcf.views.panel.report import panel_files, panel_report, panel_tables
 from mcf.views.sections import Report, Section, texts
 from mcf.views.selectors import selector_report, selector_tables
@@ -131,7 +131,7 @@ class Run:
                 data_checks(self.provenance.notes),
                 *look_sections(self.provenance.cohort, self.settings.preparation),
             ]
-        sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else None))
+        sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else {}))
         # TRIPOD is for studies of patients.
         return [*sections, checklist(sections)] if self.provenance else [replace(each, tripod="") for each in sections]
 
@@ -142,7 +142,7 @@ class Run:
             return ()
         events = read.source.events
         made = origin_text(read.description, events.settings if events else None, read.reading_findings)
-        return made if events or read.source.joins else "", split_text(read.cohort)
+        return made if events or read.source.joins else "", set_aside_text(read.cohort)
 
 
 def tried_by_hand(count: int) -> tuple[str, ...]:

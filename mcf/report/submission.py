@@ -10,8 +10,8 @@ from typing import TypeAlias
 import plotly.graph_objects as go
 
 from mcf.execution.aside import ASIDE_FROM_BYTES, aside
-from mcf.project.record import digest
 from mcf.report.printing import printed
+from mcf.saving import digest, unedited
 from mcf.settings.commands import Printing
 from mcf.views.sections import Chart, Report, Section
 
@@ -62,6 +62,4 @@ def printed_earlier(folder: Path) -> list[Path]:
     text = path.read_text("utf-8", "replace") if path.is_file() else ""
     if not text.startswith("file,sha256\n"):
         return []
-    listed = {folder / row["file"]: row["sha256"] for row in csv.DictReader(io.StringIO(text))}
-    inside = [each for each in listed if each.is_file() and each.resolve() == each and folder in each.parents]
-    return [path, *(each for each in inside if digest(each.read_bytes()) == listed[each])]
+    return [path, *unedited(folder, {row["file"]: row["sha256"] for row in csv.DictReader(io.StringIO(text))})]

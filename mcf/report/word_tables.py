@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm
 
 # A heading, then its cells.
-TextRow: TypeAlias = Sequence[str]
+TextColumn: TypeAlias = Sequence[str]
 
 CELL_POINTS, LETTER_MM, PADDING_MM = 8, 1.6, 3.2
 # Letters that stay on one line: an estimate with its interval where there is room, and else the interval alone.
@@ -29,9 +29,9 @@ def rule_tables(document: Document) -> None:
     document.styles.element.append(parse_xml(_STYLE))
 
 
-def fitted(columns: Sequence[TextRow], page_mm: float) -> Iterator[tuple[list[TextRow], list[float]]]:
+def fitted(columns: Sequence[TextColumn], page_mm: float) -> Iterator[tuple[list[TextColumn], list[float]]]:
     """Columns and their widths. Those that do not fit go on in another table, which repeats the first."""
-    part: list[TextRow] = []
+    part: list[TextColumn] = []
     for column in columns:
         if len(part) > 1 and sum(_least_mm(each, TIGHT) for each in (*part, column)) > page_mm:
             yield part, _widths(part, page_mm)
@@ -41,7 +41,7 @@ def fitted(columns: Sequence[TextRow], page_mm: float) -> Iterator[tuple[list[Te
         yield part, _widths(part, page_mm)
 
 
-def add_table(document: Document, columns: Sequence[TextRow], widths: Sequence[float]) -> None:
+def add_table(document: Document, columns: Sequence[TextColumn], widths: Sequence[float]) -> None:
     table = document.add_table(0, len(columns), "Journal")
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
@@ -58,7 +58,7 @@ def add_table(document: Document, columns: Sequence[TextRow], widths: Sequence[f
                 paragraph.paragraph_format.keep_with_next = True
 
 
-def _widths(columns: Sequence[TextRow], page_mm: float) -> list[float]:
+def _widths(columns: Sequence[TextColumn], page_mm: float) -> list[float]:
     """Each column gets its least, and the rest of the page goes mostly to those that would wrap."""
     tight, roomy = (np.array([_least_mm(column, most) for column in columns]) for most in (TIGHT, ROOMY))
     least = roomy if roomy.sum() <= page_mm else tight
@@ -68,7 +68,7 @@ def _widths(columns: Sequence[TextRow], page_mm: float) -> list[float]:
     return (start + (page_mm - start.sum()) * share / share.sum()).tolist()
 
 
-def _least_mm(column: TextRow, most: int) -> float:
+def _least_mm(column: TextColumn, most: int) -> float:
     # The heading is bold, and so wider.
     pieces = [*(f"{word} " for word in column[0].split()), *column[1:], ""]
     return _mm(min(most, max(map(_letters, pieces))))

@@ -86,6 +86,10 @@ class Command:
     def options(self) -> dict[str, Option]:
         return {option.name: option for kind in with_nested(self.settings) for option in options_of(kind)}
 
+    @property
+    def required(self) -> list[Option]:
+        return [each for each in self.options.values() if each.default is MISSING and each.name not in self.optional]
+
 
 TABLE = {
     "table": {"metavar": "TABLE", "help": "a file, or example:breast-cancer, :records, :metabolomics or :survival"}

@@ -118,7 +118,7 @@ class PanelSettings(Settings):
     @property
     def baseline_alone(self) -> "PanelSettings":
         """The baseline as the only named predictors."""
-        curve, log_of = (tuple(name for name in own if name in self.baseline) for own in (self.curve, self.log_of))
+        curve, log_of = (tuple(name for name in names if name in self.baseline) for names in (self.curve, self.log_of))
         return replace(self, predictors=self.baseline, baseline=(), reference=(), curve=curve, log_of=log_of)
 
     @property

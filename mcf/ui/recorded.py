@@ -7,8 +7,7 @@ import streamlit as st
 
 from mcf.project.awaited import Recorded
 from mcf.project.dataset import Dataset
-from mcf.project.file.restoring import READ_OTHERWISE
-from mcf.project.fingerprint import analysed_digest
+from mcf.project.fingerprint import READ_OTHERWISE, analysed_digest
 from mcf.project.project import Project
 from mcf.settings.imbalance import ALL, UNTREATED, ImbalanceSettings
 from mcf.settings.models import VIP_FDR

@@ -48,9 +48,8 @@ def grid_columns(shown: pd.DataFrame, about: Mapping[str, str]) -> dict[str, Any
     for place, (name, column) in enumerate(shown.items()):
         common: dict[str, Any] = {"help": about.get(str(name)) or None, "pinned": place <= names}
         fractions = column.dtype.kind == "f" and (column.dropna() % 1).any()
-        style = "%.2f" if fractions and column.round(2).equals(column) else "%.2g"
         kinds = st.column_config
-        config[str(name)] = kinds.NumberColumn(format=style, **common) if fractions else kinds.Column(**common)
+        config[str(name)] = kinds.NumberColumn(format="%.2f", **common) if fractions else kinds.Column(**common)
     return config
 
 

@@ -78,7 +78,7 @@ def checklist(sections: Sequence[Section]) -> Section:
     claimed = [(section.title, claims(section)) for section in sections]
     rows = []
     for item, (topic, rest) in ITEMS.items():
-        found = {title: own[item] for title, own in claimed if item in own}
+        found = {title: items[item] for title, items in claimed if item in items}
         status = ANSWERED if any(found.values()) else PARTLY if found else OPEN
         rows.append((item, topic, status, "; ".join(found), rest if status == PARTLY else ""))
     shown = pd.DataFrame(rows, columns=["Item", "Topic", "Status", "Section", "Still to add"])

@@ -13,8 +13,8 @@ from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.stats.levels import DRAWS
 from mcf.stats.survival import LifeTable
-from mcf.tables.wording import listed
-from mcf.views.common import first_of
+from mcf.tables.wording import counted, listed
+from mcf.views.common import first_of, sentences
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
 MOST_FINDINGS, MOST_NAMES, MOST_GAPS = 60, 100, 12
@@ -77,7 +77,7 @@ def describe_patients(cohort: Cohort, names: Sequence[str] = (), p_values: bool 
         overstated = ", so p overstates the evidence" if p_values else ""
         counts = f"It counts rows, not patients: some patients have several{overstated}."
     compared = DIFFERENCES_NOTE if cohort.time is None else CENSORED_NOTE
-    note = " ".join([counts, VALUES_NOTE, compared, *([TESTS_NOTE] if p_values else [])])
+    note = sentences(counts, VALUES_NOTE, compared, TESTS_NOTE if p_values else "")
     return Table("table-1", caption, table_one(cohort, list(dict.fromkeys(names)), p_values), note=note)
 
 
@@ -87,7 +87,7 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     text = (
         f"The analysis had {head_count(cohort.patients)}. "
         f"{_outcome_sentence(cohort)} "
-        f"{len(cohort.columns):,} columns gave {cohort.n_features:,} candidate features."
+        f"{counted(len(cohort.columns), 'column')} gave {counted(cohort.n_features, 'candidate feature')}."
     )
     question = cohort.question
     choices = {
@@ -110,6 +110,6 @@ def data_checks(messages: list[str]) -> Section:
     if len(messages) > MOST_FINDINGS:
         messages = [
             *messages[:MOST_FINDINGS],
-            f"And {len(messages) - MOST_FINDINGS:,} more, which `mcf inspect` lists.",
+            f"And {len(messages) - MOST_FINDINGS:,} more, which 'mcf inspect' lists.",
         ]
     return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7 (part)")

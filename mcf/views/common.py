@@ -1,9 +1,12 @@
-"""The parts that every study of a table shares."""
+"""Phrases and cells that the studies' views share."""
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
+from mcf.formatting import estimate_text
+from mcf.stats.intervals import Estimate
 from mcf.studies.comparison import MEASURE_LABELS
 
 
@@ -23,10 +26,28 @@ def first_of(shown: int, total: int) -> str:
 
 
 def with_interval(table: pd.DataFrame, name: str, digits: int = 3) -> list[str]:
-    """A measure's three columns as one: 0.812 (0.750 to 0.874)."""
-    return [
-        "undefined"
-        if pd.isna(value)
-        else f"{value:.{digits}f}" + ("" if pd.isna(low) else f" ({low:.{digits}f} to {high:.{digits}f})")
-        for value, low, high in zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
-    ]
+    """A measure's three columns as one."""
+    rows = zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
+    return [estimate_text(value, low, high, digits) for value, low, high in rows]
+
+
+def estimate_texts(found: Estimate) -> list[str]:
+    """Each of its values, with its interval if it has one."""
+    values = np.ravel(found.value)
+    ends = (found.low, found.high) if found.has_interval else np.full((2, len(values)), np.nan)
+    return list(map(estimate_text, values, *map(np.ravel, ends)))
+
+
+def at_horizon(horizon: str) -> str:
+    """Such as " at 5 years", and empty for two classes."""
+    return f" at {horizon}" if horizon else ""
+
+
+def after(done: int, total: int, steps: str) -> str:
+    """Opens the verdict on a partial result."""
+    return f"After {done:,} of {total:,} {steps}: " if done < total else ""
+
+
+def sentences(*parts: str) -> str:
+    """Those that are not empty, as one paragraph."""
+    return " ".join(filter(None, parts))

@@ -9,13 +9,14 @@ from mcf.figures import features as figures
 from mcf.figures.first_look import FDR, STRONGEST, volcano_plot
 from mcf.figures.imbalance import MOST_DOTS, shap_swarm
 from mcf.figures.survival import kaplan_meier, survival_table
+from mcf.formatting import estimate_text, p_text
 from mcf.stats.intervals import Estimate
 from mcf.studies import features
 from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, ShapSummary
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import class_name, listed
-from mcf.views.common import first_of
+from mcf.views.common import at_horizon, first_of
 from mcf.views.path import TITLE, path_blocks
 from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text, texts
 
@@ -68,6 +69,7 @@ def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ..
     top, ranks = study.top(selector, size), study.ranks.rename(columns=SELECTOR_LABELS)
     cohort, is_timed = study.cohort, study.cohort.time is not None
     shown = top.assign(chosen=(100 * top["chosen"]).round()).round({"effect_size": 2, "own_auc": 2})
+    shown[["p_value", "fdr"]] = top[["p_value", "fdr"]].map(p_text)
     columns = HAZARD_COLUMNS if is_timed else COLUMNS
     if is_timed:
         shown["hazard_ratio"] = _hazard_ratios(top)
@@ -90,7 +92,10 @@ def ranking(study: SelectorStudy, selector: str, size: int, known: tuple[str, ..
 
 def _hazard_ratios(effects: pd.DataFrame) -> list[str]:
     ratios = effects[["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"]].to_numpy()
-    return ["{:.2f} ({:.2f} to {:.2f})".format(*own) if own.max() < np.inf else "no finite estimate" for own in ratios]
+    return [
+        estimate_text(value, low, high, 2) if np.isfinite([value, low, high]).all() else "no finite estimate"
+        for value, low, high in ratios
+    ]
 
 
 def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> str:
@@ -107,9 +112,9 @@ def _recorded_note(cohort: Cohort) -> str:
     note = RECORDED_NOTE if cohort.time is None else HAZARD_NOTE.format(horizon=cohort.horizon_text)
     if row_noun(cohort) == "patient":
         return note
-    counted = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
+    rows = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
     overstated = "p overstates" if cohort.time is None else "p and the intervals overstate"
-    return f"{note} They count {counted}, so {overstated} the evidence."
+    return f"{note} They count {rows}, so {overstated} the evidence."
 
 
 def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:
@@ -144,8 +149,9 @@ def one_feature(study: SelectorStudy, position: int) -> Section:
         name = "High values flag" if own_auc >= 0.5 else "Low values flag"
         # These same patients chose the feature and its direction.
         roc = figures.own_roc(curve, name, Estimate.bare(max(own_auc, 1 - own_auc), honest=False))
-        when = "" if cohort.time is None else f" at {cohort.horizon_text}"
-        blocks.append(Chart("own-roc", f"Its own ROC curve{when}, on all patients", roc, curve))
+        blocks.append(
+            Chart("own-roc", f"Its own ROC curve{at_horizon(cohort.horizon_text)}, on all patients", roc, curve)
+        )
     closest = features.stand_ins(cohort, position).set_axis(["Feature", "Correlation"], axis="columns")
     shown = closest.assign(Correlation=closest["Correlation"].map("{:.2f}".format))
     note = "A selector often keeps just one of several features that say the same."

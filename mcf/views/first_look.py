@@ -14,6 +14,7 @@ from mcf.cohort.preparation import fit_preparation
 from mcf.figures.first_look import component_plot
 from mcf.settings.question import Preparation
 from mcf.tables.wording import counted, listed, quoted
+from mcf.views.methods import scaling_name
 from mcf.views.sections import Chart, Section, Text
 
 TITLE = "A first look"
@@ -45,11 +46,11 @@ def look_at(cohort: Cohort, preparation: Preparation) -> Look | None:
     if len(usable) < 2:
         return None
     prepared = prepared.subset(usable[evenly(len(usable), MOST_CELLS // len(rows))])
-    scaled = "Pareto-scaled" if preparation.pareto else "standardised"
     note = (
         f"Principal components of {_part(len(prepared.columns), len(usable), 'measurement')} in "
         f"{_part(len(rows), len(cohort.y), 'sample')}, prepared as chosen: "
-        f"{np.count_nonzero(prepared.floor):,} logged, gaps filled, and {scaled}. No model uses them."
+        f"{np.count_nonzero(prepared.floor):,} logged, gaps filled, and {scaling_name(preparation)}. "
+        "No model uses them."
     )
     return Look(rows, components(dense(prepared.apply(X)), preparation.pareto), _colourings(cohort), note)
 

@@ -13,7 +13,7 @@ from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, 
 from mcf.studies.comparison import row_noun, size_range
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.views import imbalance_text as text
-from mcf.views.common import ahead_so_far, file_name, first_of, with_interval
+from mcf.views.common import ahead_so_far, file_name, first_of, sentences, with_interval
 from mcf.views.methods import COMPARISON_ITEMS, INTERVALS, preparation_text
 from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 
@@ -38,7 +38,7 @@ def curves(study: ImbalanceStudy, running: bool = False) -> Section:
     if running:
         opening = [Text(so_far + ahead_so_far(in_view(study.standings, view), METHOD_LABELS), "verdict")]
     else:
-        design = f"{text.reference_text(study, view)} {'' if so_far else text.split_text(study)}"
+        design = sentences(text.reference_text(study, view), "" if so_far else text.split_text(study))
         opening = [Text(so_far + study.verdict(view), "verdict"), Text(design, "quiet")]
         opening += texts(*text.cautions(study), tone="warning")
     return Section("Curves", (*opening, *_curve_charts(study), _spread_chart(study)), "23a (part)")
@@ -72,7 +72,7 @@ def calibration(study: ImbalanceStudy) -> Section:
         Text(text.risk_text(study, first), "verdict"),
         *(Text(f"{study.view_label(view)}: {text.risk_text(study, view)}") for view in others),
         *charts,
-        Text(" ".join([reading, text.no_risk_text(study), *text.class_text(study)]), "quiet"),
+        Text(sentences(reading, text.no_risk_text(study), *text.class_text(study)), "quiet"),
     )
     return Section("Can you trust the risks?", blocks, "23a (part)")
 
@@ -117,14 +117,20 @@ def _performance_table(study: ImbalanceStudy, rows: pd.DataFrame) -> pd.DataFram
         "AUC": with_interval(rows, "auc"),
         "Against the leader": np.where(rows["method"] == rows["leader"], "leader", with_interval(rows, "difference")),
         "Avg. precision": _numbers(rows["average_precision"], ".2f"),
-        "Sensitivity": _numbers(rows["sensitivity"], ".0%"),
-        "Specificity": _numbers(rows["specificity"], ".0%"),
-        "PPV": _numbers(rows["ppv"], ".0%"),
-        "NPV": _numbers(rows["npv"], ".1%"),
+        **_at_threshold(rows),
         "Brier": _numbers(rows["brier"], ".3f", "not a risk"),
         "Fit (s)": _numbers(rows["seconds"], ".3f"),
     }
     return pd.DataFrame(shown | ({"Splits": list(rows["splits"])} if (rows["splits"] < study.n_splits).any() else {}))
+
+
+def _at_threshold(rows: pd.DataFrame) -> dict[str, list[str]]:
+    return {
+        "Sensitivity": _numbers(rows["sensitivity"], ".0%"),
+        "Specificity": _numbers(rows["specificity"], ".0%"),
+        "PPV": _numbers(rows["ppv"], ".0%"),
+        "NPV": _numbers(rows["npv"], ".1%"),
+    }
 
 
 def _numbers(values: pd.Series, style: str, otherwise: str = "undefined") -> list[str]:
@@ -167,10 +173,7 @@ def thousand(study: ImbalanceStudy) -> Section:
         "Found": table["caught"],
         "False alarms": table["false_alarms"],
         "Missed": table["missed"],
-        "Sensitivity": _numbers(table["sensitivity"], ".0%"),
-        "Specificity": _numbers(table["specificity"], ".0%"),
-        "PPV": _numbers(table["ppv"], ".0%"),
-        "NPV": _numbers(table["npv"], ".1%"),
+        **_at_threshold(table),
     }
     rule = (
         f"{arm_label(arm)} flags a {row_noun(study.cohort)} whose held-out {cut}. Each counts once, however many "
@@ -191,11 +194,11 @@ def imbalance_tables(study: ImbalanceStudy) -> dict[str, pd.DataFrame]:
 
 def imbalance_report(study: ImbalanceStudy) -> Report:
     settings = study.settings
-    screen = [text.screen_text(settings, study.cohort)] if settings.screen else []
-    design = " ".join([text.split_text(study), text.model_text(settings), *screen, *text.class_text(study)])
+    screen = text.screen_text(settings, study.cohort) if settings.screen else ""
+    design = sentences(text.split_text(study), text.methods_text(settings), screen, *text.class_text(study))
     return Report(
         title="Comparison of methods for an imbalanced outcome",
-        verdict=" ".join(filter(None, [study.verdict(), text.enough_text(study), *text.cautions(study)])),
+        verdict=sentences(study.verdict(), text.enough_text(study), *text.cautions(study)),
         methods=(preparation_text(study.cohort, settings.preparation), design, INTERVALS),
         tripod=COMPARISON_ITEMS,
         results=(curves(study), performance(study), *chain(*changes(study)), calibration(study), thousand(study)),

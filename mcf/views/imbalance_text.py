@@ -16,7 +16,9 @@ from mcf.studies.imbalance.rounds import TOLERANCE, rounds, useful_halves
 from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy, in_view
 from mcf.studies.splits import class_sizes
-from mcf.views.methods import folds_text, selection_text, sentences, shortcuts_text
+from mcf.tables.wording import counted
+from mcf.views.common import sentences
+from mcf.views.methods import folds_text, selection_text, shortcuts_text
 
 # Mean risks count as off when their odds are this many times the outcome's, or as many times less.
 OFF_BY = 1.5
@@ -28,7 +30,7 @@ def reference_text(study: ImbalanceStudy, view: View) -> str:
     references = rows[rows["reference"] & rows["difference_low"].notna()]
     if references.empty or rows["reference"].all():
         return ""
-    words = ("is clearly ahead of", "is clearly behind", "ties with")
+    words = {"above": "is clearly ahead of", "below": "is clearly behind", "tie": "ties with"}
     parts = [
         f"{METHOD_LABELS[row['method']]} (AUC {row['auc']:.3f}) {words[_side(row)]} {METHOD_LABELS[row['leader']]}"
         for _, row in references.iterrows()
@@ -45,15 +47,15 @@ def change_text(study: ImbalanceStudy, change: str) -> str:
     if rows.empty:
         return f"{name} cannot be judged on one split."
     sides = rows.apply(_side, axis="columns")
-    verbs = ("clearly raised the AUC of", "clearly lowered the AUC of")
-    parts = [f"{verb} {_names(rows[sides == side])}" for side, verb in enumerate(verbs) if (sides == side).any()]
-    rest = ", with no clear change for the rest" if (sides == 2).any() else ""
+    verbs = {"above": "clearly raised the AUC of", "below": "clearly lowered the AUC of"}
+    parts = [f"{verb} {_names(rows[sides == side])}" for side, verb in verbs.items() if (sides == side).any()]
+    rest = ", with no clear change for the rest" if (sides == "tie").any() else ""
     return f"{name} {', and '.join(parts)}{rest}." if parts else f"{name} made no clear difference to any method's AUC."
 
 
-def _side(row: pd.Series) -> int:
-    """0 for a difference that is clearly above zero, 1 for clearly below, and 2 for a tie."""
-    return 0 if row["difference_low"] > 0 else 1 if row["difference_high"] < 0 else 2
+def _side(row: pd.Series) -> str:
+    """Where a difference's interval lies against zero."""
+    return "above" if row["difference_low"] > 0 else "below" if row["difference_high"] < 0 else "tie"
 
 
 def _names(rows: pd.DataFrame) -> str:
@@ -62,8 +64,10 @@ def _names(rows: pd.DataFrame) -> str:
 
 def kept_text(study: ImbalanceStudy) -> str:
     sizes = np.array([len(kept) for kept in study.kept])
-    spread = study.kept_range
-    text = f"The screen was redone on each training part, and kept {spread} of {study.cohort.n_features:,} features."
+    text = (
+        f"The screen was redone on each training part, and kept {study.kept_range} "
+        f"of {study.cohort.n_features:,} features."
+    )
     if empty := int((sizes == 0).sum()):
         text += (
             f" In {empty} of {len(sizes)} splits it kept nothing. There every patient got the same score, which counts "
@@ -151,11 +155,11 @@ def cautions(study: ImbalanceStudy) -> list[str]:
 def split_text(study: ImbalanceStudy) -> str:
     settings, times = study.settings, rounds(study.cohort, study.settings)
     if settings.folds is None:
-        return (
-            f"A stratified half of the patients trained and the other half was scored, {times} "
-            f"{'time' if times == 1 else 'times'}. The figures describe models trained on half the patients. "
-            f"{enough_text(study)}"
-        ).strip()
+        return sentences(
+            f"A stratified half of the patients trained and the other half was scored, {counted(times, 'time')}.",
+            "The figures describe models trained on half the patients.",
+            enough_text(study),
+        )
     return f"The figures are from {folds_text(study.cohort, settings.folds, times)}."
 
 
@@ -184,7 +188,7 @@ def screen_text(settings: ImbalanceSettings, cohort: Cohort) -> str:
     return sentences(top, selection_text(selection, used, cohort.n_features), shortcuts_text(selection, used, trained))
 
 
-def model_text(settings: ImbalanceSettings) -> str:
+def methods_text(settings: ImbalanceSettings) -> str:
     models, published = settings.models, settings.selection.preset == "published"
     details = {
         "xgboost": f"{models.xgboost_trees} trees of depth {models.xgboost_depth} at rate {models.xgboost_rate:g}, "

@@ -18,6 +18,7 @@ from mcf.selectors.tree import LEAST_SHARE
 from mcf.selectors.voters import LAZY_SHARE
 from mcf.tables import EventSettings
 from mcf.tables.wording import counted, quoted
+from mcf.views.common import sentences
 
 _AVERAGING = (
     "ROC curves are averaged vertically. The 95% intervals and paired differences allow for overlapping training sets "
@@ -58,7 +59,7 @@ def _window_text(window: EventSettings) -> str:
     )
 
 
-def split_text(cohort: Cohort) -> str:
+def set_aside_text(cohort: Cohort) -> str:
     if not cohort.question.sets_aside:
         return ""
     return f"The rows where {rule(cohort.question)} were set aside first, and no check, ranking or fit saw them."
@@ -79,6 +80,10 @@ def together_text(cohort: Cohort) -> str:
 
 def fill_name(preparation: Preparation) -> str:
     return "the median" if preparation.impute == "median" else "half the smallest positive value"
+
+
+def scaling_name(preparation: Preparation) -> str:
+    return "Pareto-scaled" if preparation.pareto else "standardised"
 
 
 def gap_kinds(cohort: Cohort) -> tuple[bool, bool]:
@@ -133,7 +138,7 @@ def _shaping_steps(preparation: Preparation, learnt: Sequence[Prepared]) -> Iter
             "a number was replaced by its own four-knot restricted cubic spline where score and likelihood-ratio "
             "tests both rejected a straight line (p < 0.001, at a false discovery rate of 5%)"
         )
-    yield "numbers were " + ("Pareto-scaled" if preparation.pareto else "standardised")
+    yield f"numbers were {scaling_name(preparation)}"
 
 
 def shortcuts_text(selection: SelectorSettings, selectors: Sequence[str], rows: int, timed: bool = False) -> str:
@@ -186,7 +191,3 @@ def ranked_features(cohort: Cohort, given: Sequence[str]) -> int:
     """How many features are left to rank beside the `given` columns."""
     others = cohort.sources[~cohort.features["column"].isin(given)]
     return int(np.minimum(np.bincount(others), MAX_LEVELS).sum())
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))

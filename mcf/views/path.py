@@ -57,5 +57,5 @@ def _elimination(selector: str, path: SelectionPath, names: list[str]) -> tuple[
 
 def _table(path: SelectionPath, names: list[str], step: str) -> pd.DataFrame:
     keys = {step: np.repeat(path.steps, len(names)), "feature": names * len(path.steps)}
-    values = {key if key == WEIGHT else f"{key} rank": own.ravel() for key, own in path.values.items()}
+    values = {key if key == WEIGHT else f"{key} rank": each.ravel() for key, each in path.values.items()}
     return pd.DataFrame(keys | values).dropna(ignore_index=True)

@@ -8,7 +8,7 @@ from mcf.settings.selection import MODEL_LABELS
 from mcf.studies.added_value import ranking_measures
 from mcf.studies.comparison import MEASURE_LABELS, in_words, row_noun
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
-from mcf.views.common import ahead_so_far, file_name, with_interval
+from mcf.views.common import after, ahead_so_far, at_horizon, file_name, sentences, with_interval
 from mcf.views.features import agreement, how_chosen, ranking, volcano
 from mcf.views.methods import (
     COMPARISON_ITEMS,
@@ -18,20 +18,21 @@ from mcf.views.methods import (
     preparation_text,
     ranked_features,
     selection_text,
-    sentences,
     shortcuts_text,
 )
 from mcf.views.sections import Chart, Report, Section, Table, Text
 
 MOST_DESCRIBED = 40
-MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
+AT_THRESHOLD = {"precision": "Precision", "recall": "Recall", "f1": "F1", "accuracy": "Accuracy"}
 
 
 def paper_table(rows: pd.DataFrame, at: str = "") -> pd.DataFrame:
     """`at` follows "AUC", to name a horizon."""
-    labels = {"c_index": "C-index", "auc": f"AUC{at}"} | MEASURES
+    labels = {"c_index": "C-index", "auc": f"AUC{at}"} | AT_THRESHOLD
     measures = {
-        label: with_interval(rows, name, 2 if name in MEASURES else 3) for name, label in labels.items() if name in rows
+        label: with_interval(rows, name, 2 if name in AT_THRESHOLD else 3)
+        for name, label in labels.items()
+        if name in rows
     }
     return pd.DataFrame({"Selector": rows["method"].map(SELECTOR_LABELS), **measures})
 
@@ -55,10 +56,9 @@ def performance(
 ) -> Section:
     """The curves of an `earlier` study are drawn behind, dotted."""
     rows, curves, by_size = study.at(classifier, size), study.roc(classifier, size), study.under(classifier)
-    folds = study.settings.folds * study.settings.repeats
-    so_far = f"After {len(study.fits)} of {folds} folds: " if len(study.fits) < folds else ""
+    so_far = after(len(study.fits), study.settings.folds * study.settings.repeats, "folds")
     verdict = ahead_so_far(rows, SELECTOR_LABELS, study.measure_key) if running else study.verdict(classifier, size)
-    at = f" at {study.cohort.horizon_text}" if study.cohort.horizon_text else ""
+    at = at_horizon(study.cohort.horizon_text)
     roc = selector_roc(curves, rows, earlier.roc(classifier, size) if earlier and size in earlier.sizes else None)
     sizes = auc_by_size(by_size, size, earlier.under(classifier) if earlier else None, study.measure_key)
     caption = f"Held-out performance with {study.size_text(size)}, and 95% intervals"

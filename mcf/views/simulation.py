@@ -6,8 +6,9 @@ from mcf.figures.simulation import condition_spread, grid_spread
 from mcf.settings.imbalance import METHOD_LABELS, PAPER_METHODS
 from mcf.studies.comparison import in_words, verdict
 from mcf.studies.simulation import SIGNALS, TEST_PATIENTS, Simulation, conditions_of, ratio_label
-from mcf.views.common import ahead_so_far, file_name
-from mcf.views.imbalance_text import model_text
+from mcf.tables.wording import counted
+from mcf.views.common import after, ahead_so_far, file_name, sentences
+from mcf.views.imbalance_text import methods_text
 from mcf.views.sections import Block, Chart, Report, Section, Table, Text
 
 CONDITION = ["noise", "theta", "minority", "majority"]
@@ -71,12 +72,12 @@ def simulation_charts(simulation: Simulation) -> list[Chart]:
 
 def results(simulation: Simulation, running: bool = False) -> Section:
     done, total = len(simulation.draws), len(conditions_of(simulation.settings)) * simulation.settings.repeats
-    so_far = f"After {done:,} of {total:,} draws: " if done < total else ""
+    so_far = after(done, total, "draws")
     means = simulation.summary.groupby("method", as_index=False)[["auc"]].mean()
     blocks: tuple[Block, ...] = (
         Text(so_far + (ahead_so_far(means, METHOD_LABELS) if running else simulation_verdict(simulation)), "verdict"),
         *simulation_charts(simulation),
-        Text(f"{paper_text(simulation)} {shortfall_text(simulation)}"),
+        Text(sentences(paper_text(simulation), shortfall_text(simulation))),
         Text(CEILING_NOTE, "quiet"),
         Table(file_name("simulation-summary", done < total), "Mean AUC", grid_table(simulation), simulation.summary),
     )
@@ -92,12 +93,13 @@ def simulation_report(simulation: Simulation) -> Report:
     design = (
         f"{SIGNALS} normal features differed between the classes by equal amounts, set so that the best possible AUC "
         f"was θ. Noise features did not differ. The correlation within each block of {SIGNALS} features was "
-        f"{settings.correlation:g}. Each condition was drawn {settings.repeats} times, with {TEST_PATIENTS} new test "
-        "patients in the training patients' ratio. The draws are independent, so intervals are Student's."
+        f"{settings.correlation:g}. Each condition was drawn {counted(settings.repeats, 'time')}, with "
+        f"{TEST_PATIENTS} new test patients in the training patients' ratio. The draws are independent, so intervals "
+        "are Student's."
     )
     return Report(
         title="Simulation of imbalanced outcomes",
         verdict=simulation_verdict(simulation),
-        methods=(design, model_text(settings.comparison)),
+        methods=(design, methods_text(settings.comparison)),
         results=(results(simulation),),
     )

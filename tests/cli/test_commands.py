@@ -87,7 +87,7 @@ def test_a_record_of_format_1_replays():
 
 def test_replay_refuses_a_changed_table(capsys):
     assert main(SELECT) == 0
-    patients().assign(marker=lambda own: own["marker"].shift()).to_csv("t.csv", index=False)
+    patients().assign(marker=lambda table: table["marker"].shift()).to_csv("t.csv", index=False)
     assert main(["replay", "out/run.json", "--out", "again"]) == 2
     assert "differs from the table" in capsys.readouterr().err
 
@@ -120,7 +120,7 @@ def test_inspect_reports_counts_columns_and_findings(capsys):
     facts = json.loads(capsys.readouterr().out)
     assert (facts["patients"], facts["positives"], facts["negatives"]) == (120, 40, 80)
     assert set(facts["features"]) == set(patients().columns) - {"status", "age"}
-    assert [(own["code"], own["column"]) for own in facts["findings"]] == [("row-number", "Idx")]
+    assert [(found["code"], found["column"]) for found in facts["findings"]] == [("row-number", "Idx")]
     assert main(["inspect", "t.csv"]) == 0
     assert "It may be 'status'" in capsys.readouterr().out
 

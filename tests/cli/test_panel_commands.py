@@ -46,7 +46,7 @@ def test_rows_without_an_outcome_and_the_training_table_still_get_risks(capsys):
 
 
 def test_one_patient_whose_level_looks_like_a_gap_keeps_that_level():
-    table = patients().assign(receptor=lambda own: own["marker"].gt(0).map({True: "+", False: "-"}))
+    table = patients().assign(receptor=lambda table: table["marker"].gt(0).map({True: "+", False: "-"}))
     table[["receptor", "guard", "status"]].to_csv("t.csv", index=False)
     Path("new.csv").write_text("guard,receptor\n0.5,-\n")
     assert main([*FIT, "--n-features", "2"]) == main(PREDICT) == 0

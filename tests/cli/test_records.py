@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import asdict, replace
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -131,3 +132,24 @@ def test_a_wide_table_s_fingerprint_is_small_and_still_points_to_a_change():
     assert len(json.dumps(asdict(was))) < 6_000
     X[3, 12_345] += 1
     assert differences(was, Cohort.from_arrays(X, y)).endswith("at: 'x12321'.")
+
+
+def test_no_report_names_a_folder_and_the_record_still_finds_its_files(tmp_path):
+    home, table = tmp_path / "jsmith", patients().assign(id=[f"p{n}" for n in range(120)])
+    (home / "more").mkdir(parents=True)
+    table.drop(columns="status").to_csv(home / "a.csv", index=False)
+    table[["id", "status"]].to_csv(home / "more/a.csv", index=False)
+    files, model = [str(home / "a.csv"), "--join", str(home / "more/a.csv")], str(home / "m.json")
+    assert main(["fit", *files, *FIT[2:], "--out", model, "--report", "out"]) == 0
+    assert main(["predict", model, *files, "--out", "risks.csv", "--report", "scored"]) == 0
+    for folder, command in (("out", "mcf fit a.csv"), ("scored", "mcf predict m.json a.csv")):
+        report = unescape(Path(folder, "report.html").read_text("utf-8"))
+        assert f'{command} --join "a (2).csv"' in report and "SHA-256 of a (2).csv: " in report
+        assert {path.name for path in Path(folder).iterdir() if b"jsmith" in path.read_bytes()} <= {"run.json"}
+    assert main(REPLAY) == 0
+    assert Path("again/summary.csv").read_bytes() == Path("out/summary.csv").read_bytes()
+
+
+def test_a_model_is_not_lost_under_a_table_of_its_report(capsys):
+    assert main([*FIT, "--out", "out/coefficients.csv", "--report", "out"]) == 2
+    assert "is needed for the report" in capsys.readouterr().err and not Path("out").exists()

@@ -84,7 +84,7 @@ def test_usual_names_need_one_form():
 
 
 def test_a_report_gives_the_windows_forms_of_every_line():
-    shown = str(reproducing("mcf events '$ 1.csv'\nmcf select t.csv", None))
+    shown = str(reproducing("mcf events '$ 1.csv'\nmcf select t.csv", {}))
     assert "In Command Prompt:" in shown and r'mcf events "$ 1.csv"\nmcf select t.csv' in shown
     assert "PowerShell" not in shown
 

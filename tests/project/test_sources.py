@@ -95,3 +95,10 @@ def test_options_that_fit_no_file_are_refused():
         mcf.read_events("labs.csv", "died", lookback=3)
     with pytest.raises(InputError, match=r"also needs 'weight\.csv'"):
         Dataset.read(SOURCES[0], {name: files()[name] for name in ("people.csv", "height.csv")})
+
+
+def test_a_recipe_without_folders_keeps_its_rules():
+    given = {"outcome": "died", "after_entry": 3, "time": "day"}
+    typed = {"logs": ["C:\\Users\\jsmith\\labs.csv", "example:log"], "patients": "/home/jsmith/people.csv"}
+    bare = {"logs": ["labs.csv", "example:log"], "patients": "people.csv"}
+    assert Source.from_options(typed | given).without_folders() == Source.from_options(bare | given)

@@ -112,6 +112,10 @@ def test_named_predictors_are_compared_on_the_same_folds(study):
     assert named.added_value["against_auc"].tolist() == pytest.approx(study.added_value["against_auc"].tolist())
     assert named.added_value["difference"][0] == pytest.approx(study.added_value["difference"][0], abs=0.01)
     assert panel_report(named).results[0].title == "Added value"
+    for made, noun in ((named, "Model"), (study, "Panel")):
+        compared, roc, *_ = panel_report(made).results[0].blocks
+        assert list(compared.shown)[3:5] == ["Comparator", noun]
+        assert any(str(trace.name).startswith(noun) for trace in roc.figure.data)
 
 
 def test_hindsight_withholds_the_intervals(study):

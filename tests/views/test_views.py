@@ -12,6 +12,7 @@ from mcf.cli import main
 from mcf.cohort.building import build_cohort
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
+from mcf.formatting import p_clause, p_text
 from mcf.report.studies import Run
 from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.features import distribution
@@ -96,3 +97,19 @@ def test_only_a_band_that_holds_outliers_is_marked():
     bands = distribution(Cohort.from_arrays(values[:, None], np.arange(200) % 2 == 0), 0)
     assert bands["folded"].tolist() == [False] * 19 + [True]
     assert bands["highest"].iloc[-1] == 500
+
+
+@pytest.mark.parametrize(
+    ("p", "cell", "clause"),
+    [(3e-12, "<0.001", "p < 0.001"), (0.001, "0.001", "p = 0.001"), (0.5, "0.500", "p = 0.500")],
+)
+def test_a_p_value_has_three_decimals_at_most(p, cell, clause):
+    assert (p_text(p), p_clause(p), p_text(np.nan)) == (cell, clause, "–")
+
+
+def test_the_ranking_shows_p_values_in_that_format_and_downloads_every_digit():
+    study = mcf.compare_selectors(patients(), "status", "case", sizes=[8], folds=2, selectors=["chi2"], jobs=1)
+    table = ranking(study, "chi2", 8).blocks[2]
+    cells = table.shown[["p", "FDR-adjusted p"]].stack()
+    assert cells.str.fullmatch(r"<0\.001|[01]\.\d{3}").all() and cells.iloc[0] == "<0.001" != cells.iloc[-1]
+    assert 0 < table.full["p_value"].min() < 1e-6

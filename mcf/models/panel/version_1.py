@@ -6,7 +6,7 @@ from typing import Any
 
 from mcf.models.panel.ratios import reference_level
 from mcf.models.panel.terms import Term
-from mcf.parsing import parse_json, texts
+from mcf.parsing import as_texts, parse_json
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def migrated(content: bytes, refusal: str) -> bytes:
     references = {column.name: _reference(column, old.terms) for column in old.columns}
     for term in record["terms"]:
         term["reference"] = references.get(term["column"])
-    classes = {"positive": texts(old.training.positive), "negative": texts(old.training.negative)}
+    classes = {"positive": as_texts(old.training.positive), "negative": as_texts(old.training.negative)}
     # Version 1 counted rows, and called them patients.
     record["training"] |= classes | {"rows": old.training.patients, "patients": None}
     return json.dumps(record).encode()

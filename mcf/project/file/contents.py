@@ -1,6 +1,5 @@
 """What a project file holds, and which part of a project goes into it."""
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +16,7 @@ from mcf.project.provenance import Provenance
 from mcf.project.runs import Job, RunKey
 from mcf.project.scoring import Scoring
 from mcf.project.source import Source
+from mcf.saving import digest
 from mcf.studies.registry import STUDIES
 
 
@@ -91,8 +91,7 @@ def _belongs(job: Job, dataset: Dataset, with_data: bool) -> bool:
 
 
 def _saved_cohort(provenance: Provenance, with_data: bool) -> SavedCohort:
-    kept = provenance if with_data else None
-    return SavedCohort(fingerprint(provenance), kept)
+    return SavedCohort(ordered_digest(provenance), provenance if with_data else None)
 
 
 def _saved_run(job: Job, cohort: SavedCohort | None) -> SavedRun:
@@ -102,8 +101,8 @@ def _saved_run(job: Job, cohort: SavedCohort | None) -> SavedRun:
     return SavedRun(job.key, job.key.digest, cohort, job.total, parts, job.seconds, result)
 
 
-def fingerprint(provenance: Provenance) -> str:
+def ordered_digest(provenance: Provenance) -> str:
     """Of the values and of their order, since results name patients by position."""
     cohort = provenance.cohort
     order = np.concatenate([cohort.rows, cohort.patients]).astype("<i8")
-    return hashlib.sha256(provenance.input.analysed_sha256.encode() + order.tobytes()).hexdigest()
+    return digest(provenance.input.analysed_sha256.encode() + order.tobytes())

@@ -12,14 +12,13 @@ from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.project.dataset import Dataset
 from mcf.project.file.container import Reserve
-from mcf.project.file.contents import SavedCohort, SavedProject, SavedRun, fingerprint
+from mcf.project.file.contents import SavedCohort, SavedProject, SavedRun, ordered_digest
+from mcf.project.fingerprint import READ_OTHERWISE
 from mcf.project.project import Project
 from mcf.project.provenance import Provenance
 from mcf.project.runs import Job, RunKey
 from mcf.studies.registry import STUDIES
 from mcf.tables.wording import counted
-
-READ_OTHERWISE = "The files are unchanged, but this version of mcf reads other values from them."
 
 
 def restore(saved: SavedProject, dataset: Dataset, reserve: Reserve) -> tuple[Project, str]:
@@ -45,7 +44,7 @@ def _asked_again(saved: SavedCohort, key: RunKey, dataset: Dataset, file_order: 
         provenance = dataset.ask(key.question) if key.question else None
         if provenance and file_order:
             provenance = provenance.in_file_order()
-        if provenance and fingerprint(provenance) == saved.fingerprint:
+        if provenance and ordered_digest(provenance) == saved.fingerprint:
             return provenance
     return None
 

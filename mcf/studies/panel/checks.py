@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Floats
+from mcf.formatting import p_clause
 from mcf.stats.intervals import Estimate
 from mcf.studies.comparison import MEASURE_LABELS
 
@@ -68,5 +69,5 @@ class ShuffleTest:
         return (
             f"{opening}: {self.matched} of {len(self.shuffled)} shuffled outcomes reached the real "
             f"{MEASURE_LABELS[self.key]} of {self.observed:.3f}, and they averaged {self.shuffled.mean():.3f} "
-            f"(p = {self.p_value:.3f}{floor})."
+            f"({p_clause(self.p_value)}{floor})."
         )

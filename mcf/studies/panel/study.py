@@ -164,7 +164,7 @@ class PanelStudy:
             )
         suspects = {str(finding.column) for finding in self.cohort.findings if finding.code in QUERIED_CODES}
         if queried := sorted(set(self.cohort.features["column"].iloc[self.final.prepared.columns]) & suspects):
-            said.append(f"The panel uses {listed(queried)}, which the data checks say may give the outcome away.")
+            said.append(f"The model uses {listed(queried)}, which the data checks say may give the outcome away.")
         return said
 
     @cached_property

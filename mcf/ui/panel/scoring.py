@@ -21,7 +21,6 @@ from mcf.project.source import Source
 from mcf.report.scoring import ScoringReport, reading_notes
 from mcf.studies.panel.external import validate_panel
 from mcf.studies.panel.validation import Validation
-from mcf.tables.wording import counted
 from mcf.ui.memo import once
 from mcf.ui.panel.patient import score_one
 from mcf.ui.panel.validation import ask_time, offer_recalibrated
@@ -30,7 +29,7 @@ from mcf.ui.sections import show_blocks
 from mcf.ui.tables import show_grid
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import bound, choice, column_options, download, fold_out, upload
-from mcf.views.panel.model import model_section, model_text, risk_table
+from mcf.views.panel.model import flagged_text, model_section, model_text, risk_table
 from mcf.views.panel.nomogram import nomogram_section
 from mcf.views.panel.validation import validation_section
 
@@ -95,7 +94,7 @@ def _score_file(project: Project, model: PanelModel, made: Job | None) -> None:
             _keep(project, project.scoring.read(model, source, dataset.files))
             st.rerun()
     risks, findings = once(_risks, dataset, model)
-    say(f"Above the threshold: {risks['flagged'].sum():,} of {counted(len(risks), 'row')}.", "verdict")
+    say(flagged_text(risks), "verdict")
     with st.container(gap=None):
         for finding in findings:
             say(finding.message, "caution")

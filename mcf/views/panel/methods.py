@@ -16,6 +16,7 @@ from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.studies.splits import most_folds
 from mcf.tables.wording import counted, listed
+from mcf.views.common import sentences
 from mcf.views.methods import (
     fill_name,
     gap_kinds,
@@ -23,7 +24,6 @@ from mcf.views.methods import (
     ranked_features,
     samples_text,
     selection_text,
-    sentences,
     shortcuts_text,
     together_text,
 )
@@ -31,16 +31,17 @@ from mcf.views.panel.named import WITHHELD
 
 MOST_LISTED = 40
 PANEL_ITEMS = "9a (part), 11, 12a, 12b, 12c (part), 12e, 13, 15 (part), 27a"
+COX_MODEL = "Cox model (Efron's rule for ties)"
 NEW_VALUES = (
     "For a new patient, a blank takes the value that training gave it, and so does an unknown category. Unknown "
     "categories and values far outside the training range are reported, and a column that is mostly unreadable is "
     "refused."
 )
-MEASURES = (
+MEASURES_TEXT = (
     "Discrimination was judged by the AUC and by sensitivity and specificity at the threshold, calibration by its "
     "slope, intercept and plot, overall accuracy by the Brier score, and clinical use by a decision curve."
 )
-TIMED_MEASURES = (
+TIMED_MEASURES_TEXT = (
     "The C-index is Harrell's, over the whole follow-up. At {horizon}, discrimination was also judged by the AUC (Uno) "
     "and by sensitivity and specificity at the threshold, calibration by the slope and intercept of a logistic "
     "regression, overall accuracy by the Brier score, and clinical use by a decision curve. All of these weight "
@@ -101,7 +102,7 @@ def _procedure_text(study: PanelStudy) -> str:
     )
     tuned, youden = "logistic regression by log loss", "Youden's index"
     if study.cohort.time is not None:
-        tuned = "Cox model (Efron's rule for ties) by partial likelihood"
+        tuned = f"{COX_MODEL} by partial likelihood"
         youden += f" at {study.cohort.horizon_text}, weighted for censoring"
     return sentences(
         _inner_text(study),
@@ -164,7 +165,7 @@ def _named_text(study: PanelStudy, found: Inference) -> str:
     settings, cohort = study.settings, study.cohort
     model, cause = "logistic regression", "the classes separate"
     if cohort.time is not None:
-        model, cause = "Cox model (Efron's rule for ties)", "the partial likelihood has no maximum"
+        model, cause = COX_MODEL, "the partial likelihood has no maximum"
     method = f"Firth's method, since {cause}" if found.firth else "maximum likelihood"
     gaps = (
         f"In cross-validation and in the saved model, a gap took {fill_name(settings.preparation)} or the commonest "
@@ -226,7 +227,7 @@ def _folds_text(study: PanelStudy) -> str:
         "hold the score interval for these numbers of patients."
         if settings.honest
         else "The choice of columns was not repeated in the folds, so every figure is optimistic and has no interval.",
-        MEASURES if study.cohort.time is None else TIMED_MEASURES.format(horizon=study.cohort.horizon_text),
+        MEASURES_TEXT if study.cohort.time is None else TIMED_MEASURES_TEXT.format(horizon=study.cohort.horizon_text),
     )
 
 

@@ -8,6 +8,8 @@ from mcf.models.panel import PanelModel
 from mcf.models.panel.labels import label_columns
 from mcf.models.panel.new_patients import NewPatients
 from mcf.models.panel.shapes import shape_table
+from mcf.tables.wording import counted
+from mcf.views.common import sentences
 from mcf.views.panel.named import ratio_blocks
 from mcf.views.panel.tables import odds_table
 from mcf.views.panel.why import patient_chart
@@ -21,10 +23,8 @@ RECALIBRATED_NOTE = (
     "The coefficients are the earlier model's times the slope of the recalibration, so they have no intervals or "
     "p-values. They predict; they do not show causes."
 )
-LEVEL_NOTE = " Levels that are not in the formula all count as 0 in it."
-LOG_NOTE = (
-    " A logged number's ratio is for a doubling above the floor that the formula names, or for one SD of its log."
-)
+LEVEL_NOTE = "Levels that are not in the formula all count as 0 in it."
+LOG_NOTE = "A logged number's ratio is for a doubling above the floor that the formula names, or for one SD of its log."
 
 
 def headline(model: PanelModel) -> tuple[Text, ...]:
@@ -43,8 +43,8 @@ def model_text(model: PanelModel) -> str:
         )
     trained, seen = model.training, model.training.events / model.training.rows
     where = "as in the training table" if model.prevalence == seen else f"adjusted from {seen:.1%} in training"
-    for last in model.recalibrations[-1:]:
-        seen = last.events / last.rows
+    if model.recalibrations:
+        seen = model.recalibrations[-1].events / model.recalibrations[-1].rows
         where = f"{'as' if model.prevalence == seen else f'adjusted from {seen:.1%}'} where it was recalibrated"
     return (
         f"The model gives the risk that {trained.outcome} is '{trained.event}', at a prevalence of "
@@ -60,9 +60,11 @@ def model_section(model: PanelModel, features: pd.DataFrame) -> Section:
         return Section("The model", (*blocks, Text(model_text(model))), "15 (part), 22")
     units = ", for normalised values where marked" if model.normalisation else " in the table's own units"
     caption = f"{model.training.ratio.capitalize()}s{units}"
-    note = RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE
-    note += LEVEL_NOTE if any(term.level is not None for term in model.terms) else ""
-    note += LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else ""
+    note = sentences(
+        RECALIBRATED_NOTE if model.recalibrations else COEFFICIENT_NOTE,
+        LEVEL_NOTE if any(term.level is not None for term in model.terms) else "",
+        LOG_NOTE if any(term.log_floor and not term.curve for term in model.terms) else "",
+    )
     odds = Table("panel-coefficients", caption, odds_table(model, features), model.coefficients, note)
     return Section("The model", (Text(model_text(model)), odds, *_shapes(model), *formula), "15 (part), 22")
 
@@ -92,6 +94,10 @@ def patient_section(model: PanelModel, patient: NewPatients) -> Section:
     )
     care = texts(notes and f"Take care: {notes}. A blank is treated as it was in training.", tone="warning")
     return Section("One patient", (Text(verdict, "verdict"), *care, *patient_chart(model, patient.X)))
+
+
+def flagged_text(risks: pd.DataFrame) -> str:
+    return f"Above the threshold: {risks['flagged'].sum():,} of {counted(len(risks), 'row')}."
 
 
 def risk_table(model: PanelModel, table: pd.DataFrame, patients: NewPatients) -> pd.DataFrame:

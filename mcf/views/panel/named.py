@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mcf.figures.forest import forest
+from mcf.formatting import p_clause, p_text
 from mcf.models.panel import PanelModel
 from mcf.models.panel.inference import Inference, JointTest
 from mcf.models.panel.ratios import ratio_table
@@ -69,9 +70,9 @@ def _shown(tables: dict[str, pd.DataFrame], found: Inference) -> pd.DataFrame:
     for name, table in tables.items():
         shown[name] = [_ratio(*row) for row in table[["ratio", "ratio_low", "ratio_high"]].to_numpy()]
         if name == "Adjusted" and not found.withheld:
-            shown["p"] = table["p_value"].map(_p, na_action="ignore")
+            shown["p"] = table["p_value"].map(p_text)
     if bends := _bends(found):
-        shown[NONLINEAR] = rows["column"].map(bends).mask(rows["column"].duplicated()).map(_p, na_action="ignore")
+        shown[NONLINEAR] = rows["column"].map(bends).mask(rows["column"].duplicated()).map(p_text)
     return shown
 
 
@@ -86,17 +87,13 @@ def _number(x: float) -> str:
     return f"{float(f'{x:.2g}'):,.0f}" if 1e4 <= x < 1e7 else f"{x:.2g}"
 
 
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
-
-
 def _baseline(test: JointTest | None) -> tuple[Text, ...]:
     if test is None:
         return ()
     return texts(
         f"The other predictors {'improve' if test.p_value < 0.05 else 'do not clearly improve'} the fit of the "
         f"baseline ({test.method} test: {test.statistic:,.2f} on {counted(test.degrees, 'degree')} of freedom, "
-        f"p {'' if test.p_value < 0.001 else '= '}{_p(test.p_value)})."
+        f"{p_clause(test.p_value)})."
     )
 
 

@@ -13,10 +13,11 @@ from mcf.studies.comparison import MEASURE_LABELS
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
+from mcf.views.common import at_horizon
 from mcf.views.panel.tables import marked, measure_table, with_aucs
 from mcf.views.sections import Chart, Section, Table, Text
 
-LEFT_OUT = "Each site was tested on a panel that the whole procedure made from the other sites."
+LEFT_OUT = "Each site was tested on a model that the whole procedure made from the other sites."
 SITE_NOTE = f"{LEFT_OUT} Intervals are DeLong's."
 SUBGROUP_NOTE = "Each AUC is the mean over the outer folds, among the subgroup's held-out patients."
 GROUPS = {"subgroup": ("Subgroups", "23a", SUBGROUP_NOTE), "site": ("Sites", "12d, 23b", SITE_NOTE)}
@@ -85,7 +86,7 @@ def risk_charts(
     horizon: str = "",
 ) -> list[Chart]:
     """`horizon` is in words, for a time to an event."""
-    benefit, at = decided.decision_curve, f" at {horizon}" if horizon else ""
+    benefit, at = decided.decision_curve, at_horizon(horizon)
     here = f"These patients have a prevalence of {seen.prevalence:.1%}."
     there = f"This is at a prevalence of {decided.prevalence:.1%}."
     if seen.target.horizon is not None:

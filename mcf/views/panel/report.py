@@ -81,7 +81,7 @@ def choice_text(study: PanelStudy) -> str:
     final = study.final
     if not study.selects:
         return f"The panel is the {counted(final.size, 'measurement')} that you forced in. Nothing was selected."
-    chosen = f"{counted(final.size, 'measurement')} from {SELECTOR_LABELS[final.selector]}"
+    chosen = _chosen(final.size, final.selector)
     if len(final.sizes) == 1:
         return f"The panel is {chosen}. The size was fixed, not chosen by the procedure."
     if final.size == final.usual:
@@ -93,10 +93,14 @@ def choice_text(study: PanelStudy) -> str:
     return f"The recommended panel is {chosen}: {reason}."
 
 
+def _chosen(size: int, selector: str) -> str:
+    return f"{counted(size, 'measurement')} from {SELECTOR_LABELS[selector]}"
+
+
 def _choice_section(study: PanelStudy) -> Section:
     final, candidates = study.final, study.candidates
     choices = {"size": final.sizes, "selector": study.settings.selectors}
-    caption = f"The choice of {' and '.join(name for name, own in choices.items() if len(own) > 1)}"
+    caption = f"The choice of {' and '.join(name for name, options in choices.items() if len(options) > 1)}"
     figure = size_choice(candidates, final.selector, final.size, study.measure)
     chart = Chart("panel-size", caption, figure, candidates, CHOICE_NOTE)
     blocks = (chart, _fold_choices(study)) if len(candidates) > 1 else ()
@@ -110,8 +114,7 @@ def _fold_choices(study: PanelStudy) -> Table | Text:
         shown = with_aucs(choices, study.fold_headlines, study.measure_key)
         return Table("panel-choices", "What each outer fold chose", shown, choices)
     panel = study.fits[0].panel
-    chosen = f"{counted(panel.size, 'measurement')} from {SELECTOR_LABELS[panel.selector]}"
-    return Text(f"All {len(choices)} outer folds chose {chosen}.")
+    return Text(f"All {len(choices)} outer folds chose {_chosen(panel.size, panel.selector)}.")
 
 
 def _model_section(study: PanelStudy) -> Section:

@@ -4,10 +4,11 @@ import pandas as pd
 
 from mcf.figures.style import BLUE, GREY, VERMILION
 from mcf.figures.survival import kaplan_meier, survival_table
+from mcf.formatting import p_clause, p_text
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.risks import Risks
 from mcf.tables.wording import listed
-from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text
+from mcf.views.sections import Block, Chart, Section, Table, Text
 
 RISK_GROUPS = "Risk groups"
 COLOURS = {"Low risk": BLUE, "Middle risk": GREY, "High risk": VERMILION}
@@ -50,25 +51,23 @@ def risk_group_section(name: str, seen: Risks, time_title: str, horizon_text: st
 
 def hazard_blocks(tests: pd.DataFrame) -> tuple[Block, ...]:
     """`tests` has a row for each column of the model, and then the global one."""
-    written = tests["p_value"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}", na_action="ignore")
     shown = pd.DataFrame(
         {
             "Measurement": tests["column"],
             "Chi-square": tests["statistic"].map("{:.1f}".format),
             "Degrees of freedom": tests["degrees"],
-            "p": written,
+            "p": tests["p_value"].map(p_text),
         }
     )
-    return _hazard_verdict(tests, cell_text(written.iloc[-1])), Table(
-        "panel-proportional-hazards", "The check of proportional hazards", shown, tests, HAZARDS_NOTE
-    )
+    table = Table("panel-proportional-hazards", "The check of proportional hazards", shown, tests, HAZARDS_NOTE)
+    return _hazard_verdict(tests), table
 
 
-def _hazard_verdict(tests: pd.DataFrame, written: str) -> Text:
+def _hazard_verdict(tests: pd.DataFrame) -> Text:
     each, overall = tests.iloc[:-1], tests["p_value"].iloc[-1]
     if pd.isna(overall):
         return Text("There are too few distinct event times to check whether the hazard ratios hold over time.")
-    p = f"p {written}" if written.startswith("<") else f"p = {written}"
+    p = p_clause(overall)
     if overall >= DRIFT_LEVEL:
         return Text(f"Taken together, the hazard ratios show no clear change over the follow-up ({p}).")
     drifting = each[each["p_value"] < DRIFT_LEVEL].sort_values("p_value")["column"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from mcf.models.panel import PanelModel
@@ -11,7 +10,7 @@ from mcf.models.panel.terms import Term, other_level
 from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
 from mcf.tables.column import Column
-from mcf.views.common import with_interval
+from mcf.views.common import estimate_texts
 
 MEASURES = {
     "c_index": (
@@ -52,16 +51,11 @@ def marked(label: str, found: Estimate) -> str:
     return label if found.honest else f"{label} (optimistic)"
 
 
-def _written(found: Estimate) -> list[str]:
-    low, high = (found.low, found.high) if found.has_interval else (np.nan, np.nan)
-    return with_interval(pd.DataFrame({"x": np.ravel(found.value), "x_low": low, "x_high": high}), "x")
-
-
 def with_aucs(table: pd.DataFrame, aucs: Estimate, key: str = "auc") -> pd.DataFrame:
     """A table of folds, sites or subgroups, with each one's AUC or C-index beside its interval."""
     shown = _readable(table.drop(columns=[*aucs.columns("auc"), *aucs.columns(key), "note"], errors="ignore"))
     notes = {"Note": table["note"]} if any(table.get("note", ())) else {}
-    return shown.assign(**{marked(MEASURES[key][0], aucs): _written(aucs)}, **notes)
+    return shown.assign(**{marked(MEASURES[key][0], aucs): estimate_texts(aucs)}, **notes)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
@@ -95,5 +89,8 @@ def _shown_level(column: Column, term: Term) -> str | None:
 
 
 def measure_table(measures: Mapping[str, Estimate]) -> pd.DataFrame:
-    rows = [(marked(MEASURES[name][0], found), *_written(found), MEASURES[name][1]) for name, found in measures.items()]
+    rows = [
+        (marked(MEASURES[name][0], found), *estimate_texts(found), MEASURES[name][1])
+        for name, found in measures.items()
+    ]
     return pd.DataFrame(rows, columns=["Measure", "Value (95% interval)", "Meaning"])

@@ -8,8 +8,7 @@ from mcf.figures.calibration import smooth_calibration_plot
 from mcf.models.panel import PanelModel
 from mcf.stats.validation import ENOUGH_EVENTS
 from mcf.studies.panel.validation import Validation
-from mcf.tables.wording import counted
-from mcf.views.panel.model import headline, model_section
+from mcf.views.panel.model import flagged_text, headline, model_section
 from mcf.views.panel.performance import risk_charts
 from mcf.views.panel.survival import risk_group_section
 from mcf.views.panel.tables import measure_table
@@ -18,7 +17,7 @@ from mcf.views.sections import Block, Chart, Report, Section, Table, Text, texts
 TABLES = {
     f"external-{name.replace('_', '-')}": name for name in ("summary", "calibration", "decision_curve", "cohorts")
 }
-FEW_EVENTS = f"With under {ENOUGH_EVENTS} patients {{}}, calibration is known only roughly."
+FEW_EVENTS_NOTE = f"With under {ENOUGH_EVENTS} patients {{}}, calibration is known only roughly."
 
 
 def validation_tables(found: Validation) -> dict[str, pd.DataFrame]:
@@ -59,7 +58,7 @@ def calibration_text(found: Validation) -> str:
         said.append("They are too extreme: high risks overstate, and low risks understate.")
     elif slope.low > 1:
         said.append("They are too timid: patients differ more than their risks say.")
-    return " ".join([*said, FEW_EVENTS.format(few)] if found.has_few_events else said)
+    return " ".join([*said, FEW_EVENTS_NOTE.format(few)] if found.has_few_events else said)
 
 
 def _method(found: Validation) -> str:
@@ -117,7 +116,7 @@ def validation_report(found: Validation) -> Report:
 
 def scoring_report(model: PanelModel, source: str, risks: pd.DataFrame, cohorts: pd.DataFrame, why: str) -> Report:
     """For patients who got risks, but could not test them, for the reason `why`."""
-    verdict = f"Above the threshold: {risks['flagged'].sum():,} of {counted(len(risks), 'row')}. Not validated. {why}"
+    verdict = f"{flagged_text(risks)} Not validated. {why}"
     patients = Section("Patients", (cohorts_table(cohorts, "New patients"),), "20c")
     return Report(f"Risks for {source}", verdict, (), (patients, _the_model(model)))
 

@@ -50,10 +50,10 @@ def _single_kernel(rows: Matrix, others: Matrix, gamma: float) -> Floats:
     )
     kernel, lengths = np.empty((len(left), len(right))), np.square(right).sum(axis=1)
     for at in range(0, len(left), CACHED_ROWS):
-        own = left[at : at + CACHED_ROWS]
-        block = 2 * own @ right.T
+        some = left[at : at + CACHED_ROWS]
+        block = 2 * some @ right.T
         block -= lengths
-        block -= np.square(own).sum(axis=1, keepdims=True)
+        block -= np.square(some).sum(axis=1, keepdims=True)
         kernel[at : at + CACHED_ROWS] = np.exp(block.clip(-80, 0, out=block), out=block)
     return kernel
 

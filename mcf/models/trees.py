@@ -100,8 +100,8 @@ def _binned_votes(training: TrainingSet, X: Matrix) -> Floats:
     hands = (hand for _ in count() for hand in np.array_split(rng.permutation(features), round(1 / share)))
     votes = np.zeros(X.shape[0])
     for group, columns in zip(np.array_split(range(trees), groups), map(np.sort, hands), strict=False):
-        own = replace(training, X=training.X[:, columns], seed=int(rng.integers(2**31)))
-        votes += len(group) * _votes(own, X[:, columns], len(group), 1, tried)
+        dealt = replace(training, X=training.X[:, columns], seed=int(rng.integers(2**31)))
+        votes += len(group) * _votes(dealt, X[:, columns], len(group), 1, tried)
     return votes / trees
 
 

@@ -168,11 +168,9 @@ class Ranker:
         return Beside(tree, len(self.kept)) if len(self.given) else tree
 
     def _for_trees(self) -> Matrix:
-        return (
-            for_a_tree(self.X[:, self.kept], dense(self._filtered), self._explained)
-            if len(self.given)
-            else self._filtered
-        )
+        if len(self.given) == 0:
+            return self._filtered
+        return for_a_tree(self.X[:, self.kept], dense(self._filtered), self._explained)
 
     def _unexplained(self) -> Matrix:
         X = self.X[:, self.kept]

@@ -66,8 +66,8 @@ def _sparse_moments(X: sparse.csc_array, residuals: Floats, expected: Floats, ra
     is_full = np.diff(X.indptr) == X.shape[0]
     weighted, running = X.data * rates[X.indices], np.empty(len(X.data))
     for j in range(X.shape[1]):
-        own = slice(X.indptr[j], X.indptr[j + 1])
-        weighted[own].cumsum(out=running[own])
+        cells = slice(X.indptr[j], X.indptr[j + 1])
+        weighted[cells].cumsum(out=running[cells])
     pairs = sparse.csc_array((weighted * (2 * running - weighted), X.indices, X.indptr), X.shape)
     squares = expected @ X.power(2)
     moments = np.array([residuals @ X, squares, squares - shared @ pairs])

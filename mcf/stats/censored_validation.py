@@ -7,11 +7,11 @@ import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.stats.delong import placements
-from mcf.stats.intervals import Estimate
+from mcf.stats.intervals import UNDEFINED, Estimate, around
 from mcf.stats.regression import inestimable, regress
+from mcf.stats.repeats import count_patients, margin
 from mcf.stats.score_intervals import share_score_interval, unseen_pairs
 from mcf.stats.target import TimeToEvent
-from mcf.stats.validation import UNDEFINED, around, count_patients, margin
 
 
 def c_index_estimate(target: TimeToEvent, scores: Floats, patients: Ints) -> Estimate:
@@ -29,33 +29,19 @@ def auc_estimate(target: TimeToEvent, scores: Floats, patients: Ints) -> Estimat
     shares[cases] = placements(cases[known], scores[known])[0]
     above = 1 - np.append(0, weights[cases][order].cumsum()) / weights[cases].sum()
     shares[controls] = sum(above[scores[cases][order].searchsorted(scores[controls], s)] for s in ("left", "right")) / 2
-    value, of_cases = _mean(target, shares, cases)
-    return _ranking(value, of_cases + _mean(target, shares, controls)[1], patients, cases, controls)
+    value, of_cases = target.mean(shares, cases)
+    return _ranking(value, of_cases + target.mean(shares, controls)[1], patients, cases, controls)
 
 
 def share_estimate(target: TimeToEvent, hits: Flags, among: Flags, patients: Ints) -> Estimate:
     """Wilson's interval, on the number of independent and uncensored rows that these are worth."""
     if not (worth := float(count_patients(patients[among & (target.weights > 0)]))):
         return UNDEFINED
-    share, effects = _mean(target, hits.astype(float), among)
+    share, effects = target.mean(hits.astype(float), among)
     if 0 < share < 1:
-        worth = (
-            share * (1 - share) / max(float(np.sum(np.bincount(patients, effects) ** 2)), share * (1 - share) / worth)
-        )
+        variance = max(float(np.sum(np.bincount(patients, effects) ** 2)), share * (1 - share) / worth)
+        worth = share * (1 - share) / variance
     return share_score_interval(share, worth)
-
-
-def brier_estimate(target: TimeToEvent, risks: Floats, patients: Ints) -> Estimate:
-    value, effects = _mean(target, (risks - target.cases) ** 2)
-    return around(value, margin(effects, patients), (0, 1))
-
-
-def observed_over_expected(target: TimeToEvent, risks: Floats, patients: Ints) -> Estimate:
-    """The Kaplan–Meier risk over the mean risk. The interval is made on the log scale."""
-    observed, effects = _mean(target, target.cases.astype(float))
-    effects = effects / observed - (risks - risks.mean()) / risks.sum()
-    logged = around(np.log(observed / risks.mean()), margin(effects, patients))
-    return Estimate(np.exp(logged.value), np.exp(logged.low), np.exp(logged.high))
 
 
 def calibration_line(target: TimeToEvent, scores: Floats, patients: Ints) -> tuple[float, Estimate]:
@@ -70,17 +56,3 @@ def _ranking(value: float, effects: Floats, patients: Ints, earlier: Flags, late
     """The variance vanishes as the ranking nears perfection, so the margin is at least that of unseen pairs."""
     unseen = unseen_pairs(count_patients(patients[earlier]), count_patients(patients[later]))
     return around(value, max(margin(effects, patients), unseen), (0, 1))
-
-
-def _mean(target: TimeToEvent, values: Floats, among: Flags | bool = True) -> tuple[float, Floats]:
-    """A mean weighted for censoring, and each row's effect on it."""
-    weights = target.weights * among
-    mean = float(np.average(values, weights=weights))
-    direct, table = weights * (values - mean) / weights.sum(), target.life_table
-    places = table.times.searchsorted(target.time)
-    # A row that is censored by the horizon hands its weight on to those who are followed for longer.
-    later = direct.sum() - np.bincount(places, direct).cumsum()
-    exposed = np.maximum(table.at_risk - table.events, 1)
-    handed = np.where(table.times <= target.horizon, later / exposed, 0)
-    expected = np.append(0, np.cumsum(handed * table.censored / exposed))
-    return mean, direct + np.where(target.events, -expected[places], handed[places] - expected[places + 1])

@@ -76,7 +76,7 @@ class Cox:
             value, expected = self.sets.expected(scores)
             means = self.means(scores)
         if not np.isfinite(value):
-            return Point(parameters, -np.inf, np.zeros(len(parameters)), np.eye(len(parameters)))
+            return Point.impossible(parameters)
         scaled = self.design * np.sqrt(expected)[:, np.newaxis]
         curvature = scaled.T @ scaled - means.T @ means + self.ridge * np.eye(len(parameters))
         gradient = (self.sets.events - expected) @ self.design - self.ridge * parameters

@@ -1,10 +1,9 @@
 """DeLong's interval, which is right for fixed scores on an independent cohort."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from mcf.arrays import Flags, Floats
-from mcf.stats.intervals import Estimate
+from mcf.stats.intervals import Z_95, Estimate, around
 from mcf.stats.roc import auc
 from mcf.stats.score_intervals import unseen_pairs
 
@@ -19,10 +18,10 @@ def delong_interval(y: Flags, scores: Floats) -> Estimate:
 
     DeLong's variance vanishes as the classes part, so the margin is at least that of the pairs that may go unseen.
     """
-    value, positives, negatives = np.float64(auc(y, scores)), y.sum(), (~y).sum()
+    positives, negatives = y.sum(), (~y).sum()
     variance = delong_variance(y, scores) if min(positives, negatives) > 1 else np.nan
-    margin = np.maximum(ndtri(0.975) * np.sqrt(variance), unseen_pairs(positives, negatives))
-    return Estimate(np.array(value), np.clip(value - margin, 0, 1), np.clip(value + margin, 0, 1))
+    margin = np.maximum(Z_95 * np.sqrt(variance), unseen_pairs(positives, negatives))
+    return around(auc(y, scores), margin, (0, 1))
 
 
 def placements(y: Flags, scores: Floats) -> tuple[Floats, Floats]:

@@ -1,13 +1,15 @@
-"""Means over splits, with intervals that allow for overlapping training sets."""
+"""Estimates with intervals, and those of means over splits, which allow for overlapping training sets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from mcf.arrays import Floats
 from mcf.stats.roc import ratio
 
+Z_95 = float(ndtri(0.975))
 _NONE: Floats = np.empty(0)
 
 
@@ -42,9 +44,21 @@ class Estimate:
         name = name if self.honest else f"optimistic_{name}"
         return {name: self.value} | ({f"{name}_low": self.low, f"{name}_high": self.high} if self.has_interval else {})
 
+    def mapped(self, rising: Callable[[Floats], Floats]) -> "Estimate":
+        """On another scale."""
+        return Estimate(rising(self.value), rising(self.low), rising(self.high), self.honest)
+
     def holding(self, least: "Estimate") -> "Estimate":
         """Widened where needed to hold another interval. Where there is no interval, there stays none."""
         return Estimate(self.value, np.minimum(self.low, least.low), np.maximum(self.high, least.high), self.honest)
+
+
+UNDEFINED = Estimate(*np.full(3, np.nan))
+
+
+def around(value: Floats | float, reach: Floats | float, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
+    middle = np.asarray(value)[()]
+    return Estimate(middle, np.clip(middle - reach, *bounds), np.clip(middle + reach, *bounds))
 
 
 def corrected_mean(values: Floats, test_to_train: float, bounds: tuple[float, float] = (0, 1)) -> Estimate:
@@ -57,7 +71,7 @@ def corrected_mean(values: Floats, test_to_train: float, bounds: tuple[float, fl
     margin = mean * np.nan
     if splits > 1:
         margin = stdtrit(splits - 1, 0.975) * values.std(axis=0, ddof=1) * np.sqrt(1 / splits + test_to_train)
-    return Estimate(mean, np.clip(mean - margin, *bounds), np.clip(mean + margin, *bounds))
+    return around(mean, margin, bounds)
 
 
 def corrected_ratio(numerators: Floats, denominators: Floats, test_to_train: float) -> Estimate:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from mcf.arrays import Floats
+from mcf.stats.intervals import Z_95
 
 # A climb ends when a full step promises less than this gain in twice the log-likelihood.
 FLAT = 1e-10
@@ -21,6 +21,11 @@ class Point(NamedTuple):
     value: float
     gradient: Floats
     curvature: Floats
+
+    @classmethod
+    def impossible(cls, parameters: Floats) -> "Point":
+        """Where the likelihood cannot be worked out. No climb ever steps there."""
+        return cls(parameters, -np.inf, np.zeros(len(parameters)), np.eye(len(parameters)))
 
 
 Likelihood = Callable[[Floats], Point]
@@ -62,7 +67,7 @@ def profile_bound(likelihood: Likelihood, best: Point, index: int, side: int) ->
 
     The root of the lost likelihood is nearly linear in the parameter, so Newton's method on it needs few rounds.
     """
-    target, centre = ndtri(0.975), best.parameters[index]
+    target, centre = Z_95, best.parameters[index]
     distance = target * np.sqrt(np.linalg.inv(best.curvature)[index, index])
     inside, outside, point = 0.0, np.inf, best
     for _ in range(60):
@@ -85,12 +90,3 @@ def _moved(point: Point, indices: list[int], values: Floats) -> Floats:
     moved = point.parameters + covariance[:, indices] @ pull
     moved[indices] = values
     return moved
-
-
-def cluster_covariance(covariance: Floats, scores: Floats, groups: np.ndarray) -> Floats:
-    """The sandwich estimate, from the model's own covariance and each row's share of the gradient."""
-    names, cluster = np.unique(groups, return_inverse=True)
-    totals = np.zeros((len(names), scores.shape[1]))
-    np.add.at(totals, cluster, scores)
-    influence = totals @ covariance
-    return influence.T @ influence * len(names) / (len(names) - 1)

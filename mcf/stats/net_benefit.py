@@ -14,7 +14,7 @@ def net_benefit(
     """
     weights = np.ones(len(y)) if weights is None else weights
     share = np.average(y, weights=weights) if prevalence is None else prevalence
-    sensitivity, false_alarms = (_treated(risks[own], weights[own], thresholds) for own in (y, ~y))
+    sensitivity, false_alarms = (_treated(risks[members], weights[members], thresholds) for members in (y, ~y))
     return share * sensitivity - (1 - share) * false_alarms * thresholds / (1 - thresholds)
 
 

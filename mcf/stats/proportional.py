@@ -33,7 +33,7 @@ class PartialLikelihood:
             found = self._at(parameters)
             if np.isfinite(found.value + found.gradient.sum() + found.curvature.sum()):
                 return found
-        return Point(parameters, -np.inf, np.zeros(len(parameters)), np.eye(len(parameters)))
+        return Point.impossible(parameters)
 
     def is_flat(self, point: Point) -> bool:
         """Whether some direction has lost nearly all its curvature, so that rounding sets any further step."""

@@ -1,4 +1,4 @@
-"""Regression without a penalty: estimates, intervals and tests."""
+"""Regression without a ridge: estimates, intervals and tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,9 @@ from scipy.special import chdtrc, expit, fdtrc, stdtr, stdtrit
 
 from mcf.arrays import Flags, Floats
 from mcf.stats.cox import RiskSets
-from mcf.stats.likelihood import Point, cluster_covariance, maximise, newton_step, profile_bound, ratio_statistic
+from mcf.stats.likelihood import Point, maximise, newton_step, profile_bound, ratio_statistic
 from mcf.stats.proportional import PartialLikelihood
+from mcf.stats.repeats import cluster_covariance, count_patients, has_repeats
 from mcf.stats.target import Target, TimeToEvent, as_target
 
 # A column is a combination of others if they leave less than this share of its standard deviation unexplained.
@@ -112,7 +113,8 @@ class Logistic:
         return float(parameters[0])
 
     def row_gradients(self, parameters: Floats) -> Floats:
-        return self.design * (self.y - expit(self.design @ parameters))[:, None]
+        residuals = self.weights * (self.y - expit(self.design @ parameters + self.offset))
+        return self.design * residuals[:, None]
 
     def information(self, parameters: Floats, weights: Floats) -> Floats:
         return replace(self, weights=weights)(parameters).curvature
@@ -137,8 +139,8 @@ def regress(
     model, best = _fitted(X, outcome, firth)
     scales = X.std(axis=0)
     covariance, degrees = np.linalg.inv(best.curvature), np.inf
-    if groups is not None and _repeat(groups):
-        covariance, degrees = _robust_covariance(model, best, groups), len(np.unique(groups)) - 1.0
+    if groups is not None and has_repeats(groups):
+        covariance, degrees = _robust_covariance(model, best, groups), count_patients(groups) - 1.0
     coefficients = best.parameters[model.leading :] / scales
     fit = Regression(
         intercept=float(model.intercept(best.parameters) - X.mean(axis=0) @ coefficients),
@@ -163,7 +165,7 @@ def likelihood_ratio(
     Under Firth's method both models bear the full model's penalty. Where `groups` repeat, the rows' likelihoods do
     not multiply, and this is the robust Wald test.
     """
-    if groups is not None and _repeat(groups):
+    if groups is not None and has_repeats(groups):
         return regress(X, outcome, groups, firth).wald(tested_columns)
     model, best = _fitted(X, outcome, firth)
     statistic = ratio_statistic(model, best, [column + model.leading for column in tested_columns])
@@ -210,10 +212,6 @@ def standardised(X: Floats) -> Floats:
     return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
 
 
-def _repeat(groups: np.ndarray) -> bool:
-    return len(np.unique(groups)) < len(groups)
-
-
 def _fitted(X: Floats, outcome: Target | Flags, firth: bool | None) -> tuple[Model, Point]:
     """The model on standardised columns, after any intercept, and its maximum."""
     if not np.isfinite(X).all():
@@ -258,7 +256,7 @@ def _finite_maximum(model: Model) -> Point | None:
 
 
 def _robust_covariance(model: Model, best: Point, groups: np.ndarray) -> Floats:
-    if len(np.unique(groups)) < 2:
+    if count_patients(groups) < 2:
         raise ValueError("All rows are from one patient, so nothing shows how patients differ.")
     plain = np.linalg.inv(best.curvature).astype(float)
     robust = cluster_covariance(plain, model.row_gradients(best.parameters), groups)

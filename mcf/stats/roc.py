@@ -25,8 +25,8 @@ def aucs(y: Flags, scores: Floats) -> Floats:
     n_positive, n_negative = (~np.isnan(positives)).sum(axis=1), (~np.isnan(negatives)).sum(axis=1)
     # Gaps sort last, so they are never below a positive's score.
     twice_wins = [
-        (others.searchsorted(own[:n], "left") + others.searchsorted(own[:n], "right")).sum()
-        for own, n, others in zip(positives, n_positive, negatives, strict=True)
+        (others.searchsorted(cases[:n], "left") + others.searchsorted(cases[:n], "right")).sum()
+        for cases, n, others in zip(positives, n_positive, negatives, strict=True)
     ]
     return ratio(np.array(twice_wins), 2 * n_positive * n_negative)
 
@@ -53,7 +53,7 @@ def flagged_counts(y: Flags, scores: Floats, weights: Floats | None = None) -> t
     order = np.argsort(-scores)
     ranked, each = scores[order], 1.0 if weights is None else weights[order]
     last_of_tie = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-    positives, negatives = (np.cumsum(own * each)[last_of_tie] for own in (y[order], ~y[order]))
+    positives, negatives = (np.cumsum(members * each)[last_of_tie] for members in (y[order], ~y[order]))
     return ranked[last_of_tie], positives, negatives
 
 

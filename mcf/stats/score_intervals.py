@@ -7,10 +7,9 @@ towards 0.5, and has a width even at 0 or 1.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtri
 
 from mcf.arrays import Floats
-from mcf.stats.intervals import Estimate
+from mcf.stats.intervals import Z_95, Estimate
 from mcf.stats.roc import ratio
 
 HALVINGS = 45
@@ -52,7 +51,7 @@ def _score_interval(value: Floats | float, variance: Callable[[Floats], Floats])
         inside, outside = seen, np.full_like(seen, end)
         for _ in range(HALVINGS):
             true = (inside + outside) / 2
-            plausible = (true - seen) ** 2 <= ndtri(0.975) ** 2 * variance(true)
+            plausible = (true - seen) ** 2 <= Z_95**2 * variance(true)
             inside, outside = np.where(plausible, true, inside), np.where(plausible, outside, true)
         return inside[()]
 

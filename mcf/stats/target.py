@@ -76,6 +76,10 @@ class TwoClasses:
         """Minus the log-likelihood, for each row of scores."""
         return np.logaddexp(0, np.where(self.events, -scores, scores)).sum(axis=1)
 
+    def mean(self, values: Floats) -> tuple[float, Floats]:
+        """The mean, and each row's first-order effect on it."""
+        return float(values.mean()), (values - values.mean()) / len(self)
+
     @property
     def observed(self) -> float:
         """The share who had the outcome."""
@@ -167,6 +171,19 @@ class TimeToEvent:
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             losses = np.array([-sets.expected(row)[0] for row in scores])
         return np.where(np.isfinite(losses), losses, np.inf)
+
+    def mean(self, values: Floats, among: Flags | bool = True) -> tuple[float, Floats]:
+        """A mean weighted for censoring, and each row's first-order effect on it."""
+        weights = self.weights * among
+        mean = float(np.average(values, weights=weights))
+        direct, table = weights * (values - mean) / weights.sum(), self.life_table
+        places = table.times.searchsorted(self.time)
+        # A row that is censored by the horizon hands its weight on to those who are followed for longer.
+        later = direct.sum() - np.bincount(places, direct).cumsum()
+        exposed = np.maximum(table.at_risk - table.events, 1)
+        handed = np.where(table.times <= self.horizon, later / exposed, 0)
+        expected = np.append(0, np.cumsum(handed * table.censored / exposed))
+        return mean, direct + np.where(self.events, -expected[places], handed[places] - expected[places + 1])
 
     @property
     def observed(self) -> float:

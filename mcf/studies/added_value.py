@@ -11,7 +11,8 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.stats.calibration import brier
 from mcf.stats.evidence import Evidence
-from mcf.stats.intervals import Estimate, corrected_mean
+from mcf.stats.intervals import UNDEFINED, Estimate, corrected_mean
+from mcf.stats.repeats import count_patients
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.target import Target
 from mcf.studies.splits import Split, class_sizes, held_out_ratio, pair_sizes
@@ -44,7 +45,7 @@ class Comparison:
     label: str
     cohort: Cohort
     splits: Sequence[Split]
-    own: Sequence[Floats]
+    model: Sequence[Floats]
     rival: Sequence[Floats]
     honest: bool = True
     log_odds: bool = True
@@ -53,9 +54,9 @@ class Comparison:
     def pairs(self) -> list[Pair]:
         """The folds where the rival scored both cases and controls."""
         found = []
-        for split, own, rival in zip(self.splits, self.own, self.rival, strict=True):
+        for split, model, rival in zip(self.splits, self.model, self.rival, strict=True):
             rows = split.test[known := ~np.isnan(rival)]
-            found.append(Pair(split.repeat, rows, self.cohort.target[rows], np.array([own[known], rival[known]])))
+            found.append(Pair(split.repeat, rows, self.cohort.target[rows], np.array([model[known], rival[known]])))
         return [pair for pair in found if pair.target.cases.any() and pair.target.controls.any()]
 
     @cached_property
@@ -64,7 +65,7 @@ class Comparison:
 
     @property
     def patients(self) -> int:
-        return len(np.unique(self.cohort.patients[self.scored]))
+        return count_patients(self.cohort.patients[self.scored])
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:
@@ -73,7 +74,7 @@ class Comparison:
         `difference` is in the AUC, or in the C-index for a time to an event, which also has an `auc_difference`.
         """
         if len(self.pairs) < 2:
-            return {"difference": Estimate(*np.full((3,), np.nan))}
+            return {"difference": UNDEFINED}
         ratio, found = held_out_ratio(list(self.splits)), {}
         if self.cohort.time is not None:
             values = [pair.target.concordances(pair.scores) for pair in self.pairs]

@@ -1,4 +1,4 @@
-"""The columns that are known anyway, and a model of them alone."""
+"""Columns that the user names, such as a baseline: their features, and whether a study can take them."""
 
 from collections.abc import Sequence
 
@@ -16,10 +16,15 @@ def features_of(cohort: Cohort, columns: Sequence[str]) -> Ints:
     return np.flatnonzero(cohort.features["column"].isin(columns)) if columns else np.empty(0, np.int64)
 
 
+def require_known(cohort: Cohort, columns: Sequence[str]) -> None:
+    """They must be in the table, whether or not they are in use."""
+    require_columns(pd.DataFrame(columns=list(dict.fromkeys([*cohort.described, *cohort.columns]))), columns)
+
+
 def require_baseline(cohort: Cohort, baseline: Sequence[str], preparation: Preparation) -> None:
     if not baseline:
         return
-    require_columns(pd.DataFrame(columns=list({*cohort.described, *cohort.columns})), list(baseline))
+    require_known(cohort, baseline)
     for name in baseline:
         if name in (cohort.question.outcome, cohort.question.time):
             raise InputError(f"'{name}' is the outcome, so it cannot be in the baseline.")

@@ -15,11 +15,16 @@ from mcf.studies.splits import Split
 MEASURE_LABELS = {"auc": "AUC", "c_index": "C-index"}
 
 
+def headline_key(cohort: Cohort) -> str:
+    """The measure that decides a verdict. The C-index draws on the whole follow-up."""
+    return "auc" if cohort.time is None else "c_index"
+
+
 def curve_table(keys: pd.DataFrame, **axes: Floats) -> pd.DataFrame:
     """A long table of one curve for each row of `keys`. An axis has a row for each curve, or one for all."""
     values = np.broadcast_arrays(*axes.values())
     table = keys.iloc[np.arange(len(keys)).repeat(values[0].shape[-1])].reset_index(drop=True)
-    return table.assign(**{name: own.ravel() for name, own in zip(axes, values, strict=True)})
+    return table.assign(**{name: axis.ravel() for name, axis in zip(axes, values, strict=True)})
 
 
 def prediction_table(

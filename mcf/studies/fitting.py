@@ -100,7 +100,7 @@ def fit_split(
         scores=scores,
         auc=(aucs := tested.aucs(scores)),
         concordance=aucs if tested.horizon is None else tested.concordances(scores),
-        roc=np.array([tested.roc(own) for own in scores]),
+        roc=np.array([tested.roc(row) for row in scores]),
         rankings=rankings,
         offered=np.repeat([len(fitter.order(run[0])) for run in runs], list(map(len, runs))),
         classes=classes,
@@ -143,7 +143,7 @@ class _Fitter:
             scores, classes = self._along_sizes(run, order), [(self.fold.y.sum(), (~self.fold.y).sum())] * len(run)
         else:
             fits = [self._fit_one(candidate, np.sort(order[: candidate.size])) for candidate in run]
-            scores, classes = np.array([own for own, _ in fits]), [own for _, own in fits]
+            scores, classes = np.array([row for row, _ in fits]), [weights for _, weights in fits]
         return scores, np.array(classes, dtype=float), np.full(len(run), (thread_time() - started) / len(run))
 
     def order(self, candidate: Candidate) -> Ints:

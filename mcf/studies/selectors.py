@@ -24,13 +24,14 @@ from mcf.studies.comparison import (
     MEASURE_LABELS,
     behind_leader,
     curve_table,
+    headline_key,
     prediction_table,
     size_range,
     verdict,
 )
 from mcf.studies.features import FeatureRanking, rank_features
 from mcf.studies.fitting import Candidate, SplitFit, fit_split
-from mcf.studies.splits import evidence, for_sites, k_folds, pair_evidence
+from mcf.studies.splits import Split, evidence, for_sites, k_folds, pair_evidence
 
 ALL_FEATURES = "all-features"
 SELECTOR_LABELS = {key: selector.label for key, selector in SELECTORS.items()} | {
@@ -136,8 +137,7 @@ class SelectorStudy:
 
     @property
     def measure_key(self) -> str:
-        """The column of the summary that decides the verdict. The C-index draws on the whole follow-up."""
-        return "auc" if self.cohort.time is None else "c_index"
+        return headline_key(self.cohort)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -158,9 +158,7 @@ class SelectorStudy:
 
         A Cox model's are log cumulative hazards at the horizon.
         """
-        return prediction_table(
-            self.cohort, self._keys, [fit.split for fit in self.fits], [fit.scores for fit in self.fits]
-        )
+        return prediction_table(self.cohort, self._keys, self._splits, [fit.scores for fit in self.fits])
 
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -188,7 +186,7 @@ class SelectorStudy:
         """Each feature's rank under each selector, indexed as `ranked` is."""
         assert self.ranking is not None
         orders = self.ranking.orders
-        return pd.DataFrame({key: pd.Series(np.arange(1, len(own) + 1), own) for key, own in orders.items()})
+        return pd.DataFrame({key: pd.Series(np.arange(1, len(order) + 1), order) for key, order in orders.items()})
 
     def at(self, classifier: str, size: int) -> pd.DataFrame:
         """The paper's table: the summary at one size, then any baseline alone, and last all features."""
@@ -211,11 +209,8 @@ class SelectorStudy:
 
     def verdict(self, classifier: str | None = None, size: int | None = None) -> str:
         classifier, size = classifier or self.shown_classifier, size or self.shown_size
-        first, comparisons = (
-            self.settings.selectors[0],
-            self.comparisons(classifier, size) if len(self.fits) > 1 else [],
-        )
-        added = [found.verdict(SELECTOR_LABELS[first]) for found in comparisons[:1]]
+        comparisons = self.comparisons(classifier, size) if len(self.fits) > 1 else []
+        added = [found.verdict(SELECTOR_LABELS[self.settings.selectors[0]]) for found in comparisons[:1]]
         return " ".join([self._leader_text(classifier, size), *added])
 
     def comparisons(self, classifier: str, size: int) -> list[Comparison]:
@@ -223,8 +218,8 @@ class SelectorStudy:
         if not self.settings.baseline:
             return []
         *selectors, alone, _ = ([fit.scores[row] for fit in self.fits] for row in self._shown(classifier, size))
-        shared = BASELINE, baseline_label(self.settings.baseline), self.cohort, [fit.split for fit in self.fits]
-        return [Comparison(*shared, own, alone, log_odds=classifier != "svm") for own in selectors]
+        shared = BASELINE, baseline_label(self.settings.baseline), self.cohort, self._splits
+        return [Comparison(*shared, scores, alone, log_odds=classifier != "svm") for scores in selectors]
 
     def added_at(self, classifier: str, size: int) -> pd.DataFrame:
         table = added_value_table(self.comparisons(classifier, size))
@@ -277,6 +272,10 @@ class SelectorStudy:
         sizes = [candidate.size or self.cohort.n_features for candidate in self.candidates]
         return np.minimum([fit.offered for fit in self.fits], sizes)
 
+    @property
+    def _splits(self) -> list[Split]:
+        return [fit.split for fit in self.fits]
+
     @cached_property
     def _aucs(self) -> Floats:
         return np.array([fit.auc for fit in self.fits])
@@ -287,8 +286,8 @@ class SelectorStudy:
 
     @cached_property
     def _pair_evidence(self) -> Evidence:
-        return pair_evidence(self.cohort, [fit.split for fit in self.fits])
+        return pair_evidence(self.cohort, self._splits)
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return evidence(self.cohort, [fit.split for fit in self.fits])
+        return evidence(self.cohort, self._splits)

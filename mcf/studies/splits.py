@@ -9,6 +9,7 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.errors import InputError
 from mcf.stats.evidence import Evidence
+from mcf.stats.repeats import count_patients
 from mcf.stats.target import Target, as_target
 
 Design = TypeVar("Design", bound=Any)
@@ -40,7 +41,7 @@ def k_folds(cohort: Cohort, folds: int, repeats: int, seed: int) -> list[Split]:
         return _site_folds(cohort, cohort.sites, folds, seed)
     _check(cohort, folds, repeats, seed)
     dealt = (deal(cohort.target, cohort.groups, folds, np.random.default_rng([seed, n])) for n in range(repeats))
-    return [Split(repeat, fold, own == fold) for repeat, own in enumerate(dealt) for fold in range(folds)]
+    return [Split(repeat, fold, places == fold) for repeat, places in enumerate(dealt) for fold in range(folds)]
 
 
 def for_sites(cohort: Cohort, settings: Design) -> Design:
@@ -52,8 +53,8 @@ def for_sites(cohort: Cohort, settings: Design) -> Design:
 
 def _site_folds(cohort: Cohort, sites: Ints, folds: int, seed: int) -> list[Split]:
     y, column = cohort.target, cohort.question.split_by
-    if (most := most_folds(y, sites)) < 2:
-        rare = cohort.positive if len(np.unique(sites[y.cases])) == most else cohort.negative
+    if (most := rarer_count(y, sites)) < 2:
+        rare = _rarer_class(cohort, sites)
         raise InputError(
             f"All of the class '{rare}' is at one site of '{column}' (sites that share a patient count as one), so "
             "no model can learn that class at one site and be tested at another. This table cannot tell the site "
@@ -62,7 +63,7 @@ def _site_folds(cohort: Cohort, sites: Ints, folds: int, seed: int) -> list[Spli
     _check(cohort, folds := min(folds, most), 1, seed)
     dealt = deal(y, sites, folds, np.random.default_rng([seed, 0]))
     splits = [Split(0, fold, dealt == fold) for fold in range(folds)]
-    if min(most_folds(y[split.train], cohort.groups[split.train]) for split in splits) < FEWEST_TO_TRAIN:
+    if min(rarer_count(y[split.train], cohort.groups[split.train]) for split in splits) < FEWEST_TO_TRAIN:
         raise InputError(
             f"Without one of the sites of '{column}', a class has only one patient to learn from. "
             "Add patients from another site, or split by patient."
@@ -83,8 +84,8 @@ def deal(outcome: Target | Flags, groups: Ints, folds: int, rng: np.random.Gener
     return (np.argsort(order) % folds)[members]
 
 
-def most_folds(outcome: Target | Flags, groups: Ints) -> int:
-    """How many folds could each have both a case and a control."""
+def rarer_count(outcome: Target | Flags, groups: Ints) -> int:
+    """The groups that hold a case, or those that hold a control if fewer. So many folds could each have both."""
     target = as_target(outcome)
     return min(len(np.unique(groups[target.cases])), len(np.unique(groups[target.controls])))
 
@@ -112,20 +113,25 @@ def pair_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, 
     if target.horizon is None or not target.events.any():
         return class_sizes(cohort, rows)
     outlasted = target.pair_counts(np.zeros(len(target)))[1].sum() / 2 / target.events.sum()
-    return len(np.unique(patients[target.events])), int(np.ceil(outlasted * len(np.unique(patients)) / len(target)))
+    return count_patients(patients[target.events]), int(np.ceil(outlasted * count_patients(patients) / len(target)))
 
 
 def class_sizes(cohort: Cohort, rows: Flags | slice = slice(None)) -> tuple[int, int]:
     """How many patients have a positive row among these, and how many a negative one."""
     patients, target = cohort.patients[rows], cohort.target[rows]
-    return len(np.unique(patients[target.cases])), len(np.unique(patients[target.controls]))
+    return count_patients(patients[target.cases]), count_patients(patients[target.controls])
+
+
+def _rarer_class(cohort: Cohort, groups: Ints) -> str:
+    target = cohort.target
+    return cohort.positive if count_patients(groups[target.cases]) == rarer_count(target, groups) else cohort.negative
 
 
 def _check(cohort: Cohort, folds: int, repeats: int, seed: int) -> None:
     if folds < 2 or repeats < 1 or seed < 0:
         raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
-    if (most := most_folds(cohort.target, cohort.groups)) < folds:
-        rare = cohort.positive if len(np.unique(cohort.groups[cohort.target.cases])) == most else cohort.negative
+    if (most := rarer_count(cohort.target, cohort.groups)) < folds:
+        rare = _rarer_class(cohort, cohort.groups)
         remedy = (
             f"Use at most {most} folds, or add patients." if most > 1 else "Add patients, or choose another outcome."
         )

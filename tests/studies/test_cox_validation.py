@@ -14,6 +14,7 @@ from mcf.errors import InputError
 from mcf.models.panel.file import parse_model
 from mcf.stats import censored_validation as censored
 from mcf.stats.target import TimeToEvent
+from mcf.stats.validation import brier_estimate, observed_over_expected
 from mcf.studies.panel.external import validate_set_aside
 from mcf.views.panel.model import model_section, patient_section
 from mcf.views.panel.nomogram import nomogram_section
@@ -114,7 +115,7 @@ def test_intervals_agree_with_the_jackknife():
     table = followed(4, 250)
     target, scores = TimeToEvent(table["died"].to_numpy(bool), table["days"].to_numpy(), 365), table["age"].to_numpy()
     risks, rows = (scores / 100).clip(0, 1), np.arange(len(table))
-    for measure in (censored.c_index_estimate, censored.brier_estimate, censored.observed_over_expected):
+    for measure in (censored.c_index_estimate, brier_estimate, observed_over_expected):
         values = [measure(target[rows != row], risks[rows != row], rows[:-1]).value for row in rows]
         found = measure(target, risks, rows)
         assert (found.high - found.low) / 3.92 == pytest.approx(np.std(values) * np.sqrt(len(rows) - 1), rel=0.03)

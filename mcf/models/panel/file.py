@@ -86,7 +86,9 @@ def _check(model: PanelModel) -> None:
     stated = model.performance
     if model.recalibrations:
         _require(stated.auc is None and stated.optimistic_auc is None, "a recalibrated model has no auc")
-        _require(all(_can_be_fitted(model, own) for own in model.recalibrations), "a recalibration needs both classes")
+        _require(
+            all(_can_be_fitted(model, done) for done in model.recalibrations), "a recalibration needs both classes"
+        )
     else:
         _require(_is_one_figure(stated), "it must have either an auc within its interval, or an optimistic_auc")
 

@@ -39,8 +39,8 @@ def written_formula(intercept: float, columns: Sequence[Column], terms: Sequence
     by_name, summands = {column.name: column for column in columns}, []
     for term in terms:
         ends = _ends(term, by_name[term.column])
-        summands += (own := list(_summands(term, ends)))
-        intercept += term.log_odds(ends)[0] - sum(each.weight * each.ends[0] for each in own)
+        summands += (its_summands := list(_summands(term, ends)))
+        intercept += term.log_odds(ends)[0] - sum(each.weight * each.ends[0] for each in its_summands)
     lines = []
     for each, digits in zip(summands, _digits(summands, allowed), strict=True):
         weight = each.rounded(digits)
@@ -75,7 +75,7 @@ def _summands(term: Term, ends: Floats) -> Iterator[_Summand]:
 def _digits(summands: Sequence[_Summand], allowed: float) -> list[int]:
     """The worst offender gets another digit, until all errors together are small enough."""
     digits = [FEWEST_DIGITS] * len(summands)
-    while sum(errors := [each.error(own) for each, own in zip(summands, digits, strict=True)]) > allowed:
+    while sum(errors := [each.error(count) for each, count in zip(summands, digits, strict=True)]) > allowed:
         digits[int(np.argmax(errors))] += 1
     return digits
 

@@ -126,7 +126,7 @@ class Performance:
 
     @classmethod
     def of(
-        cls, auc: Estimate, c_index: Estimate | None, tried: int, verdict: str, caveats: Sequence[str]
+        cls, auc: Estimate | None, c_index: Estimate | None, tried: int, verdict: str, caveats: Sequence[str]
     ) -> "Performance":
         return cls(*_figures(auc), tried, " ".join([verdict, *caveats]), verdict, tuple(caveats), *_figures(c_index))
 

@@ -37,5 +37,4 @@ def _untested(done: Recalibration, model: PanelModel) -> Performance:
         fewest, what = done.events, "events"
     if fewest < ENOUGH_EVENTS:
         caveats.append(f"With under {ENOUGH_EVENTS} {what}, the new intercept and slope are rough.")
-    tried = model.performance.settings_tried
-    return Performance(None, None, None, None, tried, " ".join([verdict, *caveats]), verdict, tuple(caveats))
+    return Performance.of(None, None, model.performance.settings_tried, verdict, caveats)

@@ -1,10 +1,11 @@
 """How many times the patients are split. It is settled before the run, since stopping on results could flatter."""
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from mcf.cohort.cohort import Cohort
 from mcf.settings.imbalance import PAPER_REPEATS, ImbalanceSettings
+from mcf.stats.intervals import Z_95
 from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.splits import class_sizes
 
@@ -36,7 +37,7 @@ def useful_halves(cohort: Cohort) -> int:
     if sum(sizes) <= SMALL_TABLE:
         return PAPER_REPEATS
     whole = auc_score_interval(TYPICAL_AUC, *sizes)
-    spread = (whole.high - whole.low) / (2 * ndtri(0.975))
+    spread = (whole.high - whole.low) / (2 * Z_95)
     halves = np.arange(FEWEST_HALVES, PAPER_REPEATS + 1)
     margins = spread * stdtrit(halves - 1, 0.975) * np.sqrt(1 / halves + 1)
     enough = (margins - margins[-1] <= TOLERANCE) & (spread / np.sqrt(halves) <= TOLERANCE)

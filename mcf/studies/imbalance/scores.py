@@ -10,7 +10,7 @@ from mcf.cohort.cohort import Cohort
 from mcf.stats import calibration
 from mcf.stats.confusion import confusion_counts
 from mcf.stats.evidence import Evidence
-from mcf.stats.intervals import Estimate
+from mcf.stats.intervals import UNDEFINED, Estimate
 from mcf.stats.thresholds import call_rates, cross_fitted_thresholds, once_each, predictive_values
 from mcf.studies.splits import Split, deal, evidence
 
@@ -77,7 +77,7 @@ class HeldOut:
             return Estimate(*np.zeros(3))
         shared = [at for at in self.fits if at in other.fits]
         if not shared:
-            return Estimate(*np.full(3, np.nan))
+            return UNDEFINED
         gaps = np.array([self.fits[at].auc - other.fits[at].auc for at in shared])
         return evidence(self.cohort, [self.fits[at].split for at in shared]).auc_difference(gaps)
 

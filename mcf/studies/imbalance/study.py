@@ -26,7 +26,7 @@ from mcf.studies.fitting import fit_split
 from mcf.studies.imbalance.candidates import FILTER_LABELS, candidate_of
 from mcf.studies.imbalance.rounds import rounds
 from mcf.studies.imbalance.scores import HeldOut, Scored
-from mcf.studies.splits import Split, for_sites, halves, k_folds, most_folds
+from mcf.studies.splits import Split, for_sites, halves, k_folds, rarer_count
 
 # Two to learn from, and two to score.
 FEWEST_IN_A_CLASS = 4
@@ -57,7 +57,7 @@ def plan_imbalance(cohort: Cohort, settings: ImbalanceSettings) -> Plan["Imbalan
 
 
 def _splits(cohort: Cohort, settings: ImbalanceSettings) -> list[Split]:
-    if (fewest := most_folds(cohort.y, cohort.groups)) < FEWEST_IN_A_CLASS:
+    if (fewest := rarer_count(cohort.y, cohort.groups)) < FEWEST_IN_A_CLASS:
         raise InputError(
             f"The rarer class has too few independent patients to compare methods: {fewest}, where at least "
             f"{FEWEST_IN_A_CLASS} are needed. Add patients, or choose another outcome."

@@ -84,9 +84,9 @@ class Voting:
         disputed = sum(bool(self.outvoted(number)) for number in range(1, total + 1))
         return (
             f"The sum decides, not one model: it overruled a model in {disputed} of {counted(total, 'round')}, "
-            f"put {top[0]} "
-            f"first, and kept {len(REAL.keys() & top)} of the {len(REAL)} real features in its top {len(top)}. "
-            "A vote would name a winner even in pure noise, so only patients it has not seen can show its worth."
+            f"put {top[0]} first, and kept {len(REAL.keys() & top)} of the {len(REAL)} real features in its top "
+            f"{len(top)}. A vote would name a winner even in pure noise, so only patients it has not seen can show "
+            "its worth."
         )
 
 

@@ -15,6 +15,7 @@ from mcf.models.panel.ratios import reference_level
 from mcf.models.panel.terms import Term, two_digits
 from mcf.settings.panel import PanelSettings
 from mcf.stats.target import TimeToEvent
+from mcf.studies.baseline import features_of
 from mcf.studies.panel.procedure import FittedPanel
 from mcf.tables.column import Column
 from mcf.tables.known import for_a_model
@@ -106,7 +107,7 @@ def model_terms(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) ->
 
 
 def _reference(cohort: Cohort, name: str) -> str | None:
-    places = np.flatnonzero(cohort.features["column"] == name)
+    places = features_of(cohort, [name])
     features, X = cohort.features.iloc[places], cohort.X[:, places]
     counts = dict(zip(features["level"], count_where(X, lambda cells: cells == 1).tolist(), strict=True))
     for versus in features["versus"].dropna():

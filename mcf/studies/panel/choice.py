@@ -33,10 +33,10 @@ def concordances(right: Floats, pairs: Floats, target: Target, groups: Ints, usu
     if target.horizon is None:
         y, shares = target.events, right / pairs
         differences, found = shares - shares[usual], shares[:, y].mean(axis=1)
-        means = np.column_stack([differences[:, own].mean(axis=1) for own in (~y, y)])
+        means = np.column_stack([differences[:, members].mean(axis=1) for members in (~y, y)])
         influence = (differences - means[:, y.astype(int)]) / np.where(y, y.sum(), (~y).sum())
     else:
         # Each pair is counted at both of its rows.
         found = right.sum(axis=1) / pairs.sum()
         influence = 2 * (right - right[usual] - np.outer(found - found[usual], pairs)) / pairs.sum()
-    return found, np.array([np.linalg.norm(np.bincount(groups, own)) for own in influence])
+    return found, np.array([np.linalg.norm(np.bincount(groups, row)) for row in influence])

@@ -14,11 +14,13 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.models.panel.model import PanelModel
 from mcf.models.panel.new_patients import NewPatients, cohort_digest
+from mcf.stats.repeats import count_patients
 from mcf.stats.roc import settled
 from mcf.studies.panel.follow_up import require_same_unit, target_of, timed_question
-from mcf.studies.panel.overlap import Overlap, find_overlap, made, panel_values
+from mcf.studies.panel.overlap import Overlap, find_overlap, is_made_from, panel_values
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.validation import Validation
+from mcf.studies.splits import rarer_count
 from mcf.tables import as_labels
 from mcf.tables.columns import require_columns
 from mcf.tables.data_frames import read_frame
@@ -57,14 +59,14 @@ def validate_panel(
     require_same_unit(question, model.training, table, outcome)
     table = table.iloc[outcome.rows]
     new, overlap, trained_X = model.read(table), None, None
-    if trained_on is not None and made(trained_on, model):
+    if trained_on is not None and is_made_from(model, trained_on):
         overlap, trained_X = find_overlap(model, table, trained_on, training_table), panel_values(trained_on, model)
     patients = _patients(model, table, new, outcome, question)
     seen, doubtful = _whole_patients(overlap, patients)
     if seen.all() or cohort_digest(new.X) == model.training.digest:
         raise InputError("These are the patients that the model was made from, so they cannot test it. Use others.")
     found = _tested(model, source, new, outcome, patients, seen)
-    doubts = None if overlap is None else len(np.unique(patients[doubtful & ~seen]))
+    doubts = None if overlap is None else count_patients(patients[doubtful & ~seen])
     return replace(found, trained_X=trained_X, doubtful=doubts)
 
 
@@ -95,7 +97,7 @@ def _tested(
     """On every row but those `seen` in training."""
     X, target, digest = new.X[~seen], target_of(outcome, model.training)[~seen], cohort_digest(new.X)
     left_out = _left_out(outcome, patients, seen)
-    if min(len(np.unique(patients[~seen][own])) for own in (target.cases, target.controls)) < 2:
+    if rarer_count(target, patients[~seen]) < 2:
         who = (
             f"with the event{model.training.by_horizon}, and two followed for longer"
             if target.horizon
@@ -143,7 +145,7 @@ def _whole_patients(overlap: Overlap | None, patients: Ints) -> tuple[Flags, Fla
 
 def _left_out(outcome: Outcome, patients: Ints, seen: Flags) -> tuple[Finding, ...]:
     reasons = outcome.rows_left_out | {
-        f"{counted(len(np.unique(patients[seen])), 'patient')} also in the training rows": int(seen.sum()),
+        f"{counted(count_patients(patients[seen]), 'patient')} also in the training rows": int(seen.sum()),
     }
     return tuple(
         Finding("rows-left-out", None, f"{count:,} {'rows are' if count > 1 else 'row is'} left out: {reason}.")

@@ -7,7 +7,7 @@ from mcf.arrays import Ints
 from mcf.cohort.cohort import Cohort, require_features
 from mcf.errors import InputError
 from mcf.settings.panel import PanelSettings
-from mcf.studies.splits import most_folds
+from mcf.studies.splits import rarer_count
 from mcf.tables.columns import require_columns
 
 MIN_EVENTS = 5
@@ -38,7 +38,7 @@ def possible_sizes(cohort: Cohort, settings: PanelSettings) -> tuple[int, ...]:
 
 
 def possible_folds(cohort: Cohort, settings: PanelSettings) -> int:
-    if (most := most_folds(cohort.target, cohort.groups)) < MIN_EVENTS:
+    if (most := rarer_count(cohort.target, cohort.groups)) < MIN_EVENTS:
         if cohort.time is not None:
             raise InputError(
                 f"A panel needs at least {MIN_EVENTS} independent patients with the event by the horizon, and as many "

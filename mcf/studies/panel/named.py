@@ -16,11 +16,7 @@ from mcf.settings.panel import PanelSettings
 from mcf.stats.regression import inestimable, regress
 from mcf.stats.splines import spline_basis
 from mcf.stats.target import Target
-
-
-def places_of(cohort: Cohort, name: str) -> Ints:
-    """A column's features."""
-    return np.flatnonzero(cohort.features["column"].to_numpy() == name)
+from mcf.studies.baseline import features_of
 
 
 def most_parameters(target: Target) -> int:
@@ -47,7 +43,7 @@ def fit_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> tuple[Pre
     fitted = {at: replace(curve, weights=tuple(each[at].tolist())) for at, curve in curves.items() if curve}
     # A curve's height is counted from its value at 0.
     at_zero = sum(curve_terms(np.zeros(1), curve, prepared.floor[at])[0] @ each[at] for at, curve in fitted.items())
-    slopes = np.array([1.0 if at in fitted else own[0] for at, own in enumerate(each)])
+    slopes = np.array([1.0 if at in fitted else its_weights[0] for at, its_weights in enumerate(each)])
     return replace(prepared, curves=tuple(fitted.items())), LinearModel(slopes, float(fit.intercept + at_zero))
 
 
@@ -89,7 +85,7 @@ def _prepare(cohort: Cohort, train: Ints, settings: PanelSettings) -> Prepared:
 
 def _modelled(cohort: Cohort, train: Ints, name: str) -> Ints:
     """The commonest of several levels has no term, so that a blank counts as that level."""
-    if len(places := places_of(cohort, name)) == 1:
+    if len(places := features_of(cohort, [name])) == 1:
         return places
     if not (counts := dense(cohort.X[:, places])[train].sum(axis=0)).any():
         raise InputError(f"'{name}' is blank for all the training patients of a fold. Leave it out.")

@@ -1,15 +1,15 @@
 """Named predictors that no model could take are refused by name, before any work."""
 
 import numpy as np
-import pandas as pd
 
 from mcf.arrays import dense
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.preparation import MAX_LEVELS
 from mcf.errors import InputError
 from mcf.settings.panel import PanelSettings
-from mcf.studies.panel.named import most_parameters, places_of, unfitted_curve
-from mcf.tables.columns import require_columns
+from mcf.studies.baseline import features_of, require_known
+from mcf.studies.panel.building import described_column
+from mcf.studies.panel.named import most_parameters, unfitted_curve
 from mcf.tables.wording import counted, listed
 
 CURVE_PARAMETERS = 3
@@ -18,7 +18,7 @@ CURVE_PARAMETERS = 3
 def require_predictors(cohort: Cohort, settings: PanelSettings) -> None:
     if not settings.named:
         return
-    require_columns(pd.DataFrame(columns=list(cohort.described) or cohort.columns), settings.named)
+    require_known(cohort, settings.named)
     for name in settings.named:
         _require_in_use(cohort, name)
         _require_values(cohort, name)
@@ -37,7 +37,7 @@ def require_predictors(cohort: Cohort, settings: PanelSettings) -> None:
 
 
 def _parameters(cohort: Cohort, name: str, settings: PanelSettings) -> int:
-    return CURVE_PARAMETERS if name in settings.curve else max(len(places_of(cohort, name)) - 1, 1)
+    return CURVE_PARAMETERS if name in settings.curve else max(len(features_of(cohort, [name])) - 1, 1)
 
 
 def _require_in_use(cohort: Cohort, name: str) -> None:
@@ -65,7 +65,7 @@ def _require_in_use(cohort: Cohort, name: str) -> None:
 
 
 def _require_values(cohort: Cohort, name: str) -> None:
-    if len(places := places_of(cohort, name)) > MAX_LEVELS:
+    if len(places := features_of(cohort, [name])) > MAX_LEVELS:
         raise InputError(f"'{name}' has {len(places):,} levels, over the limit of {MAX_LEVELS}. Merge some.")
     values = dense(cohort.X[:, places])
     if len(np.unique(values[~np.isnan(values)])) < 2:
@@ -73,7 +73,7 @@ def _require_values(cohort: Cohort, name: str) -> None:
 
 
 def _require_shape(cohort: Cohort, name: str, settings: PanelSettings) -> None:
-    places = places_of(cohort, name)
+    places = features_of(cohort, [name])
     if cohort.features["level"].iloc[places].notna().any():
         raise InputError(f"'{name}' is a category, and only a number can have a curve or a log.")
     values = dense(cohort.X[:, places])[:, 0]
@@ -84,8 +84,7 @@ def _require_shape(cohort: Cohort, name: str, settings: PanelSettings) -> None:
 
 
 def _require_level(cohort: Cohort, name: str, level: str) -> None:
-    features = cohort.features.iloc[places_of(cohort, name)]
-    if len(levels := sorted([*features["level"].dropna(), *features["versus"].dropna()])) < 2:
+    if len(levels := described_column(cohort, name).levels) < 2:
         raise InputError(
             f"'{name}' has no levels to compare with. If it should, make it a category on the Data screen, or with "
             "--categories."

@@ -12,7 +12,8 @@ from mcf.cohort.preparation import Prepared
 from mcf.models.panel.ratios import compared_values
 from mcf.models.panel.terms import Term
 from mcf.stats.target import Target
-from mcf.studies.panel.named import curve_terms, most_parameters, places_of, unfitted_curve
+from mcf.studies.baseline import features_of
+from mcf.studies.panel.named import curve_terms, most_parameters, unfitted_curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ class Block:
             members[self.term.reference or "blank"] = self.values[:, 0] == 0
         elif not self.levels and np.isin(self.values[self.known], (0, 1)).all():
             members = {str(value): self.values[:, 0] == value for value in (0, 1)}
-        return tuple(level for level, own in members.items() if not most_parameters(target[own]))
+        return tuple(level for level, rows in members.items() if not most_parameters(target[rows]))
 
     @property
     def _several(self) -> bool:
@@ -86,7 +87,7 @@ def blocks_of(cohort: Cohort, prepared: Prepared, terms: Sequence[Term]) -> list
 
 
 def _category(cohort: Cohort, term: Term) -> Block:
-    places = places_of(cohort, term.column)
+    places = features_of(cohort, [term.column])
     features, values = cohort.features.iloc[places], dense(cohort.X[:, places])
     if len(places) > 1:
         values = np.where(values.any(axis=1, keepdims=True), values, np.nan)
@@ -97,7 +98,7 @@ def _category(cohort: Cohort, term: Term) -> Block:
     return Block(term, values, tuple(features["level"]))
 
 
-def side_by_side(parts: Sequence[Floats]) -> tuple[Floats, list[list[int]]]:
+def stacked(parts: Sequence[Floats]) -> tuple[Floats, list[list[int]]]:
     """The matrix, and each part's columns in it."""
     ends = np.cumsum([0, *(part.shape[1] for part in parts)]).tolist()
     return np.hstack(parts), [list(range(ends[at], ends[at + 1])) for at in range(len(parts))]

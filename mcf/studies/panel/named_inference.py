@@ -13,10 +13,11 @@ from mcf.models.panel.inference import Effect, Inference, JointTest, Predictor
 from mcf.settings.panel import PanelSettings
 from mcf.stats.imputation import impute, pool
 from mcf.stats.regression import Regression, aliased, inestimable, likelihood_ratio, regress, variance_inflation
+from mcf.stats.repeats import has_repeats
 from mcf.stats.target import Target
 from mcf.studies.panel.building import model_terms
 from mcf.studies.panel.named import most_parameters
-from mcf.studies.panel.named_design import Block, blocks_of, side_by_side
+from mcf.studies.panel.named_design import Block, blocks_of, stacked
 from mcf.studies.panel.procedure import FittedPanel
 
 # One imputation for each percent of rows that have a gap, within these limits.
@@ -33,7 +34,7 @@ class _Patients:
 
     @property
     def clustered(self) -> bool:
-        return len(np.unique(self.numbers)) < len(self.numbers)
+        return has_repeats(self.numbers)
 
     @property
     def _degrees(self) -> int:
@@ -72,7 +73,7 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
     recorded = _Patients([blocks], cohort.target, cohort.patients)
     patients = recorded if complete.all() else _imputed(recorded, 1 - complete.mean(), settings.seed)
     parts = patients.designs()
-    designs, members = [np.hstack(copy) for copy in parts], side_by_side(parts[0])[1]
+    designs, members = [np.hstack(copy) for copy in parts], stacked(parts[0])[1]
     _require_distinct(blocks, designs, members, cohort.target)
     joint, inflation = patients.fit(designs), variance_inflation(designs[0], members)
     whole = None if complete.all() else _complete_cases(recorded.at(complete))
@@ -109,7 +110,7 @@ def infer(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings) -> Infer
 
 def _imputed(recorded: _Patients, share: float, seed: int) -> _Patients:
     [blocks], count = recorded.copies, min(max(ceil(100 * share), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS)
-    X, members = side_by_side([block.values for block in blocks])
+    X, members = stacked([block.values for block in blocks])
     # White and Royston (2009): a time informs the draws through its cumulative hazard.
     target = recorded.target
     outcome = target.events if target.horizon is None else np.column_stack([target.events, target.exposure])

@@ -29,8 +29,7 @@ class Overlap:
     doubtful: Flags
 
 
-def made(cohort: Cohort, model: PanelModel) -> bool:
-    """Whether this is the cohort that the model was fitted on."""
+def is_made_from(model: PanelModel, cohort: Cohort) -> bool:
     places = _panel_places(cohort, model)
     return bool((places >= 0).all()) and cohort_digest(panel_values(cohort, model)) == model.training.digest
 

@@ -16,11 +16,12 @@ from mcf.settings.panel import NAMED, PanelSettings
 from mcf.stats.roc import settled
 from mcf.stats.target import Target, joined
 from mcf.stats.thresholds import youden_threshold
+from mcf.studies.baseline import features_of
 from mcf.studies.fold import Fold
 from mcf.studies.panel.choice import choose, concordances, usual_size
 from mcf.studies.panel.measurements import Measurements, in_order
 from mcf.studies.panel.named import fit_named
-from mcf.studies.splits import deal, most_folds
+from mcf.studies.splits import deal, rarer_count
 
 PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 INNER_FOLDS = 5
@@ -110,18 +111,18 @@ def _as_named(cohort: Cohort, train: Ints, settings: PanelSettings) -> FittedPan
 
 def _events(target: Target, groups: Ints) -> int:
     """What limits a model's size: the rarer class, or for a Cox model the events of the whole follow-up."""
-    return most_folds(target, groups) if target.horizon is None else len(np.unique(groups[target.events]))
+    return rarer_count(target, groups) if target.horizon is None else len(np.unique(groups[target.events]))
 
 
 def _measurements(fold: Fold, selector: str, settings: PanelSettings) -> Measurements:
     cohort = fold.cohort
-    forced = np.unique(cohort.sources[cohort.features["column"].isin(settings.force)])
+    forced = np.unique(cohort.sources[features_of(cohort, settings.force)])
     return in_order(fold, fold.ranker.ranked(selector), forced, max(settings.sizes))
 
 
 def _inner_splits(cohort: Cohort, train: Ints, seed: int) -> list[tuple[Ints, Ints]]:
     y, groups = cohort.target[train], cohort.groups[train]
-    if (events := most_folds(y, groups)) < 2:
+    if (events := rarer_count(y, groups)) < 2:
         raise InputError("A training part has too few patients of one class to choose a panel. Use more folds.")
     folds = min(INNER_FOLDS, events)
     dealt = deal(y, groups, folds, np.random.default_rng(seed))
@@ -165,7 +166,7 @@ def _tune(trials: list[_Trial], selector: str, size: int) -> tuple[float, float]
     Concordance would not do here: it is blind to risks that are too timid or too bold.
     """
     scores = [trial.log_odds(selector, [(size, C) for C in PENALTIES]) for trial in trials]
-    best = int(np.argmin(sum(trial.held_out.log_losses(own) for trial, own in zip(trials, scores, strict=True))))
+    best = int(np.argmin(sum(trial.held_out.log_losses(rows) for trial, rows in zip(trials, scores, strict=True))))
     return PENALTIES[best], _threshold(joined([trial.held_out for trial in trials]), np.hstack(scores)[best])
 
 

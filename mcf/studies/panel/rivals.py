@@ -16,9 +16,8 @@ from mcf.selectors.adjustment import SLIGHT_C
 from mcf.selectors.scaling import fit_scaling
 from mcf.stats.roc import settled
 from mcf.stats.target import Target, as_target
-from mcf.studies.baseline import features_of
-from mcf.studies.splits import Split, most_folds
-from mcf.tables.columns import require_columns
+from mcf.studies.baseline import features_of, require_known
+from mcf.studies.splits import Split, rarer_count
 
 LEAST_RISK = 1e-4
 
@@ -27,11 +26,11 @@ def existing_scores(cohort: Cohort, names: Sequence[str], fewest: int) -> dict[s
     """Each named column's features for the cohort's rows, whether or not it is in use. A gap is a row of NaN."""
     if not names:
         return {}
-    require_columns(pd.DataFrame(columns=list({*cohort.described, *cohort.columns})), list(names))
+    require_known(cohort, names)
     scores = {name: _values(cohort, name) for name in names}
     for name, values in scores.items():
         known = ~np.isnan(values[:, 0])
-        if most_folds(cohort.target[known], cohort.groups[known]) < fewest:
+        if rarer_count(cohort.target[known], cohort.groups[known]) < fewest:
             side = "of one class" if cohort.time is None else "with the event by the horizon, or followed beyond it"
             raise InputError(f"'{name}' has a value for under {fewest} patients {side}, too few to compare with.")
         if (values[known] == values[known][0]).all():
@@ -60,8 +59,8 @@ def as_in_fold(cohort: Cohort, name: str, values: Floats, split: Split) -> Float
 
 def baseline_scores(cohort: Cohort, split: Split, baseline: Sequence[str], prepared: Prepared) -> Floats:
     """Its columns are prepared as the panel has them, so that a log or a curve is never counted as a gain."""
-    own = prepared.subset(np.flatnonzero(np.isin(prepared.columns, features_of(cohort, baseline))))
-    X = dense(own.apply(cohort.learnt_from(split.train).X))
+    alone = prepared.subset(np.flatnonzero(np.isin(prepared.columns, features_of(cohort, baseline))))
+    X = dense(alone.apply(cohort.learnt_from(split.train).X))
     return _scores(X[split.train], cohort.target[split.train], X[split.test])
 
 

@@ -14,7 +14,7 @@ from mcf.stats.target import Target
 from mcf.studies.panel.checks import ShuffleTest
 from mcf.studies.panel.nested import fit_outer
 from mcf.studies.panel.study import PanelStudy
-from mcf.studies.splits import Split, k_folds, most_folds
+from mcf.studies.splits import Split, k_folds, rarer_count
 
 
 def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
@@ -24,7 +24,7 @@ def plan_shuffles(study: PanelStudy, shuffles: int) -> Plan[ShuffleTest]:
     for shuffle in range(shuffles):
         rng = np.random.default_rng([settings.seed, shuffle, 1])
         y = cohort.target[shuffled_outcome(np.arange(len(cohort.y)), cohort.groups, rng)]
-        folds = min(settings.folds, most_folds(y, cohort.groups))
+        folds = min(settings.folds, rarer_count(y, cohort.groups))
         for split in k_folds(cohort.with_target(y), folds, settings.repeats, settings.seed):
             tasks.append(partial(_shuffled_headline, y=y, split=split, settings=settings))
             owners.append(shuffle)

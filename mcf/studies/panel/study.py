@@ -23,7 +23,7 @@ from mcf.stats.intervals import Estimate
 from mcf.stats.roc import RATE_GRID
 from mcf.studies.added_value import BASELINE, Comparison, added_value_table, baseline_label
 from mcf.studies.baseline import require_baseline, require_filled
-from mcf.studies.comparison import MEASURE_LABELS, curve_table, prediction_table
+from mcf.studies.comparison import MEASURE_LABELS, curve_table, headline_key, prediction_table
 from mcf.studies.panel.building import build_model
 from mcf.studies.panel.checks import GroupCheck, ShuffleTest
 from mcf.studies.panel.hazards import hazard_tests
@@ -35,7 +35,7 @@ from mcf.studies.panel.risks import Risks, mean_calibration, one_row
 from mcf.studies.panel.rivals import existing_scores
 from mcf.studies.panel.sample_size import SampleSize, sample_size
 from mcf.studies.panel.validation import Validation
-from mcf.studies.splits import evidence, for_sites, k_folds, pair_evidence
+from mcf.studies.splits import Split, evidence, for_sites, k_folds, pair_evidence
 from mcf.tables.wording import counted, listed
 
 
@@ -109,11 +109,11 @@ class PanelStudy:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        settings, splits, own = self.settings, [fit.split for fit in self.fits], [fit.log_odds for fit in self.fits]
+        settings, scores = self.settings, [fit.log_odds for fit in self.fits]
         names = [(BASELINE, baseline_label(settings.baseline))] if settings.baseline else []
         names += [(name, f"'{name}'") for name in dict.fromkeys(settings.against)]
         return [
-            Comparison(*name, self.cohort, splits, own, [fit.rivals[at] for fit in self.fits], settings.honest)
+            Comparison(*name, self.cohort, self._splits, scores, [fit.rivals[at] for fit in self.fits], settings.honest)
             for at, name in enumerate(names)
         ]
 
@@ -124,9 +124,9 @@ class PanelStudy:
 
     def verdict(self) -> str:
         subject = "The model" if self.settings.predictors else "The panel"
-        return " ".join([self._own_verdict(), *(found.verdict(subject) for found in self.comparisons)])
+        return " ".join([self._headline_text(), *(found.verdict(subject) for found in self.comparisons)])
 
-    def _own_verdict(self) -> str:
+    def _headline_text(self) -> str:
         panel = f"panel of {counted(self.final.size, 'measurement')}"
         if self.settings.baseline:
             panel += " plus the baseline"
@@ -188,14 +188,13 @@ class PanelStudy:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """One row: the final choices, and the `measures`."""
-        final = self.final
-        return one_row(_chosen(final), self.measures)
+        return one_row(_chosen(self.final), self.measures)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Each patient's held-out `score` in each repeat, and the `risk` that it stands for."""
-        keys, splits = pd.DataFrame({"method": ["panel"]}), [fit.split for fit in self.fits]
-        table = prediction_table(self.cohort, keys, splits, [fit.log_odds[np.newaxis] for fit in self.fits])
+        keys = pd.DataFrame({"method": ["panel"]})
+        table = prediction_table(self.cohort, keys, self._splits, [fit.log_odds[np.newaxis] for fit in self.fits])
         return table.assign(risk=self.cohort.target.risk_at(table["score"]))
 
     @cached_property
@@ -268,8 +267,7 @@ class PanelStudy:
     @cached_property
     def c_index(self) -> Estimate:
         """Harrell's C over the whole follow-up. For two classes it is the AUC."""
-        counted = pair_evidence(self.cohort, [fit.split for fit in self.fits])
-        return self.judged(counted.auc(self.fold_headlines.value))
+        return self.judged(pair_evidence(self.cohort, self._splits).auc(self.fold_headlines.value))
 
     @property
     def headline(self) -> Estimate:
@@ -283,11 +281,15 @@ class PanelStudy:
     @property
     def measure_key(self) -> str:
         """The headline's name in a table."""
-        return "auc" if self.cohort.time is None else "c_index"
+        return headline_key(self.cohort)
+
+    @property
+    def _splits(self) -> list[Split]:
+        return [fit.split for fit in self.fits]
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return evidence(self.cohort, [fit.split for fit in self.fits])
+        return evidence(self.cohort, self._splits)
 
 
 def _chosen(panel: FittedPanel) -> dict[str, Any]:

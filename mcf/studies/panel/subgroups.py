@@ -14,20 +14,20 @@ from mcf.errors import InputError
 from mcf.execution.runner import Plan
 from mcf.stats.delong import delong_interval
 from mcf.stats.evidence import Evidence
-from mcf.stats.intervals import Estimate
+from mcf.stats.intervals import UNDEFINED, Estimate
+from mcf.stats.repeats import count_patients
 from mcf.stats.score_intervals import auc_score_interval
 from mcf.studies.panel.checks import GroupCheck
 from mcf.studies.panel.limits import MIN_EVENTS
 from mcf.studies.panel.nested import OuterFit, fit_outer
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
-from mcf.studies.splits import Split, held_out_ratio, most_folds, pair_sizes
+from mcf.studies.splits import Split, held_out_ratio, pair_sizes, rarer_count
 from mcf.tables import as_labels
 
 MAX_SUBGROUPS = 30
 MAX_NUMBER_LEVELS = 10
 BLANK = "(blank)"
-_NO_AUC = Estimate(np.array(np.nan), np.array(np.nan), np.array(np.nan))
 
 
 class _Row(NamedTuple):
@@ -64,11 +64,11 @@ def _subgroup_auc(study: PanelStudy, members: Flags) -> tuple[Estimate, str]:
     found = ((rows, _concordance(risks[rows])) for rows, risks in tested if rows.any())
     usable = [(rows, value) for rows, value in found if not np.isnan(value)]
     if len({rows.tobytes() for rows, _ in usable}) < 2:
-        return _NO_AUC, "Too few events for a C-index." if timed else "Too few patients of one class for an AUC."
+        return UNDEFINED, "Too few events for a C-index." if timed else "Too few patients of one class for an AUC."
     scored = np.any([rows for rows, _ in usable], axis=0)
-    counted = Evidence(*pair_sizes(study.cohort, scored), held_out_ratio(splits))
+    evidence = Evidence(*pair_sizes(study.cohort, scored), held_out_ratio(splits))
     note = f"From the {len(usable)} folds with {'a pair to compare' if timed else 'both classes'}."
-    return counted.auc(np.array([value for _, value in usable])), note if len(usable) < len(splits) else ""
+    return evidence.auc(np.array([value for _, value in usable])), note if len(usable) < len(splits) else ""
 
 
 def _concordance(risks: Risks) -> float:
@@ -80,11 +80,11 @@ def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Pl
     """A task for each site that leaves enough patients to train on. Patients with no site only ever train."""
     cohort = study.cohort
     # A patient seen at two sites is held out whole, and scored only at the site in question.
-    splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[own])) for name, own in sites.items()}
+    splits = {name: Split(0, 0, np.isin(cohort.groups, cohort.groups[members])) for name, members in sites.items()}
     usable = [
         name
-        for name, own in splits.items()
-        if most_folds(cohort.target[own.train], cohort.groups[own.train]) >= MIN_EVENTS
+        for name, split in splits.items()
+        if rarer_count(cohort.target[split.train], cohort.groups[split.train]) >= MIN_EVENTS
     ]
 
     if not usable:
@@ -101,7 +101,7 @@ def plan_sites(study: PanelStudy, column: str, sites: Mapping[str, Flags]) -> Pl
 def _site_row(cohort: Cohort, members: Flags, fit: OuterFit | None) -> _Row:
     y, heads = cohort.y[members], _head_count(cohort, members)
     if fit is None:
-        return _Row(heads, _NO_AUC, "The other sites have too few patients of one class to train on.")
+        return _Row(heads, UNDEFINED, "The other sites have too few patients of one class to train on.")
     here = members[fit.split.test]
     risks = Risks(
         cohort.target[members], fit.log_odds[here], fit.flagged[here], cohort.target[fit.split.train].observed
@@ -110,14 +110,14 @@ def _site_row(cohort: Cohort, members: Flags, fit: OuterFit | None) -> _Row:
     if cohort.time is None:
         found = delong_interval(y, risks.log_odds).holding(found)
     missing = "Only one class, so no AUC." if cohort.time is None else "No pair to compare, so no C-index."
-    found, note = (_NO_AUC, missing) if np.isnan(value) else (found, "")
+    found, note = (UNDEFINED, missing) if np.isnan(value) else (found, "")
     return _Row(risks.counts | heads | {"n_features": fit.panel.size}, found, note)
 
 
 def _head_count(cohort: Cohort, members: Flags) -> dict[str, float]:
     """The patients and those with an event, and their rows too where a patient may have several."""
     rows = {"rows": members.sum()} if cohort.n_patients < len(cohort.y) else {}
-    return {"patients": len(np.unique(cohort.patients[members])), "events": pair_sizes(cohort, members)[0], **rows}
+    return {"patients": count_patients(cohort.patients[members]), "events": pair_sizes(cohort, members)[0], **rows}
 
 
 def _members(cells: pd.Series) -> dict[str, Flags]:

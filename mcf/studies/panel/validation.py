@@ -15,12 +15,14 @@ from mcf.models.panel.model import PanelModel, Recalibration
 from mcf.models.panel.new_patients import cohort_digest
 from mcf.models.panel.recalibration import recalibrated
 from mcf.stats import censored_validation as censored
-from mcf.stats import validation as two_class
+from mcf.stats import validation
 from mcf.stats.intervals import Estimate
+from mcf.stats.repeats import count_patients
 from mcf.stats.roc import RATE_GRID
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.risks import Risks, one_row
 from mcf.studies.panel.side_by_side import side_by_side
+from mcf.studies.splits import rarer_count
 from mcf.tables.wording import class_name
 
 
@@ -52,7 +54,7 @@ class Validation:
     def auc(self) -> Estimate:
         if isinstance(target := self.held_out.target, TimeToEvent):
             return censored.auc_estimate(target, self.held_out.log_odds, self.patients)
-        return two_class.auc_estimate(self.held_out.y, self.held_out.log_odds, self.patients)
+        return validation.auc_estimate(self.held_out.y, self.held_out.log_odds, self.patients)
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:
@@ -61,39 +63,37 @@ class Validation:
         y, right = seen.y, seen.flagged == seen.y
         among = {"sensitivity": y, "specificity": ~y, "ppv": seen.flagged, "npv": ~seen.flagged}
         if isinstance(target := seen.target, TimeToEvent):
-            return {
+            found = {
                 "c_index": censored.c_index_estimate(target, seen.log_odds, patients),
                 "auc": self.auc,
                 **{name: censored.share_estimate(target, right, rows, patients) for name, rows in among.items()},
                 "calibration_slope": self._line[1],
-                "observed_expected": censored.observed_over_expected(target, seen.risks, patients),
-                "brier": censored.brier_estimate(target, seen.risks, patients),
             }
-        return {
-            "auc": self.auc,
-            **{name: two_class.share_estimate(right[rows], patients[rows]) for name, rows in among.items()},
-            "calibration_slope": self._line[1],
-            "calibration_intercept": two_class.intercept_estimate(y, seen.log_odds, patients),
-            "observed_expected": two_class.observed_over_expected(y, seen.risks, patients),
-            "brier": two_class.brier_estimate(y, seen.risks, patients),
+        else:
+            found = {
+                "auc": self.auc,
+                **{name: validation.share_estimate(right[rows], patients[rows]) for name, rows in among.items()},
+                "calibration_slope": self._line[1],
+                "calibration_intercept": validation.intercept_estimate(y, seen.log_odds, patients),
+            }
+        return found | {
+            "observed_expected": validation.observed_over_expected(target, seen.risks, patients),
+            "brier": validation.brier_estimate(target, seen.risks, patients),
         }
 
     @cached_property
     def _line(self) -> tuple[float, Estimate]:
         if isinstance(target := self.held_out.target, TimeToEvent):
             return censored.calibration_line(target, self.held_out.log_odds, self.patients)
-        return two_class.calibration_line(self.held_out.y, self.held_out.log_odds, self.patients)
+        return validation.calibration_line(self.held_out.y, self.held_out.log_odds, self.patients)
 
     @property
     def n_patients(self) -> int:
-        return len(np.unique(self.patients))
+        return count_patients(self.patients)
 
     @property
     def has_few_events(self) -> bool:
-        target = self.held_out.target
-        return (
-            min(len(np.unique(self.patients[own])) for own in (target.cases, target.controls)) < two_class.ENOUGH_EVENTS
-        )
+        return rarer_count(self.held_out.target, self.patients) < validation.ENOUGH_EVENTS
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -113,7 +113,7 @@ class Validation:
         seen = self.held_out
         log_odds = logit(seen.risks.clip(1e-12, 1 - 1e-12)) if seen.target.horizon else seen.log_odds
         known = seen.weights > 0
-        predicted, observed = two_class.smooth_calibration(
+        predicted, observed = validation.smooth_calibration(
             seen.y[known], log_odds[known], self.patients[known], seen.weights[known]
         )
         return pd.DataFrame({"predicted": predicted, **observed.columns("observed")})
@@ -134,17 +134,18 @@ class Validation:
     def recalibrated(self) -> PanelModel:
         """A new model, with the intercept and the slope that fit these patients. It flags the same ones."""
         if not self.can_recalibrate:
-            why = (
-                "the risks put the events in perfect order"
-                if self.model.training.horizon
-                else "the two classes' risks do not overlap"
-            )
-            why += ", or do not vary"
-            why = why if np.isnan(self._line[1].value) else "higher risks do not go with more events"
-            raise InputError(f"The model cannot be recalibrated on {self.source}: {why}. Use more patients.")
+            raise InputError(f"The model cannot be recalibrated on {self.source}: {self._no_slope}. Use more patients.")
         y, (intercept, slope), digests = self.held_out.target.events, self._line, (self.digest, cohort_digest(self.X))
         done = Recalibration(self.source, self.n_patients, len(y), int(y.sum()), intercept, float(slope.value), digests)
         return recalibrated(self.model, done, self.held_out.prevalence)
+
+    @property
+    def _no_slope(self) -> str:
+        if not np.isnan(self._line[1].value):
+            return "higher risks do not go with more events"
+        if self.model.training.horizon:
+            return "the risks put the events in perfect order, or do not vary"
+        return "the two classes' risks do not overlap, or do not vary"
 
     def verdict(self) -> str:
         y, trained = self.held_out.target.events, self.model.training

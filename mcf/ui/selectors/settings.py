@@ -17,7 +17,7 @@ from mcf.selectors import PAPER_SELECTORS, PRESETS, SELECTORS, ChiSquareScores, 
 from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.baseline import require_baseline
 from mcf.studies.features import filter_scores
-from mcf.studies.splits import most_folds
+from mcf.studies.splits import rarer_count
 from mcf.tables.wording import counted
 from mcf.ui.charts import chart
 from mcf.ui.compare import BASELINE, ask_comparison, chosen_baseline
@@ -139,7 +139,7 @@ def _ask_design(project: Project, settings: SelectorStudySettings) -> None:
 
 
 def _most_folds(cohort: Cohort) -> int:
-    return most_folds(cohort.target, cohort.groups)
+    return rarer_count(cohort.target, cohort.groups)
 
 
 def growth(workspace: Workspace) -> Callable[[SelectorStudySettings, SelectorStudySettings], float]:

@@ -14,7 +14,7 @@ from mcf.studies.panel.measurements import NEAR_COPY
 from mcf.studies.panel.procedure import ENOUGH_EVENTS, INNER_FOLDS, PENALTIES
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.selectors import SELECTOR_LABELS
-from mcf.studies.splits import most_folds
+from mcf.studies.splits import rarer_count
 from mcf.tables.wording import counted, listed
 from mcf.views.common import sentences
 from mcf.views.methods import (
@@ -119,7 +119,7 @@ def _inner_text(study: PanelStudy) -> str:
     keep, features = settings.inner_selection.chi2_keep, ranked_features(cohort, [*settings.baseline, *settings.force])
     shorter = f" of the top {keep:,} by chi-square" if keep < min(settings.selection.chi2_keep, features) else ""
     ranking = f", with a fresh ranking{shorter}" if study.selects else ""
-    stopped = study.final.inner_splits < INNER_FOLDS and most_folds(cohort.target, cohort.groups) >= ENOUGH_EVENTS
+    stopped = study.final.inner_splits < INNER_FOLDS and rarer_count(cohort.target, cohort.groups) >= ENOUGH_EVENTS
     stop = f", until about {ENOUGH_EVENTS} patients of that class had been"
     horizon = cohort.horizon_text
     classes = f"The event by {horizon}, and follow-up beyond it, stood for two classes. " if horizon else ""

@@ -122,7 +122,7 @@ def validate_panel(
     study's cohort as `trained_on`, and its `training_table`, training patients are left out. `report` is a folder,
     to which `figure_width`, `dpi` and `no_print` apply.
     """
-    from mcf.report.scoring import ScoringReport, reading_notes, report_folder
+    from mcf.report.scoring import ScoringReport, report_folder
 
     require_known(printing, [option.name for option in options_of(Printing)], "See help(mcf.validate_panel).")
     source, for_print = _source(table, {}), Printing(**printing)
@@ -134,7 +134,7 @@ def validate_panel(
     found = external.validate_panel(model, reading.table, question, trained_on, training_table, reading.name)
     if folder:
         command = predict_line("model.json", source, changed_options(question) if question else {})
-        scored = ScoringReport.validated(found, reading_notes(reading), file_digests(source.files), command)
+        scored = ScoringReport.validated(found, reading, file_digests(source.files), command)
         scored.write(folder, for_print)
     return found
 

@@ -1,7 +1,10 @@
 """Warnings as data, shown alike by the dashboard, the command and the report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
+
+MOST_OF_A_KIND = 10
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,19 @@ class Finding:
     def of(cls, code: str, column: str | None, text: str | Wording) -> Self:
         said = Wording.of(text)
         return cls(code, column, said.full, said.public)
+
+
+def abridged(
+    findings: Iterable[Finding], most: int = MOST_OF_A_KIND, rest: str = "which 'mcf inspect' lists"
+) -> list[Finding]:
+    """The first few of each kind, so that none crowds out another. `rest` says where the others are."""
+    kinds: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in findings:
+        # One with no column may sum up many, so it is counted apart.
+        kinds.setdefault((finding.code, finding.column is None), []).append(finding)
+    kept = []
+    for (code, _), alike in kinds.items():
+        kept += alike[:most]
+        if len(alike) > most:
+            kept.append(Finding(code, None, f"And {len(alike) - most:,} more, {rest}."))
+    return kept

@@ -21,5 +21,5 @@ def events(options: Mapping[str, Any]) -> None:
     require_apart([out], source.files)
     built = read_source(source)
     write_files({out: WRITERS[out.suffix](built.table)})
-    say_findings(built.findings, most=None)
+    say_findings(built.findings)
     say(f"{built.description}\nWrote {out}.")

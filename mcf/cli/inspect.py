@@ -39,7 +39,7 @@ def inspect(options: Mapping[str, Any]) -> None:
         guess = f" It may be '{facts['suggested_outcome']}'." if facts["suggested_outcome"] else ""
         say(f"Name the outcome with --outcome to run every check.{guess}")
     say(f"Columns used: {listed(facts['features'], 30) or 'none'}.")
-    say_findings(findings, most=None)
+    say_findings(findings)
 
 
 def _with_outcome(cohort: Cohort) -> dict[str, Any]:

@@ -25,6 +25,7 @@ def _describe(study: PanelStudy) -> None:
     model, checks = study.model, (block for section in check_sections(study) for block in section.blocks)
     enough = texts(study.sample_size.sentence())
     opening = ratio_blocks(model, model.inference) if model.inference else texts(choice_text(study))
-    say(as_text([*opening, *texts(model.formula, model_text(model)), *headline(model), *enough, *checks]))
+    for paragraph in (opening, texts(model.formula), (*texts(model_text(model)), *headline(model), *enough, *checks)):
+        say(f"\n{as_text(paragraph)}")
     if study.settings.prespecified is None and not study.settings.honest:
         say("If the forced and barred columns were settled before any ranking was seen, say so with --prespecified.")

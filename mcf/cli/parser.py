@@ -27,7 +27,7 @@ class Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str]) -> dict[str, Any]:
     parser = Parser(prog="mcf", description="Feature selection and rare outcomes. On its own, mcf opens the dashboard.")
     parser.add_argument("--version", action="version", version=f"mcf {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
     style: dict[str, Any] = {"argument_default": SUPPRESS, "allow_abbrev": False, "formatter_class": WholeWords}
     flags = {
         name: add_arguments(commands.add_parser(name, help=command.about, description=command.about, **style), command)

@@ -13,6 +13,7 @@ from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.execution.cluster import choose_executor
 from mcf.execution.runner import Executor, Plan, finish
+from mcf.findings import abridged
 from mcf.project.fingerprint import READ_OTHERWISE, differences
 from mcf.project.loading import load
 from mcf.project.options import from_options
@@ -24,6 +25,8 @@ from mcf.report.destination import Destination
 from mcf.report.studies import Run
 from mcf.settings.commands import Printing
 from mcf.studies.registry import STUDIES, StudyKind
+
+BAR = "{n_fmt}/{total_fmt} steps |{bar:30}| {remaining} left"
 
 
 def run_study(options: Mapping[str, Any]) -> None:
@@ -76,13 +79,13 @@ def compute(kind: StudyKind, settings: Any, provenance: Provenance | None, optio
     further = kind.further(cohort, settings, lambda: provenance and read_source(provenance.source).table, run)
     if provenance:
         say(f"{provenance.description}\n{cohort_sentence(provenance.cohort)}")
-        say_findings(provenance.findings)
+        say_findings(abridged(provenance.findings))
     return Run(kind, settings, further(run(plan)), provenance)
 
 
 def _with_bar(plan: Plan, executor: Executor) -> Any:
     # The bar waits for the first task, so that a refusal stays the only line on standard error.
-    with tqdm(total=len(plan.tasks), unit="task", delay=1e-6, mininterval=0) as bar:
+    with tqdm(total=len(plan.tasks), bar_format=BAR, delay=1e-6, mininterval=0) as bar:
         return finish(plan, executor, bar.update)
 
 

@@ -30,12 +30,6 @@ class Provenance:
     def findings(self) -> tuple[Finding, ...]:
         return self.reading_findings + self.cohort.findings
 
-    @property
-    def notes(self) -> list[str]:
-        """For a report. Cells and patient IDs stay behind."""
-        # The description already has a join's counts.
-        return [self.description, *(finding.public for finding in self.findings if finding.code != "join")]
-
     @cached_property
     def size(self) -> int:
         return size_of(self.cohort)

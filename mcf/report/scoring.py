@@ -1,10 +1,11 @@
 """The report of a model that was applied to a file. It holds no patient's row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mcf.errors import InputError
+from mcf.findings import Finding
 from mcf.models.panel import PanelModel
 from mcf.report.calculator import CALCULATOR, calculator_file
 from mcf.report.destination import RECORD, print_paths
@@ -19,31 +20,35 @@ from mcf.tables import Reading
 from mcf.views.checklist import checklist
 from mcf.views.cohort import data_checks
 from mcf.views.panel.validation import TABLES, validation_report, validation_tables
-from mcf.views.sections import Report, Section
+from mcf.views.sections import Report, Section, texts
 
 FILES = ("report.html", CALCULATOR, *(f"{name}.csv" for name in TABLES))
 
 
 @dataclass(frozen=True, eq=False)
 class ScoringReport:
-    """`notes` say how the table was read, `sha256` has its files' digests, and `command` gives the report again."""
+    """`sha256` has the digests of the table's files, and `command` gives the report again.
+
+    `doubts` are about the patients' values, where there is no validation to give them.
+    """
 
     model: PanelModel
     report: Report
-    notes: Sequence[str]
+    reading: Reading
     sha256: Mapping[str, str]
     command: str
     validation: Validation | None = None
+    doubts: Sequence[Finding] = ()
 
     @classmethod
-    def validated(
-        cls, found: Validation, notes: Sequence[str], sha256: Mapping[str, str], command: str
-    ) -> "ScoringReport":
-        return cls(found.model, validation_report(found), notes, sha256, command, found)
+    def validated(cls, found: Validation, reading: Reading, sha256: Mapping[str, str], command: str) -> "ScoringReport":
+        return cls(found.model, validation_report(found), reading, sha256, command, found)
 
     @property
     def sections(self) -> list[Section]:
-        sections = [*self.report.results, data_checks(list(self.notes)), reproducing(self.command, self.sha256)]
+        checks = data_checks(self.reading.description, self.reading.findings)
+        checks = replace(checks, blocks=(*checks.blocks, *texts(*(doubt.public for doubt in self.doubts))))
+        sections = [*self.report.results, checks, reproducing(self.command, self.sha256)]
         return [*sections, checklist(sections)]
 
     def html(self) -> bytes:
@@ -61,10 +66,6 @@ class ScoringReport:
         earlier = {*(folder / name for name in FILES), *printed_earlier(folder)}
         write_files(files)
         remove(earlier - set(files), folder)
-
-
-def reading_notes(reading: Reading) -> list[str]:
-    return [reading.description, *(finding.public for finding in reading.findings)]
 
 
 def report_folder(name: str | Path, inputs: Sequence[str], printing: Printing) -> Path:

@@ -128,7 +128,7 @@ class Run:
         if self.provenance:
             sections[:0] = [
                 participants(self.provenance.cohort, report.described, self.settings.describe, self.settings.p_values),
-                data_checks(self.provenance.notes),
+                data_checks(self.provenance.description, self.provenance.findings),
                 *look_sections(self.provenance.cohort, self.settings.preparation),
             ]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else {}))

@@ -28,7 +28,7 @@ class Printing(Settings):
     title = "the Word document and the figures for print"
 
     figure_width: int = setting(180, "in mm: 85 for one column, 180 for two", "MM", low=85, high=180)
-    dpi: int = setting(300, "dots per inch of the PNG figures: 300 or 600", low=300, high=600)
+    dpi: int = setting(300, "dots per inch of the PNG figures, up to 600", low=300, high=600)
     no_print: bool = setting(False, "skip report.docx and figures/, which take a few seconds")
 
     @property
@@ -43,7 +43,7 @@ class Inspection(Settings):
 
 @dataclass(frozen=True)
 class PredictOptions(Settings):
-    out: str = setting(MISSING, "gets a row for each row of the table", "RISKS.csv")
+    out: str = setting(MISSING, "the file for the risks, with a row for each of the table's", "RISKS.csv")
     prevalence: float | None = prevalence_setting(unset="the model's")
     report: str | None = setting(None, "a folder for a report that holds no patient's row", "DIR")
 
@@ -131,7 +131,7 @@ COMMANDS = {
         "predict:predict",
         "Give new patients' risks from a saved panel.",
         (PredictOptions, ValidationOptions, *READING, Printing),
-        {"model": {"metavar": "MODEL.json"}, **TABLE},
+        {"model": {"metavar": "MODEL.json", "help": "from mcf fit, or from the Panel screen"}, **TABLE},
     ),
     "events": Command(
         "events:events",
@@ -144,6 +144,6 @@ COMMANDS = {
         "studies:replay",
         "Run a study again from its run.json.",
         (Results, MovedFiles, Printing, Computing),
-        {"record": {"metavar": "RUN.json"}},
+        {"record": {"metavar": "RUN.json", "help": "from the study's folder or download"}},
     ),
 }

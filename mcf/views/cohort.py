@@ -1,6 +1,6 @@
 """Who is in the table, and what the checks found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -11,13 +11,14 @@ from mcf.cohort.table_one import table_one
 from mcf.cohort.variables import describable
 from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.figures.survival import kaplan_meier, survival_table
+from mcf.findings import Finding, abridged
 from mcf.stats.levels import DRAWS
 from mcf.stats.survival import LifeTable
 from mcf.tables.wording import counted, listed
 from mcf.views.common import first_of, sentences
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
-MOST_FINDINGS, MOST_NAMES, MOST_GAPS = 60, 100, 12
+MOST_NAMES, MOST_GAPS = 100, 12
 FIRST_FEW = 8
 VALUES_NOTE = "Values are median (quartiles), or n (% of those with a value)."
 CENSORED_NOTE = "The two groups are not compared, since the censored were followed for different lengths of time."
@@ -106,10 +107,7 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     )
 
 
-def data_checks(messages: list[str]) -> Section:
-    if len(messages) > MOST_FINDINGS:
-        messages = [
-            *messages[:MOST_FINDINGS],
-            f"And {len(messages) - MOST_FINDINGS:,} more, which 'mcf inspect' lists.",
-        ]
-    return Section("Data checks", texts(*messages or ["The checks found nothing to query."]), "7 (part)")
+def data_checks(description: str, findings: Iterable[Finding]) -> Section:
+    """For a report, so cells and patient IDs stay behind. The table's `description` already has a join's counts."""
+    said = (finding.public for finding in abridged(findings) if finding.code != "join")
+    return Section("Data checks", texts(description, *said), "7 (part)")

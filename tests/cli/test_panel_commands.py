@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
@@ -139,3 +140,23 @@ def test_every_identifying_column_reaches_the_output_whatever_its_name():
     patients(40, seed=1).assign(**labels).to_csv("new.csv", index=False)
     assert main([*FIT, "--n-features", "2"]) == main(PREDICT) == 0
     assert list(pd.read_csv("risks.csv"))[1:-3] == ["住院号", "Nachname", "prélevé le", "risk (in the file)"]
+
+
+def test_predict_says_the_widest_doubts_of_its_own_columns_by_their_labels(capsys):
+    names = ["marker", "guard", "noise 0", "noise 1"]
+    model = mcf.fit_panel(patients(), "status", "case", predictors=names, folds=3, jobs=1).model
+    labelled = tuple(replace(column, label=f"Serum {column.name}") for column in model.columns)
+    replace(model, columns=labelled).save("model.json")
+    new = patients(40, seed=1).drop(columns="status").astype({"noise 5": object})
+    for blanks, name in enumerate(names, 1):
+        new.loc[: blanks - 1, name] = None
+    new.loc[0, "noise 5"] = "ask the ward"
+    new.to_csv("new.csv", index=False)
+    assert main(["inspect", "new.csv"]) == 0 and "ask the ward" in capsys.readouterr().out
+    assert main(PREDICT) == 0
+    assert [line.split(".")[0] for line in capsys.readouterr().out.splitlines() if line.startswith("[")] == [
+        "[blank-values] 'Serum noise 1' is blank in 4 of 40 rows",
+        "[blank-values] 'Serum noise 0' is blank in 3 of 40 rows",
+        "[blank-values] And 2 more, which the notes in risks",
+    ]
+    assert set(pd.read_csv("risks.csv")["notes"][0].split("; ")) == {f"Serum {name} is blank" for name in names}

@@ -12,12 +12,14 @@ from mcf.cli import main
 from mcf.cohort.building import build_cohort
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.question import Question
+from mcf.findings import Finding
 from mcf.formatting import p_clause, p_text
 from mcf.report.studies import Run
 from mcf.settings.selection import SelectorStudySettings
 from mcf.studies.features import distribution
 from mcf.studies.registry import STUDIES
 from mcf.studies.selectors import plan_selectors
+from mcf.views.cohort import data_checks
 from mcf.views.features import ranking
 from tests.samples import patients
 
@@ -113,3 +115,14 @@ def test_the_ranking_shows_p_values_in_that_format_and_downloads_every_digit():
     cells = table.shown[["p", "FDR-adjusted p"]].stack()
     assert cells.str.fullmatch(r"<0\.001|[01]\.\d{3}").all() and cells.iloc[0] == "<0.001" != cells.iloc[-1]
     assert 0 < table.full["p_value"].min() < 1e-6
+
+
+def test_many_findings_of_one_kind_crowd_no_other_out_of_a_report():
+    unsteady = [Finding("unsteady", f"M{n}", f"M{n} is unsteady.") for n in range(96)]
+    others = [Finding("unsteady", None, "So are 7 more columns."), Finding("leak", "tau", "tau gives it away.")]
+    said = [block.text for block in data_checks("A table.", unsteady + others).blocks]
+    assert said[10:] == [
+        "M9 is unsteady.",
+        "And 86 more, which 'mcf inspect' lists.",
+        *(each.message for each in others),
+    ]

@@ -23,11 +23,12 @@ FAR = 0.25
 FOLD, LUCK = 2, 0.001
 # Beyond this share of blanks, a total or a quotient is in doubt.
 MOST_BLANK = 0.25
+OTHER_SCALE = "other-scale"
 
 
 @dataclass(frozen=True, eq=False)
 class NewPatients:
-    """The panel's features with gaps as NaN, a note for each row, and the same doubts column by column."""
+    """The features with gaps as NaN, a note for each row, and the same doubts by column, the widest first."""
 
     X: Floats
     notes: list[str]
@@ -57,16 +58,18 @@ def read_patients(
             notes[doubt.rows] += f"the sample {doubt.what}; "
             findings.append(Finding.of(doubt.code, None, f"The sample {doubt.what} {_where(doubt)}. " + doubt.detail))
         cells = _normalised(cells, normalisation)
+    doubted: list[tuple[Column, _Doubt]] = []
     for column in columns:
         read, written = cells[column.name], table[sources[column.name]]
         its_terms = [term for term in terms if term.column == column.name]
         _require_readable(column, read, written)
-        findings += _other_scale(its_terms[0], read.values)
+        findings += _other_scale(column, its_terms[0], read.values)
         for doubt in (doubt for doubt in _doubts(column, its_terms, read, written) if doubt.rows.any()):
-            notes[doubt.rows] += f"{column.name} {doubt.what}; "
-            findings.append(
-                Finding.of(doubt.code, column.name, f"'{column.name}' {doubt.what} {_where(doubt)}. " + doubt.detail)
-            )
+            notes[doubt.rows] += f"{column.shown} {doubt.what}; "
+            doubted.append((column, doubt))
+    for column, doubt in sorted(doubted, key=lambda pair: -pair[1].rows.sum()):
+        said = f"'{column.shown}' {doubt.what} {_where(doubt)}. " + doubt.detail
+        findings.append(Finding.of(doubt.code, column.name, said))
     X = feature_values(columns, cells, [(term.column, term.level) for term in terms])
     return NewPatients(X, [note.removesuffix("; ") for note in notes], tuple(findings), tuple(sources.values()))
 
@@ -163,7 +166,7 @@ def _expected(column: Column) -> str:
 
 
 def _doubts(column: Column, terms: Sequence[Term], cells: KnownCells, written: pd.Series) -> Iterator[_Doubt]:
-    held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" panel needs {_expected(column)}. "
+    held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" model needs {_expected(column)}. "
     if column.levels:
         level = blank_level(column, terms)
         treated = "That counts as none of its levels." if level is None else f"That counts as '{level}'."
@@ -189,7 +192,7 @@ def _is_far(values: Floats, column: Column) -> Flags:
     return np.isfinite(values) & ((values < lowest) | (values > column.high + margin))
 
 
-def _other_scale(term: Term, values: Floats) -> list[Finding]:
+def _other_scale(column: Column, term: Term, values: Floats) -> list[Finding]:
     """About the whole column, so it is in no row's notes."""
     values = values[np.isfinite(values)]
     if term.quartiles is None or not len(values):
@@ -204,11 +207,11 @@ def _other_scale(term: Term, values: Floats) -> list[Finding]:
             return []
         how = f"about {float(f'{fold:.2g}'):,.10g} times"
     message = (
-        f"The whole column '{term.column}' is {how} {side} than in training"
+        f"The whole column '{column.shown}' is {how} {side} than in training"
         + private(f": its median is {median:,.4g}, against about {trained:,.10g}")
         + ". If it is in another unit, every risk is wrong. Convert it first."
     )
-    return [Finding.of("other-scale", term.column, message)]
+    return [Finding.of(OTHER_SCALE, term.column, message)]
 
 
 def _quoted(cells: pd.Series) -> str:

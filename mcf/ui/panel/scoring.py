@@ -18,7 +18,7 @@ from mcf.project.reproduce import predict_line
 from mcf.project.runs import Job
 from mcf.project.scoring import Scoring
 from mcf.project.source import Source
-from mcf.report.scoring import ScoringReport, reading_notes
+from mcf.report.scoring import ScoringReport
 from mcf.studies.panel.external import validate_panel
 from mcf.studies.panel.validation import Validation
 from mcf.ui.memo import once
@@ -116,7 +116,7 @@ def _report(found: Validation, dataset: Dataset, scoring: Scoring) -> ScoringRep
     if not found.model.training.horizon:
         options["prevalence"] = found.model.prevalence
     command = predict_line(scoring.saved_name or "model.json", dataset.source, options)
-    return ScoringReport.validated(found, reading_notes(dataset.reading), dataset.sha256, command)
+    return ScoringReport.validated(found, dataset.reading, dataset.sha256, command)
 
 
 def _risks(dataset: Dataset, model: PanelModel) -> tuple[pd.DataFrame, tuple[Finding, ...]]:

@@ -147,9 +147,10 @@ def _rule_text(study: PanelStudy) -> str:
 
 def _final_text(study: PanelStudy) -> str:
     model = study.model
+    labels = {column.name: column.shown for column in model.columns}
     shapes = {
-        "Logged": [term.column for term in model.terms if term.log_floor],
-        "Given a four-knot restricted cubic spline": [term.column for term in model.terms if term.curve],
+        "Logged": [labels[term.column] for term in model.terms if term.log_floor],
+        "Given a four-knot restricted cubic spline": [labels[term.column] for term in model.terms if term.curve],
     }
     moved = f"The intercept was then moved to a prevalence of {model.prevalence:.1%}."
     return sentences(

@@ -46,8 +46,6 @@ class Option:
     below: float | None = None
     # A whole number is a count, and a fraction is a share.
     count_or_share: bool = False
-    # One flag takes several values.
-    several: bool = False
 
     @property
     def flag(self) -> str:
@@ -73,6 +71,11 @@ class Option:
     def repeated(self) -> bool:
         """Users' texts may hold commas, so their flag is repeated. Other lists are written with commas."""
         return self.many and self.kind is str and not self.choices
+
+    @property
+    def several(self) -> bool:
+        """Whether one flag may also be followed by several values."""
+        return self.repeated and self.metavar == "COLUMN"
 
     def checked(self, given: Any) -> Any:
         """The value in the field's own type."""

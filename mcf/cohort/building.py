@@ -31,6 +31,7 @@ from mcf.settings.question import COLUMN_LISTS
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import require_columns
 from mcf.tables.data_frames import read_frame
+from mcf.tables.events.windows import window_of
 from mcf.tables.times import time_unit
 from mcf.tables.wording import counted
 
@@ -131,6 +132,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         qc=_quality_controls(table, technical, pooled, encoded.features, samples) if len(technical) else None,
         samples=samples,
         sites=sites,
+        window=window_of(table),
     )
     return replace(cohort, findings=(*batch_findings(cohort), *cohort.findings))
 

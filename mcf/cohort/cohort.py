@@ -56,6 +56,8 @@ class Cohort:
     sites: Ints | None = None
     # For a time to an event: when each row's follow-up ended. `y` then says whether in the event.
     time: Floats | None = None
+    # For a table that was built from logs: which events counted, in sentences.
+    window: str = ""
 
     @classmethod
     def from_arrays(cls, X: Matrix, outcome: Target | Flags) -> "Cohort":

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from mcf.arrays import Floats
 from mcf.cohort.question import Question
 from mcf.findings import Finding
 from mcf.tables.column import descriptions
 from mcf.tables.columns import distinct_texts
-from mcf.tables.names import PATIENT, names_an_id, sounds_like
+from mcf.tables.names import PATIENT, names_a_row_number, names_an_id, sounds_like
 
 # Below this many rows, values can all differ by chance.
 MIN_ROWS_TO_JUDGE = 10
 # A measurement has about one tie for every two values that are 1 apart, so this many with no tie were handed out.
 STEPS_WITHOUT_A_TIE = 24
+# Ages and scores stay under this. A run that passes it, such as 1001 to 1040, is of serial numbers wherever it starts.
+SERIAL_FROM = 110
 REASONS = {
     "date": "holds dates. They tell when a patient was seen, which can follow the outcome without predicting it",
     "row-number": "numbers the rows. In a file sorted by outcome, that would predict perfectly",
@@ -101,7 +102,7 @@ def _label_code(column: pd.Series, is_code: bool) -> str | None:
     positions, texts = distinct_texts(column)
     distinct = len(texts) - 1
     filled = np.count_nonzero(positions < distinct)
-    if is_number and MIN_ROWS_TO_JUDGE <= distinct == filled and _counts_rows(column.dropna().to_numpy(float)):
+    if is_number and MIN_ROWS_TO_JUDGE <= distinct == filled and _counts_rows(column):
         return "row-number"
     if is_number and not is_code:
         return None
@@ -115,8 +116,13 @@ def _label_code(column: pd.Series, is_code: bool) -> str | None:
     return "free-text" if column.dropna().head(200).astype(str).str.count(" ").mean() >= 2 else "identifier"
 
 
-def _counts_rows(values: Floats) -> bool:
+def _counts_rows(column: pd.Series) -> bool:
     """Whether distinct whole numbers lie too evenly, or too close together, to be distinct by chance."""
-    steps = np.diff(np.sort(values))
+    values = np.sort(column.dropna().to_numpy(float))
+    # The first few rows may have been removed.
+    starts_at_the_top = values[0] <= max(1, len(values) / 10)
+    if not (starts_at_the_top or values[-1] >= SERIAL_FROM or names_a_row_number(str(column.name))):
+        return False
+    steps = np.diff(values)
     is_even = np.mean(steps == steps.min()) >= 0.9 and steps.min() in (1, 10, 100, 1000)
     return bool(is_even or np.count_nonzero(steps == 1) >= STEPS_WITHOUT_A_TIE)

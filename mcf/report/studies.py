@@ -140,9 +140,8 @@ class Run:
         """What happened to the table before the study saw it."""
         if not (read := self.provenance):
             return ()
-        events = read.source.events
-        made = origin_text(read.description, events.settings if events else None, read.reading_findings)
-        return made if events or read.source.joins else "", set_aside_text(read.cohort)
+        was_made = read.cohort.window or read.source.joins
+        return origin_text(read.description, read.cohort) if was_made else "", set_aside_text(read.cohort)
 
 
 def tried_by_hand(count: int) -> tuple[str, ...]:

@@ -52,13 +52,13 @@ class PanelSettings(Settings):
     force: tuple[str, ...] = setting((), "always in the panel", "COLUMN")
     bar: tuple[str, ...] = setting((), "never in the panel", "COLUMN")
     baseline: tuple[str, ...] = baseline_setting()
-    against: tuple[str, ...] = setting((), "an existing score to compare with, never a feature", "COLUMN", several=True)
-    predictors: tuple[str, ...] = setting((), "fit these, with no selection and no penalty", "COLUMN", several=True)
+    against: tuple[str, ...] = setting((), "an existing score to compare with, never a feature", "COLUMN")
+    predictors: tuple[str, ...] = setting((), "fit these, with no selection and no penalty", "COLUMN")
     reference: tuple[str, ...] = setting(
         (), "the level that a predictor's others compare with", "COLUMN=LEVEL", unset="the lowest, or the commonest"
     )
-    curve: tuple[str, ...] = setting((), "give these predictors a spline", "COLUMN", several=True)
-    log_of: tuple[str, ...] = setting((), "take the log of these predictors", "COLUMN", several=True)
+    curve: tuple[str, ...] = setting((), "give these predictors a spline", "COLUMN")
+    log_of: tuple[str, ...] = setting((), "take the log of these predictors", "COLUMN")
     folds: int = setting(10, "outer folds, if the rarer class can fill so many")
     repeats: int = repeats_setting(1, "rounds of those folds, which steady the figures")
     seed: int = seed_setting()

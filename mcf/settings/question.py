@@ -25,13 +25,13 @@ class Question(Settings):
     time: str | None = setting(None, "time to the event or to the last follow-up, for a time to an event", "COLUMN")
     time_from: str | None = setting(None, "if the time is a date: the date on which follow-up starts", "COLUMN")
     horizon: float | None = setting(None, "the time that risks are for", "T", unset="from the follow-up", above=0)
-    drop: tuple[str, ...] = setting((), "leave this column out", "COLUMN")
-    keep: tuple[str, ...] = setting((), "use this column although the checks leave it out", "COLUMN")
+    drop: tuple[str, ...] = setting((), "leave these columns out", "COLUMN")
+    keep: tuple[str, ...] = setting((), "use these columns although the checks leave them out", "COLUMN")
     group: str | None = setting(None, "the patient column; '' for none", "COLUMN", unset="an evident one")
-    numbers: tuple[str, ...] = setting((), "treat this column as a number", "COLUMN")
-    categories: tuple[str, ...] = setting((), "treat this column as a category", "COLUMN")
-    only: tuple[str, ...] = setting((), "use these columns and no others", "COLUMN", several=True)
-    known: tuple[str, ...] = setting((), "queried, but known at prediction time", "COLUMN", several=True)
+    numbers: tuple[str, ...] = setting((), "treat these columns as numbers", "COLUMN")
+    categories: tuple[str, ...] = setting((), "treat these columns as categories", "COLUMN")
+    only: tuple[str, ...] = setting((), "use these columns and no others", "COLUMN")
+    known: tuple[str, ...] = setting((), "queried, but known at prediction time", "COLUMN")
     validate_by: str | None = setting(None, "a site or date column that sets rows aside for validation", "COLUMN")
     validate_on: tuple[str, ...] = setting((), "set aside the rows with this value in that column", "VALUE")
     validate_from: str | None = setting(None, "or those from this date (2021-06-30) or number on", "START")
@@ -40,7 +40,7 @@ class Question(Settings):
     max_rsd: float = setting(0.2, "highest relative SD in pooled QC samples; 0 for no filter", "SHARE", low=0)
     normalise: str | None = setting(None, "even out the samples' dilution", choices=NORMALISATIONS)
     normalise_by: str | None = setting(None, "or divide the measurements by this one, such as creatinine", "COLUMN")
-    as_recorded: tuple[str, ...] = setting((), "do not normalise these columns", "COLUMN", several=True)
+    as_recorded: tuple[str, ...] = setting((), "do not normalise these columns", "COLUMN")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,7 +73,7 @@ class Question(Settings):
         return [self.outcome, *single, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
 
-COLUMN_LISTS = tuple(option.name for option in options_of(Question) if option.many and option.metavar == "COLUMN")
+COLUMN_LISTS = tuple(option.name for option in options_of(Question) if option.several)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class ReadOptions(Settings):
     replicates: str | None = setting(None, "which of a sample's results for one test", choices=REPLICATES)
     day_first: bool | None = setting(None, "01/02/2024 is the first of February")
     gaps: tuple[str, ...] = setting((), "another spelling of a gap, such as 999", "TEXT")
-    text_columns: tuple[str, ...] = setting((), "keep this column as written", "COLUMN")
+    text_columns: tuple[str, ...] = setting((), "keep these columns as written", "COLUMN")
     guess_gaps: bool = setting(True, "read evident codes, such as -99, as gaps")
     read_as: str | None = setting(None, "an export's format, such as geo or maxquant; plain for none", "FORMAT")
 
@@ -67,7 +67,7 @@ class LogOptions(Settings):
     code: tuple[str, ...] = setting((), "what happened; '' for visits with a column for each test", "COLUMN")
     value: tuple[str, ...] = setting((), "the measured value; '' for none", "COLUMN")
     unit: tuple[str, ...] = setting((), "each value's unit; '' for none", "COLUMN")
-    test: tuple[str, ...] = setting((), "for visits, a test to use", "COLUMN", unset="all")
+    test: tuple[str, ...] = setting((), "for visits, the tests to use", "COLUMN", unset="all")
     patients: str | None = setting(None, "a row for each patient", "FILE", unset="their columns are in the first log")
 
 
@@ -90,7 +90,7 @@ class EventSettings(Settings):
     look_back: float | None = setting(None, "how far back events count", "TIME", unset="no limit", low=0)
     gap: float = setting(0.0, "ignore this long before the cut-off", "TIME", low=0)
     summary: str = setting("presence", "for each code", choices=SUMMARIES)
-    carry: tuple[str, ...] = setting((), "copy this column to the table", "COLUMN")
+    carry: tuple[str, ...] = setting((), "copy these columns to the table", "COLUMN")
     # The reading option of this name sets it, for a test's values.
     guess_gaps: bool = True
 

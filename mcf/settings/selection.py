@@ -59,8 +59,8 @@ preset_setting = partial(setting, "recommended", "the methods' fixed choices", c
 seed_setting = partial(setting, 0, "the same seed gives the same numbers", low=0)
 repeats_setting = partial(setting, low=1, high=1_000)
 prevalence_setting = partial(setting, None, "where the model will be used, such as 5%", "SHARE", above=0, below=1)
-baseline_setting = partial(setting, (), "known anyway, such as age: find what adds to these", "COLUMN", several=True)
-describe_setting = partial(setting, (), "the variables of Table 1", "COLUMN", unset="the chosen features", several=True)
+baseline_setting = partial(setting, (), "known anyway, such as age: find what adds to these", "COLUMN")
+describe_setting = partial(setting, (), "the variables of Table 1", "COLUMN", unset="the chosen features")
 p_values_setting = partial(setting, False, "add p-values to Table 1")
 step_setting = partial(setting, about="dropped each round: a count, or a share", above=0, count_or_share=True)
 

@@ -74,6 +74,7 @@ def _side_by_side(kept: pd.DataFrame, added: pd.DataFrame, renamed: dict[str, st
     table = pd.concat([kept, added], axis=1)
     if not is_described(kept):
         return table
+    table.attrs = kept.attrs
     names = {name: name for name in added} | renamed
     words = {names[name]: written for name, written in set_aside(added).items() if name in names}
     remember(table, set_aside(kept) | words)

@@ -22,6 +22,7 @@ _ROW = re.compile(
     r"|(sample|patient|subject|participant)s?|record|idx|rownames|unnamed\d*|\w*(编号|住院号|病历号)|序号"
 )
 _ID_WORDS = {"id", "uid", "mrn", "barcode", "accession"}
+_COUNTING_WORDS = {"n", "no", "nr", "num", "number", "index", "row", "obs", "seq", "order", "case", "x", "column"}
 _CODE = re.compile(r"icd|(^|[\W_])(code|diag|dx|zip|postcode|snomed|loinc|cpt)([\W_\d]|$)", re.IGNORECASE)
 _DATE = re.compile(r"(^|[\W_])(date|datum|dob)([\W_]|$)|(?-i:[a-z]Date)|日期", re.IGNORECASE)
 _TIME_WORDS = {"time", "timepoint", "visit", "hour", "day", "week", "month", "offset"}
@@ -51,6 +52,12 @@ def names_an_id(name: object) -> bool:
 def names_a_record(name: str) -> bool:
     """Whether an ID under this name would be the row's or its patient's, and not a nurse's or a ward's."""
     return _ID_WORDS.issuperset(words(name)) or sounds_like(PATIENT, name) or sounds_like(_ROW, name)
+
+
+def names_a_row_number(name: str) -> bool:
+    """A heading with no word, such as #, is one too."""
+    parts = words(name)
+    return not parts or names_an_id(name) or not _COUNTING_WORDS.isdisjoint(parts)
 
 
 def names_a_code(name: str) -> bool:

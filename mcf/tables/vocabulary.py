@@ -1,4 +1,4 @@
-"""Words that say a value is not known. They only settle what a column's values leave open."""
+"""Words that say a value is not known, or a thing was not done."""
 
 import re
 
@@ -15,8 +15,18 @@ UNKNOWN = (
     r"|ausstehend|en attente|perdue? de vue|pendiente|pendente|in attesa|p[eé]rdid[oa] (de|en el) seguimiento|失访|待定"
 )
 _UNKNOWN = re.compile(rf"\W*(?:{UNKNOWN})(?: ?(?:[/,;]| or ) ?(?:{UNKNOWN}))*\W*", re.IGNORECASE)
+_NOT_DONE = re.compile(
+    r"\W*(not[ _-](done|performed|measured|tested|ordered|taken|given|administered)|cancell?ed"
+    r"|nicht (durchgeführt|gemessen)|non (faite?|réalisée?|eseguit[oa])|(no|não) realizad[oa]|未查|未测|未做)\W*",
+    re.IGNORECASE,
+)
 
 
 def says_unknown(label: str) -> bool:
     """Whether the label is "unknown", "refused" or the like, or several of those."""
     return _UNKNOWN.fullmatch(label) is not None
+
+
+def says_not_done(label: str) -> bool:
+    """Narrower than unknown: a drug of unknown dose was still given."""
+    return _NOT_DONE.fullmatch(label) is not None

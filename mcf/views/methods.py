@@ -11,12 +11,10 @@ from mcf.cohort.holdout import rule
 from mcf.cohort.preparation import MAX_LEVELS, Preparation, Prepared, fit_preparation
 from mcf.cohort.quality import QC_FILTER
 from mcf.cohort.samples import NORMALISED
-from mcf.findings import Finding
 from mcf.selectors import PRESETS, SelectorSettings
 from mcf.selectors.bins import BANDS
 from mcf.selectors.tree import LEAST_SHARE
 from mcf.selectors.voters import LAZY_SHARE
-from mcf.tables import EventSettings
 from mcf.tables.wording import counted, quoted
 from mcf.views.common import sentences
 
@@ -32,31 +30,15 @@ TIMED_INTERVALS = (
 # What the methods of every comparison answer.
 COMPARISON_ITEMS = "9a (part), 11, 12a, 12b, 12c (part), 12e (part)"
 ELIMINATING, WITH_TREES = {"mcf-rfe", "svm-rfe"}, {"mcf-rfe", "aw-dt"}
-WINDOW_WARNINGS = {"patients-left-out", "unequal-watching", "events-at-cutoff"}
 
 
 def software_text() -> str:
     return f"The analysis ran in mcf, version {__version__}."
 
 
-def origin_text(description: str, window: EventSettings | None, findings: Sequence[Finding]) -> str:
+def origin_text(description: str, cohort: Cohort) -> str:
     """For a table that was joined, or built from logs. Its `description` has the counts."""
-    said = [f"How the table was made: {description}"]
-    if window:
-        said += [_window_text(window), *(found.public for found in findings if found.code in WINDOW_WARNINGS)]
-    return " ".join(said)
-
-
-def _window_text(window: EventSettings) -> str:
-    entry = f"entry ({quoted(window.entry)})" if window.entry else "entry (time 0, or the first dated event)"
-    times = [f"each patient's {quoted(window.cutoff)}"] if window.cutoff else []
-    times += [f"a time of {window.after_entry:g} after {entry}"] if window.after_entry is not None else []
-    start = "the first record" if window.look_back is None else f"{window.look_back + window.gap:g} before it"
-    end = f"{window.gap:g} before it" if window.gap else "the index time itself"
-    return (
-        f"The index time (the cut-off) was {' or, for those without one, '.join(times)}. Events counted from {start} "
-        f"up to {end}. Durations are in days where the log has dates, and otherwise in its own unit."
-    )
+    return f"How the table was made: {description} {cohort.window}".rstrip()
 
 
 def set_aside_text(cohort: Cohort) -> str:

@@ -139,3 +139,9 @@ def test_python_sends_the_work_to_the_scheduler_that_it_is_given(monkeypatch):
 
 def test_the_choices_are_those_that_exist():
     assert (tuple(SELECTORS), tuple(TREATMENTS)) == (SELECTOR_KEYS, TREATMENT_KEYS)
+
+
+@pytest.mark.parametrize("flag", ["categories", "numbers", "drop", "keep", "force", "text-columns"])
+def test_a_flag_for_columns_takes_several_and_may_be_repeated(flag):
+    given = parse(["fit", "t.csv", f"--{flag}", "a", "b, c", "--outcome", "y", f"--{flag}", "d"])
+    assert given[flag.replace("-", "_")] == ["a", "b, c", "d"]

@@ -116,6 +116,25 @@ def test_whole_measurements_are_numbers_under_any_name_and_in_any_order(name, va
     assert name in list(cohort.features["feature"])
 
 
+@pytest.mark.parametrize(
+    ("name", "start", "is_row_number"),
+    [
+        ("age", 30, False),
+        ("Alter", 18, False),
+        ("lfd", 0, True),
+        ("lfd", 2, True),
+        ("No.", 30, True),
+        ("lfd", 101, True),
+    ],
+)
+def test_a_run_of_ages_is_no_row_number(name, start, is_row_number):
+    table = TABLE.iloc[::3].assign(**{name: np.random.default_rng(0).permutation(40) + start})
+    assert (codes(ask(table)).get(name) == "row-number", name in ask(table).columns) == (
+        is_row_number,
+        not is_row_number,
+    )
+
+
 def test_row_numbers_are_known_after_rows_were_removed_and_shuffled():
     assert codes(ask(TABLE.assign(lfd=RNG.choice(250, 120, replace=False)))) == {"lfd": "row-number"}
 

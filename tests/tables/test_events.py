@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mcf
 from mcf.errors import InputError
 from mcf.tables import EventLog, EventSettings, LogColumns, build_patient_table, simulated_log, suggest_log_columns
 from mcf.tables.column import Column, described, descriptions
@@ -131,7 +132,7 @@ def test_two_units_of_a_test_are_two_features_and_two_spellings_are_one(in_cells
 
 def test_gap_codes_and_words_are_judged_for_each_test():
     rows = [(i, "k", f"{3 + i / 20}", "") for i in range(40)] + [(i, "ck", f"{799 + 10 * i}", "") for i in range(40)]
-    rows += [(i, "k", "999", "") for i in range(4)] + [(5, "k", "not done", "")]
+    rows += [(i, "k", "999", "") for i in range(4)] + [(5, "k", "unknown", "")]
     built = last_values([*rows, (0, "growth", "none", ""), (1, "growth", "heavy", "")])
     assert list(built.table.columns[2:]) == ["ck", "k", "growth=heavy", "growth=none"]
     np.testing.assert_allclose(built.table.k.to_numpy(), 3 + np.arange(40) / 20)
@@ -154,3 +155,28 @@ def test_the_person_behind_several_stays_is_kept_and_nothing_else(written):
     assert "'akte'" in messages(built)["person-carried"]
     assert descriptions(built.table)["akte"].label == "File"
     assert list(build_patient_table([log], patients.drop(columns="akte"), settings).table) == ["stay", "y", "x"]
+
+
+@pytest.mark.parametrize(("summary", "expected"), [("presence", [1, 0]), ("count", [2, 0]), ("last", [7, np.nan])])
+def test_what_was_not_done_is_no_event(summary, expected):
+    rows = pd.DataFrame({"id": list("aaab"), "t": [1, 2, 3, 1], "value": ["unknown", "7", "Not done", "not done"]})
+    log = EventLog(rows.assign(code="crp"), "id", "t", "code", "value")
+    built = build_patient_table([log], PATIENTS[:2], replace(SETTINGS, summary=summary))
+    np.testing.assert_array_equal(built.table.crp.to_numpy(), expected)
+    assert "2 marked as not done" in messages(built)["events-left-out"]
+
+
+def test_a_visits_test_that_was_not_done_is_no_feature():
+    visits = pd.DataFrame({"id": list("aab"), "t": [1, 2, 1], "culture": ["positive", "not done", "not done"]})
+    built = build_patient_table([EventLog(visits, "id", "t")], PATIENTS[:2], SETTINGS)
+    assert built.table.iloc[:, 2:].to_dict("list") == {"culture=positive": [1, 0]}
+
+
+def test_a_table_built_in_python_brings_its_window_to_the_methods(tmp_path):
+    window = {"cutoff": "diagnosis_date", "entry": "first_visit", "after_entry": 540, "look_back": 365, "gap": 14}
+    with pytest.warns(mcf.ReadingWarning):
+        table = mcf.read_events("example:log", "nephritis", patients="example:patients", **window)
+        table = mcf.join_tables(table, simulated_log()[1][["patient_id", "age"]])
+    quick = {"selectors": ["chi2"], "folds": 2, "repeats": 1, "jobs": 1, "no_print": True}
+    mcf.compare_selectors(table[table.age > 20], "nephritis", out=tmp_path, **quick)
+    assert "Events counted from 379 before it up to 14 before it." in (tmp_path / "report.html").read_text()

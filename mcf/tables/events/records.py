@@ -14,6 +14,7 @@ from mcf.tables.columns import as_dates, as_labels, as_numbers
 from mcf.tables.events.log import EventLog
 from mcf.tables.events.values import results, unit_column
 from mcf.tables.names import names_an_id
+from mcf.tables.vocabulary import says_not_done
 from mcf.tables.wording import counted, listed, quoted
 
 # Dates are counted in microseconds, which a float holds exactly.
@@ -90,14 +91,21 @@ def _is_untimed(column: pd.Series, ids: pd.Series) -> bool:
 
 
 def measurements(log: EventLog, tests: list[str], with_values: bool) -> Iterator[pd.DataFrame]:
-    """Tables of `code`, `value`, `unit` and `label` (a value that is text), indexed by the log's row number."""
+    """Tables of `code`, `value`, `unit`, `label` (a value that is text) and flags, indexed by the log's row number."""
     table, known = log.table.reset_index(drop=True), columns_of(log.table)
     if log.code is not None:
         found = results(pd.Series(np.nan, table.index), Column(""))
         if log.value and with_values:
             units = unit_column(log)
             found = results(table[log.value], known[str(log.value)], table[units] if units else None)
-        yield found.assign(code=as_labels(table[log.code]), is_test=False)
+        is_not_done = _are_not_done(table[log.value]) if log.value else False
+        yield found.assign(code=as_labels(table[log.code]), is_test=False, is_not_done=is_not_done)
     for test in tests:
         found = results(table[test].dropna(), known[str(test)]).dropna(how="all", subset=["value", "label"])
-        yield found.assign(code=pd.Series(str(test), found.index, dtype="str"), is_test=True)
+        code = pd.Series(str(test), found.index, dtype="str")
+        yield found.assign(code=code, is_test=True, is_not_done=_are_not_done(found.label))
+
+
+def _are_not_done(cells: pd.Series) -> pd.Series:
+    texts = cells.dropna().unique().tolist() if cells.dtype.kind == "O" else []
+    return cells.isin([text for text in texts if says_not_done(str(text))])

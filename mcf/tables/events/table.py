@@ -1,13 +1,12 @@
 """Time-stamped records to one sparse row per patient, from nothing later than each patient's cut-off."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.reading import EventSettings
@@ -19,28 +18,16 @@ from mcf.tables.events.log import EventLog
 from mcf.tables.events.persons import find_person
 from mcf.tables.events.records import DAY, Clock, choose_tests, measurements, patient_ids
 from mcf.tables.events.values import judge_each_test
+from mcf.tables.events.windows import eligible_patients, find_windows, remember_window, window_warnings, within_windows
 from mcf.tables.gap_codes import remember, set_aside
 from mcf.tables.joins import match_ids, without_copies
 from mcf.tables.names import unique_names
 from mcf.tables.reading import Reading
 from mcf.tables.wording import counted, listed, quoted
 
-# The ratio of the classes' median watching times from which they count as very different.
-UNEQUAL_WATCHING = 1.5
 # The follow-up time's name, by whether the times are dates.
 FOLLOW_UP = {True: "follow-up days", False: "follow-up time"}
 _SUMMARY_NAMES = {"presence": "presence", "count": "counts", "last": "last values"}
-
-
-@dataclass(frozen=True)
-class _Windows:
-    """For each patient: the cut-off, the first and last time that counts, and how long they were watched."""
-
-    cutoff: Floats
-    start: Floats
-    stop: Floats
-    watched: Floats
-    is_own_cutoff: Flags
 
 
 def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None, settings: EventSettings) -> Reading:
@@ -54,11 +41,11 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     people = _one_row_each(_from_visits(logs[0], settings) if patients is None else patients, settings)
     clock = Clock.of(logs[0].table[logs[0].time])
     records, findings = _all_records(logs, people, clock, settings)
-    windows = _windows(people, records, clock, settings)
-    is_kept, reasons = _eligible(people, windows, clock, settings)
-    events, dropped = _within_windows(records, windows, is_kept)
+    windows = find_windows(people, records, clock, settings)
+    is_kept, reasons = eligible_patients(people, windows, clock, settings)
+    events, dropped = within_windows(records, windows, is_kept)
     outcome = as_labels(people[settings.outcome])
-    findings += [*carried, *reasons, *dropped, *_warnings(events, windows, outcome[is_kept], clock, settings)]
+    findings += [*carried, *reasons, *dropped, *window_warnings(events, windows, outcome[is_kept], clock, settings)]
     judged, remarks = judge_each_test(events, settings.guess_gaps) if settings.summary == "last" else (events, [])
     features = _features(judged.assign(row=(np.cumsum(is_kept) - 1)[judged.row]), is_kept.sum(), settings.summary)
     front = people.loc[is_kept, list(dict.fromkeys([settings.patient, settings.outcome, *settings.carry]))]
@@ -68,6 +55,7 @@ def build_patient_table(logs: Sequence[EventLog], patients: pd.DataFrame | None,
     front, read = read_frame(front.reset_index(drop=True))
     table = pd.concat([front, features], axis=1)
     remember(table, set_aside(front))
+    remember_window(table, settings, findings)
     description = (
         f"Built from {counted(len(events), 'event')} up to the cut-off: {counted(len(table), 'patient')} and "
         f"{counted(features.shape[1], 'feature')} ({_SUMMARY_NAMES[settings.summary]})."
@@ -169,96 +157,6 @@ def _all_records(
     if not parts:
         raise InputError("The log has no column of tests. Choose its code column, or the columns to use.")
     return pd.concat(parts, ignore_index=True), findings
-
-
-def _windows(people: pd.DataFrame, records: pd.DataFrame, clock: Clock, settings: EventSettings) -> _Windows:
-    first_event = records.groupby("row").time.min().reindex(people.index).to_numpy()
-    given = clock.times(people[settings.cutoff]) if settings.cutoff else np.full(len(people), np.nan)
-    entry = clock.times(people[settings.entry]) if settings.entry else first_event
-    if settings.after_entry is None:
-        cutoff = given
-    else:
-        entry = entry if settings.entry or clock.is_dates else np.zeros(len(people))
-        cutoff = np.where(np.isnan(given), entry + settings.after_entry * clock.unit, given)
-    stop = cutoff - settings.gap * clock.unit
-    start = stop - (np.inf if settings.look_back is None else settings.look_back * clock.unit)
-    return _Windows(cutoff, start, stop, np.maximum(stop - np.maximum(start, entry), 0), ~np.isnan(given))
-
-
-def _tally(count: int, reasons: dict[str, Flags]) -> tuple[Flags, str]:
-    """Who is left when each reason has removed its share, and those shares in words."""
-    remains, shares = np.ones(count, bool), []
-    for reason, applies in reasons.items():
-        if removed := int((remains & applies).sum()):
-            shares.append(f"{removed:,} {reason}")
-        remains &= ~applies
-    return remains, "; ".join(shares)
-
-
-def _eligible(
-    people: pd.DataFrame, windows: _Windows, clock: Clock, settings: EventSettings
-) -> tuple[Flags, list[Finding]]:
-    outcome = as_labels(people[settings.outcome])
-    end = clock.times(people[settings.end]) if settings.end else np.full(len(people), np.nan)
-    reasons = {
-        "with no ID": as_labels(people[settings.patient]).isna().to_numpy(),
-        "with no outcome": outcome.isna().to_numpy(),
-        "with no cut-off": np.isnan(windows.cutoff),
-        "no longer under observation at the cut-off": np.where(
-            windows.is_own_cutoff, end < windows.cutoff, end <= windows.cutoff
-        ),
-    }
-    is_kept, shares = _tally(len(people), reasons)
-    if outcome[is_kept].nunique() < max(min(outcome.nunique(), 2), 1):
-        raise InputError(
-            f"Fewer than two outcomes are left ({shares}). Patients without the outcome need a cut-off too: "
-            "give a fixed time after entry that falls within their stay."
-        )
-    message = f"Left out {counted(int((~is_kept).sum()), 'patient')}: {shares}."
-    return is_kept, [Finding("patients-left-out", None, message)] if shares else []
-
-
-def _within_windows(records: pd.DataFrame, windows: _Windows, is_kept: Flags) -> tuple[pd.DataFrame, list[Finding]]:
-    row, time = records.row.to_numpy(), records.time.to_numpy()
-    # Against a cut-off with a time of day, an event known only by its day may have come at the end of it.
-    latest = time + (DAY - 1) * (records.is_day_only.to_numpy() & np.nan_to_num(windows.cutoff % DAY).any())
-    reasons = {
-        "of an unknown patient": row < 0,
-        "of patients who were left out": ~is_kept[row],
-        "with no code": records.code.isna().to_numpy(),
-        "with no readable time": np.isnan(time),
-        "after the cut-off": latest > windows.cutoff[row],
-        "in the gap before the cut-off": latest > windows.stop[row],
-        "before the look-back window": time < windows.start[row],
-    }
-    counts, shares = _tally(len(records), reasons)
-    if not counts.any():
-        raise InputError(f"No event falls in any patient's window ({shares}). Check the time column and the cut-off.")
-    message = f"Left out {counted(int((~counts).sum()), 'event')}: {shares}."
-    return records[counts], [Finding("events-left-out", None, message)] if shares else []
-
-
-def _warnings(
-    events: pd.DataFrame, windows: _Windows, outcome: pd.Series, clock: Clock, settings: EventSettings
-) -> Iterator[Finding]:
-    medians = pd.Series(windows.watched[outcome.index], outcome.index).groupby(outcome).median().dropna()
-    if medians.max() > 0 and medians.max() >= UNEQUAL_WATCHING * medians.min():
-        yield Finding(
-            "unequal-watching",
-            settings.outcome,
-            f"{quoted(medians.idxmax())} patients were watched for a median of {clock.span(medians.max())}, and "
-            f"{quoted(medians.idxmin())} patients for {clock.span(medians.min())}. A longer record holds more events, "
-            "which alone can predict the outcome. Use one fixed time after entry for all, or a shorter look-back.",
-        )
-    row = events.row.to_numpy()
-    if at_cutoff := int((windows.is_own_cutoff[row] & (events.time == windows.cutoff[row])).sum()):
-        message = (
-            f"Counted {counted(at_cutoff, 'event')} recorded exactly at the cut-off. If that is the time of "
-            "diagnosis, they may be the diagnosis itself: set a gap."
-        )
-        yield Finding("events-at-cutoff", settings.cutoff, message)
-    if silent := len(outcome) - events.row.nunique():
-        yield Finding("no-events", None, f"Kept {counted(silent, 'patient')} with no event in the window.")
 
 
 def _features(events: pd.DataFrame, patients: int, summary: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import random
 
-from mcf.tables.delimited import guess_encoding
+from mcf.tables.text_encoding import guess_encoding
 
 WORDS = {
     "utf-8": "âge 年龄 возраст β2 µmol/L Größe płeć 성별 décès 死亡",

@@ -40,6 +40,11 @@ def count_where(matrix: Matrix, test: Callable[[Floats], Flags]) -> Ints:
     return np.bincount(matrix.indices[test(matrix.data)], minlength=matrix.shape[1])
 
 
+def distinct_counts(ordered: Floats) -> Ints:
+    """How many different values each sorted column has, gaps aside. One with none counts 1."""
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+
+
 def binary_columns(matrix: Matrix) -> Flags:
     """The columns that hold nothing but 0, 1 and gaps."""
     return count_where(matrix, lambda cells: (cells != 0) & (cells != 1) & ~np.isnan(cells)) == 0

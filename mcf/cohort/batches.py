@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc, chdtrc
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, dense
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense, distinct_counts
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.components import (
     MANY_MEASUREMENTS,
@@ -22,7 +22,7 @@ from mcf.cohort.components import (
 from mcf.cohort.sites import SITE_EFFECT, one_class_sites
 from mcf.cohort.variables import variables
 from mcf.findings import Finding
-from mcf.tables.names import names_an_id, words
+from mcf.tables.names import mentions, names_an_id
 from mcf.tables.wording import counted, quoted
 
 MOST_LEVELS, FEWEST_PER_LEVEL, MOST_CANDIDATES, MOST_FOUND = 60, 4, 100, 3
@@ -73,10 +73,10 @@ def batch_findings(cohort: Cohort) -> list[Finding]:
 
 def groupings(cohort: Cohort) -> list[Grouping]:
     """Columns that are left out count too, since dropping a site does not take its mark off the measurements."""
-    names = [*(_coded(cohort.unused.X, cohort.unused.features) if cohort.unused else ())]
+    names = _coded(cohort.unused.X, cohort.unused.features) if cohort.unused else []
     names += _coded(cohort.X, cohort.features)
-    names = [name for name in names if name == cohort.question.split_by or not _sounds(TRAIT, name)]
-    names.sort(key=lambda name: (name != cohort.question.split_by, not _sounds(PLACE, name)))
+    names = [name for name in names if name == cohort.question.split_by or not mentions(TRAIT, name)]
+    names.sort(key=lambda name: (name != cohort.question.split_by, not mentions(PLACE, name)))
     if len(measurements(cohort)) < MANY_MEASUREMENTS:
         # Among a few measurements, any diagnosis shifts a component and decides which tests are ordered.
         names = [name for name in names if _is_place(name, cohort)]
@@ -99,18 +99,13 @@ def _coded(X: Matrix, features: pd.DataFrame) -> list[str]:
     """Categories, then numbers that are whole and repeat."""
     few = dense(X[evenly(X.shape[0], ROWS_TO_JUDGE)])
     whole = np.flatnonzero(((few == np.rint(few)) | np.isnan(few)).all(axis=0))
-    ordered = np.sort(few[:, whole], axis=0)
-    repeating = whole[(ordered[1:] > ordered[:-1]).sum(axis=0) < len(few) / 2]
+    repeating = whole[distinct_counts(np.sort(few[:, whole], axis=0)) - 1 < len(few) / 2]
     columns = features["column"]
     return list(dict.fromkeys([*columns[features["level"].notna()].tolist(), *columns.iloc[repeating].tolist()]))
 
 
 def _is_place(name: str, cohort: Cohort) -> bool:
-    return name == cohort.question.split_by or _sounds(PLACE, name)
-
-
-def _sounds(pattern: re.Pattern[str], name: str) -> bool:
-    return pattern.search(" ".join(words(name))) is not None
+    return name == cohort.question.split_by or mentions(PLACE, name)
 
 
 def _goes_with_outcome(levels: Ints, cohort: Cohort) -> bool:
@@ -131,7 +126,7 @@ def find_batches(cohort: Cohort, candidates: list[Grouping]) -> list[Batch]:
     marks = _marks(dense(cohort.X[rows][:, columns[evenly(len(columns), MOST_MEASUREMENTS)]]))
     found = [batch for grouping in candidates for batch in _judged(grouping, marks, rows, cohort.y[rows])]
     kept: list[Batch] = []
-    for batch in sorted(found, key=lambda each: (not _sounds(PLACE, each.grouping.column), -each.share)):
+    for batch in sorted(found, key=lambda each: (not mentions(PLACE, each.grouping.column), -each.share)):
         if not any(_is_coarser(batch.grouping.levels, other.grouping.levels) for other in kept):
             kept.append(batch)
     return kept[:MOST_FOUND]
@@ -148,7 +143,7 @@ def _marks(values: Floats) -> pd.DataFrame:
 
 def _judged(grouping: Grouping, marks: pd.DataFrame, rows: Ints, y: Flags) -> Iterator[Batch]:
     levels, values = grouping.levels[rows], marks.to_numpy()
-    shares, is_place = explained(values, levels), _sounds(PLACE, grouping.column)
+    shares, is_place = explained(values, levels), mentions(PLACE, grouping.column)
     # What merely follows the outcome explains nothing within a class.
     least = shares if is_place else np.minimum(shares, explained(values, levels, y))
     count, at = len(np.unique(levels)), least.argmax()

@@ -15,7 +15,8 @@ from mcf.cohort.encoding import Encoded, encode
 from mcf.cohort.groups import find_patients
 from mcf.cohort.holdout import development
 from mcf.cohort.horizon import settled_horizon
-from mcf.cohort.kinds import LABEL_CODES, Kinds, sort_columns
+from mcf.cohort.kinds import LABEL_CODES, ColumnKinds, sort_columns
+from mcf.cohort.known_later import names_no_event
 from mcf.cohort.leaks import LEAK_CODES, find_leaks
 from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS
@@ -24,7 +25,6 @@ from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.roles import with_roles
 from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.cohort.sites import find_sites
-from mcf.cohort.timing import names_no_event
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS
@@ -79,8 +79,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         unit = time_unit(columns[time])
         question = replace(question, horizon=settled_horizon(question.horizon, outcome.time, outcome.y, unit))
     kinds = sort_columns(training, question)
-    numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
-    encoded = encode(training, outcome.rows, numbers, categories)
+    encoded = encode(training, outcome.rows, *kinds.offered(question))
     patients = find_patients(training, outcome, encoded, kinds, question)
     constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
     encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
@@ -147,7 +146,7 @@ def _quality_controls(
     return QualityControls(rows, pooled, tuple(numbers), X)
 
 
-def _unused(table: pd.DataFrame, kinds: Kinds, used: set[str]) -> Encoded | None:
+def _unused(table: pd.DataFrame, kinds: ColumnKinds, used: set[str]) -> Encoded | None:
     numbers, categories = ([name for name in names if name not in used] for names in (kinds.numbers, kinds.categories))
     return encode(table, np.arange(len(table)), numbers, categories) if numbers or categories else None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from mcf.arrays import Flags, Floats, Ints, count_where, dense
+from mcf.arrays import Flags, Floats, Ints, count_where, dense, distinct_counts
 from mcf.cohort.cohort import Cohort
 
 MANY_MEASUREMENTS = 40
@@ -42,7 +42,7 @@ def measurements(cohort: Cohort) -> Ints:
     least = min(FEWEST_VALUES, few.shape[0] // 2 + 1)
     filled = np.flatnonzero(count_where(few, lambda cells: (cells != 0) & (cells != 1)) >= least - 2)
     ordered = np.sort(dense(few[:, filled]), axis=0)
-    return filled[(ordered[1:] > ordered[:-1]).sum(axis=0) + 1 >= least]
+    return filled[distinct_counts(ordered) >= least]
 
 
 def components(values: Floats, pareto: bool = False) -> Components:

@@ -7,7 +7,7 @@ from mcf.arrays import Floats, Ints
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.leaks import blank_cells
 from mcf.stats.survival import LifeTable
-from mcf.tables.times import time_text
+from mcf.tables.times import length_text
 from mcf.tables.wording import class_name, counted
 
 
@@ -54,7 +54,7 @@ def missingness(cohort: Cohort, table: pd.DataFrame, most: int = 12) -> pd.DataF
 def follow_up_sentence(cohort: Cohort, table: LifeTable) -> str:
     """The median is rounded, so that it is no patient's own time."""
     median, horizon = float(f"{table.median_follow_up:.3g}"), cohort.question.horizon or 0
-    length = time_text(median, cohort.time_unit).removeprefix("time ")
+    length = length_text(median, cohort.time_unit)
     start = (
         "The median follow-up cannot be estimated, since the longest times end in the event."
         if np.isnan(median)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mcf.arrays import Ints
-from mcf.cohort.candidates import ID_CODES, candidate_columns, readings
 from mcf.cohort.copies import first_rows, merged, originals, row_digests
 from mcf.cohort.encoding import Encoded
+from mcf.cohort.key_candidates import ID_CODES, candidate_columns, readings
 from mcf.cohort.keys import Judge, Key, KeyStrength
-from mcf.cohort.kinds import Kinds
+from mcf.cohort.kinds import ColumnKinds
 from mcf.cohort.likeness import Likeness, near_copies
 from mcf.cohort.question import Outcome, Question
 from mcf.findings import Finding
@@ -38,7 +38,7 @@ class Patients:
 
 
 def find_patients(
-    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: Kinds, question: Question
+    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: ColumnKinds, question: Question
 ) -> Patients:
     digests = row_digests(encoded.X)
     copies, rows = originals(encoded.X, digests), np.arange(len(digests))
@@ -49,7 +49,7 @@ def find_patients(
     numbers, together, column, keys, findings = rows, rows, question.group, [], []
     if key:
         name, together = key.candidate.column, first_rows(key.candidate.codes)
-        is_sure = key.evidence == KeyStrength.STRONG and key.is_label
+        is_sure = key.strength == KeyStrength.STRONG and key.is_label
         wanted = name in (*question.keep, *question.numbers, *question.categories)
         keys = [name] if is_sure and not wanted else []
         if is_sure and not key.is_matched:
@@ -68,7 +68,7 @@ def find_patients(
 
 
 def _find_key(
-    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: Kinds, question: Question, likeness: Likeness
+    table: pd.DataFrame, outcome: Outcome, encoded: Encoded, kinds: ColumnKinds, question: Question, likeness: Likeness
 ) -> Key | None:
     rows, chosen = outcome.rows, question.group
     names = [chosen] if chosen else candidate_columns(table, rows, encoded, kinds, question, likeness)
@@ -78,7 +78,7 @@ def _find_key(
     candidates = [found for column in columns for found in readings(column, rows, rows[likeness.order[:64]])]
     if not candidates:
         return None
-    ids = frozenset(str(found.column) for found in kinds.labels if found.code in ID_CODES[:2])
+    ids = frozenset(str(found.column) for found in kinds.labels if found.code in ID_CODES)
     sources = encoded.features["column"].iloc[likeness.columns].to_numpy()
     return Judge(table, outcome.y, likeness, sources, ids, frozenset(kinds.categories)).best(candidates, chosen)
 
@@ -88,7 +88,7 @@ def _one_of_each(order: Ints, digests: np.ndarray) -> Ints:
     return order[~pd.Index(digests[order]).duplicated()]
 
 
-def _has_times(table: pd.DataFrame, kinds: Kinds) -> bool:
+def _has_times(table: pd.DataFrame, kinds: ColumnKinds) -> bool:
     return any(found.code == "date" for found in kinds.labels) or any(map(names_a_time, table.columns[:200]))
 
 

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import bdtr
 
 from mcf.arrays import Flags, Ints
-from mcf.cohort.candidates import MIN_PATIENTS, CodedColumn
+from mcf.cohort.key_candidates import MIN_PATIENTS, CodedColumn
 from mcf.cohort.likeness import Likeness
 from mcf.tables.names import PATIENT, names_a_record, names_an_id, sounds_like
 
@@ -31,7 +31,7 @@ class Key:
     """A candidate, with the evidence for it. Only a label is left out of the features."""
 
     candidate: CodedColumn
-    evidence: KeyStrength
+    strength: KeyStrength
     likeness: float
     is_label: bool
     is_matched: bool
@@ -41,7 +41,7 @@ class Key:
         """The better key is the one that explains more of the likeness between rows."""
         codes = self.candidate.codes
         repeats = int(np.count_nonzero(codes >= 0) - np.count_nonzero(np.bincount(codes + 1)[1:]))
-        return self.evidence, self.is_label, repeats * self.likeness**2, repeats
+        return self.strength, self.is_label, repeats * self.likeness**2, repeats
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +59,11 @@ class Judge:
         """`chosen` is the user's patient column. Like one that is unmistakably named, it needs no evidence."""
         named = [c for c in candidates if c.column == chosen or self._names_patients(c.column)]
         for group, is_named in ((named, True), ([c for c in candidates if c not in named], False)):
-            keys = [key for candidate in group if (key := self._weigh(candidate, is_named)).evidence]
+            keys = [key for candidate in group if (key := self._weigh(candidate, is_named)).strength]
             if keys:
                 # An ID that is a key as it stands is cut down only if that joins rows that are alike too.
                 whole = {
-                    k.candidate.column for k in keys if k.candidate.form != "stem" and k.evidence == KeyStrength.STRONG
+                    k.candidate.column for k in keys if k.candidate.form != "stem" and k.strength == KeyStrength.STRONG
                 }
                 first = [k for k in keys if k.candidate.form != "stem" or k.candidate.column not in whole]
                 return self._widest(max(first, key=lambda key: key.weight), keys, is_named)
@@ -75,7 +75,7 @@ class Judge:
     def _widest(self, best: Key, keys: list[Key], is_named: bool) -> Key:
         """A patient's ID rather than a stay's: a label that joins the best key's groups, and joins alike ones."""
         for key in keys:
-            if key is best or key.evidence < KeyStrength.STRONG or not key.is_label:
+            if key is best or key.strength < KeyStrength.STRONG or not key.is_label:
                 continue
             inner, outer, order = best.candidate.codes, key.candidate.codes, self.likeness.order
             firsts = order[np.unique(inner[order], return_index=True)[1]]

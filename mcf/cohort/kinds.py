@@ -30,16 +30,20 @@ LABEL_CODES = frozenset(REASONS)
 
 
 @dataclass(frozen=True)
-class Kinds:
+class ColumnKinds:
     """The candidate columns by kind, and a finding for each column that labels the rows."""
 
     numbers: list[str] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
     labels: list[Finding] = field(default_factory=list)
 
+    def offered(self, question: Question) -> tuple[list[str], list[str]]:
+        """The numbers and the categories that the user lets be features."""
+        return list(filter(question.offers, self.numbers)), list(filter(question.offers, self.categories))
 
-def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
-    kinds, unused = Kinds(), {question.outcome, question.group, question.time, question.time_from}
+
+def sort_columns(table: pd.DataFrame, question: Question) -> ColumnKinds:
+    kinds, unused = ColumnKinds(), {question.outcome, question.group, question.time, question.time_from}
     numeric_types = {dtype for dtype in set(table.dtypes) if is_numeric_dtype(dtype)}
     numeric = {name for name, dtype in table.dtypes.items() if dtype in numeric_types}
     suspects, tick_boxes = _unusual_numbers(table, sorted(numeric))
@@ -55,7 +59,7 @@ def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
         is_code = name in numeric and names_an_id(name) and _may_be_codes(table[name])
         may_label = name not in wanted and (name not in numeric or is_code or name in suspects)
         if may_label and (code := unusable.get(name) or _label_code(table[name], is_code)):
-            kinds.labels.append(left_out(name, code))
+            kinds.labels.append(_left_out(name, code))
         elif name in as_number or (name in numeric and not is_code and name not in as_category):
             kinds.numbers.append(name)
         else:
@@ -63,7 +67,7 @@ def sort_columns(table: pd.DataFrame, question: Question) -> Kinds:
     return kinds
 
 
-def left_out(name: str, code: str) -> Finding:
+def _left_out(name: str, code: str) -> Finding:
     return Finding(code, name, f"'{name}' {REASONS[code]}, so it is left out.")
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, count_where
 from mcf.cohort.encoding import Encoded
-from mcf.cohort.levels import held_out_auc, judge_levels, level_counts, log_orders, ones_and_zeros
+from mcf.cohort.known_later import follow_up_times, whole_stay_columns
+from mcf.cohort.level_evidence import held_out_auc, judge_levels, level_counts, log_orders, ones_and_zeros
 from mcf.cohort.question import Outcome, Question
 from mcf.cohort.time_leaks import time_leaks
-from mcf.cohort.timing import follow_up_times, whole_stay_columns
 from mcf.findings import Finding
 from mcf.stats.roc import auc, column_aucs
 
@@ -56,27 +56,27 @@ def find_leaks(
     table: pd.DataFrame, outcome: Outcome, encoded: Encoded, groups: Ints, question: Question
 ) -> list[Finding]:
     """At most one finding for a column: queries first, then the columns to leave out."""
-    columns, evidence = encoded.features["column"], CountedClasses.of(outcome.y, groups)
+    columns, classes = encoded.features["column"], CountedClasses.of(outcome.y, groups)
     aucs = column_aucs(encoded.X, outcome.y)
     strength = np.nan_to_num(np.maximum(aucs, 1 - aucs), nan=0.5)
     names, blank = blank_cells(table, outcome.rows, list(columns.unique()))
     found = [
         *follow_up_times(table, outcome, encoded, question),
         *(() if outcome.time is None else time_leaks(encoded, outcome.y, outcome.time, QUERY)),
-        *telling_levels(encoded, evidence, strength),
-        *telling_gaps(names, blank, evidence),
+        *telling_levels(encoded, classes, strength),
+        *telling_gaps(names, blank, classes),
     ]
     left_out = _first_of_each([f for f in found if f.code in LEAK_CODES and _applies(f, question)])
     settled = {*left_out, *question.known}
     doubts = [
         *(finding for finding in found if finding.code == "censored"),
         *whole_stay_columns(encoded),
-        *strong_columns(encoded, evidence, np.where(columns.isin(settled), np.nan, strength)),
+        *strong_columns(encoded, classes, np.where(columns.isin(settled), np.nan, strength)),
         *(finding for finding in found if finding.code in QUERIED_CODES),
     ]
     queried = _first_of_each([finding for finding in doubts if finding.column not in settled])
     explained = settled | {finding.column for finding in found if finding.code in ("telling-gaps", "outcome-copy")}
-    spread = gap_count(blank[:, [name not in explained for name in names]], evidence)
+    spread = gap_count(blank[:, [name not in explained for name in names]], classes)
     return [*_first_few(list(queried.values())), *spread, *left_out.values()]
 
 
@@ -96,13 +96,13 @@ def _first_few(findings: list[Finding]) -> Iterator[Finding]:
         yield from [finding for finding in findings if finding.code == code][:MAX_QUERIED]
 
 
-def telling_levels(encoded: Encoded, evidence: CountedClasses, strength: Floats) -> Iterator[Finding]:
+def telling_levels(encoded: Encoded, classes: CountedClasses, strength: Floats) -> Iterator[Finding]:
     """Categories and coded numbers, each judged as a whole."""
-    levels, features = level_counts(encoded, evidence.y, strength), encoded.features
-    judged = judge_levels(levels, evidence.independent)
+    levels, features = level_counts(encoded, classes.y, strength), encoded.features
+    judged = judge_levels(levels, classes.independent)
     markers = features["column"][features["level"].isna() & (strength >= TOO_GOOD_AUC)]
     is_marker = judged.index.isin(markers) & (judged["levels"] > MAX_CODES)
-    judged = judged[~is_marker & (judged["known"] >= len(evidence.y) / 2)]
+    judged = judged[~is_marker & (judged["known"] >= len(classes.y) / 2)]
     reason = "is the outcome under other labels: with few exceptions or none, each of its values belongs to one class"
     for column in sorted(judged.index[judged["copy"]]):
         yield Finding("outcome-copy", column, f"'{column}' {reason}. It is left out.")
@@ -113,13 +113,13 @@ def telling_levels(encoded: Encoded, evidence: CountedClasses, strength: Floats)
             yield Finding("too-good", str(column), f"'{column}' {why}. {QUERY}")
 
 
-def strong_columns(encoded: Encoded, evidence: CountedClasses, strength: Floats) -> Iterator[Finding]:
+def strong_columns(encoded: Encoded, classes: CountedClasses, strength: Floats) -> Iterator[Finding]:
     """Columns that are far too good, or that rule a class out. A real marker can be either, so they are queried.
 
     Features whose `strength` is NaN are passed over.
     """
-    too_good = (strength >= TOO_GOOD_AUC) & evidence.beyond_chance(encoded.X, strength)
-    suspects = np.flatnonzero((too_good | _rules_out_a_class(encoded.X, evidence)) & ~np.isnan(strength))
+    too_good = (strength >= TOO_GOOD_AUC) & classes.beyond_chance(encoded.X, strength)
+    suspects = np.flatnonzero((too_good | _rules_out_a_class(encoded.X, classes)) & ~np.isnan(strength))
     for at in suspects[np.argsort(-strength[suspects], kind="stable")][: 10 * MAX_QUERIED]:
         name, column = encoded.features["feature"].iat[at], encoded.features["column"].iat[at]
         why = (
@@ -130,23 +130,23 @@ def strong_columns(encoded: Encoded, evidence: CountedClasses, strength: Floats)
         yield Finding("too-good", column, f"'{name}' {why}. {QUERY}")
 
 
-def _rules_out_a_class(X: Matrix, evidence: CountedClasses) -> Flags:
+def _rules_out_a_class(X: Matrix, classes: CountedClasses) -> Flags:
     """0/1 features with a value that a tenth of the patients have, and one class never, beyond any chance."""
-    y, found = evidence.y, np.zeros(X.shape[1], dtype=bool)
+    y, found = classes.y, np.zeros(X.shape[1], dtype=bool)
     counts = [np.stack(ones_and_zeros(X[part])) for part in (y, ~y)]
     for these, other in (counts, counts[::-1]):
         share = other / np.maximum(these.sum(axis=0) + other.sum(axis=0), 1)
-        log_chance = evidence.independent * these.sum(axis=0) * np.log(np.maximum(1 - share, 1e-300))
+        log_chance = classes.independent * these.sum(axis=0) * np.log(np.maximum(1 - share, 1e-300))
         found |= ((these == 0) & (other >= len(y) / 10) & (log_chance < np.log(1e-9))).any(axis=0)
     return found & binary_columns(X)
 
 
-def telling_gaps(names: list[str], blank: Flags, evidence: CountedClasses) -> Iterator[Finding]:
+def telling_gaps(names: list[str], blank: Flags, classes: CountedClasses) -> Iterator[Finding]:
     """Columns that are blank for one class: left out if so but for a few slips, and queried if largely."""
-    gappy, y = np.flatnonzero(blank.any(axis=0)), evidence.y
+    gappy, y = np.flatnonzero(blank.any(axis=0)), classes.y
     events, others = blank[y].sum(axis=0)[gappy], blank[~y].sum(axis=0)[gappy]
     counts = {"positive": np.append(events, y.sum() - events), "negative": np.append(others, (~y).sum() - others)}
-    judged = judge_levels(pd.DataFrame({"column": np.tile(gappy, 2), **counts}), evidence.independent)
+    judged = judge_levels(pd.DataFrame({"column": np.tile(gappy, 2), **counts}), classes.independent)
     positive, negative, copy = events / y.sum(), others / (~y).sum(), judged["copy"].to_numpy()
     apart = np.abs(positive - negative)
     telling = np.flatnonzero((apart >= 0.5) & (copy | judged["beyond_chance"].to_numpy()))
@@ -161,11 +161,11 @@ def telling_gaps(names: list[str], blank: Flags, evidence: CountedClasses) -> It
             yield Finding("telling-gaps", column, f"{start}, so its gaps hint at the outcome. {QUERY}")
 
 
-def gap_count(blank: Flags, evidence: CountedClasses) -> Iterator[Finding]:
+def gap_count(blank: Flags, classes: CountedClasses) -> Iterator[Finding]:
     """Gaps that say little in any one column can give the outcome away together."""
-    gaps, y = blank.sum(axis=1).astype(float), evidence.y
+    gaps, y = blank.sum(axis=1).astype(float), classes.y
     strength = 0.5 + abs(auc(y, gaps) - 0.5)
-    if strength >= GAP_COUNT_AUC and evidence.beyond_chance(gaps[:, np.newaxis], np.array([strength]) - 0.05)[0]:
+    if strength >= GAP_COUNT_AUC and classes.beyond_chance(gaps[:, np.newaxis], np.array([strength]) - 0.05)[0]:
         message = (
             f"The number of gaps in a row alone separates the classes with an AUC of {strength:.2f}: on average "
             f"{gaps[y].mean():,.1f} cells are blank in the positive class and {gaps[~y].mean():,.1f} in the negative. "

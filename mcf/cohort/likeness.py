@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, dense
+from mcf.arrays import Flags, Floats, Ints, Matrix, dense, distinct_counts
 from mcf.cohort.copies import linked
 
 SAMPLE_ROWS = 256
@@ -41,7 +41,7 @@ class Likeness:
         offered = np.arange(0, X.shape[1], max(1, X.shape[1] // (4 * MAX_COLUMNS)))
         sample = cells(X, order[:SAMPLE_ROWS], offered)
         sample = np.sort(np.where(np.isfinite(sample), sample, np.nan), axis=0)
-        filled, distinct = np.isfinite(sample).sum(axis=0), (sample[1:] > sample[:-1]).sum(axis=0) + 1
+        filled, distinct = np.isfinite(sample).sum(axis=0), distinct_counts(sample)
         best = np.argsort(-distinct, kind="stable")[: min(MAX_COLUMNS, np.count_nonzero(distinct > 1))]
         least, low, centre, high, most = sample[np.outer(np.arange(5), filled[best] - 1) // 4, best]
         fine = (distinct[best] >= 10) & (filled[best] >= 0.7 * len(sample)) & (low < centre) & (centre < high)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, compact, count_where, dense_blocks
+from mcf.cohort.beyond_limits import limit_values
 from mcf.cohort.curve import Curve, take_logs
-from mcf.cohort.ends import limit_values
 from mcf.errors import InputError
 from mcf.settings.question import Preparation
 from mcf.stats.target import Target, as_target
@@ -49,8 +49,8 @@ class Prepared:
         if self.floor.any():
             take_logs(cells, self.floor[at])
         for place, curve in () if keep_gaps else self.curves:
-            own = (slice(None), place) if isinstance(X, np.ndarray) else X.indices == place
-            cells[own] = curve.at(cells[own], self.floor[place])
+            curved = (slice(None), place) if isinstance(X, np.ndarray) else X.indices == place
+            cells[curved] = curve.at(cells[curved], self.floor[place])
         if not isinstance(X, np.ndarray):
             X.eliminate_zeros()
         return X

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcf.arrays import SPARSE_BELOW, Flags, Floats, Ints, Matrix, count_where
-from mcf.cohort.ends import limit_values
+from mcf.arrays import SPARSE_BELOW, Flags, Floats, Ints, Matrix, count_where, distinct_counts
+from mcf.cohort.beyond_limits import limit_values
 from mcf.cohort.shape_kernels import dense_counts, gather
 
 # Few enough that one block's memory is used again for the next, and enough to make the calls for each cheap.
@@ -36,7 +36,7 @@ class SortedColumns:
 
     @property
     def are_grades(self) -> Flags:
-        return np.count_nonzero(self.ordered[:, 1:] > self.ordered[:, :-1], axis=1) + 1 < FEWEST_VALUES
+        return distinct_counts(self.ordered.T) < FEWEST_VALUES
 
     def medians(self) -> Floats:
         rows = np.arange(len(self.ordered))

@@ -37,8 +37,7 @@ class Survey:
         """The checks that need no classes, on every row."""
         require_columns(table, list(filter(None, question.named_columns())))
         rows, kinds = np.arange(len(table)), sort_columns(table, question)
-        numbers, categories = (list(filter(question.offers, names)) for names in (kinds.numbers, kinds.categories))
-        encoded = encode(table, rows, numbers, categories)
+        encoded = encode(table, rows, *kinds.offered(question))
         everyone = Outcome(rows, np.zeros(len(rows), dtype=bool), "", "", {}, (), ())
         patients = find_patients(table, everyone, encoded, kinds, question)
         labels = [label for label in kinds.labels if label.column != patients.column]

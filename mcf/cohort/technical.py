@@ -9,7 +9,7 @@ import pandas as pd
 
 from mcf.arrays import Flags
 from mcf.cohort.classes import TECHNICAL_WORD
-from mcf.tables.names import names_a_record, sounds_like, words
+from mcf.tables.names import names_a_record, sounds_like, spoken_without_digits, words
 
 _SAMPLE = "(sample|specimen|well|injection|run|file|raw|data|assay|proben?)"
 TYPE_COLUMN = re.compile(f"{_SAMPLE}*(type?|class|kind|role|category|group|art)|样本类型")
@@ -87,7 +87,7 @@ def _other_materials(cells: pd.Series, replicates: Flags) -> Flags:
 
 def _plain(cells: pd.Series) -> pd.Series:
     codes, labels = pd.factorize(cells)
-    plain = [" ".join(words(re.sub(r"\d+", " ", str(label)))) for label in labels]
+    plain = [spoken_without_digits(str(label)) for label in labels]
     return pd.Series(np.array([*plain, ""], dtype=object)[codes], dtype=object)
 
 

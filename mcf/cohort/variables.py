@@ -33,7 +33,8 @@ class Variable:
 def describable(cohort: Cohort) -> list[str]:
     """In the table's order: the columns in use, and the other numbers and categories that name no patient."""
     known = {*cohort.columns, *(cohort.unused.features["column"].tolist() if cohort.unused else ())}
-    return [name for name, own in cohort.described.items() if name in known and own.role != "patient"] or cohort.columns
+    names = [name for name, column in cohort.described.items() if name in known and column.role != "patient"]
+    return names or cohort.columns
 
 
 def require_describable(cohort: Cohort, names: Sequence[str]) -> None:

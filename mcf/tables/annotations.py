@@ -1,7 +1,6 @@
 """Numbers as laboratories write them: with a flag, a unit or a power of ten, or as a titre."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,17 +11,8 @@ import pyarrow.compute as pc
 
 from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.grid import TEXT, flags, matches, narrowed, text_words
+from mcf.tables.units import is_unit
 
-_YEARS = r"y|yrs?|years?|yo|y/o|岁"
-# A bare age is in years, so one of these among bare numbers is a second unit.
-SHORT_TIMES = (
-    r"d|w|wks?|mos?|mths?|days?|weeks?|months?|tagen?|wochen?|monaten?|jours?|semaines?|mois|d[ií]as?|semanas?"
-    r"|mes(es|i|e)?|дн\w*|нед\w*|мес\w*|天|周|个?月"
-)
-UNIT_PATTERN = (
-    r"[mµμunpkdc]?(g|l|m|mol|iu|u|eq)(/[\w.²^ ]+)+|[mµμnpkdc]?g|[mµμdf]l|[mck]m[23²³]?|mm ?hg|kpa|bpm|lbs?|°[cf]"
-    rf"|ms|s|secs?|mins?|minutes?|h|hrs?|hours?|{_YEARS}|{SHORT_TIMES}"
-)
 _SIGNS = r"[*!#†‡↑↓⬆⬇▲▼△▽⇑⇓↗↘\x{fe0f}]+"
 _FLAG = re.compile(
     r"[\s*!#†‡↑↓⬆⬇▲▼△▽⇑⇓↗↘\ufe0f]*"
@@ -106,18 +96,3 @@ def _note(after: str) -> str | None:
     note = _FLAG.sub("", after, count=1).strip().removeprefix("+").replace("％", "%")
     is_attached = not after[:1].isspace() and re.fullmatch(r"[A-Za-z]{1,2}|[A-Za-z]+[-_]?\d+\w*", note)
     return None if is_attached and not (is_unit(note) and note[-1] not in "DSW") else note
-
-
-def is_unit(note: str) -> bool:
-    return "/" in note or note == "%" or re.fullmatch(UNIT_PATTERN, note, re.IGNORECASE) is not None
-
-
-def unit_key(unit: str) -> str:
-    """One spelling for µmol/L and umol/l, or for yr and years."""
-    plain = re.sub(r"[\s().\[\]]", "", unicodedata.normalize("NFKC", unit).casefold()).replace("μ", "u")
-    return "y" if re.fullmatch(_YEARS, plain) else re.sub(r"(?<=\w\w)s$", "", plain)
-
-
-def suits_bare_numbers(unit: str, column_name: str) -> bool:
-    """Whether numbers with no unit could be in this one."""
-    return not re.fullmatch(SHORT_TIMES, unit, re.IGNORECASE) or unit_key(unit)[:3] in column_name.casefold()

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from mcf.arrays import Floats
 from mcf.errors import InputError
 from mcf.tables import dates
-from mcf.tables.annotations import PAIR, is_unit, unit_key, with_annotations
+from mcf.tables.annotations import PAIR, with_annotations
 from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
+from mcf.tables.units import is_unit, unit_key
 from mcf.tables.wording import listed, quoted
 from mcf.tables.written import Written, units_of
 
@@ -77,9 +78,9 @@ def coded_labels(columns: Sequence[pd.Series]) -> Iterator[tuple[Codes, pa.Array
     words = text_words(pa.concat_arrays([text for _, text in coded])).text
     kinds, end = gap_kinds(words), 0
     for column, (positions, text) in zip(columns, coded, strict=True):
-        own = slice(end, end := end + len(text))
+        part = slice(end, end := end + len(text))
         if column.dtype.kind not in "biuf":
-            text = blanked(words[own], label_gaps(words[own], kinds[own]))
+            text = blanked(words[part], label_gaps(words[part], kinds[part]))
             text, _ = merge_spellings(text, np.bincount(positions, minlength=len(text)), column.name)
         yield positions, text
 

@@ -8,10 +8,10 @@ import pandas as pd
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables.cells import classify, guess_decimal
-from mcf.tables.coded import without_gap_codes
+from mcf.tables.code_meanings import without_gap_codes
 from mcf.tables.column import described, descriptions, is_described
+from mcf.tables.column_types import TypedTable, type_table
 from mcf.tables.columns import distinct_texts
-from mcf.tables.frame import TypedTable, type_table
 from mcf.tables.grid import joined_words, text_words
 from mcf.tables.names import names_a_code
 from mcf.tables.wording import listed

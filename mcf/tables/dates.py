@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mcf.arrays import Flags, Floats
-from mcf.tables.grid import TEXT, matches
+from mcf.tables.grid import TEXT, matches, number_text
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -16,6 +16,8 @@ _YEAR_FIRST = r"\d{4}(?:[-/.]\d\d?[-/.]\d\d?|年\d\d?月\d\d?日)"
 _YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
 _NAMED = rf"(?:{_DAY}\.?[-/ ]?{_MONTH}|{_MONTH} {_DAY}),?[-/ ]?(?:\d{{4}}|\d\d)"
 DATE_PATTERN = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED}){_TIME}"
+# The first and last number that is read as a year, a month and a day.
+FIRST_COMPACT, LAST_COMPACT = 19_000_101, 21_001_231
 
 
 def day_comes_first(dates: pa.Array) -> bool | None:
@@ -49,6 +51,11 @@ def from_serials(days: Floats) -> np.ndarray | None:
     if not len(known) or known.min() < 10_000 or known.max() > 60_000:
         return None
     return (np.datetime64("1899-12-30") + np.rint(days * 86_400).astype("m8[s]")).astype("M8[us]")
+
+
+def from_compact(numbers: Floats) -> pd.Series:
+    """Numbers such as 20240325 as dates, and NaT for the others."""
+    return pd.to_datetime(number_text(numbers).to_pandas(), format="%Y%m%d", errors="coerce")
 
 
 def _in_iso_order(dates: pa.Array, day_first: bool) -> pa.Array:

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from mcf.tables.annotations import UNIT_PATTERN
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes
 from mcf.tables.names import names_a_record, names_a_unit, shapes, sounds_like
+from mcf.tables.units import UNIT_PATTERN
 
 # What is said of a measurement, and never of a sample.
 _OF_MEASUREMENTS = re.compile(

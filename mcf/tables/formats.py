@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables import archives, delimited, long_text, markup, typed_files
+from mcf.tables import archives, delimited, long_text, markup, text_encoding, typed_files
 from mcf.tables.grid import Grid
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import listed, quoted
@@ -123,16 +123,14 @@ def _open_zip(content: bytes, options: ReadOptions, wrappers: int) -> Contents:
         if "META-INF/manifest.xml" in names:
             _check_open_document(archive)
         return _open_workbook(content, options, kind)
-    for marker in _OTHER_ZIPS.keys() & archive.namelist():
-        raise _not_a_table(_OTHER_ZIPS[marker])
+    if what := next((what for marker, what in _OTHER_ZIPS.items() if marker in names), None):
+        raise _not_a_table(what)
     members = archives.table_members(archive)
     wanted, _, tab = (options.sheet or "").partition(_WITHIN)
-    member = _choose(
-        next((name for name in members if name.endswith(f"/{wanted}")), wanted or None)
-        if wanted not in members
-        else wanted,
-        members,
-    )
+    if wanted not in members:
+        # A member may be named without its folder.
+        wanted = next((name for name in members if name.endswith(f"/{wanted}")), wanted)
+    member = _choose(wanted or None, members)
     with _refusing_damage("zip"):
         unpacked = archives.unzip(archive, archive.getinfo(member))
     inner = open_contents(unpacked, replace(options, sheet=tab or None), wrappers + 1)
@@ -198,11 +196,11 @@ def _open_text(content: bytes, options: ReadOptions) -> Contents:
     for start, what in _NOT_TABLES.items():
         if re.match(start, content[:1024], re.DOTALL):
             raise _not_a_table(what)
-    encoding, doubts = (options.encoding, ()) if options.encoding else delimited.guess_encoding(content)
-    text = delimited.as_utf8(content, encoding)
+    encoding, doubts = (options.encoding, ()) if options.encoding else text_encoding.guess_encoding(content)
+    text = text_encoding.as_utf8(content, encoding)
     if re.fullmatch(rb"(\xef\xbb\xbf)?\s*", text):
         raise InputError("The file is empty. Check that the export or the download finished.")
-    spelled = delimited.encoding_name(encoding)
+    spelled = text_encoding.encoding_name(encoding)
     if marked_up := markup.kind_of(text):
         book = _open_workbook(text, replace(options, encoding=encoding), marked_up, markup.MarkupWorkbook)
         return replace(book, kind=f"{marked_up} ({spelled})", findings=(*doubts, *book.findings))

@@ -222,7 +222,7 @@ def stack(pieces: Iterable[Piece], last_words: Sequence[str] = ()) -> Grid:
     """The pieces one under another, with short rows filled out by blanks."""
     runs: list[tuple[Codes, Ints, Flags]] = []
 
-    def own_words() -> Iterator[Words]:
+    def all_words() -> Iterator[Words]:
         yield text_words(pa.array([""]))
         for piece in pieces:
             is_blank = (pc.binary_length(piece.words.text).to_numpy() == 0) & np.isnan(piece.words.stored)
@@ -230,7 +230,7 @@ def stack(pieces: Iterable[Piece], last_words: Sequence[str] = ()) -> Grid:
             yield piece.words
         yield text_words(pa.array(last_words, TEXT))
 
-    words = joined_words(own_words())
+    words = joined_words(all_words())
     field_counts = np.concatenate([np.zeros(0, np.int64), *(lengths for _, lengths, _ in runs)])
     codes = np.zeros((len(field_counts), field_counts.max(initial=0)), np.min_scalar_type(len(words.stored)))
     row, first_word = 0, 1
@@ -314,3 +314,8 @@ def pick(codes: Codes, positions: Ints, axis: int) -> Codes:
         run = slice(positions[0], positions[-1] + 1)
         return codes[:, run] if axis else codes[run]
     return codes.take(positions, axis)
+
+
+def both_ends(positions: range, count: int) -> list[int]:
+    """The first and last few, each once."""
+    return sorted({*positions[:count], *positions[-count:]})

@@ -11,13 +11,14 @@ import pyarrow as pa
 
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
-from mcf.tables.annotations import is_unit, suits_bare_numbers, unit_key, with_annotations
+from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import distinct_texts, pair_part, require_columns
 from mcf.tables.gap_codes import as_written, is_evident
 from mcf.tables.grid import TEXT, matches, text_words
 from mcf.tables.labels import label_key
+from mcf.tables.units import is_unit, suits_bare_numbers, unit_key
 from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import listed, quoted
 
@@ -41,19 +42,29 @@ class KnownCells:
 
 def for_a_model(column: Column) -> Column:
     """Without text from cells beyond its levels. A phrase for a gap may be about a patient, so its digest is kept."""
-    is_code = pd.to_numeric(pd.Series(column.gaps, dtype=object), errors="coerce").notna()
+    is_code = _gap_numbers(column).notna()
     gaps = (gap if code else _digest(gap) for gap, code in zip(column.gaps, is_code, strict=True))
     levels = set(map(label_key, column.levels))
     spellings = (pair for pair in column.spellings if not levels or levels.intersection(map(label_key, pair)))
     return replace(column, gaps=tuple(gaps), spellings=tuple(spellings))
 
 
+def _gap_numbers(column: Column) -> pd.Series:
+    """NaN for each gap that is a phrase."""
+    return pd.to_numeric(pd.Series(column.gaps, dtype=object), errors="coerce")
+
+
 def _digest(phrase: str) -> str:
     return _DIGEST + hashlib.sha256(phrase.strip().lower().encode()).hexdigest()
 
 
-def aliases(column: Column) -> list[str]:
+def _aliases(column: Column) -> list[str]:
     return [name for name in (column.name, column.label, column.part_of) if name]
+
+
+def name_keys(columns: Sequence[Column]) -> set[str]:
+    """The `label_key` of every name that a file may have for one of these columns."""
+    return {label_key(alias) for column in columns for alias in _aliases(column)}
 
 
 def find_columns(table: pd.DataFrame, columns: Sequence[Column]) -> dict[str, str]:
@@ -77,7 +88,7 @@ def find_columns(table: pd.DataFrame, columns: Sequence[Column]) -> dict[str, st
 def _matches(column: Column, names: list[str], loosely: dict[str, list[str]]) -> list[str]:
     if column.name in names:
         return [name for name in names if name == column.name]
-    return next(filter(None, (loosely.get(label_key(alias)) for alias in aliases(column))), [])
+    return next(filter(None, (loosely.get(label_key(alias)) for alias in _aliases(column))), [])
 
 
 def read_cells(cells: pd.Series, column: Column, written: Column) -> KnownCells:
@@ -107,7 +118,7 @@ def _numbers(words: Cells, column: Column, written: Column) -> KnownCells:
     _require_one_unit(notes, column)
     for note in set(notes) - {""}:
         values[notes == note] = _in_unit(values[notes == note], note, column)
-    is_flag = column.low is not None and column.high is not None and (column.low, column.high) == (0, 1)
+    is_flag = column.low == 0 and column.high == 1
     codes = {label_key(label): code for code, label in (*written.spellings, *column.spellings)}
     for at, key in ((at, label_key(texts[at])) for at in range(len(texts)) if codes or np.isnan(values[at])):
         if key in codes:
@@ -152,7 +163,7 @@ def _in_unit(values: Floats, unit: str, column: Column) -> Floats:
 
 
 def _without_codes(values: Floats, blank: Flags, column: Column) -> KnownCells:
-    is_code = np.isin(values, pd.to_numeric(pd.Series(column.gaps, dtype=object), errors="coerce"))
+    is_code = np.isin(values, _gap_numbers(column))
     if column.low is not None and column.high is not None:
         is_code |= is_evident(values, column.low, column.high)
     return KnownCells(np.where(is_code, np.nan, values), blank | is_code)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,11 @@ def _has_many_levels(text: pa.Array) -> bool:
 def label_key(label: str) -> str:
     is_genotype = re.fullmatch(r"([a-z])[/|]?\1", label, re.IGNORECASE)
     return label if is_genotype else " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+
+def count_wanted(texts: Iterable[str], wanted: Collection[str]) -> int:
+    """How many of the `wanted` keys are among the texts."""
+    return len({key for key in map(label_key, texts) if key in wanted})
 
 
 def blanked(text: pa.Array, is_gap: Flags) -> pa.Array:

@@ -255,8 +255,7 @@ def _check_field_counts(codes: Codes, rows: Ints, counts: Ints, has_header: bool
     """Refuse rows whose cells may have slid into the wrong column."""
     usual = int(np.bincount(counts).argmax())
     if has_header:
-        is_unnamed_index = len(counts) > 1 and (counts[1:] == counts[0] + 1).all()
-        usual = int(counts[0]) + is_unnamed_index
+        usual = int(counts[0]) + _is_header_one_short(counts)
     is_long = codes[rows, usual:].any(axis=1)
     if is_long.any():
         at = int(is_long.argmax())
@@ -280,9 +279,13 @@ def _check_field_counts(codes: Codes, rows: Ints, counts: Ints, has_header: bool
     return [Finding("short-rows", None, message)]
 
 
+def _is_header_one_short(counts: Ints) -> bool:
+    """R writes no name over its row names."""
+    return len(counts) > 1 and bool((counts[1:] == counts[0] + 1).all())
+
+
 def _with_header_over_its_columns(block: Codes, counts: Ints) -> Codes:
-    """R writes no name over its row names, which leaves the header one cell short."""
-    if len(counts) > 1 and (counts[1:] == counts[0] + 1).all() and block[0, -1] == BLANK:
+    if _is_header_one_short(counts) and block[0, -1] == BLANK:
         block[0] = np.roll(block[0], 1)
     return block
 
@@ -296,10 +299,9 @@ def _is_sideways(block: Codes, cells: Cells, given: bool | None) -> tuple[bool, 
         return True, []
     if orientation.has_features_down_the_side(block, cells):
         return True, [_TURNED]
-    could_be = matrix.feature_header(block[:1], cells) is not None
-    return False, [_WHICH_WAY] if could_be and matrix.speaks_of_features(
-        block, cells, matrix.find_matrix(block, cells)
-    ) else []
+    if matrix.feature_header(block[:1], cells) is None:
+        return False, []
+    return False, [_WHICH_WAY] if matrix.speaks_of_features(block, cells, matrix.find_matrix(block, cells)) else []
 
 
 def _turned(block: Codes, cells: Cells, options: ReadOptions, header: int = 0) -> Layout:

@@ -9,9 +9,9 @@ from lxml import etree
 
 from mcf.tables import limits
 from mcf.tables.grid import Merge
-from mcf.tables.sheet_sizes import XmlReader, count, local
 from mcf.tables.sheet_xml import SheetFacts
 from mcf.tables.workbook import Workbook
+from mcf.tables.xml_reader import XmlReader, attribute_number, local_name
 
 _START = rb"(\xef\xbb\xbf)?\s*"
 _WEB_PAGE = re.compile(_START + rb"<(?:!doctype|!--|\?xml|(?:html|head|meta|style|body|div|table|h\d|p)[\s>])", re.I)
@@ -98,7 +98,8 @@ class _WebPage:
             if tag == "tr":
                 table.sheet.row, table.sheet.column = table.sheet.row + 1, 0
             else:
-                table.span, table.text = (count(attributes.get("rowspan")), count(attributes.get("colspan"))), []
+                table.span = attribute_number(attributes.get("rowspan")), attribute_number(attributes.get("colspan"))
+                table.text = []
         elif tag in ("br", "p", "div"):
             self.data(" ")
         elif tag == "sup" and self._open and "".join(self._open[-1].text or ()).endswith("10"):
@@ -143,11 +144,14 @@ class _Spreadsheet(XmlReader):
         if tag == "Worksheet":
             self._sheet = self._sheets.add(attributes.get("Name") or f"Sheet{len(self._sheets.all) + 1}")
         elif tag == "Row":
-            sheet.row, sheet.column = count(attributes.get("Index"), sheet.row + 2) - 1, 0
-            sheet.row += count(attributes.get("Span"), 0)
+            sheet.row, sheet.column = attribute_number(attributes.get("Index"), sheet.row + 2) - 1, 0
+            sheet.row += attribute_number(attributes.get("Span"), 0)
         elif tag == "Cell":
-            sheet.column = count(attributes.get("Index"), sheet.column + 1) - 1
-            self._span = count(attributes.get("MergeDown"), 0) + 1, count(attributes.get("MergeAcross"), 0) + 1
+            sheet.column = attribute_number(attributes.get("Index"), sheet.column + 1) - 1
+            self._span = (
+                attribute_number(attributes.get("MergeDown"), 0) + 1,
+                attribute_number(attributes.get("MergeAcross"), 0) + 1,
+            )
             self._text, self._type = [], ""
         elif self._path[-2:] == ["Cell", "Data"]:
             self._type = attributes.get("Type", "")
@@ -160,7 +164,7 @@ class _Spreadsheet(XmlReader):
 
     def end(self, tag: str) -> None:
         self._path.pop()
-        if local(tag) == "Cell":
+        if local_name(tag) == "Cell":
             self._sheets.put(self._sheet, _value("".join(self._text), self._type), *self._span)
 
 

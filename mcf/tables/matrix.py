@@ -10,7 +10,7 @@ import numpy as np
 from mcf.arrays import Flags, Ints
 from mcf.errors import InputError
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.grid import BLANK, Codes, matches
+from mcf.tables.grid import BLANK, Codes, both_ends, matches
 from mcf.tables.names import PATIENT, best_label, names_a_unit, shapes, sounds_like, words
 from mcf.tables.wording import listed, quoted
 
@@ -43,7 +43,7 @@ HEAD_ROWS, _LOOK, _LEFT, _MIN_SAMPLES = 40, 200, 80, 3
 
 
 @dataclass(frozen=True)
-class Matrix:
+class SampleColumns:
     """Places in a block. The rows over `header` describe samples, and every column that is no sample, features."""
 
     header: int
@@ -81,10 +81,10 @@ def rows_above(head: Codes, cells: Cells, header: int) -> tuple[int, int]:
     return (count, stub) if has_values else (0, 0)
 
 
-def find_matrix(block: Codes, cells: Cells, header: int = 0, stub: int = 0, chosen: str | None = None) -> Matrix:
+def find_matrix(block: Codes, cells: Cells, header: int = 0, stub: int = 0, chosen: str | None = None) -> SampleColumns:
     headings = cells.words.at(block[header])
     if chosen:
-        return Matrix(header, _chosen(headings, chosen))
+        return SampleColumns(header, _chosen(headings, chosen))
     kinds = cells.kinds[block[header + 1 : header + _LOOK]]
     # A row of classes puts text in every sample, so only rows of numbers count.
     kinds = kinds[(kinds & Kind.NUMERIC).any(axis=1)]
@@ -102,7 +102,7 @@ def find_matrix(block: Codes, cells: Cells, header: int = 0, stub: int = 0, chos
 def _describing_headings(headings: list[str]) -> Flags:
     """A heading that many columns share is a class of samples."""
     found, counts = np.zeros(len(headings), bool), Counter(headings)
-    for at in {*range(len(headings))[:_LEFT], *range(len(headings))[-_LEFT:]}:
+    for at in both_ends(range(len(headings)), _LEFT):
         patterns = (FEATURE, _PROPERTY, _DETAIL) if counts[headings[at]] < _MIN_SAMPLES else ()
         found[at] = any(sounds_like(pattern, headings[at]) for pattern in patterns)
     return found
@@ -133,18 +133,18 @@ def _measure(heading: str) -> str:
     return found.group() if found else ""
 
 
-def _one_measure(header: int, samples: Ints, headings: list[str]) -> Matrix:
+def _one_measure(header: int, samples: Ints, headings: list[str]) -> SampleColumns:
     """Where each sample has several columns, such as its area and its height, the first of the fullest blocks."""
     measures = np.array([_measure(headings[at]) for at in samples], object)
     counts = Counter(filter(None, measures))
     if not counts or max(counts.values()) < max(_MIN_SAMPLES, (measures == "").sum() / 2):
-        return Matrix(header, samples)
+        return SampleColumns(header, samples)
     measure, most = counts.most_common(1)[0]
     names = {name: {headings[at].replace(name, "", 1) for at in samples[measures == name]} for name in counts}
     rivals = tuple(name for name in counts if name != measure and names[name] & names[measure])
     if not rivals and most < (measures != "").sum() / 2:
-        return Matrix(header, samples)
-    return Matrix(header, samples[measures == measure], measure, rivals)
+        return SampleColumns(header, samples)
+    return SampleColumns(header, samples[measures == measure], measure, rivals)
 
 
 def _chosen(headings: list[str], chosen: str) -> Ints:
@@ -162,7 +162,7 @@ def _chosen(headings: list[str], chosen: str) -> Ints:
     return np.array(found)
 
 
-def speaks_of_features(block: Codes, cells: Cells, matrix: Matrix) -> bool:
+def speaks_of_features(block: Codes, cells: Cells, matrix: SampleColumns) -> bool:
     """Whether the describing columns are headed as those of features are, and none as a patient's."""
     if len(matrix.samples) < _MIN_SAMPLES or len(block) - matrix.header < 3:
         return False
@@ -181,7 +181,7 @@ def _of_samples(heading: str) -> bool:
     return words(heading)[:1] in (["sample"], ["samples"])
 
 
-def are_alike(block: Codes, cells: Cells, matrix: Matrix) -> bool:
+def are_alike(block: Codes, cells: Cells, matrix: SampleColumns) -> bool:
     """Whether the columns could be samples: on one scale, as a patient's age, sex and results are not."""
     spread = matrix.samples[:: len(matrix.samples) // _LOOK + 1]
     values = cells.values[block[matrix.header + 1 : matrix.header + _LOOK][:, spread]]

@@ -38,6 +38,20 @@ def words(name: str) -> list[str]:
     return _WORD.findall(_HUMP.sub(" ", name).casefold())
 
 
+def spoken(name: str) -> str:
+    """Its words in lower case, joined by spaces."""
+    return " ".join(words(name))
+
+
+def spoken_without_digits(label: str) -> str:
+    return spoken(re.sub(r"\d+", " ", label))
+
+
+def mentions(pattern: re.Pattern[str], name: str) -> bool:
+    """Whether the pattern occurs anywhere in the name's `spoken` words."""
+    return pattern.search(spoken(name)) is not None
+
+
 def sounds_like(pattern: re.Pattern[str], name: str) -> bool:
     """Whether the name matches, however its words are joined."""
     return pattern.fullmatch("".join(words(name))) is not None

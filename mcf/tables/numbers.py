@@ -8,10 +8,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from mcf.arrays import Floats, Ints
 from mcf.findings import Finding, Wording, private
-from mcf.tables.annotations import is_unit
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, classify
 from mcf.tables.grid import Codes, matches, pick, slabs
 from mcf.tables.names import names_an_id
+from mcf.tables.units import is_unit
 from mcf.tables.wording import cited, column_findings, quoted
 
 # Smaller tables keep int64, so that arithmetic on them in Python cannot overflow.
@@ -46,8 +46,8 @@ def number_block(codes: Codes, cells: Cells, columns: Ints | None = None, dtype:
         # Whichever are fewer are converted: the words, or the cells.
         values = cells.values if block.size < len(cells.values) else cells.values.astype(dtype, copy=False)
         if codes.strides[0] < codes.strides[1]:
-            for own, column in zip(block, columns.tolist(), strict=True):
-                own[:] = values.take(codes[:, column])
+            for row, column in zip(block, columns.tolist(), strict=True):
+                row[:] = values.take(codes[:, column])
         else:
             for rows in slabs(codes):
                 block[:, rows] = values.take(pick(codes[rows], columns, axis=1)).T

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcf.arrays import Flags
-from mcf.tables.annotations import UNIT_PATTERN
+from mcf.arrays import Flags, distinct_counts
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.grid import Codes, Grid, matches
-from mcf.tables.labels import label_key
+from mcf.tables.grid import Codes, Grid, both_ends, matches
+from mcf.tables.labels import count_wanted
 from mcf.tables.matrix import FEATURE
 from mcf.tables.names import is_in_series, names_an_id, shapes, sounds_like
 from mcf.tables.reading import ReadOptions
+from mcf.tables.units import UNIT_PATTERN
 
 _OUTCOME = r"(class|label|group|outcome|status|diagnosis|phenotype|condition|disease|response|target|sex|gender)s?|分组"
 _SAMPLE = re.compile(r"(sample|patient|subject|gsm|srr|tcga)[\W_]?\w*\d.*|tcga-.*", re.IGNORECASE)
@@ -27,7 +27,7 @@ def around_names(grid: Grid, wanted: Collection[str], options: ReadOptions) -> R
     """The header's row, or that the table is turned, from where the wanted names stand. The user's word holds."""
 
     def hits(line: Codes) -> int:
-        return len({key for key in map(label_key, grid.words.at(line)) if key in wanted})
+        return count_wanted(grid.words.at(line), wanted)
 
     rows = list(map(hits, grid.codes[:_TITLE_ROWS]))
     across = max(rows, default=0)
@@ -145,7 +145,7 @@ def _is_plain_matrix(block: Codes, cells: Cells) -> bool:
     if any(0 < len(set(cells.words.at(note))) <= len(note) / 2 for note in notes):
         return False
     # The ends of the table are where an outcome sits, and where a rare one may be missed by a sample of rows.
-    ends = block[1:, sorted({*range(start, stop)[:10], *range(start, stop)[-10:]})]
+    ends = block[1:, both_ends(range(start, stop), 10)]
     spread = block[1 :: len(block) // _LOOK + 1]
     return not any((_level_counts(cells.values[part].T) == 2).any() for part in (ends, spread))
 
@@ -157,4 +157,4 @@ def _has_binary_row(values: np.ndarray) -> bool:
 
 
 def _level_counts(values: np.ndarray) -> np.ndarray:
-    return (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1) + 1
+    return distinct_counts(np.sort(values, axis=1).T)

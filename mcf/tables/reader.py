@@ -19,14 +19,14 @@ from mcf.fields import options_of, require_known
 from mcf.findings import Finding
 from mcf.tables import limits
 from mcf.tables.cells import DecimalMark, classify, guess_decimal
-from mcf.tables.coded import with_value_labels, without_gap_codes
+from mcf.tables.code_meanings import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
+from mcf.tables.column_types import TypedTable, type_table
 from mcf.tables.exports import EXPORTS, PLAIN, read_export
 from mcf.tables.exports.long import lay_out
 from mcf.tables.exports.redcap_dictionary import read_dictionary, with_dictionary
 from mcf.tables.formats import Contents, open_contents
-from mcf.tables.frame import TypedTable, type_table
-from mcf.tables.known import aliases
+from mcf.tables.known import name_keys
 from mcf.tables.labels import label_key
 from mcf.tables.names import look_up_names, unique_names
 from mcf.tables.reading import Reading, ReadOptions
@@ -108,12 +108,8 @@ def _packed_dictionary(content: bytes, contents: Contents) -> Contents | None:
     return None
 
 
-def _wanted(known: Sequence[Column]) -> set[str]:
-    return {label_key(alias) for column in known for alias in aliases(column)}
-
-
 def _read_opened(contents: Contents, name: str, options: ReadOptions, known: Sequence[Column]) -> Reading:
-    if export := read_export(contents, options, _wanted(known)):
+    if export := read_export(contents, options, name_keys(known)):
         contents, reading = export, _read_export(export, name, known)
     else:
         reading = _read_contents(contents, name, known)
@@ -121,12 +117,12 @@ def _read_opened(contents: Contents, name: str, options: ReadOptions, known: Seq
     names_sheet, looked_up = _display_names(contents, list(reading.table.columns), read_sheet)
     if contents.workbook and not export:
         sheets = _sheets_of_samples(contents, names_sheet)
-        reading, joined = with_sample_sheets(reading, sheets, read_sheet, options.samples_sheet, _wanted(known))
+        reading, joined = with_sample_sheets(reading, sheets, read_sheet, options.samples_sheet, name_keys(known))
         contents = replace(contents, used_sheets=(*contents.used_sheets, *joined))
     settled = replace(reading.options, names_sheet=names_sheet, text_columns=options.text_columns)
     columns = _with_descriptions(descriptions(reading.table), looked_up)
     for column, label in contents.display_names.items():
-        columns[column] = replace(columns[column], label=label) if column in columns else Column(column, label=label)
+        columns[column] = replace(columns.get(column, Column(column)), label=label)
     for column, unit in contents.units.items():
         columns[column] = replace(columns.get(column, Column(column)), unit=unit)
     return replace(
@@ -187,7 +183,7 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
         else guess_decimal(words.text, options.separator)
     )
     cells = classify(words, decimal, options.gaps)
-    wanted = _wanted(known)
+    wanted = name_keys(known)
     laid = lay_out(contents.grid, cells, decimal, options, known)
     layout, cells = laid.layout, laid.cells
     limits.check_shape(*layout.codes.shape)
@@ -206,14 +202,14 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
     table = described(typed.table, _with_descriptions(columns, about).values())
     settled = replace(layout.options, decimal=None if typed.mixes_marks else decimal.mark, day_first=typed.day_first)
     findings = (*contents.findings, *layout.findings, *_repeated_names(layout.names), *typed.findings)
-    return Reading(table, name, "", settled, contents.sheets, findings=findings)
+    return Reading(table, name, "", settled, contents.sheets, findings)
 
 
-def _with_conventions(typed: TypedTable, mark: str, gaps: tuple[str, ...], known: Sequence[str]) -> Iterator[Column]:
+def _with_conventions(typed: TypedTable, mark: str, gaps: tuple[str, ...], kept: Sequence[str]) -> Iterator[Column]:
     """What holds for the whole file holds for each column, wherever that goes."""
     for name in typed.table.columns.tolist() if gaps or mark != "." else typed.columns:
-        column = typed.columns.get(name)
-        column = replace(column or Column(name), decimal=mark) if column is None or name in known else column
+        column = typed.columns.get(name, Column(name, decimal=mark))
+        column = replace(column, decimal=mark) if name in kept else column
         yield replace(column, gaps=(*column.gaps, *gaps))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mcf.errors import InputError
 from mcf.findings import Finding
+from mcf.tables.grid import both_ends
 from mcf.tables.joins import join, shared_key
 from mcf.tables.labels import label_key
 from mcf.tables.reading import Reading
@@ -60,7 +61,7 @@ def _describes_samples(other: Reading, values: Reading) -> bool:
 
 def _is_bare(table: pd.DataFrame) -> bool:
     """Whether no column at either end could be a class."""
-    ends = table.iloc[:, sorted({*range(table.shape[1])[:_ENDS], *range(table.shape[1])[-_ENDS:]})]
+    ends = table.iloc[:, both_ends(range(table.shape[1]), _ENDS)]
     for _, column in ends.items():
         levels = column.nunique()
         if 2 <= levels <= column.count() / 2 and (levels == 2 or column.dtype.kind not in "iuf"):

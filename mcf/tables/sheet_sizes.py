@@ -4,44 +4,13 @@ import struct
 import zipfile
 from collections.abc import Iterator, Mapping
 
-from lxml import etree
-
-from mcf.errors import InputError
 from mcf.tables import limits
 from mcf.tables.archives import unzip
 from mcf.tables.grid import Merge
+from mcf.tables.xml_reader import XmlReader, attribute_number
 
 # The kinds of record in an .xlsb file.
 _ROW, _FILLED_CELLS, _SHARED_CELL, _SHARED_TEXT = 0, range(2, 12), 7, 19
-
-
-def local(name: str) -> str:
-    return name.rpartition("}")[2]
-
-
-def count(written: str | None, otherwise: int = 1) -> int:
-    """A position or a span, as an attribute gives it."""
-    digits = (written or "").strip().lstrip("+0")
-    return int(digits[:18]) if digits.isdecimal() else otherwise
-
-
-class XmlReader:
-    """A target for lxml's parser that builds no tree, and takes no document type, so no entity either."""
-
-    def parse(self, xml: bytes) -> None:
-        etree.fromstring(xml, etree.XMLParser(target=self, encoding="utf-8", resolve_entities=False, no_network=True))
-
-    def doctype(self, *_: str) -> None:
-        raise InputError("The workbook declares a document type, which is not read. Save it again as .xlsx.")
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self.element(local(tag), {local(name): value.replace("&#38;", "&") for name, value in attributes.items()})
-
-    def element(self, tag: str, attributes: Mapping[str, str]) -> None:
-        raise NotImplementedError
-
-    def close(self) -> None:
-        """lxml asks for this."""
 
 
 class _Size:
@@ -76,15 +45,15 @@ class _OpenDocument(XmlReader):
             self._name, self._rows = attributes.get("name", ""), 0
             self.merged[self._name] = []
         elif tag == "table-row":
-            self._row_repeats = count(attributes.get("number-rows-repeated"))
+            self._row_repeats = attribute_number(attributes.get("number-rows-repeated"))
             self._rows, self._columns = self._rows + self._row_repeats, 0
         elif tag in ("table-cell", "covered-table-cell"):
             self._cell(attributes)
         elif tag == "s":
-            self._size.add_text(count(attributes.get("c")) * max(self._copies, 1))
+            self._size.add_text(attribute_number(attributes.get("c")) * max(self._copies, 1))
 
     def _cell(self, attributes: Mapping[str, str]) -> None:
-        repeats, self._copies = count(attributes.get("number-columns-repeated")), 0
+        repeats, self._copies = attribute_number(attributes.get("number-columns-repeated")), 0
         top, left = self._rows - 1, self._columns
         self._columns += repeats
         # Empty cells are repeated to the sheet's far corner in ordinary files, and are not loaded.
@@ -92,7 +61,7 @@ class _OpenDocument(XmlReader):
             self._size.reach(self._rows, self._columns)
             self._copies = repeats * self._row_repeats
             self.data(attributes.get("string-value", "") + attributes.get("formula", ""))
-            down, across = (count(attributes.get(f"number-{side}-spanned")) for side in ("rows", "columns"))
+            down, across = (attribute_number(attributes.get(f"number-{side}-spanned")) for side in ("rows", "columns"))
             if down * across > 1:
                 self.merged[self._name].append(((top, left), (top + down - 1, left + across - 1)))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Floats, Ints
+from mcf.arrays import Floats, Ints, distinct_counts
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import BLANK, Codes
 from mcf.tables.names import shapes
@@ -82,16 +82,12 @@ class _Table:
         texts = np.flatnonzero(is_full & ~holds_numbers)[:_MAX_COLUMNS]
         words = (cells.words.at(seen[:_ROWS_FOR_FORM, column]) for column in texts)
         self.labels = columns[texts[[len(shapes(column)) <= len(column) / 2 for column in words]]]
-        ascending = np.sort(cells.values[seen], axis=0)
-        variety = (ascending[1:] > ascending[:-1]).sum(axis=0)
+        variety = distinct_counts(np.sort(cells.values[seen], axis=0))
         best_first = np.lexsort((-variety, codes[-1, columns] == BLANK))
         # A very long table gives its totals away in few columns.
         most = int(np.clip(500_000 // self.size, 4, _MAX_COLUMNS))
-        chosen = codes.T[
-            columns[
-                best_first[(holds_numbers & (variety > 0) & (kinds & Kind.NUMBER > 0).any(axis=0))[best_first]][:most]
-            ]
-        ]
+        is_varied = holds_numbers & (variety > 1)
+        chosen = codes.T[columns[best_first[is_varied[best_first]][:most]]]
         self.values = np.empty(chosen.shape).T
         self._sums = np.zeros((self.size + 1, len(chosen)), order="F")
         self._counts = np.zeros(self._sums.shape, np.int32, order="F")
@@ -263,11 +259,8 @@ def _grand_totals(table: _Table) -> Ints:
 def _closing_statistics(table: _Table) -> Ints:
     """A block at the end with a sum or a mean of the rows above, among counts, medians, spreads and extremes."""
     for end in range(max(table.size - _MAX_CLOSING_ROWS, 3), table.size - 1):
-        rows, patients, part = (
-            np.arange(end, table.size),
-            np.arange(max(end - _ROWS_FOR_FORM, 0), end),
-            table.above(end),
-        )
+        rows, patients = np.arange(end, table.size), np.arange(max(end - _ROWS_FOR_FORM, 0), end)
+        part = table.above(end)
         if table.first_summary(rows, part, patients, table.size) is None:
             continue
         above = np.ma.masked_invalid(table.values[:end])

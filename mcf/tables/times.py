@@ -30,19 +30,23 @@ def time_unit(column: Column) -> str:
 
 def time_text(time: float, unit: str) -> str:
     """To follow "by": "1,825 days", or with no unit "time 1,825"."""
+    return length_text(time, unit) if unit else f"time {length_text(time, unit)}"
+
+
+def length_text(time: float, unit: str) -> str:
     number = f"{float(f'{time:.6g}'):,.12g}"
-    return f"{number} {unit.removesuffix('s') if time == 1 else unit}" if unit else f"time {number}"
+    return f"{number} {unit.removesuffix('s') if time == 1 else unit}" if unit else number
 
 
 def read_times(table: pd.DataFrame, time: str, start: str | None = None) -> Floats:
     """Each row's time, NaN where it has none. From a `start` date, and for durations, it is in days."""
-    require_columns(table, [time, *filter(None, [start])])
+    require_columns(table, [time, start or None])
     cells = table[time]
     if start:
         cells = _dates(cells) - _dates(table[start])
     if cells.dtype.kind == "m":
-        return (cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-    if cells.dtype.kind not in "iuf" and as_dates(cells) is not None:
+        return as_numbers(cells).to_numpy()
+    if as_dates(cells) is not None:
         raise InputError(f"{quoted(time)} holds dates. Also give the date on which follow-up starts.")
     values = as_numbers(cells).to_numpy(float, na_value=np.nan)
     if np.isfinite(values).sum() < max(1, cells.notna().sum() / 2) or cells.dtype.kind == "b":
@@ -51,7 +55,7 @@ def read_times(table: pd.DataFrame, time: str, start: str | None = None) -> Floa
 
 
 def _dates(cells: pd.Series) -> pd.Series:
-    if (dates := None if cells.dtype.kind in "biufm" else as_dates(cells)) is None:
+    if (dates := as_dates(cells)) is None:
         raise InputError(
             f"{quoted(cells.name)} holds no dates. With time_from, both it and the time are columns of dates."
         )

@@ -9,7 +9,7 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables.cells import Cells
 from mcf.tables.grid import Codes, pick
-from mcf.tables.matrix import FEATURE, Matrix, describe_features
+from mcf.tables.matrix import FEATURE, SampleColumns, describe_features
 from mcf.tables.names import sounds_like
 from mcf.tables.wording import counted, listed, quoted
 
@@ -25,7 +25,7 @@ class Turned:
     findings: tuple[Finding, ...]
 
 
-def turn(block: Codes, cells: Cells, matrix: Matrix, names_column: str | None) -> Turned:
+def turn(block: Codes, cells: Cells, matrix: SampleColumns, names_column: str | None) -> Turned:
     if not len(matrix.samples):
         raise InputError("No column holds a sample's values. Say which are the sample columns, or that each is a row.")
     header, first = matrix.header, max(int(matrix.samples[0]), 1)
@@ -40,7 +40,7 @@ def turn(block: Codes, cells: Cells, matrix: Matrix, names_column: str | None) -
     return Turned(above + names, blank + labels, blank + units, codes, _findings(matrix, key, rest))
 
 
-def _header_name(block: Codes, cells: Cells, matrix: Matrix, key: str, corner: str) -> str:
+def _header_name(block: Codes, cells: Cells, matrix: SampleColumns, key: str, corner: str) -> str:
     """The header names the samples, unless a row above does and it sorts them into groups."""
     headings = cells.words.at(block[matrix.header, matrix.samples])
     if matrix.header and len(set(headings)) < len(headings):
@@ -51,7 +51,7 @@ def _header_name(block: Codes, cells: Cells, matrix: Matrix, key: str, corner: s
     return key if key and is_alone and not sounds_like(FEATURE, key) else "sample"
 
 
-def _findings(matrix: Matrix, key: str, rest: list[str]) -> tuple[Finding, ...]:
+def _findings(matrix: SampleColumns, key: str, rest: list[str]) -> tuple[Finding, ...]:
     left_out = (
         f"The features are named by {quoted(key)}. Left out {counted(len(rest), 'column')} taken for no sample: "
         f"{listed(rest, 12)}. Set the names column or the sample columns to change that."

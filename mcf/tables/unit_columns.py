@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from mcf.findings import Finding
-from mcf.tables.annotations import unit_key
 from mcf.tables.column import Column
+from mcf.tables.column_types import TypedTable
 from mcf.tables.columns import as_labels, as_numbers
-from mcf.tables.frame import TypedTable
+from mcf.tables.units import unit_key
 from mcf.tables.wording import listed, quoted
 
 # Narrower than what may follow a number, since m and w are also sexes, and G/G is a genotype.

@@ -1,7 +1,7 @@
 """Phrases that messages about a table share."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from mcf.findings import Finding, Wording, private
 
@@ -46,3 +46,9 @@ def column_findings(
         others = f"{counted(len(rest), 'more column')}: {listed(names[j] for j in rest)}"
         findings.append(Finding(code, None, f"What is said of {quoted(names[first[-1]])} also affects {others}."))
     return findings
+
+
+def findings_of_columns(code: str, messages: Mapping[str, str | Wording]) -> list[Finding]:
+    """The same, from what to say after each column's name."""
+    names = list(messages)
+    return column_findings(code, names, range(len(names)), lambda at: messages[names[at]])

@@ -67,19 +67,14 @@ class Workbook:
     def shape(self, name: str) -> tuple[int, int]:
         return self._sheets[name].height, self._sheets[name].width
 
-    def grid(self, name: str) -> Grid:
-        return self.read(name)[0]
-
     def read(self, name: str, decimal: str | None = None) -> tuple[Grid, tuple[Finding, ...]]:
         sheet, facts, duration_columns = self._sheets[name], self._facts[name], set[int]()
         grid = stack(_pieces(sheet, duration_columns))
         merged = tuple(sheet.merged_cell_ranges or ()) if facts.has_merges else facts.merged
         fill_down(grid.codes, merged)
         durations = durations_in_days([f"column {column_letters(column + 1)}" for column in sorted(duration_columns)])
-        return replace(grid, words=_with_local_percents(grid.words, decimal), merged=merged), (
-            *facts.findings,
-            *durations,
-        )
+        grid = replace(grid, words=_with_local_percents(grid.words, decimal), merged=merged)
+        return grid, (*facts.findings, *durations)
 
 
 def _with_local_percents(words: Words, decimal: str | None) -> Words:

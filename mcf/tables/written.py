@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.tables.annotations import is_unit, suits_bare_numbers, unit_key
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import Codes
 from mcf.tables.names import names_a_code
+from mcf.tables.units import is_unit, suits_bare_numbers, unit_key
 from mcf.tables.vocabulary import says_unknown
 
 MAX_TYPO_SHARE = 0.1

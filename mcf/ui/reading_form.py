@@ -9,8 +9,8 @@ import streamlit as st
 from mcf.project.dataset import Dataset
 from mcf.project.source import Source
 from mcf.tables import Reading, ReadOptions
-from mcf.tables.delimited import ENCODINGS
 from mcf.tables.exports import EXPORTS, PLAIN
+from mcf.tables.text_encoding import ENCODINGS
 from mcf.ui.widgets import column_options
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}

@@ -55,7 +55,7 @@ def spellings(random, count):
 def text_table(seed):
     random = np.random.default_rng(seed)
     words = (np.array([*spellings(random, random.integers(0, 5)), None], object) for _ in range(40))
-    return pd.DataFrame({f"c{j}": random.choice(own, 60) for j, own in enumerate(words)}, dtype="str")
+    return pd.DataFrame({f"c{j}": random.choice(part, 60) for j, part in enumerate(words)}, dtype="str")
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -77,9 +77,9 @@ def test_categories_encoded_together_are_as_each_alone(seed):
     encoded = encode(table, rows, [], list(table))
     for name in table:
         labels = as_labels(table[name].astype(object).iloc[rows])
-        own = encoded.features[encoded.features["column"] == name]
-        assert {*own["level"].dropna(), *own["versus"].dropna()} == set(labels.dropna())
-        for at, level in own["level"].items():
+        part = encoded.features[encoded.features["column"] == name]
+        assert {*part["level"].dropna(), *part["versus"].dropna()} == set(labels.dropna())
+        for at, level in part["level"].items():
             expected = np.where(labels.isna() & (labels.nunique() in (0, 2)), np.nan, labels == level)
             np.testing.assert_array_equal(dense(encoded.X)[:, at], expected)
 

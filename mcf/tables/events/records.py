@@ -11,6 +11,7 @@ from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import as_dates, as_labels, as_numbers
+from mcf.tables.dates import FIRST_COMPACT, LAST_COMPACT, from_compact
 from mcf.tables.events.log import EventLog
 from mcf.tables.events.values import results, unit_column
 from mcf.tables.names import names_an_id
@@ -26,7 +27,7 @@ class Clock:
     """Puts every time column on one scale, and refuses a mix of dates and offsets."""
 
     is_dates: bool
-    model: str
+    first_column: str
 
     @classmethod
     def of(cls, column: pd.Series) -> "Clock":
@@ -40,7 +41,7 @@ class Clock:
         dates = _dates(column)
         if column.notna().any() and (dates is not None) != self.is_dates:
             raise InputError(
-                f"Of {quoted(self.model)} and {quoted(column.name)}, only one holds dates. "
+                f"Of {quoted(self.first_column)} and {quoted(column.name)}, only one holds dates. "
                 "Give all times as dates, or all as numbers on one scale."
             )
         if dates is None:
@@ -52,8 +53,8 @@ class Clock:
 
 
 def _dates(column: pd.Series) -> pd.Series | None:
-    if column.dtype.kind in "iuf" and column.count() and column.dropna().between(19_000_101, 21_001_231).all():
-        compact = pd.to_datetime(as_labels(column), format="%Y%m%d", errors="coerce")
+    if column.dtype.kind in "iuf" and column.count() and column.dropna().between(FIRST_COMPACT, LAST_COMPACT).all():
+        compact = from_compact(as_numbers(column).to_numpy())
         return compact if compact.count() == column.count() else None
     return as_dates(column)
 

@@ -1,35 +1,21 @@
 """A log's results. One column holds many tests, so units and gaps are judged for each test apart."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mcf.findings import Finding, Wording, private
-from mcf.tables.annotations import unit_key
+from mcf.findings import Finding, private
 from mcf.tables.cells import DecimalMark, Kind, classify
 from mcf.tables.column import Column
 from mcf.tables.columns import as_labels, as_quantities
 from mcf.tables.events.log import EventLog
 from mcf.tables.gap_codes import evident_codes
 from mcf.tables.grid import TEXT, text_words
+from mcf.tables.units import apart_by_unit, share_of_units
 from mcf.tables.vocabulary import says_unknown
-from mcf.tables.wording import column_findings, counted, listed
+from mcf.tables.wording import counted, findings_of_columns, listed
 
-_AMOUNT = r"[kdcmunpf]?(?:g|l|m|mol|eq|u|s|kat)|[кдмн]{0,2}(?:г|л|моль|ед)"
-_PER = r"min|hr?|d|day|[cm]?m[23]|[hl]pf|мин|ч|分"
-_UNIT = re.compile(rf"[^/]{{0,12}}/[\d.]*(?:{_AMOUNT}|{_PER})(?:/.*)?|{_AMOUNT}|%|‰|mmhg|kpa|°[cf]|bpm|sec|lbs?")
-_SPELLINGS = {r"[\^*×·]": "", "mc(?=[glm])|micro": "u", "lit(re|er)": "l", "iu": "u", r"^x?10e?(?=\d)": "10"}
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(\.\d{3})+(?!\d)"
-
-
-def _spelling(unit: str) -> str:
-    """A column of units has more ways to write one than a cell has: ×10⁹/L and 10^9/l, or mcg and µg."""
-    key = unit_key(unit)
-    for pattern, usual in _SPELLINGS.items():
-        key = re.sub(pattern, usual, key)
-    return key
 
 
 def unit_column(log: EventLog) -> str | None:
@@ -40,13 +26,6 @@ def unit_column(log: EventLog) -> str | None:
     others = [name for name in texts if name not in (log.patient, log.time, log.code, log.value)]
     shares = {name: share_of_units(log.table[name]) for name in others}
     return max((name for name in others if shares[name] > 0.25), key=shares.__getitem__, default=None)
-
-
-def share_of_units(column: pd.Series) -> float:
-    shares = column.value_counts(normalize=True).head(200)
-    # A lone letter is more often a flag (L for low) or a sex.
-    units = [text for text in shares.index if not re.fullmatch("[A-Z]", str(text))]
-    return sum(shares[text] for text in units if _UNIT.fullmatch(_spelling(str(text))))
 
 
 def results(column: pd.Series, about: Column, units: pd.Series | None = None) -> pd.DataFrame:
@@ -90,25 +69,7 @@ def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFram
         code: f"has {counted(len(cells), 'result')} read as missing" + private(f": {listed(cells)}") + "."
         for code, cells in written
     }
-    return events.drop(gaps.index), [*_findings("units-apart", mixed), *_findings("test-gaps", said)]
-
-
-def apart_by_unit(events: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Wording]]:
-    written = events.unit.where(events.value.notna())
-    usual: dict[str, str] = {}
-    commonest_first = written.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    unit = written.map({text: usual.setdefault(_spelling(text), text) for text in commonest_first}).astype("str")
-    is_mixed = (unit.groupby(events.code).transform("nunique") > 1) & events.value.notna()
-    apart = unit[is_mixed].fillna("no unit")
-    said = {
-        str(code): "is given in "
-        + private(listed(sorted(units.unique())), "several units")
-        + ". Each has its own feature: convert them to get one."
-        for code, units in apart.groupby(events.code[is_mixed])
-    }
-    code = events.code.mask(is_mixed, events.code[is_mixed] + " (" + apart + ")")
-    return events.assign(code=code, unit=unit, test=events.code), said
-
-
-def _findings(code: str, messages: dict) -> list[Finding]:
-    return column_findings(code, list(messages), range(len(messages)), list(messages.values()).__getitem__)
+    return events.drop(gaps.index), [
+        *findings_of_columns("units-apart", mixed),
+        *findings_of_columns("test-gaps", said),
+    ]

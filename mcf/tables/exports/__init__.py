@@ -13,14 +13,13 @@ from mcf.tables.exports.redcap import read_redcap, read_redcap_log
 from mcf.tables.exports.redcap_dictionary import DICTIONARY, read_dictionary
 from mcf.tables.exports.somascan import read_somascan
 from mcf.tables.formats import Contents
-from mcf.tables.labels import label_key
+from mcf.tables.labels import count_wanted
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import listed, quoted
 
 PLAIN = "plain"
-# The first that recognises a file reads it, so formats with marks of their own come before general shapes.
+# The first that recognises a file reads it.
 EXPORTS: dict[str, Export] = {
-    # Formats that describe themselves.
     "geo": Export("a GEO series matrix", read_geo),
     "geo-all": Export("a GEO series matrix, with every line", partial(read_geo, keeps_all=True), False),
     "cbioportal": Export("a cBioPortal file", read_cbioportal),
@@ -33,7 +32,6 @@ EXPORTS: dict[str, Export] = {
     "redcap": Export("REDCap's patients", read_redcap),
     "redcap-log": Export("REDCap's visits, as a log", read_redcap_log, False),
     DICTIONARY: Export("a REDCap dictionary", read_dictionary),
-    # General shapes.
 }
 
 
@@ -64,7 +62,7 @@ def _with_most_wanted(found: Contents, contents: Contents, wanted: Collection[st
     """A model that was made from another reading of the format, such as iBAQ values, gets that reading."""
 
     def hits(each: Contents) -> int:
-        return len({key for key in map(label_key, each.grid.words.at(each.grid.codes[0])) if key in wanted})
+        return count_wanted(each.grid.words.at(each.grid.codes[0]), wanted)
 
     others = (_read_as(key, contents) for key in EXPORTS if key.startswith(f"{found.options.read_as}-"))
     return max([found, *filter(None, others)], key=hits)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcf.findings import Finding
-from mcf.tables.exports.export import first_cell, tidied, under_names, without_words
+from mcf.tables.exports.export import body_rows, first_cell, tidied, under_names, without_words
 from mcf.tables.formats import Contents
 from mcf.tables.grid import BLANK, matches
 from mcf.tables.names import unique_names
@@ -57,7 +57,7 @@ def _matrix(contents: Contents) -> Contents | None:
     samples = [at for at, key in enumerate(keys) if key and key not in _ABOUT_GENES]
     if not samples or not _NO_MATRIX.isdisjoint(keys):
         return None
-    rows = codes[1:][codes[1:].any(axis=1)]
+    rows = body_rows(codes)
     genes = rows[:, 0]
     for key in _GENES:
         genes = np.where(genes == BLANK, rows[:, keys.index(key)], genes) if key in keys else genes

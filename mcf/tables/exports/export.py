@@ -63,6 +63,11 @@ def first_cell(contents: Contents) -> str:
     return contents.grid.words.at(codes[0, :1])[0] if codes.size else ""
 
 
+def body_rows(codes: Codes) -> Codes:
+    """The rows under the first that are not empty."""
+    return codes[1:][codes[1:].any(axis=1)]
+
+
 def without_words(block: Codes, words: Words, pattern: str) -> tuple[Codes, int]:
     """The block with blanks for the cells that match, and how many those are."""
     is_gap = matches(words.take(block.ravel()).written(), pattern).reshape(block.shape)

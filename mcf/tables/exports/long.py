@@ -14,15 +14,15 @@ from mcf.settings.reading import ReadOptions
 from mcf.tables import limits
 from mcf.tables.cells import Cells, DecimalMark, Kind, classify
 from mcf.tables.column import Column
-from mcf.tables.events.values import apart_by_unit
-from mcf.tables.exports.long_roles import MOST_COLUMNS, Field, KeyPair, find_pair, first_rows
+from mcf.tables.exports.long_roles import MOST_COLUMNS, Field, KeyPair, find_pair, first_row_of_each
 from mcf.tables.grid import BLANK, TEXT, Codes, Grid, Words
-from mcf.tables.known import aliases
+from mcf.tables.known import name_keys
 from mcf.tables.labels import label_key
 from mcf.tables.layout import Layout, find_layout
 from mcf.tables.names import names_a_code, names_a_label, unique_names
 from mcf.tables.orientation import around_names
-from mcf.tables.wording import column_findings, counted, listed, quoted
+from mcf.tables.units import apart_by_unit
+from mcf.tables.wording import counted, findings_of_columns, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Widened:
 
 def lay_out(grid: Grid, cells: Cells, decimal: DecimalMark, options: ReadOptions, known: Sequence[Column]) -> Widened:
     """The file's layout, with a row for each sample if it had one for each sample and test."""
-    wanted = {label_key(alias) for column in known for alias in aliases(column)}
+    wanted = name_keys(known)
     if not wanted:
         return _widen(find_layout(grid, cells, options), cells, decimal, known, wanted)
     # A model's names down a column would otherwise be taken for features in rows.
@@ -123,15 +123,15 @@ def _pivot(layout: Layout, pair: KeyPair, value: Field, decimal: DecimalMark, op
 
 def _for_each(group: Field, field: Field) -> Codes:
     """The first cell of each group that is filled."""
-    rows = first_rows(np.where(field.keys >= 0, group.keys, -1), group.size)
+    rows = first_row_of_each(np.where(field.keys >= 0, group.keys, -1), group.size)
     return np.where(rows >= 0, field.codes[rows], BLANK).astype(field.codes.dtype)
 
 
 def _about_samples(pair: KeyPair, value: Field) -> list[Field]:
     """One number for the whole file, such as a limit of detection, would pass for a test."""
-    own = [field for field in pair.rest if field not in (value, pair.unit) and field.follows(pair.sample)]
+    steady = [field for field in pair.rest if field not in (value, pair.unit) and field.follows(pair.sample)]
     is_alone = pair.sample.size == 1 or bool(pair.wanted)
-    return [pair.sample, *(field for field in own if is_alone or field.size > 1 or field.share(Kind.TEXT))]
+    return [pair.sample, *(field for field in steady if is_alone or field.size > 1 or field.share(Kind.TEXT))]
 
 
 def _tests(pair: KeyPair, value: Field, is_placed: Flags) -> tuple[Ints, list[Column], list[Finding]]:
@@ -153,10 +153,10 @@ def _tests(pair: KeyPair, value: Field, is_placed: Flags) -> tuple[Ints, list[Co
         with_unit = found.test + " (" + found.unit.fillna("no unit") + ")"
         found["code"] = found.code.mask(with_unit.map(label_key).isin(pair.wanted), with_unit)
     each = found.groupby("code", sort=False)[["label", "unit"]].first().fillna("")
-    tests = [Column(name, label=label, unit=own, values_in=value.name) for name, label, own in each.itertuples()]
+    tests = [Column(name, label=label, unit=text, values_in=value.name) for name, label, text in each.itertuples()]
     columns = np.zeros(len(both), np.int64)
     columns[is_placed] = pd.factorize(found.code)[0][places]
-    return columns, tests, column_findings("units-apart", list(mixed), range(len(mixed)), [*mixed.values()].__getitem__)
+    return columns, tests, findings_of_columns("units-apart", mixed)
 
 
 def _labels(pair: KeyPair) -> list[str]:

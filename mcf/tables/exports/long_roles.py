@@ -11,10 +11,18 @@ import pandas as pd
 
 from mcf.arrays import Floats, Ints
 from mcf.tables.cells import Cells, Kind
-from mcf.tables.events.values import share_of_units
 from mcf.tables.grid import Codes
 from mcf.tables.labels import label_key
-from mcf.tables.names import PATIENT, names_a_code, names_a_record, names_an_id, shapes, sounds_like, words
+from mcf.tables.names import (
+    mentions,
+    names_a_code,
+    names_a_record,
+    names_an_id,
+    shapes,
+    spoken_without_digits,
+    words,
+)
+from mcf.tables.units import share_of_units
 
 MOST_COLUMNS = 80
 _HEAD_ROWS = 500
@@ -51,7 +59,7 @@ class Field:
     cells: Cells
 
     def says(self, pattern: re.Pattern[str]) -> bool:
-        return pattern.search(" ".join(words(self.name))) is not None
+        return mentions(pattern, self.name)
 
     @cached_property
     def head(self) -> "Field":
@@ -74,7 +82,7 @@ class Field:
 
     @cached_property
     def levels(self) -> list[str]:
-        return self.cells.words.at(self.codes[first_rows(self.keys, self.size)])
+        return self.cells.words.at(self.codes[first_row_of_each(self.keys, self.size)])
 
     @cached_property
     def kinds(self) -> Ints:
@@ -108,7 +116,7 @@ class Field:
         return bool((any_one[groups] == keys).all())
 
 
-def first_rows(keys: Ints, size: int) -> Ints:
+def first_row_of_each(keys: Ints, size: int) -> Ints:
     """The first row with each key, and -1 for one that has none."""
     rows, first = np.flatnonzero(keys >= 0), np.full(size, len(keys))
     np.minimum.at(first, keys[rows], rows)
@@ -172,7 +180,7 @@ class KeyPair:
     def is_named(self) -> bool:
         """Whether a model, a column's name or a column of units says that these are tests."""
         has_units = self.unit is not None and self.unit.size > 1 and self.unit.follows(self.test)
-        return self.known_tests > 0 or self.test.says(_TEST) or has_units
+        return self.known_tests > 0 or self.test.names_tests or has_units
 
     @property
     def is_filled(self) -> bool:
@@ -199,9 +207,9 @@ class KeyPair:
         """Results differ more between tests than between samples, which tells the two apart where names do not."""
         spread = [self._results.groupby(field.keys).std().median() for field in (self.test, self.sample)]
         sample, test = self.sample, self.test
-        names = _names_samples(sample) - _names_samples(test) + self.is_named - sample.says(_TEST)
+        names = _names_samples(sample) - _names_samples(test) + self.is_named - sample.names_tests
         is_code = names_a_code(test.name)
-        return self.known_tests, names, self.count, spread[0] < spread[1], test.says(_TEST), not is_code
+        return self.known_tests, names, self.count, spread[0] < spread[1], test.names_tests, not is_code
 
 
 def _combinations(first: Field, second: Field) -> int:
@@ -219,12 +227,11 @@ def _unlike_results(field: Field) -> tuple[float, ...]:
 
 
 def _names_samples(field: Field) -> bool:
-    named = names_a_record(field.name) or sounds_like(PATIENT, field.name)
-    return named or field.says(_SPECIMEN) or field.says(_PERSON)
+    return names_a_record(field.name) or field.says(_SPECIMEN) or field.says(_PERSON)
 
 
 def _may_be_tests(field: Field) -> bool:
-    is_words = field.share(Kind.TEXT) > 0.5 or (field.says(_TEST) and names_a_code(field.name))
+    is_words = field.share(Kind.TEXT) > 0.5 or (field.names_tests and names_a_code(field.name))
     return is_words and not field.is_time
 
 
@@ -235,7 +242,7 @@ def _may_be_samples(field: Field) -> bool:
 
 def _are_occasions(test: Field) -> bool:
     """Baseline and month 3, or V1 to V4."""
-    levels = [" ".join(words(re.sub(r"\d+", " ", level))) for level in test.levels[:50]]
+    levels = list(map(spoken_without_digits, test.levels[:50]))
     timed = sum(bool(_TIME.search(level) or _OCCASION.search(level)) for level in levels)
     return timed > len(levels) / 2 or (test.size < _MANY_TESTS and len(shapes(test.levels)) == 1)
 
@@ -244,7 +251,7 @@ def _pairs(samples: Sequence[Field], tests: Sequence[Field], wanted: bool) -> It
     """Those that are worth a pass over the table. The first rows rule out nearly all."""
     for sample, test in product(samples, tests):
         rows = len(test.head.codes)
-        is_named = _names_samples(sample) and (wanted or test.says(_TEST))
+        is_named = _names_samples(sample) and (wanted or test.names_tests)
         if sample is test or not (is_named or sample.head.size * test.head.size >= 0.8 * rows):
             continue
         if (is_named or _combinations(sample.head, test.head) >= 0.8 * rows) and sample.size <= len(sample.codes) / 1.5:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcf.findings import Finding
-from mcf.tables.exports.export import distinct_labels, tidied, under_names, with_words, without_words
+from mcf.tables.exports.export import body_rows, distinct_labels, tidied, under_names, with_words, without_words
 from mcf.tables.formats import Contents
 from mcf.tables.wording import counted
 
@@ -29,7 +29,7 @@ def read_maxquant(
     codes, words = contents.grid.codes, contents.grid.words
     if not codes.size or set(_IDS).isdisjoint(map(_key, words.at(codes[0, :_MOST_COLUMNS_BEFORE_IDS]))):
         return None
-    header, rows = words.at(codes[0]), codes[1:][codes[1:].any(axis=1)]
+    header, rows = words.at(codes[0]), body_rows(codes)
     quantity = next((name for name in quantities if _samples(header, name)), None)
     if quantity is None:
         return None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mcf.arrays import Flags, Ints
 from mcf.findings import Finding
-from mcf.tables.exports.export import tidied, under_names
+from mcf.tables.exports.export import body_rows, tidied, under_names
 from mcf.tables.formats import Contents
 from mcf.tables.grid import BLANK, Codes
 from mcf.tables.wording import counted, listed
@@ -26,7 +26,7 @@ class _Records:
     def __init__(self, contents: Contents) -> None:
         codes, self.words = contents.grid.codes, contents.grid.words
         self.header: list[str] = self.words.at(codes[0])
-        self.rows: Codes = codes[1:][codes[1:].any(axis=1)]
+        self.rows: Codes = body_rows(codes)
         self.patient: Ints = pd.factorize(np.array(self.words.at(self.rows[:, 0]), object))[0]
         self.repeats: Flags = self.texts(_INSTANCE) != ""
         self.fields = [at for at, name in enumerate(self.header) if at and name not in _MARKS]

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pandas as pd
 
 from mcf.findings import Finding
-from mcf.tables.coded import with_value_labels, without_gap_codes
+from mcf.tables.code_meanings import with_value_labels, without_gap_codes
 from mcf.tables.column import Column, described, descriptions
+from mcf.tables.column_types import TypedTable
 from mcf.tables.columns import as_labels
 from mcf.tables.exports.export import distinct_labels, first_cell, tidied, under_names
 from mcf.tables.formats import Contents
-from mcf.tables.frame import TypedTable
 from mcf.tables.reading import Reading, ReadOptions
 from mcf.tables.wording import counted, listed, quoted
 
@@ -48,7 +48,7 @@ def with_dictionary(reading: Reading, dictionary: Reading, options: ReadOptions)
     found = {name: entries[field] for name, field in field_of.items() if field in entries}
     meanings = {name: choices for name, (_, choices) in found.items() if choices and name not in options.text_columns}
     known = {name: column for name, column in descriptions(reading.table).items() if name not in left_out}
-    typed = TypedTable(table=reading.table.drop(columns=left_out), columns=known, findings=(), day_first=None)
+    typed = TypedTable(reading.table.drop(columns=left_out), known, ())
     typed = with_value_labels(typed, meanings, {})
     typed = without_gap_codes(typed) if options.guess_gaps else typed
     columns = dict(typed.columns)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mcf.cohort import edits
-from mcf.cohort.timing import TIME_CODES, names_no_event
+from mcf.cohort.known_later import TIME_CODES, names_no_event
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project

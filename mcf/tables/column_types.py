@@ -11,15 +11,16 @@ from pandas.api.internals import create_dataframe_from_blocks
 from mcf.arrays import Flags, Ints
 from mcf.findings import Finding, Wording, private
 from mcf.tables import dates, labels
-from mcf.tables.annotations import is_unit, with_annotations
+from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
 from mcf.tables.column import Column
 from mcf.tables.columns import pair_part
 from mcf.tables.gap_codes import marked_gaps, remember
-from mcf.tables.grid import Codes, matches, number_text, pick
+from mcf.tables.grid import Codes, matches, pick
 from mcf.tables.names import names_a_code, names_a_date, names_an_id, unique_names
 from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread
-from mcf.tables.wording import cited, column_findings, counted, listed, quoted
+from mcf.tables.units import is_unit
+from mcf.tables.wording import cited, counted, findings_of_columns, listed, quoted
 from mcf.tables.written import STRAY, Written, holds_codes, holds_numbers, holds_pairs, settled, units_of
 
 # A phrase in this many cells is the column's own word for a gap. A rarer one may be about a patient.
@@ -43,7 +44,7 @@ class _Builder:
     decimal: DecimalMark
     blocks: list[tuple[Any, Ints]] = field(default_factory=list)
     columns: dict[str, Column] = field(default_factory=dict)
-    remarks: dict[str, dict[int, str | Wording]] = field(default_factory=dict)
+    remarks: dict[str, dict[str, str | Wording]] = field(default_factory=dict)
     set_aside: dict[str, list[str]] = field(default_factory=dict)
     pairs: list[int] = field(default_factory=list)
 
@@ -52,11 +53,10 @@ class _Builder:
         self.columns[self.names[position]] = Column(self.names[position], **facts)
 
     def remark(self, code: str, position: int, message: str | Wording) -> None:
-        self.remarks.setdefault(code, {})[position] = message
+        self.remarks.setdefault(code, {})[self.names[position]] = message
 
     def findings(self) -> list[Finding]:
-        said = self.remarks.items()
-        return [found for code, texts in said for found in column_findings(code, self.names, texts, texts.__getitem__)]
+        return [found for code, messages in self.remarks.items() for found in findings_of_columns(code, messages)]
 
 
 def type_table(
@@ -105,7 +105,7 @@ def _is_plainly_numbers(names: Sequence[str], held: Kinds) -> Flags:
 
 def _may_be_compact_dates(codes: Codes, cells: Cells, columns: Ints) -> Flags:
     head = cells.values[pick(codes[:20], columns, axis=1)]
-    return (np.fmin.reduce(head) >= 19_000_101) & (np.fmax.reduce(head) <= 21_001_231)
+    return (np.fmin.reduce(head) >= dates.FIRST_COMPACT) & (np.fmax.reduce(head) <= dates.LAST_COMPACT)
 
 
 def _written(
@@ -118,7 +118,7 @@ def _written(
     places, distinct = pd.factorize(np.concatenate(used))
     words = with_annotations(cells.take(distinct), decimal)
     each = zip(columns.tolist(), positions, np.split(places, np.cumsum(list(map(len, used)))[:-1]), strict=True)
-    return {j: Written(names[j], own, words.take(part)) for j, own, part in each}
+    return {j: Written(names[j], in_rows, words.take(part)) for j, in_rows, part in each}
 
 
 def _add_plain_numbers(builder: _Builder, numbers: NumberColumns) -> None:
@@ -147,7 +147,7 @@ def _add_by_values(builder: _Builder, position: int, column: Written) -> None:
 def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -> None:
     decimal = builder.decimal
     if column.count(Kind.OTHER_MARK) and column.count(Kind.AMBIGUOUS):
-        column, decimal = _by_own_mark(builder, position, column)
+        column, decimal = _with_its_decimal_mark(builder, position, column)
     codes, cells, is_lost = column.positions[:, None], column.cells, column.has(STRAY | Kind.DASH)
     held, values = column_kinds(codes, cells.kinds), cells.values.copy()
     if is_lost.any():
@@ -161,16 +161,18 @@ def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -
             builder.remark(code, position, say(0))
     if unit and unit != "%":
         builder.remark(
-            "units", position, "was read as numbers, without the unit" + _naming(f" {quoted(unit)}", [unit]) + "."
+            "units",
+            position,
+            "was read as numbers, without the unit" + _private_unless_units(f" {quoted(unit)}", [unit]) + ".",
         )
 
 
-def _naming(phrase: str, units: list[str]) -> str | Wording:
+def _private_unless_units(phrase: str, units: list[str]) -> str | Wording:
     """A word beside a number that is no known unit may be a remark about the patient."""
     return phrase if all(map(is_unit, filter(None, units))) else private(phrase)
 
 
-def _by_own_mark(builder: _Builder, position: int, column: Written) -> tuple[Written, DecimalMark]:
+def _with_its_decimal_mark(builder: _Builder, position: int, column: Written) -> tuple[Written, DecimalMark]:
     """Where a column's decimal mark is not the file's, it also decides what that column's 1,234 means."""
     decimal = guess_decimal(column.cells.words.text)
     if decimal.mark == builder.decimal.mark:
@@ -187,7 +189,7 @@ def _add_two_units(builder: _Builder, position: int, column: Written, units: lis
     named = " and ".join(quoted(unit) if unit else "one that is not stated" for unit in units[:4])
     message = (
         "is in more than one unit"
-        + _naming(f", {named}", units)
+        + _private_unless_units(f", {named}", units)
         + ", so it was not read as numbers. Convert it to one unit."
     )
     builder.remark("two-units", position, message)
@@ -239,9 +241,8 @@ def _add_numbered_dates(builder: _Builder, position: int, column: Written) -> bo
     if column.count(STRAY | Kind.ANNOTATED) or not is_number.any():
         return False
     found = dates.from_serials(values) if names_a_date(column.name) else None
-    if found is None and not names_an_id(column.name) and column.numbers[0] >= 19_000_101:
-        text = number_text(values).to_pandas().where(is_number)
-        compact = pd.to_datetime(text, format="%Y%m%d", errors="coerce")
+    if found is None and not names_an_id(column.name) and column.numbers[0] >= dates.FIRST_COMPACT:
+        compact = dates.from_compact(values).where(is_number)
         is_dates = (
             column.counts[compact.notna()].sum() >= 0.95 * column.count(Kind.NUMBER) and compact.max().year <= 2100
         )

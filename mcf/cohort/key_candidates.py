@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from mcf.arrays import Floats, Ints, dense
+from mcf.arrays import Floats, Ints, dense, distinct_counts
 from mcf.cohort.encoding import Encoded, encode
-from mcf.cohort.kinds import Kinds
+from mcf.cohort.kinds import ColumnKinds
 from mcf.cohort.likeness import SAMPLE_ROWS, Likeness, cells, squared_distances
 from mcf.cohort.question import Question
 
@@ -19,7 +19,7 @@ MIN_PATIENTS = 10
 # Of the whole-number columns, so many are tried for following the closest rows, and as many for having most values.
 # A sample of a long table holds few of one patient's rows, and ranks them less surely.
 SHORTLIST, LONG_SHORTLIST, LONG_TABLE = 2, 6, 1000
-ID_CODES = ("identifier", "row-number", "free-text")
+ID_CODES = ("identifier", "row-number")
 # What may be added to a patient's ID: P01_2, P01_v2_left, P01b or P01V2, pre-P01, L01.
 AFFIXES = (r"[-_./:# ]+[^-_./:# ]+$", r"[-_./:# ].*$", r"[^\d]+\d?$", r"^[^-_./:# ]+[-_./:# ]+", r"^[^\d]+")
 
@@ -34,13 +34,13 @@ class CodedColumn:
 
 
 def candidate_columns(
-    table: pd.DataFrame, rows: Ints, encoded: Encoded, kinds: Kinds, question: Question, likeness: Likeness
+    table: pd.DataFrame, rows: Ints, encoded: Encoded, kinds: ColumnKinds, question: Question, likeness: Likeness
 ) -> list[str]:
     """IDs, categories of many levels and some whole numbers, whether or not the user offers them as features."""
     sample, sources = likeness.order[:SAMPLE_ROWS], encoded.features["column"]
     is_number = encoded.features["level"].isna().to_numpy()
     levels = sources[~is_number].value_counts()
-    names = [str(found.column) for found in kinds.labels if found.code in (*ID_CODES, "date")]
+    names = [str(found.column) for found in kinds.labels if found.code in (*ID_CODES, "free-text", "date")]
     names += [name for name in kinds.categories if not question.offers(name) or levels.get(name, 0) >= MIN_PATIENTS]
     glimpse = dense(encoded.X[sample[:8]])
     whole = np.flatnonzero(is_number & ~(glimpse > np.floor(glimpse)).any(axis=0))
@@ -67,7 +67,7 @@ def _visit_places(values: Floats) -> Floats:
 
 def _shortlist(sample: Floats, likeness: Likeness) -> Ints:
     ordered = np.sort(sample.T, axis=1)
-    distinct = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + 1
+    distinct = distinct_counts(ordered.T)
     possible = np.flatnonzero((distinct >= MIN_PATIENTS) & ~(ordered > np.floor(ordered)).any(axis=1))
     count = LONG_SHORTLIST if len(likeness.order) > LONG_TABLE else SHORTLIST
     if len(possible) <= 2 * count:

@@ -10,13 +10,13 @@ import pyarrow as pa
 from mcf.findings import Wording, private
 from mcf.tables.cells import Kind, gap_kinds
 from mcf.tables.column import Column
+from mcf.tables.column_types import TypedTable
 from mcf.tables.columns import as_labels
-from mcf.tables.frame import TypedTable
 from mcf.tables.gap_codes import CODES, coded_columns, marked_gaps, remember, set_aside
 from mcf.tables.grid import TEXT, number_text
 from mcf.tables.names import names_an_id
 from mcf.tables.vocabulary import says_unknown
-from mcf.tables.wording import cited, column_findings, counted, listed
+from mcf.tables.wording import cited, counted, findings_of_columns, listed
 
 
 def with_value_labels(
@@ -75,8 +75,5 @@ def without_gap_codes(typed: TypedTable) -> TypedTable:
 
 
 def _with_gaps_reported(typed: TypedTable, said: Mapping[str, Wording], advice: str) -> TypedTable:
-    names = list(said)
-    found = column_findings(
-        "gap-codes", names, range(len(names)), lambda at: "has " + said[names[at]] + f", read as gaps.{advice}"
-    )
-    return replace(typed, findings=(*typed.findings, *found))
+    messages = {name: "has " + cells + f", read as gaps.{advice}" for name, cells in said.items()}
+    return replace(typed, findings=(*typed.findings, *findings_of_columns("gap-codes", messages)))

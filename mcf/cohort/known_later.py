@@ -6,17 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Floats, binary_columns, dense, dense_blocks
+from mcf.arrays import Flags, Floats, binary_columns, dense, dense_blocks, distinct_counts
 from mcf.cohort.classes import NEGATIVE_LABEL
 from mcf.cohort.encoding import Encoded
 from mcf.cohort.question import Outcome, Question
 from mcf.findings import Finding
 from mcf.stats.roc import auc, ratio
 from mcf.tables import as_numbers
-from mcf.tables.names import words
+from mcf.tables.names import spoken
 
 # These patterns are matched against a name's words, in lower case and joined by spaces.
-_UNIT = (
+_TIME = (
     r"(time|days?|weeks?|months?|mos?|years?|yrs?|duration|zeit|dauer|tage|monate|jahre|temps|durée|délai|jours|mois"
     r"|t[ei]e?mpo|d[ií]as|meses|años|giorni|mesi|tijd|dagen|tid|czas|süre|время|дни|时间|天数|期間|天|月)"
 )
@@ -27,12 +27,12 @@ _WATCHED = (
 )
 _LINK = r" ?((in|of|de|di) )?"
 FOLLOW_UP = re.compile(
-    rf"{_WATCHED}{_LINK}{_UNIT}({_LINK}{_UNIT})?|(len(gth)?|{_UNIT}){_LINK}{_WATCHED}({_LINK}{_UNIT})?"
-    rf"|{_UNIT} ?(to|until|2) ?(event|death|relapse|recurrence|progression|censor|last ?(contact|follow))[\w ]*"
+    rf"{_WATCHED}{_LINK}{_TIME}({_LINK}{_TIME})?|(len(gth)?|{_TIME}){_LINK}{_WATCHED}({_LINK}{_TIME})?"
+    rf"|{_TIME} ?(to|until|2) ?(event|death|relapse|recurrence|progression|censor|last ?(contact|follow))[\w ]*"
 )
 # Follow-up times if they are shorter in those who had the event.
-BARE_TIME = re.compile(rf"[a-z]? ?{_UNIT}({_LINK}{_UNIT})?|(?!(d|fu?p?)$)(last )?{_WATCHED}|tt[edp]|t {_WATCHED}")
-ANY_TIME = re.compile(rf"\b{_UNIT}\b|time$|zeit|时间")
+BARE_TIME = re.compile(rf"[a-z]? ?{_TIME}({_LINK}{_TIME})?|(?!(d|fu?p?)$)(last )?{_WATCHED}|tt[edp]|t {_WATCHED}")
+ANY_TIME = re.compile(rf"\b{_TIME}\b|time$|zeit|时间")
 WHOLE_STAY = re.compile(
     r"^(s|h|icu|hosp(ital)?|total)? ?los( (days|hours|icu|hospital))?$|length ?of ?(\w+ )?stay"
     r"|\bstay (length|days|duration)|\b(hosp(ital)?|icu|inpatient|bed|vent(ilat\w+)?) ?(free )?(days|stay|los)$"
@@ -62,7 +62,7 @@ CONFIRM = "Leave it out, or confirm that it is known when the prediction is made
 def names_no_event(outcome: str, label: str) -> bool:
     """Whether a class, such as "alive" or censored = 1, is by its name those without the event."""
     said = outcome if label.casefold() in ("1", "yes", "true") else label
-    return bool(NO_EVENT.fullmatch(_spoken(said)))
+    return bool(NO_EVENT.fullmatch(spoken(said)))
 
 
 def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, question: Question) -> Iterator[Finding]:
@@ -71,14 +71,14 @@ def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, que
     event = ~outcome.y if is_survival or NEGATIVE_LABEL.match(outcome.positive) else outcome.y
     settled = {question.outcome, question.time, question.time_from, *question.known}
     censored = "" if question.time else f" {CENSORED}"
-    named = [name for name in table.columns if _may_be_a_time(_spoken(name))]
+    named = [name for name in table.columns if _may_be_a_time(spoken(name))]
     used = set(encoded.features["column"])
     for name in sorted({*named, *question.drop, *_piled_columns(encoded, event)} - settled):
         if table[name].dtype.kind == "M":
             continue
         values = as_numbers(table[name]).to_numpy(float, na_value=np.nan)[outcome.rows]
         known = np.isfinite(values)
-        sure = _is_follow_up(_spoken(name), values[known], event[known])
+        sure = _is_follow_up(spoken(name), values[known], event[known])
         start = f"'{name}' looks like a follow-up time, which is not known when the prediction is made"
         if sure and name in question.keep and name in used:
             yield Finding("censored", name, f"{start}. It is used at your request.{censored}")
@@ -86,10 +86,6 @@ def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, que
             yield Finding("follow-up-time", name, f"{start}. It is left out.{censored}")
         elif sure is None and name in used:
             yield Finding("possible-follow-up", name, f"'{name}' may be a follow-up time. {CONFIRM}{censored}")
-
-
-def _spoken(name: str) -> str:
-    return " ".join(words(name))
 
 
 def _may_be_a_time(name: str) -> bool:
@@ -129,14 +125,14 @@ def _piled_columns(encoded: Encoded, event: Flags) -> Iterator[str]:
     for positions, block in dense_blocks(encoded.X, np.flatnonzero(~binary_columns(encoded.X))):
         piled = _pile(block, event) >= 0.3
         # Counts and scores also have a ceiling, but few values below it.
-        graded = (np.diff(np.sort(block[:, piled], axis=0), axis=0) > 0).sum(axis=0) >= 10
+        graded = distinct_counts(np.sort(block[:, piled], axis=0)) > 10
         yield from encoded.features["column"].iloc[positions[piled][graded]]
 
 
 def whole_stay_columns(encoded: Encoded) -> Iterator[Finding]:
     columns = encoded.features["column"]
-    spoken = {name: _spoken(name) for name in columns.unique()}
-    named = [name for name, said in spoken.items() if WHOLE_STAY.search(said) and not EARLIER.search(said)]
+    in_words = {name: spoken(name) for name in columns.unique()}
+    named = [name for name, said in in_words.items() if WHOLE_STAY.search(said) and not EARLIER.search(said)]
     reasons = dict.fromkeys(named, "seems to describe the whole stay, so it may be known only at discharge")
     for name, total in _followers(encoded, columns.isin(named).to_numpy()):
         reasons.setdefault(name, f"rises so closely with '{total}' that it may also describe the whole stay")

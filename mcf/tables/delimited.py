@@ -66,30 +66,18 @@ def _even_lines(lines: list[str], separator: str) -> int:
 
 
 def read_delimited(text: bytes, separator: str) -> Grid:
+    _check_size(text, separator)
     return stack(_pieces(text, separator))
-
-
-def after_mark(text: bytes) -> int:
-    """Where the text starts, after any byte order mark."""
-    return len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8)
-
-
-def line_starts(text: bytes, start: int) -> Ints:
-    """Where each line from `start` on begins, and where the last one ends."""
-    data = np.frombuffer(text, np.uint8)[:-1]
-    runs = range(start, len(data), _CHUNK_BYTES)
-    later = (at + 1 + np.flatnonzero(data[at : at + _CHUNK_BYTES] == ord("\n")) for at in runs)
-    return np.concatenate([[start], *later, [len(text)]])
 
 
 def _pieces(text: bytes, separator: str) -> Iterator[Piece]:
     rows = width = 0
     stream = io.BytesIO(text)
-    stream.seek(after_mark(text))
+    stream.seek(len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0)
     at_once = BATCHES_AT_ONCE
     while chunks := list(islice(_chunks(text, stream.tell(), separator), at_once)):
         at_once = BATCHES_AT_ONCE
-        for chunk, ready in zip(chunks, in_threads(partial(split, separator=separator), chunks), strict=True):
+        for chunk, ready in zip(chunks, in_threads(partial(_split, separator=separator), chunks), strict=True):
             end = stream.seek(len(chunk), io.SEEK_CUR)
             piece = ready or _parse(bytes(chunk), stream, separator, rows)
             rows, width = rows + len(piece.lengths), max(width, int(piece.lengths.max()))
@@ -110,7 +98,7 @@ def _chunks(text: bytes, start: int, separator: str) -> Iterator[memoryview]:
         start = end
 
 
-def check_size(text: bytes, separator: str) -> None:
+def _check_size(text: bytes, separator: str) -> None:
     """Refuse early, by counting bytes, where the file is long enough to be over a limit."""
     rows = _count(text, "\n")
     limits.check_shape(rows, 1)
@@ -124,7 +112,7 @@ def _count(text: bytes, character: str) -> int:
     return sum(int(np.count_nonzero(data[at : at + _CHUNK_BYTES] == ord(character))) for at in starts)
 
 
-def split(chunk: memoryview, separator: str) -> Piece | None:
+def _split(chunk: memoryview, separator: str) -> Piece | None:
     """Cut at every separator, without copying. None if that would cut through a quoted cell."""
     if separator == " ":
         return None
@@ -132,13 +120,13 @@ def split(chunk: memoryview, separator: str) -> Piece | None:
     is_line_end = data == ord("\n")
     offsets = np.flatnonzero(np.concatenate([[True], is_line_end | (data == ord(separator))]))
     codes, distinct = encode(cut(data, offsets))
-    if (words := cell_words(pc.ascii_rtrim(distinct, separator + "\n"))) is None:
+    if (words := _cell_words(pc.ascii_rtrim(distinct, separator + "\n"))) is None:
         return None
     lengths = np.diff(np.flatnonzero(is_line_end[offsets[1:] - 1]), prepend=-1)
     return Piece(codes, lengths, words)
 
 
-def cell_words(cells: pa.Array) -> Words | None:
+def _cell_words(cells: pa.Array) -> Words | None:
     """What stood between separators, without its quotation marks. None if any is only a part of a quoted cell."""
     words = text_words(cells)
     if not (np.frombuffer(words.text.buffers()[2] or b"", np.uint8) == ord('"')).any():

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from mcf.errors import InputError
 from mcf.findings import Finding
-from mcf.tables import archives, delimited, long_text, markup, text_encoding, typed_files
+from mcf.tables import archives, delimited, markup, text_encoding, typed_files
 from mcf.tables.grid import Grid
 from mcf.tables.reading import ReadOptions
 from mcf.tables.wording import listed, quoted
@@ -207,6 +207,4 @@ def _open_text(content: bytes, options: ReadOptions) -> Contents:
     separator = options.separator or delimited.guess_separator(text)
     kind = f"Text ({spelled}) separated by {delimited.SEPARATORS.get(separator, quoted(separator))}"
     settled = replace(options, sheet=None, encoding=encoding, separator=separator)
-    delimited.check_size(text, separator)
-    converted = long_text.read_long_text(text, separator) if options.decimal != "," else None
-    return Contents(converted or delimited.read_delimited(text, separator), kind, settled, findings=doubts)
+    return Contents(delimited.read_delimited(text, separator), kind, settled, findings=doubts)

@@ -32,7 +32,6 @@ LARGEST_EXACT_INTEGER = 2**53
 SLAB_CELLS = 1 << 17
 _TRIAL_CELLS = 2048
 _MAX_THREADS = 8
-MIN_WHOLE_ROWS, TRIAL_ROWS = 1000, 256
 # Threads share this many pieces at a time, so that few wait in memory.
 BATCHES_AT_ONCE = 16
 _ASCII_SPACES, _OTHER_SPACES = " \t\r\n\x1a", "\xa0\u2009\u200b\u202f\u3000\ufeff"
@@ -43,21 +42,15 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 class Words:
     """Cell contents. One that the file stores as a number has that in `stored`, and "" in `text`.
 
-    `stored` may run on past the end of `text`, with whole columns of numbers. Where those were converted from
-    text, `spell` finds that text again for the few that are taken.
+    `stored` may run on past the end of `text`, with whole columns of numbers.
     """
 
     text: pa.Array
     stored: Floats
-    spell: Callable[[Codes], pa.Array] | None = None
 
     def take(self, codes: Codes) -> "Words":
-        if len(self.text) == len(self.stored) or not (is_beyond := codes >= len(self.text)).any():
-            return Words(self.text.take(codes), self.stored[codes])
-        text = self.text.take(np.where(is_beyond, BLANK, codes))
-        if self.spell is None:
-            return Words(text, self.stored[codes])
-        return Words(pc.replace_with_mask(text, is_beyond, self.spell(codes[is_beyond])), _no_numbers(len(codes)))
+        in_text = codes if len(self.text) == len(self.stored) else np.where(codes < len(self.text), codes, BLANK)
+        return Words(self.text.take(in_text), self.stored[codes])
 
     def written(self) -> pa.Array:
         """Every word that was taken, as text."""
@@ -183,7 +176,7 @@ def piece_of(cells: pa.Array, lengths: Iterable[int]) -> Piece:
     else:
         codes, distinct = encode(cells)
     if pa.types.is_floating(cells.type):
-        words = number_words(_widened(distinct.to_numpy(zero_copy_only=False)))
+        words = number_words(widened(distinct.to_numpy(zero_copy_only=False)))
     else:
         words = text_words(distinct)
     return Piece(codes, np.fromiter(lengths, np.int64), words)
@@ -197,7 +190,7 @@ def _used_words(cells: pa.DictionaryArray) -> tuple[Codes, pa.Array]:
     return (is_used.cumsum() - 1).astype(np.min_scalar_type(len(words))).take(codes), words.filter(is_used)
 
 
-def _widened(numbers: NDArray[np.floating[Any]]) -> Floats:
+def widened(numbers: NDArray[np.floating[Any]]) -> Floats:
     """Each number as the shortest decimal that stands for it: 99.9 in single precision is not 99.90000153."""
     wide = numbers.astype(np.float64, copy=False)
     if wide is numbers:
@@ -256,50 +249,6 @@ def fill_down(codes: Codes, merged: Iterable[Merge]) -> None:
         if top < min(bottom, len(codes)) and column < codes.shape[1]:
             cells = codes[top : bottom + 1, column]
             cells[is_used[top : bottom + 1] & (cells == BLANK)] = cells[0]
-
-
-def is_measured_finely(column: pa.Array) -> bool:
-    """Whether it has so few equal numbers that a list of them would save nothing. Either way, it reads the same."""
-    if not pa.types.is_floating(column.type):
-        return False
-    head = column[:TRIAL_ROWS].drop_null()
-    return len(head.unique()) > max(0.98 * len(head), TRIAL_ROWS / 2)
-
-
-def column_pieces(
-    columns: Iterator[pa.Array], rows: int, piece: Callable[[pa.Array, Ints], Piece] = piece_of
-) -> Iterator[Piece]:
-    batches = _batches(columns, SLAB_CELLS // rows + 1)
-    while some := list(islice(batches, BATCHES_AT_ONCE)):
-        yield from in_threads(lambda batch: piece(pa.concat_arrays(batch), np.full(len(batch), rows)), some)
-
-
-def _batches(columns: Iterator[pa.Array], most: int) -> Iterator[list[pa.Array]]:
-    for _, alike in groupby(columns, key=lambda column: column.type):
-        while batch := list(islice(alike, most)):
-            yield batch
-
-
-def from_columns(
-    names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int, spare: Sequence[str] = ()
-) -> Grid:
-    """Columns under their names: the `whole` columns of numbers at their positions, and elsewhere the pieces' rows.
-
-    `spare` words are in no cell.
-    """
-    sideways = stack(pieces, [*spare, *names])
-    text, first = sideways.words.text, len(sideways.words.text)
-    codes = np.empty((len(names), length + 1), np.min_scalar_type(first + len(whole) * length))
-    codes[:, 0] = np.arange(first - len(names), first)
-    codes[np.delete(np.arange(len(names)), list(whole)), 1:] = sideways.codes.reshape(-1, length)
-    if not whole:
-        return Grid(codes.T, sideways.words)
-    stored = np.empty(first + len(whole) * length)
-    stored[:first] = sideways.words.stored
-    for start, (position, column) in zip(range(first, len(stored), length), whole.items(), strict=True):
-        numbers = stored[start : start + length] = _widened(column.to_numpy(zero_copy_only=False))
-        np.multiply(np.arange(start, start + length, dtype=codes.dtype), ~np.isnan(numbers), out=codes[position, 1:])
-    return Grid(codes.T, Words(text, stored))
 
 
 def slabs(codes: NDArray[Any]) -> Iterator[slice]:

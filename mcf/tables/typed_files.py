@@ -14,19 +14,12 @@ import pyarrow.compute as pc
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.tables import limits
-from mcf.tables.grid import (
-    LARGEST_EXACT_INTEGER,
-    MIN_WHOLE_ROWS,
-    TEXT,
-    Grid,
-    column_pieces,
-    from_columns,
-    is_measured_finely,
-    number_text,
-)
+from mcf.tables.column_grid import column_pieces, from_columns, is_measured_finely
+from mcf.tables.grid import LARGEST_EXACT_INTEGER, TEXT, Grid, number_text
 from mcf.tables.stored_times import as_time, durations_in_days
 from mcf.tables.wording import quoted
 
+MIN_WHOLE_ROWS = 1000
 _CARD = 80
 
 

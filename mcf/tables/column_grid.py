@@ -19,9 +19,7 @@ def is_measured_finely(column: pa.Array) -> bool:
     return len(head.unique()) > max(0.98 * len(head), _TRIAL_ROWS / 2)
 
 
-def column_pieces(
-    columns: Iterator[pa.Array], rows: int
-) -> Iterator[Piece]:
+def column_pieces(columns: Iterator[pa.Array], rows: int) -> Iterator[Piece]:
     batches = _batches(columns, SLAB_CELLS // rows + 1)
     while some := list(islice(batches, BATCHES_AT_ONCE)):
         yield from in_threads(lambda batch: piece_of(pa.concat_arrays(batch), np.full(len(batch), rows)), some)
@@ -33,9 +31,7 @@ def _batches(columns: Iterator[pa.Array], most: int) -> Iterator[list[pa.Array]]
             yield batch
 
 
-def from_columns(
-    names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int
-) -> Grid:
+def from_columns(names: Sequence[str], pieces: Iterable[Piece], whole: Mapping[int, pa.Array], length: int) -> Grid:
     """Columns under their names: the `whole` columns of numbers at their positions, and elsewhere the pieces' rows."""
     sideways = stack(pieces, names)
     text, first = sideways.words.text, len(sideways.words.text)
@@ -50,5 +46,3 @@ def from_columns(
         numbers = stored[start : start + length] = widened(column.to_numpy(zero_copy_only=False))
         np.multiply(np.arange(start, start + length, dtype=codes.dtype), ~np.isnan(numbers), out=codes[position, 1:])
     return Grid(codes.T, Words(text, stored))
-
-

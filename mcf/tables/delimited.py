@@ -15,7 +15,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mcf.arrays import Ints
 from mcf.errors import InputError
 from mcf.tables import limits
 from mcf.tables.grid import (

@@ -5,10 +5,9 @@ a cell, on all columns at once, and turning the table on its side costs nothing.
 stored numbers gains nothing by that, so it lies whole behind the words, with no text, and is used where it lies.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby, islice
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np

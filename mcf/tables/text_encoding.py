@@ -23,7 +23,8 @@ ENCODINGS = {
     **{f"cp{page}": f"Windows-{page}" for page in (*range(1250, 1259), 874)},
 }
 _SAMPLE_BYTES = 1 << 21
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\t\n\r,;<>]*")
+# Up to the end of the cell. Right after such a byte, a bar may be the second half of a character.
+_BEYOND_ASCII = re.compile(rb'(?:[\x80-\xff]\|?[^\x80-\xff\t\n\r,;<>"|]*)+')
 _SURE = 0.5
 
 

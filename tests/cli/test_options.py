@@ -143,5 +143,5 @@ def test_the_choices_are_those_that_exist():
 
 @pytest.mark.parametrize("flag", ["categories", "numbers", "drop", "keep", "force", "text-columns"])
 def test_a_flag_for_columns_takes_several_and_may_be_repeated(flag):
-    given = parse(["fit", "t.csv", f"--{flag}", "a", "b, c", "--outcome", "y", f"--{flag}", "d"])
+    given = parse(["fit", "t.csv", f"--{flag}", "a", "b, c", "--outcome", "y", "--out", "m.json", f"--{flag}", "d"])
     assert given[flag.replace("-", "_")] == ["a", "b, c", "d"]

@@ -76,11 +76,8 @@ def packed(content, random):
     return file.getvalue()
 
 
-def assert_reads_back(content, table, encoding=None):
+def assert_reads_back(content, table):
     reading = read_bytes(content, "table")
-    if encoding == "cp1252" != reading.options.encoding and "guessed-encoding" in [f.code for f in reading.findings]:
-        # Its neighbours share most of its letters. The user is told, and names it.
-        reading = read_bytes(content, "table", ReadOptions(encoding=encoding))
     pd.testing.assert_frame_equal(reading.table, table, check_exact=True)
     pd.testing.assert_frame_equal(read_bytes(content, "table", reading.options).table, table, check_exact=True)
 
@@ -98,7 +95,7 @@ def test_delimited_text(seed, monkeypatch):
         lineterminator=str(random.choice(["\n", "\r\n"])),
     ).writerows(framed(spelled(table, random), random))
     encoding = random.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", legacy])
-    assert_reads_back(packed(text.getvalue().encode(encoding), random), table, encoding)
+    assert_reads_back(packed(text.getvalue().encode(encoding), random), table)
 
 
 @pytest.mark.parametrize("seed", range(20))

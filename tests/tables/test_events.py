@@ -174,7 +174,7 @@ def test_a_visits_test_that_was_not_done_is_no_feature():
 
 def test_a_table_built_in_python_brings_its_window_to_the_methods(tmp_path):
     window = {"cutoff": "diagnosis_date", "entry": "first_visit", "after_entry": 540, "look_back": 365, "gap": 14}
-    with pytest.warns(mcf.ReadingWarning):
+    with pytest.warns(UserWarning):
         table = mcf.read_events("example:log", "nephritis", patients="example:patients", **window)
         table = mcf.join_tables(table, simulated_log()[1][["patient_id", "age"]])
     quick = {"selectors": ["chi2"], "folds": 2, "repeats": 1, "jobs": 1, "no_print": True}

@@ -9,12 +9,10 @@ import pytest
 
 from mcf.arrays import dense
 from mcf.cohort.encoding import encode
-from mcf.errors import InputError
 from mcf.tables import as_labels, read_bytes
 from mcf.tables.annotations import with_annotations
 from mcf.tables.cells import DecimalMark, classify
 from mcf.tables.grid import text_words
-from mcf.tables.long_text import read_long_text
 from mcf.tables.reading import ReadOptions
 from mcf.tables.typed_files import read_parquet
 

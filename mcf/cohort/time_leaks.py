@@ -39,18 +39,11 @@ def _rank_correlations(X: Floats, time: Floats) -> Floats:
     """Absolute, over each column's rows with a value, and 0 where chance could explain it."""
     known = ~np.isnan(X)
     counts = known.sum(axis=0)
-    column_ranks = _ranks(X)
-    other = known * _ranks(time[:, np.newaxis])
-    gappy = counts < len(X)
-    other[:, gappy] = _ranks(np.where(known[:, gappy], time[:, np.newaxis], np.nan))
-    column_ranks, other = (
-        known * (ranks - ranks.sum(axis=0) / np.maximum(counts, 1)) for ranks in (column_ranks, other)
-    )
-    r = np.abs(
-        np.nan_to_num(
-            ratio((column_ranks * other).sum(axis=0), np.sqrt((column_ranks**2).sum(axis=0) * (other**2).sum(axis=0)))
-        )
-    )
+    by_value, by_time, gappy = _ranks(X), known * _ranks(time[:, np.newaxis]), counts < len(X)
+    by_time[:, gappy] = _ranks(np.where(known[:, gappy], time[:, np.newaxis], np.nan))
+    by_value, by_time = (known * (ranks - ranks.sum(axis=0) / np.maximum(counts, 1)) for ranks in (by_value, by_time))
+    spread = np.sqrt((by_value**2).sum(axis=0) * (by_time**2).sum(axis=0))
+    r = np.abs(np.nan_to_num(ratio((by_value * by_time).sum(axis=0), spread)))
     return np.where(r**2 * (counts - 1) >= 2 * np.log(20 * len(X) * X.shape[1]), r, 0)
 
 

@@ -12,6 +12,7 @@ from mcf.cohort.description import head_count, quartiles
 from mcf.cohort.variables import Variable, variables
 from mcf.formatting import p_text
 from mcf.stats.association import own_p_values
+from mcf.stats.design_effect import corrected_p_values, design_effects
 from mcf.stats.effects import standardised_differences
 from mcf.stats.levels import level_difference, level_p_value
 from mcf.tables.wording import BARE_CLASS, class_name
@@ -32,7 +33,7 @@ def table_one(cohort: Cohort, names: Sequence[str], p_values: bool = False) -> p
     headings = [f"{title} ({_size(cohort, rows)})" for title, rows in zip(titles, groups, strict=True)]
     for variable in variables(cohort, names):
         first, *rest = _rows(variable, groups)
-        compared = _compared(variable, cohort.y, p_values) if tests else []
+        compared = _compared(variable, cohort, p_values) if tests else []
         rows += [first + compared, *(row + [""] * len(tests) for row in rest)]
     return pd.DataFrame(rows, columns=["Characteristic", *headings, *tests])
 
@@ -70,17 +71,21 @@ def _share(places: Floats, place: int) -> str:
     return f"{(places == place).sum():,} ({(places == place).mean():.1%})" if len(places) else "–"
 
 
-def _compared(variable: Variable, y: Flags, p_values: bool) -> list[str]:
+def _compared(variable: Variable, cohort: Cohort, p_values: bool) -> list[str]:
     known = ~np.isnan(variable.values)
-    values, y = variable.values[known], y[known]
+    values, y = variable.values[known], cohort.y[known]
     if y.all() or not y.any():
         return ["–", "–"] if p_values else ["–"]
     if variable.levels:
         places = values.astype(int)
+        X = (places[:, np.newaxis] == np.unique(places)).astype(float)
         counts = np.array([np.bincount(places[members], minlength=places.max() + 1) for members in (y, ~y)])
         difference, p = level_difference(counts), level_p_value(counts) if p_values else None
     else:
         X = values[:, np.newaxis]
         difference, p = abs(standardised_differences(X, y)[0]), own_p_values(X, y)[0] if p_values else None
     written = "–" if np.isnan(difference) else "∞" if np.isinf(difference) else f"{difference:.2f}"
-    return [written] if p is None else [written, p_text(p)]
+    if p is None:
+        return [written]
+    effect = design_effects(X, cohort.target[known], cohort.groups[known]).mean()
+    return [written, p_text(float(corrected_p_values(p, effect, max(X.shape[1] - 1, 1))))]

@@ -12,6 +12,7 @@ from mcf.cohort.preparation import Preparation
 from mcf.selectors import ChiSquareScores, SelectorSettings
 from mcf.selectors.path import SelectionPath
 from mcf.stats.association import own_p_values
+from mcf.stats.design_effect import corrected_p_values, design_effects
 from mcf.stats.effects import correlations, standardised_differences
 from mcf.stats.multiplicity import fdr_adjusted
 from mcf.stats.own_hazards import own_hazards
@@ -59,6 +60,7 @@ def _effects(fold: Fold) -> pd.DataFrame:
     cohort, columns = fold.cohort, fold.prepared.columns
     recorded = fold.recorded
     alone = _own_effects(recorded, fold.target).set_axis(cohort.features.index[columns])
+    alone = _allowing_for_repeats(alone, design_effects(recorded, fold.target, cohort.groups))
     # An outlier can pull the mean one way while most patients go the other.
     own_auc, effect = alone["own_auc"], alone["effect_size"]
     higher, lower = (own_auc > 0.5) & ~(effect < 0), (own_auc < 0.5) & ~(effect > 0)
@@ -75,6 +77,14 @@ def _own_effects(recorded: Matrix, target: Target) -> pd.DataFrame:
     y = target.events
     effect, own_auc = standardised_differences(recorded, y), column_aucs(recorded, y)
     return pd.DataFrame({"effect_size": effect, "own_auc": own_auc, "p_value": own_p_values(recorded, y, own_auc)})
+
+
+def _allowing_for_repeats(alone: pd.DataFrame, effects: Floats) -> pd.DataFrame:
+    """Wider intervals and larger p-values. The estimates stay."""
+    table = alone.assign(p_value=corrected_p_values(alone["p_value"].to_numpy(), effects))
+    for end in alone.columns.intersection(["hazard_ratio_low", "hazard_ratio_high"]):
+        table[end] *= (alone[end] / alone["hazard_ratio"]) ** (np.sqrt(effects) - 1)
+    return table
 
 
 def feature_values(cohort: Cohort, position: int) -> Floats:

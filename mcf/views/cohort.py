@@ -13,9 +13,10 @@ from mcf.figures.cohort import class_balance, gaps_by_class
 from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.findings import Finding, abridged
 from mcf.stats.levels import DRAWS
+from mcf.stats.repeats import has_repeats
 from mcf.stats.survival import LifeTable
 from mcf.tables.wording import counted, listed
-from mcf.views.common import first_of, sentences
+from mcf.views.common import DESIGN_EFFECT_NOTE, first_of, sentences
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
 MOST_NAMES, MOST_GAPS = 100, 12
@@ -75,10 +76,10 @@ def describe_patients(cohort: Cohort, names: Sequence[str] = (), p_values: bool 
         caption += first_of(len(names), len(used))
     counts, p_values = "It counts patients.", p_values and cohort.time is None
     if cohort.n_patients < len(cohort.y):
-        overstated = ", so p overstates the evidence" if p_values else ""
-        counts = f"It counts rows, not patients: some patients have several{overstated}."
+        counts = "It counts rows, not patients: some patients have several."
     compared = DIFFERENCES_NOTE if cohort.time is None else CENSORED_NOTE
-    note = sentences(counts, VALUES_NOTE, compared, TESTS_NOTE if p_values else "")
+    tests = sentences(TESTS_NOTE, DESIGN_EFFECT_NOTE if has_repeats(cohort.groups) else "")
+    note = sentences(counts, VALUES_NOTE, compared, tests if p_values else "")
     return Table("table-1", caption, table_one(cohort, list(dict.fromkeys(names)), p_values), note=note)
 
 

@@ -9,6 +9,10 @@ from mcf.formatting import estimate_text
 from mcf.stats.intervals import Estimate
 from mcf.studies.comparison import MEASURE_LABELS
 
+DESIGN_EFFECT_NOTE = (
+    "Some rows belong together, as one patient's do, so each test is corrected by its design effect (Rao and Scott)."
+)
+
 
 def ahead_so_far(rows: pd.DataFrame, labels: Mapping[str, str], measure: str = "auc") -> str:
     """In place of a verdict during a run. That would change its mind and its length, and so move the charts."""

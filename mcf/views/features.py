@@ -11,12 +11,12 @@ from mcf.figures.imbalance import MOST_DOTS, shap_swarm
 from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.formatting import estimate_text, p_text
 from mcf.stats.intervals import Estimate
+from mcf.stats.repeats import has_repeats
 from mcf.studies import features
-from mcf.studies.comparison import row_noun
 from mcf.studies.imbalance.shap import MOST_DRAWN, MOST_PATIENTS, ShapSettings, ShapSummary
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.tables.wording import class_name, listed
-from mcf.views.common import at_horizon, first_of
+from mcf.views.common import DESIGN_EFFECT_NOTE, at_horizon, first_of
 from mcf.views.path import TITLE, path_blocks
 from mcf.views.sections import Block, Chart, Section, Table, Text, cell_text, texts
 
@@ -110,11 +110,7 @@ def _ranking_text(top: pd.DataFrame, selector: str, known: tuple[str, ...]) -> s
 
 def _recorded_note(cohort: Cohort) -> str:
     note = RECORDED_NOTE if cohort.time is None else HAZARD_NOTE.format(horizon=cohort.horizon_text)
-    if row_noun(cohort) == "patient":
-        return note
-    rows = f"{len(cohort.y):,} rows from {cohort.n_patients:,} patients"
-    overstated = "p overstates" if cohort.time is None else "p and the intervals overstate"
-    return f"{note} They count {rows}, so {overstated} the evidence."
+    return f"{note} {DESIGN_EFFECT_NOTE}" if has_repeats(cohort.groups) else note
 
 
 def how_chosen(study: SelectorStudy, selector: str) -> tuple[Section, ...]:

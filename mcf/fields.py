@@ -60,7 +60,7 @@ class Option:
     def help(self) -> str:
         """For the command, which has no signature to show the default."""
         if self.repeated:
-            return f"{self.described}; may be repeated"
+            return self.described if self.several else f"{self.described}; may be repeated"
         if any(self.default is empty for empty in (MISSING, None, False)) or self.default == "":
             return self.described
         if self.many and self.default == tuple(self.choices):

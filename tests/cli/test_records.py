@@ -15,6 +15,8 @@ from mcf.cohort.cohort import Cohort
 from mcf.project import loading
 from mcf.project.fingerprint import differences, fingerprint
 from mcf.report.studies import LAYOUTS
+from mcf.settings.commands import COMMANDS
+from mcf.studies.registry import STUDIES
 from tests.samples import patients
 
 TABLE = "t.csv --outcome status --positive case --jobs 1"
@@ -153,3 +155,11 @@ def test_no_report_names_a_folder_and_the_record_still_finds_its_files(tmp_path)
 def test_a_model_is_not_lost_under_a_table_of_its_report(capsys):
     assert main([*FIT, "--out", "out/coefficients.csv", "--report", "out"]) == 2
     assert "is needed for the report" in capsys.readouterr().err and not Path("out").exists()
+
+
+def test_three_registrations_give_a_new_study_its_command_files_and_replay(monkeypatch):
+    monkeypatch.setitem(COMMANDS, "new", COMMANDS["select"])
+    monkeypatch.setitem(STUDIES, "new", replace(STUDIES["select"], command="new"))
+    monkeypatch.setitem(LAYOUTS, "new", LAYOUTS["select"])
+    assert main(["new", *SELECT[1:]]) == main(REPLAY) == 0
+    assert names() == SELECT_FILES and b"mcf new t.csv" in Path("again/report.html").read_bytes()

@@ -96,7 +96,7 @@ def test_doubtful_values_are_reported_by_column_and_by_row(model, column, value,
     assert model.read(table).findings == ()
     table.iloc[1, table.columns.get_loc(column)] = value
     found = model.read(table)
-    assert [(own.code, own.column) for own in found.findings] == [(code, column)]
+    assert [(finding.code, finding.column) for finding in found.findings] == [(code, column)]
     assert [note.startswith(column) for note in found.notes] == [False, True, False]
 
 
@@ -157,17 +157,17 @@ def test_a_saved_file_gives_the_risks_of_its_own_numbers(path, version):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda own: own.update(format_version=3), "format version 3"),
-        (lambda own: own.pop("format"), "no mcf panel"),
-        (lambda own: own.pop("intercept"), "intercept"),
-        (lambda own: own.update(intercept=float("nan")), "finite"),
-        (lambda own: own.update(prevalence=1.5), "shares"),
-        (lambda own: own.update(terms=[]), "no terms"),
-        (lambda own: own["terms"][0].update(coefficient="large"), "terms.0.coefficient"),
-        (lambda own: own["terms"][0].update(level="other"), "lacks the level"),
-        (lambda own: own["terms"].append(own["terms"][0]), "twice"),
-        (lambda own: own["columns"].pop(), "do not match"),
-        (lambda own: own["performance"].update(optimistic_auc=0.9), "either an auc"),
+        (lambda record: record.update(format_version=3), "format version 3"),
+        (lambda record: record.pop("format"), "no mcf panel"),
+        (lambda record: record.pop("intercept"), "intercept"),
+        (lambda record: record.update(intercept=float("nan")), "finite"),
+        (lambda record: record.update(prevalence=1.5), "shares"),
+        (lambda record: record.update(terms=[]), "no terms"),
+        (lambda record: record["terms"][0].update(coefficient="large"), "terms.0.coefficient"),
+        (lambda record: record["terms"][0].update(level="other"), "lacks the level"),
+        (lambda record: record["terms"].append(record["terms"][0]), "twice"),
+        (lambda record: record["columns"].pop(), "do not match"),
+        (lambda record: record["performance"].update(optimistic_auc=0.9), "either an auc"),
     ],
 )
 @pytest.mark.parametrize("path", [VERSION_1, VERSION_2])

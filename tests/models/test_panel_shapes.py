@@ -45,8 +45,8 @@ def test_the_ratios_of_logs_and_curves_are_those_that_scoring_gives(study, table
 def test_the_drawn_risk_is_u_shaped(study):
     blocks = model_section(study.model, study.features).blocks
     drawn = next(block for block in blocks if getattr(block, "name", "") == "shapes").table
-    own = drawn[drawn["feature"] == "shift"].set_index("value")["risk"]
-    assert abs(own.idxmin()) < 8 and min(own.iloc[[0, -1]]) > 3 * own.min()
+    curve = drawn[drawn["feature"] == "shift"].set_index("value")["risk"]
+    assert abs(curve.idxmin()) < 8 and min(curve.iloc[[0, -1]]) > 3 * curve.min()
 
 
 @pytest.mark.parametrize("direction", [1, -1])

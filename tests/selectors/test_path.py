@@ -21,14 +21,14 @@ def test_the_path_has_each_voters_ranks_in_a_few_dozen_rounds(step):
             ranks = dict(zip(now.survivors, rankdata(-scores.round(9)), strict=True))
             np.testing.assert_equal(path.values[voter][at], [ranks.get(j, np.nan) for j in path.features])
     # A feature leaves in the place that it has in the final ranking.
-    assert [own[~np.isnan(own)][-1] for own in path.values[VOTE].T] == list(range(1, 11))
+    assert [ranks[~np.isnan(ranks)][-1] for ranks in path.values[VOTE].T] == list(range(1, 11))
 
 
 @pytest.mark.parametrize("width", [8, 120])
 def test_the_lassos_path_is_scikit_learns(width):
-    own = X[:, :width]
-    ranker = Ranker(own, Y, SelectorSettings())
-    path, scaled = ranker.path("lasso"), ranker.scaling.apply(own)
+    narrow = X[:, :width]
+    ranker = Ranker(narrow, Y, SelectorSettings())
+    path, scaled = ranker.path("lasso"), ranker.scaling.apply(narrow)
     penalties, _, weights = lars_path(scaled - scaled.mean(axis=0), Y - Y.mean(), method="lasso")
     kinks = len(path.steps)
     assert list(path.features) == list(ranker.ranked("lasso")[:10]) and path.values[WEIGHT][-1].all()

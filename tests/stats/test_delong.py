@@ -25,7 +25,7 @@ def test_variance_and_interval_match_proc(asah):
 def test_each_patients_placement_gives_procs_paired_test(asah, rival, z):
     y, markers = asah
     gaps = list(map(np.subtract, placements(y, markers["wfns"]), placements(y, markers[rival])))
-    assert gaps[0].mean() / np.sqrt(sum(own.var(ddof=1) / len(own) for own in gaps)) == pytest.approx(z, abs=1e-12)
+    assert gaps[0].mean() / np.sqrt(sum(gap.var(ddof=1) / len(gap) for gap in gaps)) == pytest.approx(z, abs=1e-12)
 
 
 def test_the_panels_threshold_rule_matches_proc(asah):

@@ -37,9 +37,9 @@ def test_an_auc_below_chance_stays_there():
 def test_column_measures_leave_gaps_out(kind):
     X, y = gappy(1)
     frame = pd.DataFrame(X)
-    own = [metrics.roc_auc_score(y[~np.isnan(x)], x[~np.isnan(x)]) for x in X.T]
+    theirs = [metrics.roc_auc_score(y[~np.isnan(x)], x[~np.isnan(x)]) for x in X.T]
     spread = np.sqrt((frame[y].var() + frame[~y].var()) / 2)
-    assert column_aucs(kind(X), y) == pytest.approx(own)
+    assert column_aucs(kind(X), y) == pytest.approx(theirs)
     assert standardised_differences(kind(X), y) == pytest.approx(list((frame[y].mean() - frame[~y].mean()) / spread))
     assert correlations(kind(X), X[:, 7]) == pytest.approx(list(frame.corr()[7]))
 
@@ -77,5 +77,5 @@ def test_stability_of_equal_sized_lists_is_kunchevas_index():
     rng = np.random.default_rng(0)
     lists = [set(rng.choice(15, 6, replace=False)) for _ in range(8)]
     pairs = [(len(a & b) * 40 - 36) / (6 * 34) for i, a in enumerate(lists) for b in lists[:i]]
-    times = np.bincount([feature for own in lists for feature in own])
+    times = np.bincount([feature for chosen in lists for feature in chosen])
     assert nogueira_index(times, 8, 40) == pytest.approx(np.mean(pairs))

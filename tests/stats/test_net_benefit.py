@@ -9,9 +9,9 @@ def test_matches_dcurves(public_data):
     patients = pd.read_csv(public_data / "reference" / "df_binary.csv")
     expected = pd.read_csv(public_data / "reference" / "df_binary_net_benefit.csv").query("0 < threshold < 1")
     risks = {"all": np.ones(len(patients)), "none": np.zeros(len(patients)), "famhistory": patients["famhistory"]}
-    for name, own in risks.items():
+    for name, its_risks in risks.items():
         rows = expected[expected["variable"] == name]
-        found = net_benefit(patients["cancer"].to_numpy(), np.asarray(own), rows["threshold"].to_numpy())
+        found = net_benefit(patients["cancer"].to_numpy(), np.asarray(its_risks), rows["threshold"].to_numpy())
         assert len(rows) > 90
         assert found == pytest.approx(rows["net_benefit"].to_numpy(), abs=1e-12)
 

@@ -23,16 +23,16 @@ def test_each_column_equals_its_own_cox_model_on_its_recorded_rows(form):
     X[:, :3][rng.random((400, 3)) < 0.2] = np.nan
     for j, found in own_hazards(form(X), target).iterrows():
         known = ~np.isnan(X[:, j])
-        x, own = X[known, j], target[known]
+        x, recorded = X[known, j], target[known]
         unit = 1 if j == 1 else x.std(ddof=1)
-        likelihood = Cox((x - x.mean())[:, None] / unit, RiskSets(own.time, own.events))
+        likelihood = Cox((x - x.mean())[:, None] / unit, RiskSets(recorded.time, recorded.events))
         best, null = maximise(likelihood, np.zeros(1)), likelihood(np.zeros(1))
         ratios = np.exp(best.parameters[0] + np.array([0, -1.959964, 1.959964]) / best.curvature[0, 0] ** 0.5)
         assert list(found.iloc[:3]) == pytest.approx(ratios, rel=1e-4)
         assert found["per"] == ("yes against no" if j == 1 else "SD")
         score, ratio = null.gradient[0] ** 2 / null.curvature[0, 0], 2 * (best.value - null.value)
         assert chi2.isf(found["p_value"], 1) == pytest.approx(min(score, ratio) if j == 2 else score, rel=1e-5)
-        assert found["own_auc"] == pytest.approx(own.aucs(x[None])[0])
+        assert found["own_auc"] == pytest.approx(recorded.aucs(x[None])[0])
 
 
 def test_columns_without_a_finite_ratio_get_none():

@@ -18,5 +18,5 @@ def test_a_share_gets_wilsons_interval(hits, patients):
 def test_the_auc_interval_covers_a_high_auc_with_few_patients():
     y = np.arange(40) < 15
     seen = aucs(y, np.random.default_rng(0).normal(size=(400, 40)) + 2.326 * y)
-    intervals = [auc_score_interval(own, 15, 25) for own in seen]
-    assert np.mean([own.low <= 0.95 <= own.high for own in intervals]) > 0.93
+    intervals = [auc_score_interval(each, 15, 25) for each in seen]
+    assert np.mean([each.low <= 0.95 <= each.high for each in intervals]) > 0.93

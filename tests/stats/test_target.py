@@ -41,8 +41,8 @@ def test_curves_concordance_and_cox_agree_with_scikit_survival_on_ties(sksurv, s
         .fit(X, sksurv.util.Surv.from_arrays(*outcome))
         .coef_
     )
-    own = maximise(Cox(X, RiskSets(target.time, target.events), 2.0), np.zeros(3))
-    assert own.parameters == pytest.approx(theirs, abs=1e-5)
+    ours = maximise(Cox(X, RiskSets(target.time, target.events), 2.0), np.zeros(3))
+    assert ours.parameters == pytest.approx(theirs, abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -37,7 +37,7 @@ def test_named_predictors_are_validated_as_a_model_and_no_panel(study):
 
 
 def test_an_outcome_under_other_labels_needs_saying_and_is_never_flipped(study):
-    table = cohort(1).assign(status=lambda own: own["status"].map({"case": "x", "control": "y"}))
+    table = cohort(1).assign(status=lambda rows: rows["status"].map({"case": "x", "control": "y"}))
     with pytest.raises(mcf.InputError, match="no value 'case'"):
         mcf.validate_panel(study.model, table)
     assert mcf.validate_panel(study.model, table, Question("status", "y")).auc.value < 0.3
@@ -54,7 +54,7 @@ def test_training_rows_and_blank_outcomes_are_left_out(study):
     found = mcf.validate_panel(study.model, pd.concat([new, *extras]), trained_on=study.cohort)
     assert found.summary.equals(mcf.validate_panel(study.model, new).summary)
     assert "In 120 other patients" in found.verdict() and "30 patients also" in found.left_out[1].message
-    assert [own.message.split()[0] for own in found.left_out] == ["5", "30"]
+    assert [finding.message.split()[0] for finding in found.left_out] == ["5", "30"]
 
 
 def test_without_the_cohort_that_made_the_model_nobody_is_called_another_patient(study):
@@ -101,7 +101,7 @@ def test_a_patient_s_repeated_rows_all_count_but_narrow_no_interval(study):
 
 
 def test_a_recalibrated_model_fits_its_patients_flags_the_same_and_claims_no_figure(study, tmp_path):
-    table = cohort(1, 300).assign(a=lambda own: 2 * own["a"] + 1)
+    table = cohort(1, 300).assign(a=lambda rows: 2 * rows["a"] + 1)
     found = mcf.validate_panel(study.model, table)
     assert found.measures["calibration_slope"].high < 1
     found.recalibrated().save(tmp_path / "new.json")

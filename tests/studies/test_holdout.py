@@ -30,7 +30,7 @@ def test_nothing_in_the_rows_set_aside_reaches_the_cohort():
 
 def test_a_split_by_date_tests_only_patients_with_no_earlier_row():
     first = patients(150).assign(patient=[f"p{n}" for n in range(150)], seen=pd.date_range("2020-01-01", periods=150))
-    again = first.head(20).assign(seen=pd.Timestamp("2021-01-01"), marker=lambda own: own["marker"] + 0.1)
+    again = first.head(20).assign(seen=pd.Timestamp("2021-01-01"), marker=lambda rows: rows["marker"] + 0.1)
     table = pd.concat([first, again], ignore_index=True)
     table.loc[30, "seen"] = None
     study = mcf.fit_panel(

@@ -40,12 +40,12 @@ def study():
 def test_the_summary_follows_from_the_predictions(study):
     keys = ["method", "features", "treatment"]
     assert len(study.summary) == 2 * 7 + 2 * 6
-    for key, own in study.predictions.groupby(keys):
+    for key, scored in study.predictions.groupby(keys):
         row = study.summary.set_index(keys).loc[key]
         for name, measure in (("auc", roc_auc_score), ("average_precision", average_precision_score)):
-            values = [measure(part["outcome"], part["score"]) for _, part in own.groupby("repeat")]
+            values = [measure(part["outcome"], part["score"]) for _, part in scored.groupby("repeat")]
             assert row[name] == pytest.approx(np.mean(values))
-        errors = ((own["score"] - own["outcome"]) ** 2).groupby(own["row"]).mean()
+        errors = ((scored["score"] - scored["outcome"]) ** 2).groupby(scored["row"]).mean()
         assert row["brier"] == pytest.approx(np.nan if key[0] == "svm" else errors.mean(), nan_ok=True)
 
 
@@ -76,7 +76,7 @@ def test_nothing_is_learnt_from_held_out_patients(treatment, screen):
     split = halves(cohort, 1, 0)[0]
     X, y = cohort.X.copy(), cohort.y ^ split.held_out
     X[split.test[5:]] += 100
-    before, after = (score_arms(own, split, settings.arms, settings) for own in (cohort, replace(cohort, X=X, y=y)))
+    before, after = (score_arms(each, split, settings.arms, settings) for each in (cohort, replace(cohort, X=X, y=y)))
     for first, second in zip(before, after, strict=True):
         assert first.scores[:5] == pytest.approx(second.scores[:5])
 
@@ -85,7 +85,7 @@ def test_on_noise_the_threshold_does_not_flatter_and_an_empty_screen_is_stated()
     rng = np.random.default_rng(1)
     draws = [make_table(100, 10, 0).assign(ill=rng.permutation(100) < 10) for _ in range(20)]
     studies = [compare(table, methods=["logistic"], folds=2, repeats=1) for table in draws]
-    assert np.mean([own.summary.loc[0, ["sensitivity", "specificity"]].sum() for own in studies]) < 1.08
+    assert np.mean([each.summary.loc[0, ["sensitivity", "specificity"]].sum() for each in studies]) < 1.08
     empty = compare(make_table(shift=0), screen="vip-fdr", fdr=0.001)
     assert (empty.summary.query("features == 'vip-fdr'")["auc"] == 0.5).all()
     assert "In 4 of 4 splits it kept nothing" in text.kept_text(empty)

@@ -44,7 +44,7 @@ def test_halves_fall_with_the_events_unless_they_are_asked_for():
 def test_the_halves_left_out_would_hardly_narrow_the_interval_and_the_report_says_so():
     cohort = cohort_of(3_000, 400)
     used, risk = rounds(cohort, DEFAULT), cohort.X.sum(axis=1)
-    spread = np.std([auc(cohort.y[own.test], risk[own.test]) for own in halves(cohort, 300, 0)], ddof=1)
+    spread = np.std([auc(cohort.y[half.test], risk[half.test]) for half in halves(cohort, 300, 0)], ddof=1)
     margins = [spread * stats.t.ppf(0.975, count - 1) * np.sqrt(1 + 1 / count) for count in (used, 100)]
     assert 0.003 < margins[0] - margins[1] < 0.0055
     study = finish(plan_imbalance(cohort, ImbalanceSettings(("logistic",))), Local(1))

@@ -47,11 +47,11 @@ def test_the_rounds_shown_are_those_of_the_selector(settings):
 @pytest.mark.parametrize("seed", range(5))
 def test_each_round_adds_three_ballots_and_drops_the_lowest_sum(seed):
     voting, gone, overruled = answer(plan_voting, VotingSettings(seed=seed)), [], 0
-    for number, own in enumerate(voting.rounds, 1):
+    for number, past in enumerate(voting.rounds, 1):
         table = voting.ballots(number).set_index("feature")
-        cast, names = table.dropna(subset="borda"), voting.table.columns[own.survivors]
+        cast, names = table.dropna(subset="borda"), voting.table.columns[past.survivors]
         for voter in VOTER_LABELS:
-            assert list(cast.loc[names, voter]) == list(rankdata(own.scores[voter].round(8)))
+            assert list(cast.loc[names, voter]) == list(rankdata(past.scores[voter].round(8)))
         points = cast[list(VOTER_LABELS)]
         assert list(cast["borda"]) == list(points.sum(axis=1)) == sorted(cast["borda"], reverse=True)
         gone.insert(0, cast.index[-1])

@@ -38,7 +38,7 @@ def test_recommends_the_two_markers(study):
 
 
 def test_the_headline_is_the_mean_of_the_folds_own_aucs(study):
-    folds = [roc_auc_score(own["outcome"], own["score"]) for _, own in study.predictions.groupby("fold")]
+    folds = [roc_auc_score(part["outcome"], part["score"]) for _, part in study.predictions.groupby("fold")]
     row = study.summary.iloc[0]
     assert row["auc_low"] < row["auc"] == pytest.approx(np.mean(folds))
     assert sorted(study.predictions["row"]) == list(range(1, 161))
@@ -62,7 +62,7 @@ def test_held_out_patients_change_no_choice():
     train, settings = np.arange(120), PanelSettings(selectors=("mcf-rfe", "aw-lr"), sizes=(1, 2, 5))
     X, y = cohort.X.copy(), cohort.y.copy()
     X[120:], y[120:] = 1e6, ~y[120:]
-    first, second = (fit_procedure(own, train, settings) for own in (cohort, replace(cohort, X=X, y=y)))
+    first, second = (fit_procedure(each, train, settings) for each in (cohort, replace(cohort, X=X, y=y)))
     assert (first.selector, first.C, first.threshold) == (second.selector, second.C, second.threshold)
     assert np.array_equal(first.linear.coefficients, second.linear.coefficients)
     assert np.array_equal(first.inner_aucs, second.inner_aucs)
@@ -73,7 +73,7 @@ def test_a_patients_rows_stay_together_in_the_inner_folds():
     X, y = rng.normal(size=(40, 50)).repeat(4, axis=0), (np.arange(40) % 2 == 0).repeat(4)
     apart, settings = Cohort.from_arrays(X, y), PanelSettings(selectors=("aw-lr",), sizes=(30,))
     together = replace(apart, groups=np.arange(40).repeat(4))
-    leaky, honest = (fit_procedure(own, np.arange(160), settings).inner_aucs.max() for own in (apart, together))
+    leaky, honest = (fit_procedure(each, np.arange(160), settings).inner_aucs.max() for each in (apart, together))
     assert honest < 0.75 and leaky > 0.9
 
 
@@ -108,7 +108,7 @@ def test_an_edited_list_never_gets_an_honest_figure(edit):
 
 
 def test_a_panel_that_uses_a_queried_column_says_so():
-    table = patients().assign(biopsy=lambda own: own["ill"] + own["c"] / 5)
+    table = patients().assign(biopsy=lambda part: part["ill"] + part["c"] / 5)
     assert "uses 'biopsy', which the data checks" in mcf.fit_panel(table, "ill", **QUICK).model.performance.statement
 
 
@@ -137,7 +137,7 @@ def test_sites_that_cannot_be_tested_say_why():
 
 def test_a_subgroups_auc_never_compares_two_fits(study):
     west = study.predictions[patients()["site"].to_numpy()[study.predictions["row"] - 1] == "west"]
-    expected = np.mean([roc_auc_score(own["outcome"], own["score"]) for _, own in west.groupby("fold")])
+    expected = np.mean([roc_auc_score(part["outcome"], part["score"]) for _, part in west.groupby("fold")])
     assert study.subgroups.set_index("subgroup").loc["west", "auc"] == pytest.approx(expected)
 
 
@@ -180,7 +180,7 @@ def test_folds_are_lowered_to_what_the_events_can_fill():
     ],
 )
 def test_bad_settings_are_refused_by_name(options, message):
-    table = patients().assign(gappy=lambda own: own["c"].where(own["d"] > 0))
+    table = patients().assign(gappy=lambda part: part["c"].where(part["d"] > 0))
     options = options | {"bar": [*options["bar"], "gappy"]} if "bar" in options else options
     with pytest.raises(mcf.InputError, match=message):
         mcf.fit_panel(table, "ill", **QUICK, **options)

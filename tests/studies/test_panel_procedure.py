@@ -88,7 +88,7 @@ def test_repeats_count_each_patient_once_and_pool_no_scores():
     assert row["brier"] == pytest.approx(brier_score_loss(scored["outcome"], scored["risk"]))
 
     def mean_auc(rows):
-        return np.mean([roc_auc_score(own["outcome"], own["score"]) for _, own in rows.groupby(["repeat", "fold"])])
+        return np.mean([roc_auc_score(part["outcome"], part["score"]) for _, part in rows.groupby(["repeat", "fold"])])
 
     west = scored[table["site"].to_numpy()[scored["row"] - 1] == "west"]
     assert row["auc"] == pytest.approx(mean_auc(scored))

@@ -44,7 +44,7 @@ def study():
 
 def test_the_headline_is_the_mean_of_the_folds_own_c_indices(study):
     table = study.predictions.rename(columns={"event": "died", "time": "years"})
-    folds = [harrell(own, own["score"]) for _, own in table.groupby("fold")]
+    folds = [harrell(part, part["score"]) for _, part in table.groupby("fold")]
     assert study.summary.loc[0, "c_index"] == pytest.approx(np.mean(folds))
     assert f"C-index of {np.mean(folds):.3f}" in study.verdict()
     assert set(study.features["feature"]) == {"a", "b"}
@@ -75,7 +75,7 @@ def test_held_out_rows_shape_neither_the_threshold_nor_the_groups():
     split = k_folds(cohort := Cohort.from_arrays(X, target), 3, 1, 0)[0]
     changed = TimeToEvent(target.events, np.where(split.held_out, target.time[::-1], target.time), HORIZON)
     other = Cohort.from_arrays(X + 5 * split.held_out[:, None], changed)
-    first, second = (fit_outer(own, split, settings).panel for own in (cohort, other))
+    first, second = (fit_outer(each, split, settings).panel for each in (cohort, other))
     assert (first.cuts, first.threshold, first.C) == (second.cuts, second.threshold, second.C)
 
 
@@ -96,7 +96,7 @@ def test_true_risks_are_calibrated_and_keep_their_benefit_under_censoring():
 def test_the_error_of_a_gain_in_c_index_is_the_jackknifes():
     table = patients(120)
     target, scores = target_of(table), np.array([table["a"], table["a"] - table["b"]])
-    right, pairs = np.stack([target.pair_counts(own) for own in scores], axis=1)
+    right, pairs = np.stack([target.pair_counts(each) for each in scores], axis=1)
     found, errors = concordances(right, pairs[0], target, np.arange(120), 0)
     gains = [np.diff(target[kept].concordances(scores[:, kept]))[0] for kept in ~np.eye(120, dtype=bool)]
     assert found[1] == pytest.approx(harrell(table, scores[1]))

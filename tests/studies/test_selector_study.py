@@ -35,11 +35,11 @@ def study():
 def test_the_summary_follows_from_the_predictions(study):
     assert len(study.summary) == 2 * (5 * 2 + 1)
     summary = study.summary.set_index(["method", "classifier", "n_features"])
-    for key, own in study.predictions.groupby(["method", "classifier", "n_features"]):
-        folds = [metrics.roc_auc_score(fold["outcome"], fold["score"]) for _, fold in own.groupby(["repeat", "fold"])]
+    for key, part in study.predictions.groupby(["method", "classifier", "n_features"]):
+        folds = [metrics.roc_auc_score(fold["outcome"], fold["score"]) for _, fold in part.groupby(["repeat", "fold"])]
         assert summary.loc[key, "auc"] == pytest.approx(np.mean(folds))
-        assert summary.loc[key, "f1"] == pytest.approx(metrics.f1_score(own["outcome"], own["score"] > 0))
-        assert sorted(own["row"]) == sorted([*range(1, 121)] * 2)
+        assert summary.loc[key, "f1"] == pytest.approx(metrics.f1_score(part["outcome"], part["score"] > 0))
+        assert sorted(part["row"]) == sorted([*range(1, 121)] * 2)
 
 
 @pytest.mark.filterwarnings("ignore:May give the outcome away")
@@ -89,7 +89,7 @@ def test_nothing_is_learnt_from_a_held_out_row():
 
 
 def test_neither_column_order_nor_workers_change_anything():
-    table = patients().assign(twin=lambda own: own["marker"], flat=1)
+    table = patients().assign(twin=lambda part: part["marker"], flat=1)
     first, second = compare(table, jobs=1), compare(table.sample(frac=1, axis="columns", random_state=1), jobs=3)
     for name in ("summary", "predictions", "features"):
         assert_frame_equal(getattr(first, name), getattr(second, name), check_exact=True)
@@ -97,7 +97,7 @@ def test_neither_column_order_nor_workers_change_anything():
 
 def test_python_warns_of_a_column_that_is_far_too_good():
     with pytest.warns(UserWarning, match="May give the outcome away: 'tau'"):
-        compare(patients().assign(tau=lambda own: own["noise 1"] + 9 * (own["status"] == "case")))
+        compare(patients().assign(tau=lambda part: part["noise 1"] + 9 * (part["status"] == "case")))
 
 
 def test_pure_noise_scores_as_chance():

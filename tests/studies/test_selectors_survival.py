@@ -28,10 +28,10 @@ def test_one_cox_model_is_judged_by_the_c_index_of_its_predictions(table):
     study = compare(table, selectors=("mcf-rfe", "lasso"))
     assert set(study.summary["classifier"]) == {"cox"}
     assert not {"precision", "recall", "f1", "accuracy"} & set(study.summary)
-    own = study.predictions.query("method == 'mcf-rfe' and n_features == 2")
-    assert own["time"].tolist() == table["days"][own["row"] - 1].tolist()
+    scored = study.predictions.query("method == 'mcf-rfe' and n_features == 2")
+    assert scored["time"].tolist() == table["days"][scored["row"] - 1].tolist()
     row = study.at("cox", 2).iloc[0]
-    assert row["c_index"] == pytest.approx(np.mean([harrell(fold) for _, fold in own.groupby("fold")]))
+    assert row["c_index"] == pytest.approx(np.mean([harrell(fold) for _, fold in scored.groupby("fold")]))
     assert 0.6 < row["c_index_low"] < row["c_index"] < row["c_index_high"]
     assert set(study.top("mcf-rfe", 2)["feature"]) == {"a", "b"}
     report = selector_report(study)

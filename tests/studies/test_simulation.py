@@ -19,7 +19,7 @@ def test_the_true_rule_reaches_theta_and_no_linear_rule_does_better(theta, corre
 def test_the_default_grid_is_the_papers():
     conditions = conditions_of(SimulationSettings())
     assert len(conditions) == 16
-    assert {own.minority / own.majority for own in conditions} == {1 / 19, 1 / 9, 1 / 4, 2 / 3}
+    assert {each.minority / each.majority for each in conditions} == {1 / 19, 1 / 9, 1 / 4, 2 / 3}
     cohort, split = conditions[-4].sample(0, 0)
     assert (cohort.X.shape, len(split.test), cohort.y[split.train].sum(), cohort.y[split.test].sum()) == (
         (800, 520),
@@ -35,7 +35,7 @@ def test_a_condition_gives_the_same_numbers_alone_and_in_a_grid():
     alone = mcf.simulate(**shared, noise=30, majority=300, jobs=1)
     assert grid.summary["auc"].tolist()[-2:] == alone.summary["auc"].tolist()
     assert grid_table(grid)["Ratio"].tolist() == ["1:1", "1:3"] * 2
-    assert [len(simulation_charts(own)) for own in (grid, alone)] == [2, 1]
+    assert [len(simulation_charts(each)) for each in (grid, alone)] == [2, 1]
     first = alone.predictions.query("method == 'svm'")
     assert roc_auc_score(first["outcome"], first["score"]) == pytest.approx(alone.aucs.loc[0, "auc"])
 

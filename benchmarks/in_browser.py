@@ -118,4 +118,9 @@ def lessons(folder: Path) -> Timings:
     with browsing(folder) as visitor:
         address = visitor.page.url.rstrip("/")
         for key in LESSONS:
-            yield key, until(visitor, partial(visitor.page.goto, f"{address}/learn?lesson={key}"), ".st-key-lesson svg .trace")
+            yield (
+                key,
+                until(
+                    visitor, partial(visitor.page.goto, f"{address}/learn?lesson={key}"), ".st-key-lesson svg .trace"
+                ),
+            )

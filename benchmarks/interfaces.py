@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,11 @@ def random_log(patients: int, events: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         "date": rng.choice(days, events),
         "code": [f"C{number % 2_000}" for number in rng.zipf(1.2, events)],
     }
-    people = {"patient_id": names, "cutoff": rng.choice(days[700:], patients), "outcome": rng.integers(2, size=patients)}
+    people = {
+        "patient_id": names,
+        "cutoff": rng.choice(days[700:], patients),
+        "outcome": rng.integers(2, size=patients),
+    }
     return pd.DataFrame(log), pd.DataFrame(people)
 
 
@@ -94,7 +99,9 @@ def table_by_command(folder: Path) -> Timings:
 
 
 def log_in_python(folder: Path) -> Timings:
-    yield "build", seconds(mcf.read_events, folder / "log.csv", "outcome", folder / "patients.csv", cutoff="cutoff")
+    log, patients = folder / "log.csv", folder / "patients.csv"
+    with warnings.catch_warnings(action="ignore"):
+        yield "build", seconds(mcf.read_events, log, "outcome", patients=patients, cutoff="cutoff")
 
 
 def log_by_command(folder: Path) -> Timings:

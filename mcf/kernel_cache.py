@@ -64,8 +64,8 @@ def _places() -> Iterator[Path]:
     # Windows' modes do not tell who may write, but a user's profile is private.
     if sys.platform != "win32":
         yield PACKAGE / "__pycache__"
-    if (own := Path(user_cache_dir("mcf", appauthor=False))).is_absolute():
-        yield own
+    if (personal := Path(user_cache_dir("mcf", appauthor=False))).is_absolute():
+        yield personal
     # For as long as this process lasts. Its workers inherit it, and so compile nothing twice.
     os.environ["NUMBA_CACHE_DIR"] = passing = tempfile.mkdtemp(prefix="mcf-")
     atexit.register(shutil.rmtree, passing, ignore_errors=True)

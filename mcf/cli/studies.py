@@ -90,4 +90,6 @@ def _with_bar(plan: Plan, executor: Executor) -> Any:
 
 
 def _save(run: Run, destination: Destination) -> None:
-    say(f"{run.report.verdict}\nWrote {', '.join(destination.write(run))} to {destination.folder}.")
+    # The figures for print take longer than most studies, so the answer comes first.
+    say(run.report.verdict)
+    say(f"Wrote {', '.join(destination.write(run))} to {destination.folder}.")

@@ -151,7 +151,7 @@ class Pool:
     def _run(self, worker: Worker, batch: _Batch, task: Task, future: Future) -> None:
         started = time.monotonic()
         # A crowd's pages should not wait for studies. A lone user's study should not wait for their browser.
-        if len({own.owner for own in list(self._batches.values())}) > 1:
+        if len({other.owner for other in list(self._batches.values())}) > 1:
             worker.give_way()
         try:
             if batch.token not in worker.held:

@@ -6,10 +6,11 @@ A step costs two passes over the table and one over the risk sets, so no Hessian
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
+from mcf.compiled import inner, kernel
 from mcf.linear.design import Design, combine_columns, project_on_columns, weighted_squares
 from mcf.linear.guide import NO_GUIDE, guided
-from mcf.linear.kernels import add_multiple, dot, inner, kernel
-from mcf.linear.solver import in_row_space, is_wide
+from mcf.linear.solver import in_row_space, suits_row_space
+from mcf.linear.vectors import add_multiple, dot
 from mcf.stats.cox import RiskSets
 from mcf.stats.risk_sums import expected
 from mcf.stats.time_order import TimeOrder
@@ -29,8 +30,8 @@ def solve_cox(
     rough: bool = False,
 ) -> Floats:
     """As `solve`. The likelihood is blind to the intercept, whose weight is 0."""
-    if is_wide(design, columns):
-        return in_row_space(design, columns, lambda turned, own: solve_cox(turned, own, sets, C, np.zeros(len(own))))
+    if suits_row_space(design, columns):
+        return in_row_space(design, columns, lambda turned, axes: solve_cox(turned, axes, sets, C, np.zeros(len(axes))))
     weights, events = np.append(start[:-1], 0.0), np.ascontiguousarray(sets.events)
     _descend(design, columns, sets.layout, events, float(C), guide, weights, C * (ROUGH if rough else EXACT))
     return weights

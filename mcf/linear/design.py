@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.linear.kernels import Indices, add_four, add_multiple, dot, dot_four, inner, kernel, last_up_to
+from mcf.compiled import inner, kernel
 from mcf.linear.scaling import Scaling
+from mcf.linear.vectors import Indices, add_four, add_multiple, dot, dot_four, last_up_to
 
 # From this share of non-zeros a column is quicker to read in full, and safer to centre outright.
 FULL_SHARE = 0.25

@@ -7,10 +7,11 @@ for the leading columns, so one factor serves every size of a ranking.
 import numpy as np
 
 from mcf.arrays import Floats, Ints
+from mcf.compiled import inner, kernel
 from mcf.linear.design import Design, column_products
-from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.lapack import triangular_inverse
 from mcf.linear.symmetric import ridge_factor
+from mcf.linear.vectors import add_multiple, dot
 
 NO_GUIDE = np.empty((0, 0))
 # Added to the diagonal, as a share of it, to outweigh the rounding of single precision.

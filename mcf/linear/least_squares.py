@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
+from mcf.compiled import kernel
 from mcf.linear.design import (
     Design,
     column_products,
@@ -20,8 +21,8 @@ from mcf.linear.design import (
     read_row,
     row_products,
 )
-from mcf.linear.kernels import add_multiple, dot, kernel
 from mcf.linear.symmetric import add_outer, add_unknown, clear, column_of, remove_unknown, ridge_inverse, times
+from mcf.linear.vectors import add_multiple, dot
 
 # An eigenvalue under this share of the largest is rounding.
 RANK_TOLERANCE = 1e-12
@@ -90,11 +91,11 @@ class LeastSquares(ABC):
 def least_squares(
     design: Design, columns: Ints, target: Floats, included: Flags, ridge: float, known: Products | None = None
 ) -> LeastSquares:
-    side = _PatientSide if is_wide(design, len(columns)) else _FeatureSide
+    side = _PatientSide if suits_patient_side(design, len(columns)) else _FeatureSide
     return side(design, columns, target, included, ridge, known)
 
 
-def is_wide(design: Design, columns: int) -> bool:
+def suits_patient_side(design: Design, columns: int) -> bool:
     return columns > 1.5 * design.n_rows
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
+from mcf.compiled import inner, kernel
 from mcf.linear.design import (
     Design,
     build_design,
@@ -19,8 +20,8 @@ from mcf.linear.design import (
     weighted_squares,
 )
 from mcf.linear.guide import NO_GUIDE, guided, largest_stretch
-from mcf.linear.kernels import add_multiple, dot, inner, kernel
 from mcf.linear.scaling import Scaling
+from mcf.linear.vectors import add_multiple, dot
 
 IS_HINGE = {"logistic": False, "svm": True}
 MAX_NEWTON_STEPS = 500
@@ -43,9 +44,9 @@ def solve(
 ) -> Floats:
     """The weights of `columns`, of which the last must be the intercept's. A `guide` only saves time."""
     weights = start.copy()
-    if is_wide(design, columns):
+    if suits_row_space(design, columns):
         return in_row_space(
-            design, columns, lambda turned, own: solve(turned, own, y, costs, loss, np.zeros(len(own)), tolerance)
+            design, columns, lambda turned, axes: solve(turned, axes, y, costs, loss, np.zeros(len(axes)), tolerance)
         )
     if len(guide) and not rough:
         # The sharper the optimum, the nearer a gradient of a given length is to it.
@@ -61,7 +62,7 @@ def typical_curve(y: Flags, costs: Floats, loss: str) -> float:
     return float(costs.mean() * rate * (1 - rate) * (8 if IS_HINGE[loss] else 1))
 
 
-def is_wide(design: Design, columns: Ints) -> bool:
+def suits_row_space(design: Design, columns: Ints) -> bool:
     return design.n_rows <= 1000 and min(len(columns), len(design.full)) > max(4 * design.n_rows, 1000)
 
 

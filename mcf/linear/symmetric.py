@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcf.arrays import Floats
-from mcf.linear.kernels import kernel
+from mcf.compiled import kernel
 from mcf.linear.lapack import cholesky, inverse_from_cholesky
 
 
@@ -33,11 +33,11 @@ def add_outer(matrix: Floats, scale: float, left: Floats, right: Floats) -> None
 def times(matrix: Floats, vector: Floats) -> Floats:
     product = np.empty(len(vector))
     for i in range(len(vector)):
-        own = vector[i]
-        total = matrix[i, i] * own
+        entry = vector[i]
+        total = matrix[i, i] * entry
         for j in range(i):
             total += matrix[i, j] * vector[j]
-            product[j] += matrix[i, j] * own
+            product[j] += matrix[i, j] * entry
         product[i] = total
     return product
 

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from mcf.arrays import Floats
 from mcf.compiled import inner, kernel
-from mcf.linear.kernels import Indices
 from mcf.linear.scaling import Scaling
+from mcf.linear.vectors import Indices
 from mcf.models.training import TrainingSet
 from mcf.settings.models import ModelSettings
 

@@ -85,7 +85,7 @@ class _Numbers(Formatter):
         shown = [self.scale * value for value in values]
         exact = (np.format_float_positional(float(f"{value:.12g}"), 12, trim="-") for value in shown)
         needed = [len(text.partition(".")[2]) for text in exact]
-        decimals = [max(needed) if self.even else own for own in needed]
+        decimals = [max(needed) if self.even else places for places in needed]
         return [self.fix_minus(f"{value:z,.{n}f}{self.unit}") for value, n in zip(shown, decimals, strict=True)]
 
 

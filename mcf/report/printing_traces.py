@@ -158,12 +158,12 @@ def _slots(trace: Spec, peers: list[Spec], along: str, gap: float, grouped: bool
 
 
 def _texts(trace: Spec, count: int) -> list[str]:
-    def value(field: re.Match[str], at: int) -> str:
-        own = np.ravel(trace[field[1]])[at]
-        return own if isinstance(own, str) else format(own or 0, field[2] or "g")
+    def filled(field: re.Match[str], at: int) -> str:
+        value = np.ravel(trace[field[1]])[at]
+        return value if isinstance(value, str) else format(value or 0, field[2] or "g")
 
     if template := trace.get("texttemplate"):
-        return [re.sub(r"%\{(\w+):?(.*?)\}", lambda field, at=at: value(field, at), template) for at in range(count)]  # type: ignore[misc]
+        return [re.sub(r"%\{(\w+):?(.*?)\}", lambda field, at=at: filled(field, at), template) for at in range(count)]  # type: ignore[misc]
     return list(np.broadcast_to(np.ravel(trace["text"]), count)) if "text" in trace else []
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints, Matrix
-from mcf.linear.kernels import Indices, kernel
+from mcf.compiled import kernel
+from mcf.linear.vectors import Indices
 
 # What a number is cut into on a long table.
 BANDS = 32

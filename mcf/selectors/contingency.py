@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from mcf.arrays import Flags, Floats, Ints, Matrix, dense_blocks
-from mcf.linear.kernels import kernel
+from mcf.compiled import kernel
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
 BLOCK_CELLS = 60_000

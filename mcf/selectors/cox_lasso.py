@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcf.arrays import Floats, Ints
+from mcf.compiled import kernel
 from mcf.linear.design import Design, project_on_columns, read_column
-from mcf.linear.kernels import kernel
 from mcf.selectors.path import FOLLOWED, WEIGHT, SelectionPath
 from mcf.stats.cox import Cox, RiskSets
 from mcf.stats.target import TimeToEvent

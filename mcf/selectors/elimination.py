@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from mcf.arrays import Floats, Ints
-from mcf.linear.kernels import brief_kernel
+from mcf.compiled import brief_kernel
 from mcf.settings.selection import drops_per_round
 
 TIE = 1e-9

@@ -10,7 +10,7 @@ import numpy as np
 from mcf.arrays import Flags, Floats, Ints, Matrix, dense
 from mcf.errors import InputError
 from mcf.linear.design import Design, build_design
-from mcf.linear.least_squares import Products, is_wide, products_of
+from mcf.linear.least_squares import Products, products_of, suits_patient_side
 from mcf.linear.scaling import Scaling
 from mcf.selectors.adjustment import Beside, Explained, explain_classes, explain_times, for_a_tree, remainders
 from mcf.selectors.bins import BANDS, bin_features
@@ -196,7 +196,7 @@ class Ranker:
     def _products(self) -> Products | None:
         """What the two linear voters can share, if they see the same design."""
         design, size = self._design, len(self.kept) + 1
-        if not PRESETS[self.settings.preset].centers_flags or is_wide(design, size):
+        if not PRESETS[self.settings.preset].centers_flags or suits_patient_side(design, size):
             return None
         return self._once("products", lambda: products_of(design, np.arange(size), np.ones(len(self.y), bool)))
 

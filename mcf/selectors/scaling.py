@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mcf.arrays import Flags, Floats, Matrix
-from mcf.linear.kernels import kernel
+from mcf.compiled import kernel
 from mcf.linear.scaling import Scaling
 from mcf.settings.selection import PRESETS, SelectorSettings
 

@@ -14,7 +14,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from mcf.arrays import Flags, Floats, Ints
-from mcf.linear.kernels import inner, kernel, last_up_to
+from mcf.compiled import inner, kernel
+from mcf.linear.vectors import last_up_to
 from mcf.selectors.bins import Bins, keep_features
 from mcf.selectors.elimination import TIE
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from mcf.arrays import Flags, Floats, Ints
+from mcf.compiled import brief_kernel
 from mcf.linear.design import Design, combine_columns, project_on_columns
-from mcf.linear.kernels import brief_kernel
 from mcf.linear.least_squares import LeastSquares, Products, least_squares
 from mcf.linear.solver import solve
 from mcf.selectors.elimination import borda_points

@@ -4,9 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcf.arrays import Floats, Ints
-from mcf.compiled import brief_kernel as brief_kernel
-from mcf.compiled import inner as inner
-from mcf.compiled import kernel as kernel
+from mcf.compiled import inner
 
 # Unsigned, so that indexing by them needs no check for a negative.
 Indices = NDArray[np.uint32]

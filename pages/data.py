@@ -3,7 +3,7 @@ import streamlit as st
 from mcf.ui.data.checks import show_findings, show_overview
 from mcf.ui.data.columns import show_columns
 from mcf.ui.data.holdout import offer_holdout, offer_site_splits
-from mcf.ui.data.opening import offer_tables
+from mcf.ui.data.opening import another_table_key, offer_tables
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
 from mcf.ui.data.samples import offer_samples
@@ -22,13 +22,13 @@ if workspace.project.dataset is None:
 
 with st.container(gap="xsmall"):
     show_reading(workspace, workspace.project.dataset)
-    # A new key for each table folds this away once another has been opened.
-    with fold_out("Open another table", f"another table {workspace.project.dataset.origin}", type="compact") as box:
+    with fold_out("Open another table", another_table_key(workspace.project.dataset), type="compact") as box:
         if box.open:
             offer_tables(workspace)
 
 st.subheader("What do you want to predict?", anchor=False)
-with refusals():
+# Until there is a positive class, a refusal only says what to choose next.
+with refusals(tone="error" if workspace.project.draft.positive else "info"):
     if ask_question(workspace, workspace.project.dataset):
         with st.container(horizontal=True):
             offer_selectors()
@@ -37,8 +37,9 @@ with refusals():
                 st.switch_page("pages/imbalance.py")
 show_findings(workspace, workspace.project.dataset)
 show_columns(workspace, workspace.project.dataset)
-offer_samples(workspace.project, workspace.project.dataset)
-offer_preparation(workspace)
-offer_holdout(workspace.project, workspace.project.dataset)
-offer_site_splits(workspace.project, workspace.project.dataset)
+with st.container(gap="xsmall"):
+    offer_samples(workspace.project, workspace.project.dataset)
+    offer_preparation(workspace)
+    offer_holdout(workspace.project, workspace.project.dataset)
+    offer_site_splits(workspace.project, workspace.project.dataset)
 show_overview(workspace, workspace.project.dataset)

@@ -1,5 +1,5 @@
 from mcf.ui.features.shap import show_shap
-from mcf.ui.features.views import show_agreement, show_feature, show_path, show_ranking, show_volcano
+from mcf.ui.features.views import offer_details, show_feature, show_ranking, show_volcano
 from mcf.ui.navigation import open_screen
 from mcf.ui.runs import job_to_show, offer_selectors, watch
 from mcf.ui.selectors.settings import asked_settings
@@ -15,10 +15,9 @@ if job and job.running:
     say("The selectors are still being compared. The ranking appears here when they finish.", "info")
 elif job:
     selector, size = show_ranking(workspace, job.result)
-    show_path(job.result, selector)
     show_volcano(workspace, job.result)
     show_feature(workspace, job.result, selector)
-    show_agreement(job.result, size)
+    offer_details(job.result, selector, size)
 else:
     say("There is no ranking yet. Compare the selectors, and then come back here.", "info")
     offer_selectors()

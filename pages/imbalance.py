@@ -1,14 +1,12 @@
 from functools import partial
 
-import streamlit as st
-
 from mcf.cohort.cohort import require_two_classes
 from mcf.errors import InputError
 from mcf.settings.imbalance import METHODS
 from mcf.studies.imbalance.study import plan_imbalance
 from mcf.ui.imbalance.results import show_result
 from mcf.ui.imbalance.settings import ask_settings, growth
-from mcf.ui.navigation import open_screen
+from mcf.ui.navigation import open_screen, send_to_data
 from mcf.ui.runs import run_controls
 from mcf.ui.text import explain, say
 
@@ -17,17 +15,13 @@ workspace = open_screen("Imbalance", "Which method copes with your rare outcome,
 try:
     require_two_classes(workspace.project.cohort, "This screen")
 except InputError as error:
-    say(str(error), "info")
-    st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
-    st.stop()
+    send_to_data(error)
 
 settings = ask_settings(workspace)
 grows = partial(growth, workspace.project.cohort)
 job = run_controls(workspace, "imbalance", plan_imbalance, settings, "Compare the methods", growth=grows)
 if job and job.result is not None:
     show_result(workspace, job)
-    with st.expander("What the methods do"):
-        explain(METHODS.values())
 else:
     say(
         "Five methods for rare outcomes learn from the same patients, and are scored on patients they did not see. "

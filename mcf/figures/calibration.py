@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, Trace, axis, figure, guide, method_line
+from mcf.figures.style import BLUE, Trace, axis, figure, guide, line, method_line
 from mcf.settings.imbalance import METHOD_LABELS
 
 POINTS = {"mode": "lines+markers", "hovertemplate": "Predicted %{x:.1%}, observed %{y:.1%}"}
@@ -11,8 +11,7 @@ POINTS = {"mode": "lines+markers", "hovertemplate": "Predicted %{x:.1%}, observe
 
 def risk_line(curve: pd.DataFrame, name: str, colour: str) -> Trace:
     """One model's bands of risk."""
-    line = {"color": colour, "width": 2.5}
-    return {"type": "scatter", "name": name, "x": curve["predicted"], "y": curve["observed"], "line": line, **POINTS}
+    return line(curve["predicted"], curve["observed"], {"color": colour, "width": 2.5}, name=name, **POINTS)
 
 
 def calibration_plot(curve: pd.DataFrame) -> go.Figure:
@@ -21,10 +20,9 @@ def calibration_plot(curve: pd.DataFrame) -> go.Figure:
 
 def smooth_calibration_plot(curve: pd.DataFrame, bands: pd.DataFrame) -> go.Figure:
     """A smooth curve in its band, with a dot for each band of risk."""
-    edge = {"type": "scatter", "mode": "lines", "x": curve["predicted"], "line": {"width": 0}, "hoverinfo": "skip"}
-    edge["showlegend"] = False
+    edge = line(curve["predicted"], curve["observed_low"], {"width": 0}, hoverinfo="skip", showlegend=False)
     traces = [
-        edge | {"y": curve["observed_low"]},
+        edge,
         edge | {"y": curve["observed_high"], "fill": "tonexty", "fillcolor": "rgba(28,127,191,0.18)"},
         risk_line(curve, "Smoothed, with its 95% band", BLUE) | {"mode": "lines"},
         risk_line(bands, "Groups of patients", BLUE) | {"mode": "markers"},

@@ -1,22 +1,26 @@
 """Figures of single features, and of the selectors' lists."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.figures.first_look import HAZARDS
 from mcf.figures.style import (
-    BLUE,
+    BLUE_LINE,
     COLOURS,
     GREY,
     NEGATIVE,
     POSITIVE,
+    SKY,
     axis,
     bars_across,
     class_fill,
     figure,
     from_origin,
     label_axis,
+    line,
     literal,
     roc_figure,
 )
@@ -50,29 +54,21 @@ def distribution(shares: pd.DataFrame, label: str, positive: str, negative: str)
         common | {"name": literal(name, 24), "y": shares[role], "marker": class_fill(colour)}
         for role, name, colour in (("positive", positive, POSITIVE), ("negative", negative, NEGATIVE))
     ]
-    marks = [
-        {
-            "x": band["value"],
-            "y": max(band["positive"], band["negative"]),
-            "ax": 0,
-            "ay": -24,
-            "font": {"color": "#1C2127"},
-        }
-        | {
-            "text": "and above" if at else "and below",
-            "xanchor": "right" if at else "left",
-            "bgcolor": "rgba(255,255,255,0.8)",
-        }
-        for at, band in shares[shares["folded"]].iterrows()
-    ]
+    top = shares[["positive", "negative"]].max().max()
+    marks = [_beyond(value, top, is_first=at == 0) for at, value in shares.loc[shares["folded"], "value"].items()]
     y = axis("Share of the class", tickformat=".0%")
     return figure(bars, axis(literal(label)), y, 340, bargap=0.1, annotations=marks)
 
 
+def _beyond(value: float, top: float, is_first: bool) -> dict[str, Any]:
+    """Marks an end band that also holds the values beyond it, clear of all bars."""
+    text, anchor = ("↓ and below", "left") if is_first else ("and above ↓", "right")
+    place = {"x": value, "y": top, "xanchor": anchor, "yanchor": "bottom", "xshift": -6 if is_first else 6}
+    return {"text": text, "showarrow": False, "font": {"size": 12}, **place}
+
+
 def own_roc(curve: pd.DataFrame, name: str, auc: Estimate) -> go.Figure:
-    x, y = from_origin(curve)
-    line = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": {"color": BLUE, "width": 2.5}}
-    return roc_figure([(line, auc)], height=340)
+    return roc_figure([(line(*from_origin(curve), BLUE_LINE, name=name), auc)], height=340)
 
 
 def overlap(shared: pd.DataFrame) -> go.Figure:
@@ -84,7 +80,8 @@ def overlap(shared: pd.DataFrame) -> go.Figure:
         "y": names,
         "zmin": 0,
         "texttemplate": "%{z}",
-        "colorscale": [[0, "#F2F7FB"], [1, BLUE]],
+        "colorscale": [[0, "#F2F7FB"], [1, SKY]],
+        "textfont": {"color": "black"},
         "showscale": False,
         "hoverinfo": "skip",
     }
@@ -94,5 +91,5 @@ def overlap(shared: pd.DataFrame) -> go.Figure:
 def stability(table: pd.DataFrame) -> go.Figure:
     colours = [COLOURS[key] for key in table["method"]]
     bars = bars_across(table["stability"], np.arange(len(table)), colours, texttemplate="%{x:.2f}", hoverinfo="skip")
-    x = axis("Nogueira's index", range=[min(0, table["stability"].min()), 1])
+    x = axis("Stability (Nogueira's index)", range=[min(0, table["stability"].min()), 1])
     return figure([bars], x, label_axis(table["method"].map(SELECTOR_LABELS)), 300)

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.arrays import Floats
-from mcf.figures.style import GREY, LOOKS, NEGATIVE, POSITIVE, Trace, axis, figure, guide, literal
+from mcf.figures.style import GREY, LOOKS, NEGATIVE, POSITIVE, Trace, axis, dots, figure, guide, literal
 
 FDR = 0.05
 # The strongest are all drawn. The others would hide each other, so one stands for each cell of a grid.
@@ -22,14 +22,14 @@ def component_plot(points: pd.DataFrame, groups: Sequence[str], shares: Floats) 
     traces, is_named = [], "sample" in points
     looks = cycle(dict.fromkeys((colour, symbol) for colour, _, symbol in LOOKS.values()))
     for (at, name), (colour, symbol) in zip(enumerate(groups), looks, strict=False):
-        dots = points[points["group"] == at]
-        hover = {"hovertext": list(map(literal, dots["sample"])), "hoverinfo": "text+name"} if is_named else {}
+        members = points[points["group"] == at]
+        hover = {"hovertext": list(map(literal, members["sample"])), "hoverinfo": "text+name"} if is_named else {}
         marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.75}
-        traces.append(_dots(dots["pc1"], dots["pc2"], marker, name=literal(name, 30), **hover))
+        traces.append(dots(members["pc1"], members["pc2"], marker, name=literal(name, 30), **hover))
     if len(far := points[points["outlying"]]):
         ring = {"color": GREY, "symbol": "circle-open", "size": 15, "line": {"width": 1.5}}
         names = _names(far["sample"]) if is_named and len(far) <= MOST_LABELLED else {}
-        traces.append(_dots(far["pc1"], far["pc2"], ring, name="Outlying", hoverinfo="skip", **names))
+        traces.append(dots(far["pc1"], far["pc2"], ring, name="Outlying", hoverinfo="skip", **names))
     x, y = (axis(f"Component {at + 1} ({shares[at]:.0%} of the variance)") for at in range(2))
     return figure(traces, x, y, 440, showlegend=len(groups) <= MOST_IN_LEGEND)
 
@@ -52,15 +52,11 @@ def volcano_plot(effects: pd.DataFrame) -> go.Figure:
     }
     traces = [guide([0, 0], [0, ordered["height"].max()])]
     for name, (members, colour, symbol) in kinds.items():
-        if len(dots := shown[members]):
-            marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.7}
-            more = {"hovertext": list(map(literal, dots["label"])), "customdata": dots.index.tolist(), "name": name}
-            traces.append(_dots(dots["effect_size"], dots["height"], marker, hoverinfo="text", **more))
-    return figure(traces, axis(title), axis("−log10 p"), 420, hovermode="closest")
-
-
-def _dots(x: pd.Series, y: pd.Series, marker: Trace, **more: object) -> Trace:
-    return {"type": "scatter", "mode": "markers", "x": x.to_numpy(), "y": y.to_numpy(), "marker": marker, **more}
+        if len(rows := shown[members]):
+            marker = {"color": colour, "symbol": symbol, "size": 7 if colour == GREY else 10, "opacity": 0.7}
+            more = {"hovertext": list(map(literal, rows["label"])), "customdata": rows.index.tolist(), "name": name}
+            traces.append(dots(rows["effect_size"], rows["height"], marker, hoverinfo="text", **more))
+    return figure(traces, axis(title), axis("Evidence (−log₁₀ p)"), 420, hovermode="closest")
 
 
 def _names(names: pd.Series) -> Trace:

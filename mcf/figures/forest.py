@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, GREY, Trace, axis, figure, guide, label_axis
+from mcf.figures.style import BLUE, GREY, Trace, axis, dots, figure, guide, label_axis
 
 
 def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame], ratio: str) -> go.Figure:
     """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
     looks = [(-0.13, {"color": BLUE, "size": 10, "symbol": "square"}), (0.2, {"color": GREY, "size": 7})]
-    dots = [_dots(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
-    x = axis(
-        ratio.capitalize(), type="log", tickvals=(ticks := _ticks(tables)), ticktext=[f"{tick:g}" for tick in ticks]
-    )
-    line = guide([1, 1], [-0.5, len(labels)])
-    return figure([line, *dots], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
+    marks = [_ratios(name, table, *look) for (name, table), look in zip(tables.items(), looks, strict=True)]
+    ticks = _ticks(tables)
+    x = axis(ratio.capitalize(), type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])
+    no_effect = guide([1, 1], [-0.5, len(labels)])
+    return figure([no_effect, *marks], x, label_axis(labels), 130 + 36 * len(labels), showlegend=True)
 
 
 def _ticks(tables: Mapping[str, pd.DataFrame]) -> list[float]:
@@ -28,10 +27,10 @@ def _ticks(tables: Mapping[str, pd.DataFrame]) -> list[float]:
     return [step * 10.0**power for power in range(int(low) - 1, int(high) + 1) for step in steps]
 
 
-def _dots(name: str, table: pd.DataFrame, shift: float, marker: Trace) -> Trace:
+def _ratios(name: str, table: pd.DataFrame, shift: float, marker: Trace) -> Trace:
     ratio = table["ratio"]
-    dots = {"type": "scatter", "mode": "markers", "name": name, "x": ratio, "y": np.arange(len(table)) + shift}
+    marks = dots(ratio, np.arange(len(table)) + shift, marker, name=name, hovertemplate="%{x:.2f}<extra></extra>")
     if table["ratio_low"].notna().any():
         ends = {"array": table["ratio_high"] - ratio, "arrayminus": ratio - table["ratio_low"]}
-        dots["error_x"] = ends | {"color": marker["color"], "width": 0}
-    return dots | {"marker": marker, "hovertemplate": "%{x:.2f}<extra></extra>"}
+        marks["error_x"] = ends | {"color": marker["color"], "width": 0}
+    return marks

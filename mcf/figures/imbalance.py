@@ -14,6 +14,7 @@ from mcf.figures.style import (
     POSITIVE,
     Trace,
     axis,
+    dots,
     figure,
     from_origin,
     guide,
@@ -66,22 +67,14 @@ def shap_swarm(points: pd.DataFrame) -> go.Figure:
     """A dot for each patient and feature, coloured by the feature's value. A long table is thinned evenly."""
     features = [rows for _, rows in points.groupby("feature", sort=False)]
     thinned = [rows.iloc[:: -(-len(rows) // MOST_DOTS)] for rows in features]
-    dots = pd.concat(rows.assign(y=place + _scatter(rows["shap"].to_numpy())) for place, rows in enumerate(thinned))
-    known, gaps = dots[dots["level"].notna()], dots[dots["level"].isna()]
+    drawn = pd.concat(rows.assign(y=place + _scatter(rows["shap"].to_numpy())) for place, rows in enumerate(thinned))
+    known, gaps = drawn[drawn["level"].notna()], drawn[drawn["level"].isna()]
     key = {"title": {"text": "Value"}, "tickvals": [0, 1], "ticktext": ["Low", "High"], "thickness": 12, "len": 0.5}
     scale = {"colorscale": [[0, NEGATIVE], [0.5, "#D9CFC4"], [1, POSITIVE]], "cmin": 0, "cmax": 1, "colorbar": key}
-    common = {"type": "scatter", "mode": "markers", "hoverinfo": "x"}
     traces = [
         guide([0, 0], [-0.5, len(features) - 0.5]),
-        common
-        | {"x": gaps["shap"], "y": gaps["y"], "name": "No value", "marker": {"size": 5, "color": GREY, "symbol": "x"}},
-        common
-        | {
-            "x": known["shap"],
-            "y": known["y"],
-            "showlegend": False,
-            "marker": {"size": 5, "color": known["level"], **scale},
-        },
+        dots(gaps["shap"], gaps["y"], {"size": 5, "color": GREY, "symbol": "x"}, name="No value", hoverinfo="x"),
+        dots(known["shap"], known["y"], {"size": 5, "color": known["level"], **scale}, showlegend=False, hoverinfo="x"),
     ]
     x = axis("Lowers the risk  ←  SHAP value (log-odds)  →  Raises the risk", hoverformat=".2f")
     return figure(

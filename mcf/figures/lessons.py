@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.figures.calibration import against_ideal, risk_line
-from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, bars_across, figure, guide, label_axis
+from mcf.figures.style import BLUE, COLOURS, GREY, VERMILION, Trace, axis, bars_across, dots, figure, guide, label_axis
 from mcf.selectors.ranker import VOTER_LABELS
 
 LARGE, SMALL = {"size": 16}, {"size": 13}
@@ -35,9 +35,8 @@ def ballot_figure(ballots: pd.DataFrame, narrow: bool = False) -> go.Figure:
     traces.append(_bars(sums, voting["borda"], "<b>{:g}</b>", [GREY] * leaving + [VERMILION]))
     names = [f"{name} ★" if real else name for name, real in zip(ballots["feature"], ballots["real"], strict=True)]
     titles = [*(f"{label} votes" for label in VOTER_LABELS.values()), "<b>Borda sum</b>"]
-    titles = (
-        [*(label.replace("Regression", "Regr.") for label in VOTER_LABELS.values()), "<b>Sum</b>"] if narrow else titles
-    )
+    if narrow:
+        titles = [*(label.replace("Regression", "Regr.") for label in VOTER_LABELS.values()), "<b>Sum</b>"]
     reaches = np.array([1.25] * (sums - 1) + [3.6]) * total * (1.25 if narrow else 1)
     drawn = _panels(traces, titles, list(reaches), label_axis(names), 275, narrow)
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": leaving - 0.5, "y1": leaving + 0.5}
@@ -45,14 +44,14 @@ def ballot_figure(ballots: pd.DataFrame, narrow: bool = False) -> go.Figure:
     drawn.update_layout(
         shapes=[band | {"fillcolor": VERMILION, "opacity": 0.18, "line": {"width": 0}, "layer": "below"}],
         annotations=[
-            _note("<b>out</b>" if narrow else "<b>dropped</b>", 1, leaving, VERMILION),
-            *(_note(f"dropped in round {number}", 0, row, GREY) for row, number in enumerate(earlier, leaving + 1)),
+            _note("<b>out</b>" if narrow else "<b>dropped</b>", 1, leaving),
+            *(_note(f"dropped in round {number}", 0, row) for row, number in enumerate(earlier, leaving + 1)),
         ],
     )
     return drawn.update_annotations(font=SMALL) if narrow else drawn
 
 
-def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
+def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame, narrow: bool = False) -> go.Figure:
     """A dot for each table of noise, with each way's mean, against the truth."""
     # Steps of the golden ratio spread the dots evenly.
     spread = 0.4 * (aucs["draw"] * 0.618 % 1 - 0.5)
@@ -60,17 +59,17 @@ def peeking_figure(aucs: pd.DataFrame, summary: pd.DataFrame) -> go.Figure:
     notes = [{"text": "The truth: 0.50", "x": 0.5, "y": -0.6, "yanchor": "bottom", "font": LARGE, "showarrow": False}]
     for row, (way, (_, colour)) in enumerate(WAYS.items()):
         mean, marker = summary["auc"][way], {"color": colour, "size": 12, "opacity": 0.65}
-        traces.append({"mode": "markers", "x": aucs[way], "y": row + spread, "marker": marker, "hoverinfo": "x"})
+        traces.append(dots(aucs[way], row + spread, marker, hoverinfo="x"))
         traces.append(guide([mean, mean], [row - 0.27, row + 0.27]) | {"line": {"color": colour, "width": 4}})
-        look = {"xanchor": "right", "font": {"size": 22, "color": colour}, "showarrow": False}
+        look = {"xanchor": "right", "font": {"size": 16 if narrow else 22}, "showarrow": False}
         # The label keeps clear of the line at 0.5.
         edge = min(mean, 0.49) if way == "right" else max(mean + 0.03, 0.7)
         notes.append({"text": f"<b>mean {mean:.2f}</b>", "x": edge, "y": row - 0.4, **look})
-    x = _large(
-        axis("Cross-validated AUC (0.5 is a coin toss, 1 is perfect)", range=[0, 1.03], dtick=0.1, hoverformat=".2f")
-    )
-    y = _large(label_axis(WAYS) | {"ticktext": [label for label, _ in WAYS.values()], "range": [1.4, -0.75]})
-    return figure(traces, x, y, 315, showlegend=False, annotations=notes)
+    title = "Cross-validated AUC" if narrow else "Cross-validated AUC (0.5 is a coin toss, 1 is perfect)"
+    x = axis(title, range=[0, 1.03], dtick=0.25 if narrow else 0.1, hoverformat=".2f")
+    names = ["<b>Wrong</b><br>way", "<b>Right</b><br>way"] if narrow else [label for label, _ in WAYS.values()]
+    y = label_axis(WAYS) | {"ticktext": names, "range": [1.4, -0.75]}
+    return figure(traces, _large(x), _large(y), 315, showlegend=False, annotations=notes)
 
 
 def approaches_figure(approaches: pd.DataFrame, labels: Mapping[str, str], narrow: bool = False) -> go.Figure:
@@ -118,8 +117,8 @@ def _panels(
     return drawn
 
 
-def _note(text: str, x: float, row: int, colour: str) -> dict[str, Any]:
-    return {"text": text, "xref": "paper", "x": x, "y": row, "showarrow": False, "font": LARGE | {"color": colour}}
+def _note(text: str, x: float, row: int) -> dict[str, Any]:
+    return {"text": text, "xref": "paper", "x": x, "y": row, "showarrow": False, "font": LARGE}
 
 
 def _large(spec: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 
 import plotly.graph_objects as go
 
-from mcf.figures.style import BLUE, GREY, VERMILION, Trace, axis, figure, literal
+from mcf.figures.style import BLUE, GREY, VERMILION, Trace, axis, figure, line, literal
 from mcf.models.panel.nomogram import Mark, Nomogram, Scale
 from mcf.models.panel.round_numbers import written
 
@@ -15,7 +15,7 @@ from mcf.models.panel.round_numbers import written
 DIGIT, GAP, EDGE = 1.4, 1.2, 7.0
 # In digits' widths.
 NAME, LEVEL = 24, 26
-PRINT = {"least_width_mm": 180}
+NARROWEST = {"least_width_mm": 180, "least_pixels": 660}
 ROW_PIXELS, FONT, TICK = 40, 12, 0.14
 
 
@@ -54,7 +54,7 @@ def nomogram_figure(nomogram: Nomogram) -> go.Figure:
     y |= {"showgrid": False, "showline": False, "fixedrange": True, "tickfont": {"size": FONT}}
     labels = [_annotation(label, row) for ruler, row in placed for label in ruler.labels]
     height = int(60 + ROW_PIXELS * (rows[-1] + 1))
-    return figure([_line(*each) for each in placed], x, y, height, annotations=labels, showlegend=False, meta=PRINT)
+    return figure([_line(*each) for each in placed], x, y, height, annotations=labels, showlegend=False, meta=NARROWEST)
 
 
 def _rulers(scale: Scale) -> list[_Ruler]:
@@ -157,8 +157,7 @@ def _line(ruler: _Ruler, row: float) -> Trace:
     for label in ruler.labels:
         x += [None, label.at, label.at]
         y += [None, row, row - TICK]
-    line = {"color": ruler.colour, "width": 1.5, "dash": "solid"}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip", "showlegend": False}
+    return line(x, y, {"color": ruler.colour, "width": 1.5, "dash": "solid"}, hoverinfo="skip", showlegend=False)
 
 
 def _annotation(label: _Label, row: float) -> dict[str, Any]:

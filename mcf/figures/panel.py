@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from mcf.figures.style import (
     BLUE,
+    BLUE_LINE,
     COLOURS,
     GREY,
     NEGATIVE,
@@ -13,10 +14,13 @@ from mcf.figures.style import (
     Trace,
     axis,
     bars_across,
+    dots,
     figure,
     guide,
     label_axis,
+    line,
     method_line,
+    size_axis,
 )
 from mcf.stats.intervals import Estimate
 from mcf.studies.selectors import SELECTOR_LABELS
@@ -35,10 +39,10 @@ def size_choice(candidates: pd.DataFrame, selector: str, size: int, measure: str
     ]
     chosen = candidates[(candidates["method"] == selector) & (candidates["n_features"] == size)]
     ring = {"symbol": "circle-open", "size": 22, "color": GREY, "line": {"width": 3}}
-    mark = {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "hoverinfo": "skip"}
-    x = axis("Number of measurements", type="log", tickvals=candidates["n_features"].unique())
+    mark = dots(chosen["n_features"], chosen["inner"], ring, name="Chosen", hoverinfo="skip")
+    x = size_axis("Number of measurements", candidates["n_features"])
     y = axis(f"{measure} in the inner folds", hoverformat=".3f")
-    return figure([*lines, mark | {"x": chosen["n_features"], "y": chosen["inner"]}], x, y, hovermode="x unified")
+    return figure([*lines, mark], x, y, hovermode="x unified")
 
 
 def _selector_choice(candidates: pd.DataFrame, selector: str, measure: str) -> go.Figure:
@@ -50,21 +54,16 @@ def _selector_choice(candidates: pd.DataFrame, selector: str, measure: str) -> g
 
 
 def decision_curve(curve: pd.DataFrame) -> go.Figure:
-    styles = {
-        "panel": ("Use the model", {"color": BLUE, "width": 2.5}),
+    styles: dict[str, tuple[str, Trace]] = {
+        "panel": ("Use the model", BLUE_LINE),
         "treat_all": ("Treat all", {"color": GREY, "dash": "dash"}),
         "treat_none": ("Treat none", {"color": GREY, "width": 1}),
     }
-    lines = [
-        {"type": "scatter", "mode": "lines", "name": name, "x": curve["threshold"], "y": curve[key], "line": line}
-        for key, (name, line) in styles.items()
-    ]
+    lines = [line(curve["threshold"], curve[key], look, name=name) for key, (name, look) in styles.items()]
     top = max(curve["panel"].max(), curve["treat_all"].max(), 0.001)
-    x, y = (
-        axis("Threshold risk, at which you would treat", tickformat=".0%"),
-        axis("Net benefit", range=[-top / 5, top * 1.1]),
-    )
-    return figure(lines, x, y | {"hoverformat": ".3f"}, HEIGHT, hovermode="x unified")
+    x = axis("Threshold risk, at which you would treat", tickformat=".0%")
+    y = axis("Net benefit", range=[-top / 5, top * 1.1], hoverformat=".3f")
+    return figure(lines, x, y, HEIGHT, hovermode="x unified")
 
 
 def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
@@ -83,17 +82,17 @@ def signed_bars(labels: pd.Series, values: pd.Series, title: str) -> go.Figure:
 
 def auc_by_group(names: pd.Series, aucs: Estimate, measure: str = "AUC") -> go.Figure:
     """Sites or subgroups. An optimistic AUC has no interval to draw."""
-    dots: Trace = {"type": "scatter", "mode": "markers", "x": aucs.value, "y": np.arange(len(names))}
-    dots |= {"marker": {"color": BLUE, "size": 11}, "hovertemplate": "%{x:.3f}<extra></extra>", "showlegend": False}
+    hover = "%{x:.3f}<extra></extra>"
+    marks = dots(aucs.value, np.arange(len(names)), {"color": BLUE, "size": 11}, hovertemplate=hover, showlegend=False)
     if aucs.honest:
-        dots["error_x"] = {"array": aucs.high - aucs.value, "arrayminus": aucs.value - aucs.low, "color": BLUE}
+        marks["error_x"] = {"array": aucs.high - aucs.value, "arrayminus": aucs.value - aucs.low, "color": BLUE}
     x = axis(f"{measure}, with its 95% interval" if aucs.honest else f"{measure} (optimistic)", range=[0, 1.02])
-    return figure([guide([0.5, 0.5], [-0.5, len(names)]), dots], x, label_axis(names), 120 + 34 * len(names))
+    return figure([guide([0.5, 0.5], [-0.5, len(names)]), marks], x, label_axis(names), 120 + 34 * len(names))
 
 
 def shuffled_aucs(shuffles: pd.DataFrame, observed: float, measure: str = "AUC") -> go.Figure:
     counts, edges = np.histogram(shuffles.iloc[:, -1], np.arange(51) / 50)
     bars = {"type": "bar", "name": "Shuffled outcomes", "x": edges[:-1] + 0.01, "y": counts, "marker": {"color": GREY}}
-    real = {"type": "scatter", "mode": "lines", "name": "The real outcome", "x": [observed] * 2, "y": [0, counts.max()]}
+    real = line([observed] * 2, [0, counts.max()], {"color": POSITIVE, "width": 3}, name="The real outcome")
     x = axis(f"Nested {measure}", range=[0, 1.02])
-    return figure([bars, real | {"line": {"color": POSITIVE, "width": 3}}], x, axis("Shuffles"), 280, bargap=0.1)
+    return figure([bars, real], x, axis("Shuffles"), 280, bargap=0.1)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mcf.arrays import Floats
 from mcf.figures import style
-from mcf.figures.style import COLOURS, Trace, axis, figure, guide, label_axis, literal
+from mcf.figures.style import COLOURS, Trace, axis, dots, figure, guide, label_axis, line, literal
 from mcf.selectors.path import FOLLOWED, VOTE, WEIGHT, SelectionPath
 
 PALETTE = (
@@ -46,25 +46,17 @@ def elimination_figure(path: SelectionPath, names: Sequence[str]) -> go.Figure:
 def voters_figure(path: SelectionPath, names: Sequence[str], voters: Mapping[str, str]) -> go.Figure:
     """Each voter's rank of the top features in the first round."""
     rows, first = np.arange(len(names)), {key: path.values[key][0] for key in voters}
-    dots = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": label,
-            "x": _spaced(first[key]),
-            # Voters who agree would hide each other.
-            "y": rows + 0.2 * (at - 1),
-            "marker": {"color": COLOURS[key], "symbol": SYMBOLS[at], "size": 9},
-            "hovertext": [f"rank {rank:g}" for rank in first[key]],
-            "hoverinfo": "name+text",
-        }
-        for at, (key, label) in enumerate(voters.items())
-    ]
+    marks = []
+    for at, (key, label) in enumerate(voters.items()):
+        marker = {"color": COLOURS[key], "symbol": SYMBOLS[at], "size": 9}
+        hover = {"hovertext": [f"rank {rank:g}" for rank in first[key]], "hoverinfo": "name+text"}
+        # Voters who agree would hide each other.
+        marks.append(dots(_spaced(first[key]), rows + 0.2 * (at - 1), marker, name=label, **hover))
     lowest = max(ranks.max() for ranks in first.values())
     reach = [0.4, float(_spaced(lowest)) + 0.6]
     rules = [guide(reach, [row + 0.5] * 2) for row in rows[:-1]]
     across = _rank_axis(f"Rank among all {path.steps[0]:,.0f} (1 is best)", lowest) | {"range": reach}
-    return figure([*rules, *dots], across, label_axis(names, LONGEST_NAME))
+    return figure([*rules, *marks], across, label_axis(names, LONGEST_NAME))
 
 
 def lasso_figure(path: SelectionPath, names: Sequence[str]) -> go.Figure:
@@ -105,21 +97,12 @@ def _apart(heights: Floats, gap: float) -> Floats:
 
 
 def _line(at: int, name: str, x: Floats, y: Floats) -> Trace:
-    line = {"color": PALETTE[at], "width": 2, "dash": DASHES[at % len(DASHES)]}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": literal(name),
-        "x": x,
-        "y": y,
-        "line": line,
-        "hoverinfo": "name+y",
-    }
+    look = {"color": PALETTE[at], "width": 2, "dash": DASHES[at % len(DASHES)]}
+    return line(x, y, look, name=literal(name), hoverinfo="name+y")
 
 
 def _end(at: int, x: float, y: float) -> Trace:
-    marker = {"color": PALETTE[at], "size": 8}
-    return {"type": "scatter", "mode": "markers", "x": [x], "y": [y], "marker": marker, "hoverinfo": "skip"}
+    return dots([x], [y], {"color": PALETTE[at], "size": 8}, hoverinfo="skip")
 
 
 def _name(name: str, x: float, y: float) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.figures.imbalance import auc_spread, method_box
-from mcf.figures.style import GREY, Trace, axis, figure
+from mcf.figures.style import GREY, Trace, axis, figure, line
 from mcf.settings.imbalance import METHOD_LABELS
 from mcf.studies.simulation import ratio_label
 
@@ -32,9 +32,9 @@ def grid_spread(aucs: pd.DataFrame) -> go.Figure:
     ceiling = _ceiling(ends, conditions["theta"].repeat(3), "θ, the best possible")
     ticks = [f"{ratio_label(*sizes)}<br>θ = {theta:g}" for theta, *sizes in conditions.itertuples(index=False)]
     x = axis("Minority to majority", tickvals=list(range(len(ticks))), ticktext=ticks, range=[-0.5, len(ticks) - 0.5])
-    return figure([*boxes, ceiling], x, axis("AUC", hoverformat=".3f"), 460, boxmode="group", boxgap=0.2)
+    y, meta = axis("AUC", hoverformat=".3f"), {"least_pixels": 80 * len(ticks)}
+    return figure([*boxes, ceiling], x, y, 460, boxmode="group", boxgap=0.2, meta=meta)
 
 
 def _ceiling(x: object, y: object, name: str) -> Trace:
-    line = {"color": GREY, "width": 3}
-    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+    return line(x, y, {"color": GREY, "width": 3}, name=name, hoverinfo="skip")

@@ -39,6 +39,7 @@ LOOKS = {
 COLOURS = {method: colour for method, (colour, _, _) in LOOKS.items()}
 # In grey the classes' colours are alike, so the negative one's bars are hatched.
 HATCHED = {"shape": "/", "fgcolor": "white", "bgcolor": NEGATIVE, "solidity": 0.15}
+BLUE_LINE = {"color": BLUE, "width": 2.5}
 Trace = dict[str, Any]
 
 
@@ -50,10 +51,18 @@ def literal(text: object, most: int = 48) -> str:
     return html.escape(shown, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
-def method_line(method: str, name: str, x: Any, y: Any, dash: str | None = None, **more: Any) -> Trace:
+def line(x: Any, y: Any, look: Trace, **more: Any) -> Trace:
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": look, **more}
+
+
+def dots(x: Any, y: Any, marker: Trace, **more: Any) -> Trace:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **more}
+
+
+def method_line(method: str, name: str, x: Any, y: Any, **more: Any) -> Trace:
     colour, dashes, symbol = LOOKS[method]
-    look = {"line": {"color": colour, "width": 2.5, "dash": dash or dashes}, "marker": {"symbol": symbol, "size": 8}}
-    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, **look, **more}
+    look, marker = {"color": colour, "width": 2.5, "dash": dashes}, {"symbol": symbol, "size": 8}
+    return line(x, y, look, name=name, marker=marker) | more
 
 
 def class_fill(colour: str) -> Trace:
@@ -73,8 +82,7 @@ def bars_across(x: Any, y: Any, colour: Any, **more: Any) -> Trace:
 
 def guide(x: Any, y: Any) -> Trace:
     """A thin line to read the others against, such as chance."""
-    line = {"color": GREY, "width": 1, "dash": "dot"}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "showlegend": False, "hoverinfo": "skip"}
+    return line(x, y, {"color": GREY, "width": 1, "dash": "dot"}, showlegend=False, hoverinfo="skip")
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
@@ -83,6 +91,15 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
 
 def share_axis(title: str) -> dict[str, Any]:
     return axis(title, range=[-0.01, 1.01], hoverformat=".3f")
+
+
+def size_axis(title: str, sizes: Iterable[int]) -> dict[str, Any]:
+    """Logarithmic, with as many of the sizes as have room for a label."""
+    ticks: list[int] = []
+    for size in sorted(sizes):
+        if not ticks or size >= 1.6 * ticks[-1]:
+            ticks.append(size)
+    return axis(title, type="log", tickvals=ticks, tickangle=0)
 
 
 def label_axis(labels: Iterable[object], most: int = 48) -> dict[str, Any]:
@@ -109,7 +126,7 @@ def figure(
 
 def roc_figure(curves: Sequence[tuple[Trace, Estimate]], behind: Iterable[Trace] = (), height: int = 380) -> go.Figure:
     """The legend gives each curve's AUC."""
-    lines = [line | {"name": f"{line['name']}  {_auc_text(auc)}", "showlegend": True} for line, auc in curves]
+    lines = [curve | {"name": f"{curve['name']}  {_auc_text(auc)}", "showlegend": True} for curve, auc in curves]
     title = "AUC (95% CI)" if any(_bounded(auc) for _, auc in curves) else "AUC"
     legend = {"x": 0.99, "y": 0.02, "xanchor": "right", "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
     legend |= {"title": {"text": title, "font": {"size": 12}}, "font": {"size": 12}}

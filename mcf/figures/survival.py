@@ -8,7 +8,21 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mcf.arrays import Floats, Ints
-from mcf.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, Trace, axis, figure, guide, literal
+from mcf.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Trace,
+    axis,
+    figure,
+    guide,
+    line,
+    literal,
+)
 from mcf.stats.survival import LifeTable
 
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
@@ -53,7 +67,7 @@ def kaplan_meier(
         return figure(traces, x, y, PLOT_HEIGHT + 60)
     rows, gap = ROW_HEIGHT * len(curves), 90
     height = PLOT_HEIGHT + gap + rows
-    traces += [_counts(row, ticks, curves[name], looks[name][0]) for row, name in enumerate(curves)]
+    traces += [_counts(row, ticks, curves[name]) for row, name in enumerate(curves)]
     names = {"tickvals": list(range(len(curves))), "ticktext": [literal(name, 24) for name in curves]}
     bare = {"showgrid": False, "showline": False, "ticks": ""}
     below = axis("", range=[len(curves) - 0.5, -0.5], domain=[0, rows / height], anchor="x2", **names, **bare)
@@ -73,12 +87,11 @@ def _at_risk(table: LifeTable, times: Floats) -> Ints:
 
 
 def _curve(name: str, steps: pd.DataFrame, colour: str, dash: str) -> Trace:
-    line = {"color": colour, "width": 2.5, "dash": dash, "shape": "hv"}
     x, y = np.append(0, steps["time"]), np.append(1, steps["event_free"])
-    return {"type": "scatter", "mode": "lines", "name": literal(name), "x": x, "y": y, "line": line}
+    return line(x, y, {"color": colour, "width": 2.5, "dash": dash, "shape": "hv"}, name=literal(name))
 
 
-def _counts(row: int, ticks: Floats, table: LifeTable, colour: str) -> Trace:
-    text = {"text": [f"{count:,}" for count in _at_risk(table, ticks)], "textfont": {"color": colour, "size": 12}}
+def _counts(row: int, ticks: Floats, table: LifeTable) -> Trace:
+    text = {"text": [f"{count:,}" for count in _at_risk(table, ticks)], "textfont": {"size": 12}}
     place = {"x": ticks, "y": [row] * len(ticks), "xaxis": "x2", "yaxis": "y2", "cliponaxis": False}
     return {"type": "scatter", "mode": "text", "showlegend": False, "hoverinfo": "skip", **text, **place}

@@ -14,7 +14,7 @@ from mcf.report.calculator import calculator_file
 from mcf.report.files import csv_bytes
 from mcf.report.html import render
 from mcf.report.reproducing import reproducing
-from mcf.report.submission import Progress, print_files
+from mcf.report.submission import print_files
 from mcf.settings.commands import Printing
 from mcf.studies.registry import StudyKind
 from mcf.views.checklist import checklist
@@ -101,19 +101,17 @@ class Run:
     def files(self, printing: Printing | None = None) -> dict[str, bytes]:
         return self._files(LAYOUTS[self.kind.command].tables(self.result), printing)
 
-    def submission(self, printing: Printing, progress: Progress | None = None) -> dict[str, bytes]:
+    def submission(self, printing: Printing) -> dict[str, bytes]:
         """The files that may leave the hospital: all but the table with a row for each patient."""
         tables = LAYOUTS[self.kind.command].tables(self.result)
-        return self._files({name: table for name, table in tables.items() if name != "predictions"}, printing, progress)
+        return self._files({name: table for name, table in tables.items() if name != "predictions"}, printing)
 
-    def _files(
-        self, tables: Mapping[str, pd.DataFrame], printing: Printing | None, progress: Progress | None = None
-    ) -> dict[str, bytes]:
+    def _files(self, tables: Mapping[str, pd.DataFrame], printing: Printing | None) -> dict[str, bytes]:
         files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
         files |= LAYOUTS[self.kind.command].other_files(self.result)
         files |= self.amended()
         files |= {"run.json": self.record.beside(files).to_json(), "report.html": self.html()}
-        files |= print_files(self.report, self.sections, printing, progress)
+        files |= print_files(self.report, self.sections, printing)
         return {file_name(name, self.partial): content for name, content in files.items()}
 
     def html(self) -> bytes:

@@ -2,10 +2,9 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import plotly.graph_objects as go
 
@@ -15,16 +14,11 @@ from mcf.saving import digest, unedited
 from mcf.settings.commands import Printing
 from mcf.views.sections import Chart, Report, Section
 
-# Is told the share that is done, and what comes next.
-Progress: TypeAlias = Callable[[float, str], object]
-
 WORD, CONTENTS = "report.docx", "contents.csv"
 FORMATS = ("pdf", "svg", "png")
 
 
-def print_files(
-    report: Report, sections: Sequence[Section], printing: Printing | None, progress: Progress | None = None
-) -> dict[str, bytes]:
+def print_files(report: Report, sections: Sequence[Section], printing: Printing | None) -> dict[str, bytes]:
     """The figures are numbered as in the Word document."""
     if not (printing and printing.wanted):
         return {}
@@ -33,13 +27,11 @@ def print_files(
 
     charts = [block for section in sections for block in section.blocks if isinstance(block, Chart)]
     files: dict[str, bytes] = {}
-    images, tell = [], progress or (lambda share, step: None)
-    for done, chart in enumerate(charts):
-        tell(done / (len(charts) + 1), f"Drawing figure {done + 1} of {len(charts)}…")
+    images = []
+    for number, chart in enumerate(charts, 1):
         drawn = _drawn_aside(chart.figure, printing)
-        files |= {f"figures/figure-{done + 1:02}-{chart.name}.{kind}": drawn[kind] for kind in FORMATS}
+        files |= {f"figures/figure-{number:02}-{chart.name}.{kind}": drawn[kind] for kind in FORMATS}
         images.append(drawn["png"])
-    tell(len(charts) / (len(charts) + 1), "Writing the Word document…")
     files[WORD] = word_document(report, sections, images, printing.figure_width)
     listed = "".join(f"{name},{digest(content)}\n" for name, content in files.items())
     return files | {CONTENTS: f"file,sha256\n{listed}".encode()}

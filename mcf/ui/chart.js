@@ -39,18 +39,25 @@ function template(element) {
       xaxis: { ...axis, showgrid: false },
       yaxis: { ...axis, ticklabelstandoff: 4 },
       legend: { font: { size: 13 } },
+      // On a phone, a finger on a chart scrolls the page.
+      dragmode: element.clientWidth < NARROW_PIXELS && matchMedia("(pointer: coarse)").matches ? false : "zoom",
       hoverlabel: { bgcolor: background, bordercolor: GRID, font: { color } },
     },
   };
+}
+
+// A figure that would be unreadable any narrower keeps its width, and scrolls.
+function widthOf(plot, layout) {
+  return Math.max(plot.clientWidth, layout.meta?.least_pixels ?? 0);
 }
 
 function addPlot(parent) {
   const plot = parent.appendChild(document.createElement("div"));
   plot.className = "mcf-plot";
   plot.resizing = new ResizeObserver(() => {
-    if (plot.layout && plot.clientWidth && plot.clientWidth !== plot.layout.width) {
+    if (plot.layout && plot.clientWidth && widthOf(plot, plot.layout) !== plot.layout.width) {
       draw(plot, plot.latest);
-      Plotly.relayout(plot, { width: plot.clientWidth });
+      Plotly.relayout(plot, { width: widthOf(plot, plot.layout) });
     }
   });
   plot.resizing.observe(plot);
@@ -64,7 +71,9 @@ function draw(plot, { figure: wide, narrow, config, clickable }) {
   if (plot.isConnected && wanted !== plot.drawn) {
     const { data, layout } = JSON.parse(figure);
     plot.drawn = wanted;
-    Plotly.react(plot, data, { ...layout, template: theme, width: plot.clientWidth }, config);
+    // A legend veils the lines that pass behind it.
+    const legend = { ...layout.legend, bgcolor: `${theme.layout.paper_bgcolor}b3` };
+    Plotly.react(plot, data, { ...layout, legend, template: theme, width: widthOf(plot, layout) }, config);
     plot.removeAllListeners("plotly_click");
     if (clickable) plot.on("plotly_click", ({ points }) => plot.report("point", points[0].customdata));
   }

@@ -12,20 +12,15 @@ from streamlit.delta_generator import DeltaGenerator
 from mcf.report.html import CHART_CONFIG
 from mcf.report.printing import FORMATS, printed
 from mcf.ui.middleware import plotly_address
-from mcf.ui.session import current_workspace
-from mcf.ui.submission import RESOLUTIONS, WIDTHS
+from mcf.ui.print_size import ask_print_size
 from mcf.ui.tables import made, show_grid
 from mcf.ui.text import say
-from mcf.ui.widgets import bound, download, fold_out
+from mcf.ui.widgets import download, fold_out
 from mcf.views.sections import Chart, Frame
 
 OnClick = Callable[[object], None]
 # No camera: the files for print take its place.
 CONFIG = CHART_CONFIG | {"modeBarButtons": [["zoom2d", "resetScale2d"]]}
-PRINT_CHOICES = {
-    "figure_width": ("Width in print", WIDTHS),
-    "figure_dpi": ("PNG and TIFF at", RESOLUTIONS),
-}
 
 _plot = st.components.v2.component(
     "chart", js=files("mcf.ui").joinpath("chart.js").read_text("utf-8"), isolate_styles=False
@@ -64,15 +59,10 @@ def chart(
 
 
 def _offer_for_print(figure: go.Figure, name: str) -> None:
-    workspace = current_workspace()
-    with st.container(horizontal=True):
-        for field, (label, options) in PRINT_CHOICES.items():
-            value, save = getattr(workspace, field), partial(setattr, workspace, field)
-            bound(st.segmented_control, label, f"{field} {name}", value, save, options=options, required=True)
-    width, dpi = workspace.figure_width, workspace.figure_dpi
+    size = ask_print_size(name)
 
     def file(kind: str) -> bytes:
-        return printed(figure, [kind], width, dpi)[kind]
+        return printed(figure, [kind], size.figure_width, size.dpi)[kind]
 
     with st.container(horizontal=True):
         for kind in FORMATS:

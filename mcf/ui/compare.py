@@ -1,9 +1,9 @@
-"""The optional "Compare with" control. The Selectors and Panel screens share one baseline."""
+"""The optional "Compare with what you know" control. Selectors and Panel share one baseline."""
 
 import streamlit as st
 
 from mcf.project.project import Project
-from mcf.ui.widgets import column_options, remembered
+from mcf.ui.widgets import ask_columns
 
 BASELINE, AGAINST = "baseline columns", "panel against"
 
@@ -17,19 +17,16 @@ def ask_comparison(project: Project, scores: bool = True) -> tuple[tuple[str, ..
     """The baseline, and the existing scores."""
     cohort = project.cohort
     against: tuple[str, ...] = ()
-    with st.expander("Compare with", expanded=any(project.controls.get(key) for key in (BASELINE, AGAINST))):
+    with st.expander(
+        "Compare with what you know", expanded=any(project.controls.get(key) for key in (BASELINE, AGAINST))
+    ):
         about = "The baseline, such as age and sex. It is in every model, and you see what the other columns add to it."
-        baseline = ask_columns(project, "What you know anyway", BASELINE, cohort.columns, about)
+        baseline = tuple(sorted(ask_columns("What you know anyway", BASELINE, cohort.columns, about)))
         project.audit.note_lists(baseline=baseline)
         if scores:
             unused = [] if cohort.unused is None else cohort.unused.features["column"].unique()
             about = "A score or risk in use today. It is a rival to the panel, and never part of it."
-            against = ask_columns(project, "An existing score", AGAINST, sorted([*cohort.columns, *unused]), about)
+            against = tuple(
+                sorted(ask_columns("An existing score", AGAINST, sorted([*cohort.columns, *unused]), about))
+            )
     return baseline, against
-
-
-def ask_columns(project: Project, label: str, key: str, columns: list[str], about: str) -> tuple[str, ...]:
-    options = column_options(columns, project.controls.get(key, ()))
-    return tuple(
-        sorted(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
-    )

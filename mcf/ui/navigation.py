@@ -5,15 +5,16 @@ from contextlib import suppress
 from contextvars import ContextVar
 from importlib.resources import files
 from threading import Lock
+from typing import NoReturn
 
 import streamlit as st
 
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.description import head_count
-from mcf.cohort.leaks import QUERIED_CODES
 from mcf.errors import InputError
 from mcf.tables.wording import counted, listed
 from mcf.ui.charts import preload_charts
+from mcf.ui.data.listing import queried_columns
 from mcf.ui.project_file import offer_saving, show_notice
 from mcf.ui.server import server
 from mcf.ui.session import current_workspace, visitor
@@ -23,8 +24,8 @@ from mcf.ui.workspace import Workspace
 SCREENS = {
     "data": "table_chart",
     "selectors": "filter_alt",
-    "imbalance": "balance",
     "features": "format_list_numbered",
+    "imbalance": "balance",
     "panel": "medical_information",
     "learn": "school",
 }
@@ -98,9 +99,14 @@ def require_table(workspace: Workspace) -> Cohort:
     try:
         return workspace.project.cohort
     except InputError as error:
-        say(str(error), "info")
-        st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
-        st.stop()
+        send_to_data(error)
+
+
+def send_to_data(refusal: InputError) -> NoReturn:
+    """Ends the page."""
+    say(str(refusal), "info")
+    st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_back:")
+    st.stop()
 
 
 def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
@@ -117,7 +123,7 @@ def _describe_table(workspace: Workspace, cohort: Cohort) -> None:
 def _caution(cohort: Cohort, screen: str) -> None:
     if any(finding.code == "few-events" for finding in cohort.findings):
         say("The rarer class has few patients, so every figure will be rough.", "caution")
-    if queried := [found.column for found in cohort.findings if found.column and found.code in QUERIED_CODES]:
+    if queried := queried_columns(cohort.findings):
         where = "See why below, before you go on." if screen == "Data" else "The Data screen says why."
         say(f"May give the outcome away: {listed(queried, 3)}. {where}", "caution")
 

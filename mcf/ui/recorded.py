@@ -69,12 +69,11 @@ def _set_panel(project: Project, settings: PanelSettings) -> None:
     project.pin("fit", replace(settings, **later))
     pools = {selectors: name for name, selectors in POOLS.items()}
     project.controls |= {
-        "panel task": "make",
+        "panel task": "named" if settings.predictors else "find",
         "panel size": settings.n_features or 0,
         "panel selector": pools.get(settings.selectors, settings.selectors[0]),
         "panel force": list(settings.force),
         "panel bar": list(settings.bar),
-        "panel kind": "named" if settings.predictors else "find",
         "panel predictors": list(settings.predictors),
         "panel curve": list(settings.curve),
         "panel log": list(settings.log_of),
@@ -82,6 +81,7 @@ def _set_panel(project: Project, settings: PanelSettings) -> None:
         BASELINE: list(settings.baseline),
         AGAINST: list(settings.against),
         "panel folds": settings.folds,
+        "panel repeats": settings.repeats,
         "panel seed": settings.seed,
         for_outcome("panel prevalence"): settings.prevalence and 100 * settings.prevalence,
         SUBGROUPS: list(settings.subgroup),

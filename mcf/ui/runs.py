@@ -18,8 +18,8 @@ from mcf.project.shells import windows_forms
 from mcf.report.studies import Run, tried_by_hand
 from mcf.studies.registry import STUDIES
 from mcf.ui.jobs import Computation
+from mcf.ui.print_size import ask_print_size
 from mcf.ui.session import current_tab, current_workspace
-from mcf.ui.submission import offer_submission
 from mcf.ui.table_one import asked_of_table_one
 from mcf.ui.text import refusals, say
 from mcf.ui.widgets import download, fold_out
@@ -32,6 +32,10 @@ POLL_SECONDS, LONGEST_POLL_SECONDS = 0.15, 2.0
 REDRAW_SECONDS = 0.7
 GLANCE_SECONDS = 2
 START_ON_ARRIVAL = "start on arrival"
+SUBMISSION = (
+    "The submission has a Word document, figures for print and the tables, and no patient's row. "
+    "It takes a moment to make."
+)
 
 
 def run_controls(
@@ -181,20 +185,29 @@ def take_away(run: Run, first: Callable[[], None] = lambda: None) -> None:
         return content
 
     st.subheader("Take the partial result away" if run.partial else "Take it away", anchor=False)
-    offer_submission(name, lambda printing, progress: noted(_zipped(run.submission(printing, progress))))
-    with st.container(horizontal=True):
+    buttons = st.container(horizontal=True, gap="xsmall")
+    for sentence in (SUBMISSION, *tried_by_hand(run.settings_tried)):
+        say(sentence, "quiet")
+    with st.container(gap="xsmall"):
+        with st.expander("Size of the figures", type="compact"):
+            size = ask_print_size("submission")
+        with fold_out("Reproduce this with the command or Python", f"reproduce {name}", type="compact") as box:
+            if box.open:
+                _show_reproducing(run)
+    with buttons:
+        label = "Submission for a journal (ZIP)"
+        download(label, f"{name}-submission.zip", lambda: noted(_zipped(run.submission(size))), type="primary")
         first()
         download("Report (HTML)", f"{name}-report.html", lambda: noted(run.html()))
         download("All tables, report and run.json (ZIP)", f"{name}-results.zip", lambda: noted(_zipped(run.files())))
-    for sentence in tried_by_hand(run.settings_tried):
-        say(sentence, "quiet")
-    with fold_out("Reproduce this with the command or Python", f"reproduce {name}") as box:
-        if box.open:
-            st.code(run.command, "bash", wrap_lines=True)
-            for shell, form in windows_forms(run.command).items():
-                say(f"In {shell}:", "quiet")
-                st.code(form, None, wrap_lines=True)
-            st.code(run.python, "python", wrap_lines=True)
+
+
+def _show_reproducing(run: Run) -> None:
+    """Uncoloured, since Streamlit's colours for code are faint."""
+    st.code(run.command, None, wrap_lines=True)
+    for shell, form in (windows_forms(run.command) | {"Python": run.python}).items():
+        say(f"In {shell}:", "quiet")
+        st.code(form, None, wrap_lines=True)
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

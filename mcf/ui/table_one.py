@@ -52,4 +52,4 @@ def show_table_one(project: Project, cohort: Cohort) -> None:
     def whole() -> bytes:
         return csv_bytes(table_one(cohort, cohort.columns))
 
-    download("Download for every column in use", "table-1-all.csv", whole, type="tertiary")
+    download("Download this table for every column in use", "table-1-all.csv", whole, type="tertiary")

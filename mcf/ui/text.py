@@ -22,9 +22,9 @@ def explain(methods: Iterable[Any]) -> None:
 
 
 @contextmanager
-def refusals(opening: str = "") -> Iterator[None]:
+def refusals(opening: str = "", tone: Tone = "error") -> Iterator[None]:
     """Show a refusal where it happens, and go on with the rest of the page."""
     try:
         yield
     except InputError as error:
-        say(opening + str(error), "error")
+        say(opening + str(error), tone)

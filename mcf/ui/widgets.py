@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mcf.ui.session import current_tab, current_workspace
+from mcf.ui.text import say
 
 MOST_OPTIONS = 2500
 MEDIA_TYPES = {
@@ -86,12 +88,44 @@ def choice(label: str, key: str, options: Mapping[Any, str], default: Any = None
     return remembered(st.segmented_control, label, key, default, options=options, required=True, wrap=True, **more)
 
 
-def column_options(names: Sequence[str], chosen: Sequence[str | None] = ()) -> dict[str, Any]:
-    """Arguments for a widget that picks columns. A wide table lists those at its ends, and any other can be typed."""
-    if len(names) <= MOST_OPTIONS:
-        return {"options": list(names)}
-    listed = dict.fromkeys([*names[: MOST_OPTIONS - 100], *names[-100:], *filter(None, chosen)])
-    return {"options": list(listed), "accept_new_options": True}
+def column_options(names: Sequence[str], chosen: Sequence[str | None] = (), blank: str = "") -> dict[str, Any]:
+    """Arguments for a widget that picks columns. A wide table lists those at its ends, and any other can be typed.
+
+    `blank` labels a first option that stands for no column, and whose value is "".
+    """
+    more: dict[str, Any] = {}
+    if len(names) > MOST_OPTIONS:
+        names = list(dict.fromkeys([*names[: MOST_OPTIONS - 100], *names[-100:], *filter(None, chosen)]))
+        more["accept_new_options"] = True
+    if blank:
+        names, more["format_func"] = ["", *names], lambda name: name or blank
+    return {"options": list(names), **more}
+
+
+def ask_columns(label: str, key: str, names: Sequence[str], about: str) -> tuple[str, ...]:
+    """In the order in which they were picked."""
+    options = column_options(names, current_workspace().project.controls.get(key, ()))
+    return tuple(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
+
+
+def ask_prevalence(key: str, present: float, about: str, least_percent: float, **more: Any) -> float | None:
+    """None while it is left as in the table."""
+    limits = {"min_value": least_percent, "max_value": 100 - least_percent, "step": 1.0, "format": "%g"}
+    label, hint = "Share with the outcome in your setting (%)", f"{100 * present:.1f}, as in the table"
+    percent = remembered(st.number_input, label, key, None, placeholder=hint, help=about, **limits, **more)
+    return None if percent is None else round(percent / 100, 6)
+
+
+def users_label(text: str) -> dict[str, Any]:
+    """Writes a user's text, and returns the arguments that make it the next field's name for a screen reader."""
+    say(text, "quiet")
+    # Even a hidden label is Markdown, and would fetch an image that the text spelt out.
+    return {"label": text.replace("![", "! ["), "label_visibility": "collapsed"}
+
+
+def grid(count: int) -> list[DeltaGenerator]:
+    """Places for at least so many fields, in rows of three, so that the Tab key and a phone keep the reading order."""
+    return [place for _ in range(0, count, 3) for place in st.columns(3, vertical_alignment="bottom")]
 
 
 def fold_out(label: str, key: str, **more: Any) -> Any:

@@ -60,7 +60,7 @@ class Workspace:
         self.computations: dict[RunKey, Computation] = {}
         self.tabs: WeakSet[Tab] = WeakSet()
         self.dials: dict[str, Any] = {}
-        self.figure_width, self.figure_dpi, self.dropped = 180, 300, 0
+        self.dropped = 0
         self.awaited: Awaited | None = None
         self._awaited_size = 0
 

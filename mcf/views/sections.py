@@ -38,7 +38,10 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`shown` is for reading, and `full` for downloading. `about` explains the headings. A `long` one scrolls."""
+    """`shown` is for reading, and `full` for downloading. `about` explains the headings. A `long` one scrolls.
+
+    On a page, a `folded` one waits behind its caption, which must hold no user's text.
+    """
 
     name: str
     caption: str
@@ -47,6 +50,7 @@ class Table:
     note: str = ""
     about: Mapping[str, str] = field(default_factory=dict)
     long: bool = False
+    folded: bool = False
 
 
 Block: TypeAlias = Text | Verbatim | Chart | Table

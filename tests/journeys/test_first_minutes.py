@@ -103,7 +103,8 @@ def test_a_new_cutoff_reruns_by_itself_and_the_old_one_stays_in_the_history(visi
     visitor.sees("Cutoff 500, step 1")
     visitor.sees("2 settings were tried")
     visitor.press("Overlay")
-    expect(visitor.page.locator(".st-key-chart-selector-roc .scatterlayer .trace")).to_have_count(13)
+    expect(visitor.page.locator(".st-key-chart-selector-roc .scatterlayer .trace")).to_have_count(14)
+    assert visitor.curves("selector-roc")[-1] == "Earlier settings"
     visitor.press("Return to it")
     visitor.sees("Keeps 15 of 15")
     assert visitor.curves("selector-roc") == first

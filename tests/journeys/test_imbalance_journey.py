@@ -14,7 +14,7 @@ def thousand(visitor):
 def test_a_comparison_runs_to_its_downloads_and_answers_in_patients(visitor):
     visitor.press("Breast cancer")
     visitor.go("Imbalance")
-    visitor.pick("Also the paper's screen")
+    visitor.pick("Also the paper's filter")
     visitor.slide("Repeats", "Home")
     visitor.press("Compare the methods")
     visitor.sees("Take it away")

@@ -1,9 +1,11 @@
 import json
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
 
 import mcf
+from mcf.cohort.simulated import relapses
 from tests.samples import patients
 
 
@@ -57,3 +59,23 @@ def test_from_a_table_to_a_model_that_scores_new_patients_on_another_server(visi
     later.sees(f"risk of 'case' is {model.predict(one)['risk'].iloc[0]:.1%}")
     later.enter("age", "")
     later.sees("Enter the patient's values")
+
+
+def test_from_a_follow_up_time_and_named_predictors_to_a_submission(visitor, tmp_path):
+    relapses(200).table.iloc[:, :5].to_csv(file := tmp_path / "relapses.csv", index=False)
+    visitor.upload(file)
+    visitor.press("Use it as the time")
+    visitor.enter("Predict the risk by", 24)
+    visitor.sees("by 24 months")
+    visitor.go("Panel")
+    visitor.pick("Use my predictors")
+    for name in ("age", "stage"):
+        visitor.choose("Predictors", name)
+    visitor.press("Fit the model")
+    visitor.sees_finished()
+    expected = mcf.fit_panel(file, "relapse", time="months", horizon=24, predictors=["age", "stage"], jobs=1)
+    visitor.sees(f"C-index of {expected.summary['c_index'].item():.3f}")
+    with ZipFile(visitor.download("Submission for a journal").path()) as submission:
+        names, ratios = submission.namelist(), pd.read_csv(submission.open("coefficients.csv"))["ratio"]
+    assert ratios.tolist() == pytest.approx(expected.coefficients["ratio"].tolist())
+    assert "report.docx" in names and any(name.endswith(".pdf") for name in names) and "predictions.csv" not in names

@@ -88,6 +88,10 @@ class Screen:
         self.find(label).click()
         return self.draw()
 
+    def unfold(self, key):
+        self.app.session_state[key] = True
+        return self.draw()
+
     def let_one_task_end(self):
         (job,) = self.workspace.running
         before = len(job.parts)

@@ -23,3 +23,12 @@ def test_a_site_set_aside_on_the_data_screen_validates_the_panel(gate):
     reopened, _ = open_project(read_project(save_project(screen.project)), screen.project.dataset)
     job = reopened.latest("fit")
     assert set_aside_validation(reopened, job, job.result.model).verdict() in screen.text
+
+
+def test_a_split_by_site_has_no_repeats_to_ask_for(gate):
+    screen = Screen(gate).open(patients(noise=1))
+    for column, asks in ((None, True), ("ward", False)):
+        screen.project.revise(split_by=column)
+        for page in ("selectors", "imbalance", "panel"):
+            assert (screen.go(page).find("Repeats") is not None) is asks
+    assert "whole sites" in screen.go("imbalance").press("Compare the methods").text

@@ -6,7 +6,7 @@ from tests.ui.test_project_file import drop
 
 
 def name_predictors(screen, *names):
-    screen.set("Model", "named").set("Predictors", list(names))
+    screen.set("Task", "named").set("Predictors", list(names))
     return screen.press("Fit the model") if screen.find("Fit the model") else screen
 
 
@@ -28,7 +28,7 @@ def test_a_named_model_is_no_ranking(gate):
 
 def test_only_predictors_picked_after_a_ranking_lose_their_intervals(gate):
     screen = Screen(gate)
-    name_predictors(screen.open(clinic()).go("panel"), "age").set("Model", "find")
+    name_predictors(screen.open(clinic()).go("panel"), "age").set("Task", "find")
     screen.project.note_ranking_seen()
     assert intervals(name_predictors(screen, "age"))
     assert not intervals(name_predictors(screen, "age", "marker"))

@@ -30,7 +30,7 @@ class Screen:
     def open(self, table, name="cohort.csv"):
         self.workspace.load(Dataset.read(Source(name), {name: table.to_csv(index=False).encode()}))
         self.app.run()
-        self.set("Task", "make").set("Selector", "aw-lr").set("Outer folds", 3).set("Panel size", 3)
+        self.set("Task", "find").set("Selector", "aw-lr").set("Outer folds", 3).set("Panel size", 3)
 
     def widget(self, label):
         return next(each for each in self.app.main if str(getattr(each, "label", "")).startswith(label))
@@ -79,7 +79,7 @@ def screen():
 
 def test_a_report_has_a_validation_only_if_this_panel_scored_the_file(screen):
     assert "External validation" in screen.score(patients(60, seed=1)).report
-    screen.set("Task", "make").set("Panel size", 2).press("Make the panel")
+    screen.set("Task", "find").set("Panel size", 2).press("Make the panel")
     assert "panel of 2 measurements" in screen.report and "External validation" not in screen.report
     assert "External validation" in screen.set("Panel size", 3).report
 
@@ -120,13 +120,15 @@ def test_prevalence_can_be_emptied_and_stays_with_its_outcome(screen):
     def saved():
         return json.loads(screen.download("model.json"))["prevalence"]
 
-    screen.set("True prevalence", 5.0)
-    assert saved() == 0.05 and not screen.widget("True prevalence").proto.HasField("default")
-    screen.set("True prevalence", None)
+    screen.set("Share with the outcome in your setting (%)", 5.0)
+    assert saved() == 0.05 and not screen.widget("Share with the outcome in your setting (%)").proto.HasField("default")
+    screen.set("Share with the outcome in your setting (%)", None)
     assert saved() == pytest.approx(1 / 3)
-    screen.set("True prevalence", 5.0).workspace.project.revise(outcome="sex", positive=("f",))
+    screen.set("Share with the outcome in your setting (%)", 5.0).workspace.project.revise(
+        outcome="sex", positive=("f",)
+    )
     screen.settled().press("Make the panel")
-    assert screen.widget("True prevalence").value is None and saved() == 0.5
+    assert screen.widget("Share with the outcome in your setting (%)").value is None and saved() == 0.5
 
 
 def test_checks_come_back_with_their_panel_and_all_reach_the_files(screen, monkeypatch):

@@ -13,5 +13,5 @@ def test_picked_variables_reach_the_report_and_p_values_count_as_a_ranking(gate)
     screen.go("selectors").press("Compare the selectors")
     report = screen.download("select-report.html").decode()
     assert "\u2003north" in report and "--describe ward" in report and "Each voter" in report
-    assert "outlasted all others" in screen.go("features").text
-    assert "outlasted all others" not in screen.set("Ranked by", "aw-lr").text
+    assert "outlasted all others" in screen.go("features").unfold("How the features were chosen").text
+    assert "outlasted all others" not in screen.set("Ranked by", "aw-lr").unfold("How the features were chosen").text

@@ -36,6 +36,6 @@ def test_the_panel_screen_shows_a_cox_model_and_asks_no_prevalence(gate):
     if screen.find("Make the panel"):
         screen.press("Make the panel")
     assert "a C-index of" in screen.text and "proportional hazards" in screen.text
-    assert screen.find("True prevalence") is None
+    assert screen.find("Share with the outcome") is None
     assert "Calibration at 36 months" in screen.set("Show", "Performance").text
     assert "Risk by 36 months" in screen.set("Part", "Risk groups").text

@@ -7,7 +7,6 @@ import streamlit as st
 
 from mcf.cohort import edits
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.cohort.sites import SITE_EFFECT
 from mcf.errors import InputError
@@ -16,7 +15,8 @@ from mcf.project.dataset import Dataset
 from mcf.tables.wording import listed, quoted
 from mcf.ui.data import events
 from mcf.ui.data.first_look import show_first_look
-from mcf.ui.data.listing import NEED_A_LOOK, short_list
+from mcf.ui.data.listing import NEED_A_LOOK, queried_columns, short_list
+from mcf.ui.data.opening import another_table_key
 from mcf.ui.memo import once
 from mcf.ui.sections import show_section
 from mcf.ui.table_one import show_table_one
@@ -64,7 +64,7 @@ def _requests(question: Question) -> list[tuple[str, dict[str, Any]]]:
 def _build_as_log(workspace: Workspace) -> None:
     events.start_from_open_table(workspace)
     assert workspace.project.dataset is not None
-    st.session_state[f"another table {workspace.project.dataset.origin}"] = True
+    st.session_state[another_table_key(workspace.project.dataset)] = True
 
 
 def _show_findings(workspace: Workspace, findings: Sequence[Finding]) -> None:
@@ -98,10 +98,6 @@ def _show(workspace: Workspace, finding: Finding, number: int) -> None:
             return
         for label, edit in {"Leave it out": edits.leaving_out, "Known at prediction time": edits.knowing}.items():
             st.button(label, f"{label} {number} {hash(finding)}", on_click=workspace.project.edit, args=(edit, queried))
-
-
-def queried_columns(findings: Sequence[Finding]) -> list[str]:
-    return list(dict.fromkeys(found.column for found in findings if found.column and found.code in QUERIED_CODES))
 
 
 def _overview(cohort: Cohort, dataset: Dataset) -> Section:

@@ -67,12 +67,8 @@ def _edit(workspace: Workspace, dataset: Dataset, view: tuple, names: Sequence[s
     # Rows stay where they are while they are edited.
     if workspace.project.controls.get("column view") != view:
         workspace.project.controls |= {"column view": view, "column order": tuple(names)}
-    names, survey, question = (
-        workspace.project.controls["column order"],
-        workspace.project.survey,
-        workspace.project.draft,
-    )
-    shown = once(_table, survey, dataset, question, names)
+    names, survey = workspace.project.controls["column order"], workspace.project.survey
+    shown = once(_table, survey, dataset, workspace.project.draft, names)
     key = _grid_key(f"columns {hash((view, names))}", shown)
 
     def save() -> None:

@@ -33,8 +33,8 @@ class LogDraft:
     def _read(self, name: str) -> Reading | str:
         options = self.options if name in self.logs else value_options(self.options)
         try:
-            own = {name: self.files[name]} if name in self.files else {}
-            return read_aside(partial(read_log if name in self.logs else read_file, name, options), own)
+            file = {name: self.files[name]} if name in self.files else {}
+            return read_aside(partial(read_log if name in self.logs else read_file, name, options), file)
         except InputError as error:
             return f"{name} was not opened. {error}"
 

@@ -130,7 +130,7 @@ class _Form:
     def column(self, place: Any, label: str, name: str, guess: Any = None, blank: str = "None", **more: Any) -> Any:
         names = ["", *self.names]
         chosen = next(column for column in (self.said.get(name), guess, "") if column in names)
-        options = column_options(names, [chosen]) | {"format_func": lambda column: column or blank}
+        options = column_options(self.names, [chosen], blank)
         return self.ask(place.selectbox, label, name, chosen, **options, **more) or None
 
     def span(self, place: Any, label: str, name: str, blank: str, **more: Any) -> float | None:

@@ -19,7 +19,7 @@ def show_first_look(project: Project, cohort: Cohort, dataset: Dataset) -> None:
     with refusals():
         if (look := once(look_at, cohort, project.preparation)) is None:
             return
-        opening, columns = st.container(), [own.column for own in look.colourings]
+        opening, columns = st.container(), [colouring.column for colouring in look.colourings]
         chosen = columns[:2]
         if len(columns) > 2:
             chosen[1] = remembered(st.selectbox, "Site or batch", "colour by", columns[1], options=columns[1:])
@@ -29,7 +29,7 @@ def show_first_look(project: Project, cohort: Cohort, dataset: Dataset) -> None:
 
 def _sample_names(cohort: Cohort, dataset: Dataset, rows: Ints) -> list[str]:
     """From the ID column, or else the row's number in the table."""
-    ids = [name for name, own in cohort.described.items() if own.reason == "identifier"]
+    ids = [name for name, column in cohort.described.items() if column.reason == "identifier"]
     numbers = [f"row {row + 1}" for row in rows]
     if not (column := next(iter(ids), cohort.question.group)):
         return numbers

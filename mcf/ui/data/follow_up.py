@@ -27,9 +27,12 @@ def ask_follow_up(project: Project, dataset: Dataset) -> None:
     if is_date or project.draft.time_from:
         dates = [name for name, dtype in dataset.reading.table.dtypes.items() if dtype.kind == "M" and name != time]
         start = project.draft.time_from or ""
-        options = {"": "Choose a date"} | {name: name for name in (*dates, start) if name}
-        save = lambda new: project.revise(time_from=new or None)  # noqa: E731
-        bound(places[2].selectbox, "Follow-up starts on", "time from", start, save, options=options)
+        options = column_options([name for name in dict.fromkeys((*dates, start)) if name], blank="Choose a date")
+
+        def save(new: str) -> None:
+            project.revise(time_from=new or None)
+
+        bound(places[2].selectbox, "Follow-up starts on", "time from", start, save, **options)
     _ask_horizon(project, places[1])
 
 
@@ -60,8 +63,8 @@ def _use(project: Project, name: str) -> None:
 
 def _ask_time(project: Project, dataset: Dataset, place: Any) -> None:
     time = project.draft.time or ""
-    options = column_options([name for name in dataset.column_names if name != project.draft.outcome], [time])
-    options |= {"options": ["", *options["options"]], "format_func": lambda name: name or "None: two classes"}
+    names = [name for name in dataset.column_names if name != project.draft.outcome]
+    options = column_options(names, [time], blank="None: two classes")
     about = "The time, or the date, of the event or else of the last follow-up. The positive class is the event."
     bound(place.selectbox, "Follow-up time", "time", time, lambda new: _use(project, new), help=about, **options)
 

@@ -1,5 +1,8 @@
 """Setting a site's patients, or the latest, aside for validation, and splitting by site."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 from pandas.api.types import is_numeric_dtype
@@ -22,7 +25,7 @@ def offer_holdout(project: Project, dataset: Dataset) -> None:
             return
         st.caption("No check, ranking or study sees these rows. The Panel screen tests its finished panel on them.")
         left, right = st.columns(2)
-        names = [name for name in dataset.column_names if name != project.draft.outcome]
+        names = _other_columns(project, dataset)
         # The question gets the column only with its values, so that it is never half put.
         name = project.draft.validate_by or project.controls.get(COLUMN)
         name = name if name in names else ""
@@ -31,11 +34,7 @@ def offer_holdout(project: Project, dataset: Dataset) -> None:
             project.controls[COLUMN] = new
             _set_aside(project, None)
 
-        options = column_options(names, [name])
-        options |= {
-            "options": ["", *options["options"]],
-            "format_func": lambda column_name: column_name or "Nobody is set aside",
-        }
+        options = column_options(names, [name], blank="Nobody is set aside")
         bound(left.selectbox, "Site or date column", COLUMN, name, choose, **options)
         if name:
             with right:
@@ -48,15 +47,15 @@ def offer_site_splits(project: Project, dataset: Dataset) -> None:
             return
         st.caption("Every study then tests on whole sites that it has not seen, once each, and the site is no feature.")
         name = project.draft.split_by or ""
-        options = column_options(
-            [column_name for column_name in dataset.column_names if column_name != project.draft.outcome], [name]
+        options = column_options(_other_columns(project, dataset), [name], blank="None: split by patient")
+        field = st.columns(2)[0].selectbox
+        bound(
+            field, "Site or batch column", "split by", name, lambda new: project.revise(split_by=new or None), **options
         )
-        options |= {
-            "options": ["", *options["options"]],
-            "format_func": lambda column_name: column_name or "None: split by patient",
-        }
-        save = lambda new: project.revise(split_by=new or None)  # noqa: E731
-        bound(st.selectbox, "Site or batch column", "split by", name, save, **options)
+
+
+def _other_columns(project: Project, dataset: Dataset) -> list[str]:
+    return [name for name in dataset.column_names if name != project.draft.outcome]
 
 
 def _ask_rows(project: Project, dataset: Dataset, name: str) -> None:
@@ -64,10 +63,19 @@ def _ask_rows(project: Project, dataset: Dataset, name: str) -> None:
     if sites and not asked.validate_from:
         wanted = {value.casefold() for value in asked.validate_on}
         chosen = [site for site in sites if site.casefold() in wanted]
-        save = lambda new: _set_aside(project, name, on=tuple(new))  # noqa: E731
-        bound(st.multiselect, "Validate on", f"validate on {name}", chosen, save, options=sites)
+        bound(
+            st.multiselect,
+            "Validate on",
+            f"validate on {name}",
+            chosen,
+            partial(_set_aside, project, name),
+            options=sites,
+        )
     if example and not asked.validate_on:
-        save = lambda new: _set_aside(project, name, start=new.strip() or None)  # noqa: E731
+
+        def save(new: str) -> None:
+            _set_aside(project, name, start=new.strip() or None)
+
         start, hint = asked.validate_from or "", f"Such as {example}"
         bound(st.text_input, "Validate from", f"validate from {name}", start, save, placeholder=hint)
     if not (sites or example):
@@ -85,5 +93,5 @@ def _choices(dataset: Dataset, name: str) -> tuple[dict[str, str], str]:
     return sites, f"{cells.astype(float).quantile(2 / 3, 'lower'):.10g}" if ordered else ""
 
 
-def _set_aside(project: Project, name: str | None, on: tuple[str, ...] = (), start: str | None = None) -> None:
-    project.revise(validate_by=name if on or start else None, validate_on=on, validate_from=start)
+def _set_aside(project: Project, name: str | None, on: Sequence[str] = (), start: str | None = None) -> None:
+    project.revise(validate_by=name if on or start else None, validate_on=tuple(on), validate_from=start)

@@ -109,6 +109,10 @@ def _gaps_and_values(column: Column, cells: pd.Series) -> tuple[float, str]:
     return labels.isna().mean(), shown or "no values"
 
 
+def queried_columns(findings: Sequence[Finding]) -> list[str]:
+    return list(dict.fromkeys(found.column for found in findings if found.column and found.code in QUERIED_CODES))
+
+
 def short_list(survey: Survey) -> list[Finding]:
     """Findings that need a decision, then those about the file or its rows. The others are a column's reason."""
 

@@ -22,7 +22,7 @@ def offer_tables(workspace: Workspace) -> None:
     _show_refused(workspace)
     st.markdown("Or try an example:")
     for column, (key, example) in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES.items(), strict=True):
-        if column.button(example.label, key=f"example {key}", width="stretch"):
+        if column.button(example.label, key=f"example {key}", width="stretch", wrap=True):
             workspace.load(example_dataset(key))
             st.rerun()
         column.caption(example.description)
@@ -32,6 +32,11 @@ def offer_tables(workspace: Workspace) -> None:
     ):
         if box.open:
             build_from_events(workspace)
+
+
+def another_table_key(dataset: Dataset) -> str:
+    """A new key for each table folds "Open another table" away once another has been opened."""
+    return f"another table {dataset.origin}"
 
 
 def _open(workspace: Workspace, source: Source, content: bytes) -> None:

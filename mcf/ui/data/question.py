@@ -27,10 +27,8 @@ def ask_question(workspace: Workspace, dataset: Dataset) -> bool:
     outcome, places = workspace.project.draft.outcome, list(st.columns(3))
     save = partial(workspace.project.edit, edits.with_outcome, dataset.reading.table)
     about = "The column that says who had the outcome. This is a suggestion until you have checked it."
-    names = column_options(dataset.column_names, [outcome])
-    if not outcome:
-        # An empty box can be cleared, and Escape would clear a pick before the server had it.
-        names |= {"options": ["", *names["options"]], "format_func": lambda name: name or "Choose a column"}
+    # An empty box can be cleared, and Escape would clear a pick before the server had it.
+    names = column_options(dataset.column_names, [outcome], blank="" if outcome else "Choose a column")
     bound(places[0].selectbox, "Outcome", "outcome", outcome, save, help=about, **names)
     if not outcome:
         say("Choose the column that says who had the outcome. If it is in another file, join that above.", "info")

@@ -16,17 +16,15 @@ from mcf.ui.text import refusals, say
 from mcf.ui.widgets import column_options, download, fold_out, upload
 from mcf.ui.workspace import Workspace
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
+PREVIEW_ROWS, PREVIEW_COLUMNS, LAST_COLUMNS = 50, 30, 5
 
 
 def show_reading(workspace: Workspace, dataset: Dataset) -> None:
     table = dataset.reading.table
-    some = (
-        f" Below are the first {PREVIEW_COLUMNS - 5} columns and the last 5."
-        if table.shape[1] > PREVIEW_COLUMNS
-        else ""
-    )
-    say(dataset.reading.description + some)
+    sentences = [dataset.reading.description]
+    if table.shape[1] > PREVIEW_COLUMNS:
+        sentences.append(f"Below are the first {PREVIEW_COLUMNS - LAST_COLUMNS} columns and the last {LAST_COLUMNS}.")
+    say(" ".join(sentences))
     show_grid(once(_preview, dataset), height=143)
     if dataset.source.events:
         download("Download this table", "patient-table.csv", lambda: csv_bytes(table))
@@ -47,8 +45,8 @@ def show_reading(workspace: Workspace, dataset: Dataset) -> None:
 def _preview(dataset: Dataset) -> pd.DataFrame:
     table = dataset.reading.table
     width = table.shape[1]
-    columns = range(width) if width <= PREVIEW_COLUMNS else [*range(PREVIEW_COLUMNS - 5), *range(width - 5, width)]
-    head = table.iloc[:, list(columns)].head(PREVIEW_ROWS)
+    columns = [at for at in range(width) if at < PREVIEW_COLUMNS - LAST_COLUMNS or at >= width - LAST_COLUMNS]
+    head = table.iloc[:, columns].head(PREVIEW_ROWS)
     return pd.DataFrame({name: column.to_numpy() for name, column in head.items()})
 
 

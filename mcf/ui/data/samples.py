@@ -76,22 +76,13 @@ def _ask_normalisation(project: Project, numbers: list[str]) -> None:
     about = "Evens out how dilute the samples are. A model then needs the same columns of every new sample."
     bound(places[0].selectbox, "Normalise each sample", "normalise", way, save, options=WAYS, help=about)
     if way == BY_COLUMN:
-        names = column_options(numbers, [question.normalise_by] if question.normalise_by else [])
-        names |= {"options": ["", *names["options"]], "format_func": lambda name: name or "Choose a column"}
+        names = column_options(numbers, [question.normalise_by], blank="Choose a column")
         _ask(project, places[1].selectbox, "Divide by", "normalise_by", question.normalise_by, **names)
     if way:
         about = "Categories, 0/1 flags and numbers with names such as age, weight or batch are always left as recorded."
         spared = list(question.as_recorded)
-        names = column_options(numbers, spared)
-        _ask(
-            project,
-            places[1 + (way == BY_COLUMN)].multiselect,
-            "Leave as recorded",
-            "as_recorded",
-            spared,
-            help=about,
-            **names,
-        )
+        field = places[2 if way == BY_COLUMN else 1].multiselect
+        _ask(project, field, "Leave as recorded", "as_recorded", spared, help=about, **column_options(numbers, spared))
 
 
 def _ask(project: Project, widget: Callable, label: str, name: str, value: Any, **more: Any) -> None:

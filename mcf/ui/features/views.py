@@ -9,7 +9,7 @@ from mcf.cohort.examples import true_features
 from mcf.studies.selectors import SELECTOR_LABELS, SelectorStudy
 from mcf.ui.charts import chart_row, show_chart
 from mcf.ui.memo import once
-from mcf.ui.sections import show_blocks, show_section
+from mcf.ui.sections import show_blocks, show_folded, show_section
 from mcf.ui.selectors.results import ask_size
 from mcf.ui.widgets import MOST_OPTIONS, choice, remembered
 from mcf.ui.workspace import Workspace
@@ -28,11 +28,6 @@ def show_ranking(workspace: Workspace, study: SelectorStudy) -> tuple[str, int]:
     known = true_features(workspace.project.dataset.source.example) if workspace.project.dataset else ()
     show_section(once(ranking, study, selector, size, known), titled=False, opening=opening)
     return selector, size
-
-
-def show_path(study: SelectorStudy, selector: str) -> None:
-    for section in once(how_chosen, study, selector):
-        show_section(section)
 
 
 def show_volcano(workspace: Workspace, study: SelectorStudy) -> None:
@@ -65,5 +60,6 @@ def _positions(study: SelectorStudy, selector: str, clicked: str | None) -> dict
     return dict(zip(labels.tolist(), labels.index.tolist(), strict=True))
 
 
-def show_agreement(study: SelectorStudy, size: int) -> None:
-    show_section(once(agreement, study, size))
+def offer_details(study: SelectorStudy, selector: str, size: int) -> None:
+    for section in (*once(how_chosen, study, selector), once(agreement, study, size)):
+        show_folded(section)

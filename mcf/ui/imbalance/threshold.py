@@ -10,28 +10,9 @@ from mcf.studies.imbalance.scores import HeldOut
 from mcf.studies.imbalance.study import ImbalanceStudy
 from mcf.ui.runs import take_away
 from mcf.ui.sections import show_section
-from mcf.ui.widgets import for_outcome, remembered
+from mcf.ui.widgets import remembered
 from mcf.views.imbalance import arm_label, thousand
 from mcf.views.imbalance_text import threshold_label
-
-
-def ask_prevalence(study: ImbalanceStudy) -> float | None:
-    about = (
-        "The prevalence. A case–control table does not show it. Predictive values and the counts of patients below "
-        "follow this figure; AUC, sensitivity and specificity do not depend on it."
-    )
-    label = "Share with the outcome where you would use this (%)"
-    limits = {"min_value": 0.1, "max_value": 99.9, "step": 1.0, "format": "%.1f", "width": 380}
-    given = remembered(
-        st.number_input,
-        label,
-        for_outcome("imbalance prevalence"),
-        None,
-        placeholder=f"{100 * study.cohort.y.mean():.1f}, as in this table",
-        help=about,
-        **limits,
-    )
-    return None if given is None else round(given / 100, 6)
 
 
 @st.fragment
@@ -57,7 +38,9 @@ def _ask_threshold(held: HeldOut, key: str) -> float | None:
     """None while it is at Youden's."""
     usual = held.usual_threshold
     stops = {cut: threshold_label(cut, held) + (" (Youden)" if cut == usual else "") for cut in held.thresholds}
-    label = "Flag a patient above a risk of" if held.gives_risks else "Flag a patient above a score of (not a risk)"
+    label = (
+        "Flag a patient above this risk" if held.gives_risks else "Flag a patient above this score (it is not a risk)"
+    )
     about = "The model's own output, as learnt at this table's share of outcomes."
     cut = remembered(st.select_slider, label, f"threshold {key}", usual, options=stops, help=about)
     return None if cut == usual else cut

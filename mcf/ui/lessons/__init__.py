@@ -14,7 +14,7 @@ from mcf.ui.text import say
 from mcf.ui.widgets import choice
 from mcf.ui.workspace import Workspace
 
-LESSONS = {own.LESSON.key: own.LESSON for own in (voting, peeking, rare_outcome)}
+LESSONS = {lesson.key: lesson for lesson in (voting.LESSON, peeking.LESSON, rare_outcome.LESSON)}
 TOPIC = "topic"
 
 

@@ -43,7 +43,7 @@ SEED = Dial("seed", "Seed", range(10_000), 0, "Another seed draws other patients
 class Lesson:
     """`settings` is a dataclass with a dial for each field. Any other dial only changes what `show` draws.
 
-    `show` draws a result and returns its point. It also draws the control for each of `own_dials`.
+    `show` draws a result and returns its point. It also draws the control for each of `view_dials`.
     `footnote` draws what comes after the point.
     """
 
@@ -55,11 +55,11 @@ class Lesson:
     settings: Any
     planner: Planner
     show: Callable[["Lesson", Any], str]
-    own_dials: tuple[Dial, ...] = ()
+    view_dials: tuple[Dial, ...] = ()
     footnote: Callable[[Any], None] = lambda result: None
 
     def read(self, link: Mapping[str, str]) -> dict[str, Any]:
-        return {dial.name: dial.read(link.get(dial.name, "")) for dial in (*self.dials, *self.own_dials)}
+        return {dial.name: dial.read(link.get(dial.name, "")) for dial in (*self.dials, *self.view_dials)}
 
     def settings_from(self, values: Mapping[str, Any]) -> Any:
         return self.settings(**{field.name: values[field.name] for field in fields(self.settings)})

@@ -22,7 +22,8 @@ DIALS = (
 
 
 def show(_: Lesson, peeking: Peeking) -> str:
-    chart(peeking_figure(peeking.aucs, peeking.summary), peeking.aucs, "peeking")
+    narrow = peeking_figure(peeking.aucs, peeking.summary, narrow=True)
+    chart(peeking_figure(peeking.aucs, peeking.summary), peeking.aucs, "peeking", narrow=narrow)
     return peeking.point
 
 

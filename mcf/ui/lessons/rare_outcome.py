@@ -30,7 +30,7 @@ DIALS = (
         "Rebalance by",
         tuple(TREATMENTS),
         RareSettings.treatment,
-        "\n\n".join(f"**{own.label}.** {own.description}" for own in TREATMENTS.values()),
+        "\n\n".join(f"**{treatment.label}.** {treatment.description}" for treatment in TREATMENTS.values()),
         lambda key: TREATMENTS[key].label,
     ),
     Dial(

@@ -32,7 +32,7 @@ def show(lesson: Lesson, voting: Voting) -> str:
         more = {"options": rounds, "required": True, "label_visibility": "collapsed"}
         lesson.control(st.segmented_control, ROUND, now, **more)
         st.button("Next round", on_click=lesson.turn, args=[{"round": now + 1}], disabled=now == rounds[-1])
-        with st.container():
+        with st.container(key="story"):
             say(voting.story(now))
     ballots = voting.ballots(now)
     chart(ballot_figure(ballots), ballots, "ballots", narrow=ballot_figure(ballots, narrow=True))
@@ -57,5 +57,5 @@ LESSON = Lesson(
     planner=plan_voting,
     show=show,
     footnote=footnote,
-    own_dials=(ROUND,),
+    view_dials=(ROUND,),
 )

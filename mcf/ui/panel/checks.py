@@ -22,7 +22,7 @@ from mcf.ui.memo import once
 from mcf.ui.runs import run_controls
 from mcf.ui.sections import show_blocks
 from mcf.ui.text import refusals, say
-from mcf.ui.widgets import column_options, remembered
+from mcf.ui.widgets import ask_columns, column_options, remembered
 from mcf.ui.workspace import Planner, Workspace
 from mcf.views.panel.performance import group_section, luck_section
 
@@ -54,9 +54,8 @@ def _by_subgroup(study: PanelStudy, dataset: Dataset, column: str) -> GroupCheck
 
 
 def _subgroups(workspace: Workspace, panel: Job, dataset: Dataset) -> None:
-    options = column_options(_other_columns(panel, dataset), workspace.project.controls.get(SUBGROUPS, ()))
     about = "Such as sex or age. A measurement is cut into thirds. Each column goes into the report."
-    names = remembered(st.multiselect, "Subgroups by", SUBGROUPS, [], placeholder="None", help=about, **options)
+    names = ask_columns("Subgroups by", SUBGROUPS, _other_columns(panel, dataset), about)
     if not names:
         say("Does the panel work as well in every kind of patient? Choose one or more columns to see.")
     for number, name in enumerate(names, 1):
@@ -68,8 +67,7 @@ def _sites(workspace: Workspace, panel: Job, dataset: Dataset) -> None:
     def plan(cohort: Cohort, _: object) -> Plan:
         return plan_sites(panel.result, name, find_sites(cohort, dataset.cells(name)))
 
-    options = column_options(["", *_other_columns(panel, dataset)], [workspace.project.controls.get(SITE)])
-    options["format_func"] = lambda name: name or "None"
+    options = column_options(_other_columns(panel, dataset), [workspace.project.controls.get(SITE)], blank="None")
     about = "The hospital, laboratory or batch of each patient."
     name = remembered(st.selectbox, "Site column", SITE, "", help=about, width=420, **options)
     if not name:

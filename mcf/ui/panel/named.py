@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from mcf.project.project import Project
 from mcf.settings.panel import PanelSettings
 from mcf.ui.compare import ask_comparison
 from mcf.ui.text import say
-from mcf.ui.widgets import column_options, remembered
+from mcf.ui.widgets import ask_columns, remembered, users_label
 from mcf.ui.workspace import Workspace
 
 
@@ -21,7 +20,7 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     ]
     model = "logistic" if project.cohort.time is None else "Cox"
     about = f"All of them enter a {model} regression. Whether one is a number or a category is set on the Data screen."
-    predictors = _ask_among(project, "Predictors", "panel predictors", offered, about)
+    predictors = ask_columns("Predictors", "panel predictors", offered, about)
     project.audit.note_lists(predictors=predictors)
     if not predictors:
         return None
@@ -32,8 +31,8 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     numbers = [column.name for column in used if not column.levels]
     with st.expander("Curves, logs and references"):
         about = "A restricted cubic spline with four knots, in place of a straight line."
-        curve = _ask_among(project, "Give a curve to", "panel curve", numbers, about)
-        log_of = _ask_among(project, "Take the log of", "panel log", numbers, "Its ratio is then for a doubling.")
+        curve = ask_columns("Give a curve to", "panel curve", numbers, about)
+        log_of = ask_columns("Take the log of", "panel log", numbers, "Its ratio is then for a doubling.")
         levels = {column.name: _ask_reference(column.name, column.levels) for column in used if len(column.levels) > 1}
     return PanelSettings(
         predictors=predictors,
@@ -47,13 +46,8 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     )
 
 
-def _ask_among(project: Project, label: str, key: str, names: Sequence[str], about: str) -> tuple[str, ...]:
-    options = column_options(names, project.controls.get(key, ()))
-    return tuple(remembered(st.multiselect, label, key, [], placeholder="None", help=about, wrap=True, **options))
-
-
 def _ask_reference(name: str, levels: Sequence[str]) -> str | None:
-    # A label is Markdown, so the column's name stands above it.
-    say(f"Reference level of {name}", "quiet")
-    look = {"placeholder": "Lowest, or commonest", "label_visibility": "collapsed"}
-    return remembered(st.selectbox, "Reference level", f"panel reference of {name}", None, options=levels, **look)
+    field, hint = users_label(f"Reference level of {name}"), "Lowest, or commonest"
+    return remembered(
+        st.selectbox, key=f"panel reference of {name}", default=None, options=levels, placeholder=hint, **field
+    )

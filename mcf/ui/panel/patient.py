@@ -1,8 +1,6 @@
 """The form for one patient. Its values stay in the tab, so they reach neither a saved project nor a later visit."""
 
-import math
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,6 +9,7 @@ from mcf.models.panel import PanelModel
 from mcf.tables.column import Column
 from mcf.ui.sections import show_blocks
 from mcf.ui.text import say
+from mcf.ui.widgets import grid, users_label
 from mcf.views.panel.model import patient_section
 
 TURN = "patient turn"
@@ -23,9 +22,7 @@ def score_one(model: PanelModel) -> None:
     elif model.normalisation:
         say(f"Enter normalised values, or score a file of recorded ones. {model.normalised_text}", "caution")
         model = replace(model, normalisation=None)
-    # A row at a time, so that the Tab key goes in reading order.
-    places = [place for _ in range(math.ceil(len(model.needs) / 3)) for place in st.columns(3)]
-    for place, column in zip(places, model.needs, strict=False):
+    for place, column in zip(grid(len(model.needs)), model.needs, strict=False):
         with place.container(gap=None):
             values[column.name] = _ask_value(column, f"patient {turn} {model.training.digest} {column.name}")
     if all(value is None for value in values.values()):
@@ -36,11 +33,8 @@ def score_one(model: PanelModel) -> None:
 
 
 def _ask_value(column: Column, key: str) -> object:
-    name = column.shown_with_unit
-    say(name, "quiet")
-    # The label is for screen readers. Even hidden it is Markdown, and would fetch an image that the name spelt out.
-    field: dict[str, Any] = {"label": name.replace("![", "! ["), "key": key, "label_visibility": "collapsed"}
+    field = users_label(column.shown_with_unit)
     if column.levels:
-        return st.selectbox(options=column.levels, index=None, placeholder="Blank", **field)
+        return st.selectbox(options=column.levels, index=None, placeholder="Blank", key=key, **field)
     hint = "As recorded" if column.low is None else f"{column.low:,.10g} to {column.high:,.10g}"
-    return st.number_input(value=None, format="%g", step=1.0, placeholder=hint, **field)
+    return st.number_input(value=None, format="%g", step=1.0, placeholder=hint, key=key, **field)

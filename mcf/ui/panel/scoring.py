@@ -1,6 +1,7 @@
 """A panel put to use: a file of new patients, an external validation, or one patient."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -128,10 +129,15 @@ def _ask_outcome(project: Project, model: PanelModel, dataset: Dataset) -> None:
     def save(question: Question | None) -> None:
         _keep(project, question=question)
 
+    def choose(outcome: str | None) -> None:
+        save(Question(outcome, model.training.positive) if outcome else None)
+
+    def revise(question: Question, role: str, classes: Any) -> None:
+        save(replace(replace(question, negative=()), **{role: classes}))
+
     asked, places = project.scoring.question, st.columns(3)
     outcome = asked.outcome if asked else None
     options = column_options(dataset.column_names, [outcome]) | {"optional": True, "placeholder": "This file has none"}
-    choose = lambda new: save(new and Question(new, model.training.positive))  # noqa: E731
     bound(places[0].selectbox, "Outcome column", "external outcome", outcome, choose, **options)
     if asked is None:
         say("With outcomes, the file also shows how well the model does in patients that it has never seen.", "quiet")
@@ -143,8 +149,15 @@ def _ask_outcome(project: Project, model: PanelModel, dataset: Dataset) -> None:
     ):
         wanted = {name.casefold() for name in getattr(asked, role)}
         chosen = [name for name in classes if name.casefold() in wanted]
-        revise = lambda new, role=role: save(replace(replace(asked, negative=()), **{role: new}))  # noqa: E731
-        bound(place.multiselect, label, f"external {role}", chosen, revise, options=classes, placeholder=empty)
+        bound(
+            place.multiselect,
+            label,
+            f"external {role}",
+            chosen,
+            partial(revise, asked, role),
+            options=classes,
+            placeholder=empty,
+        )
     if model.training.horizon:
         ask_time(asked, model.training, dataset, save)
 

@@ -10,27 +10,25 @@ from mcf.selectors import PAPER_SELECTORS, SELECTORS
 from mcf.settings.panel import USUAL_SELECTOR, PanelSelection, PanelSettings
 from mcf.studies.panel.choice import USUAL_SIZE
 from mcf.tables.wording import counted, listed
-from mcf.ui.compare import ask_columns, ask_comparison
+from mcf.ui.compare import ask_comparison
 from mcf.ui.panel.named import ask_named
 from mcf.ui.text import say
-from mcf.ui.widgets import choice, remembered
+from mcf.ui.widgets import ask_columns, ask_prevalence, remembered
 from mcf.ui.workspace import Workspace
 from mcf.views.methods import selection_text
 
 DEFAULT = PanelSettings()
 SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100)
 POOLS = {"paper": PAPER_SELECTORS, "all": tuple(SELECTORS)}
-KINDS = {"find": "Find a panel", "named": "Use my predictors"}
 HINDSIGHT = (
     "The result is marked optimistic while that stands. "
     "If a column gives the outcome away, keep it out all the same, and test the panel on new patients."
 )
 
 
-def ask_settings(workspace: Workspace) -> PanelSettings | None:
+def ask_settings(workspace: Workspace, is_named: bool) -> PanelSettings | None:
     """None while predictors are still to be named."""
     require_features(workspace.project.cohort)
-    is_named = choice("Model", "panel kind", KINDS, label_visibility="collapsed") == "named"
     if (settings := ask_named(workspace) if is_named else _ask_search(workspace)) is None:
         return None
     with st.expander("Folds" if is_named else "Folds and filter"):
@@ -69,7 +67,7 @@ def _ask_search(workspace: Workspace) -> PanelSettings:
 
 
 def _ask_columns(workspace: Workspace, label: str, key: str, about: str) -> tuple[str, ...]:
-    return ask_columns(workspace.project, label, key, workspace.project.cohort.columns, about)
+    return tuple(sorted(ask_columns(label, key, workspace.project.cohort.columns, about)))
 
 
 def _prespecified(
@@ -93,10 +91,12 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     folds = remembered(
         st.number_input, "Outer folds", "panel folds", DEFAULT.folds, min_value=3, max_value=20, help=about
     )
-    about = "The folds are dealt afresh so many times. More repeats make the result depend less on the seed."
-    repeats = remembered(
-        st.number_input, "Repeats", "panel repeats", DEFAULT.repeats, min_value=1, max_value=20, help=about
-    )
+    repeats = DEFAULT.repeats
+    if workspace.project.cohort.sites is None:
+        about = "The folds are dealt afresh so many times. More repeats make the result depend less on the seed."
+        repeats = remembered(
+            st.number_input, "Repeats", "panel repeats", repeats, min_value=1, max_value=20, help=about
+        )
     seed = remembered(st.number_input, "Seed", "panel seed", DEFAULT.seed, min_value=0, max_value=999_999)
     settings = replace(settings, folds=folds, repeats=repeats, seed=seed)
     if settings.predictors:
@@ -104,17 +104,11 @@ def _ask_design(workspace: Workspace, settings: PanelSettings) -> PanelSettings:
     compared = workspace.project.latest("select")
     selection = PanelSelection(**changed_options(compared.settings.selection) if compared else {})
     ranking = selection_text(selection, settings.selectors, timed=workspace.project.cohort.time is not None)
-    say(f"{ranking} What you change on the Selectors screen carries over.", "quiet")
+    st.caption("What you change on the Selectors screen carries over.", help=ranking)
     return replace(settings, selection=selection)
 
 
-def ask_prevalence(key: str, present: float, horizon: float | None) -> float | None:
+def ask_model_prevalence(key: str, present: float, horizon: float | None) -> float | None:
     """A Cox model, which has a `horizon`, has no prevalence to ask for."""
-    if horizon is not None:
-        return None
-    about = "The share of patients with the outcome where the panel will be used. It sets the intercept, not the AUC."
-    limits = {"min_value": 0.01, "max_value": 99.99, "step": 1.0, "format": "%.2f"}
-    percent = remembered(
-        st.number_input, "True prevalence (%)", key, None, placeholder=f"{100 * present:.1f}", help=about, **limits
-    )
-    return None if percent is None else round(percent / 100, 6)
+    about = "The prevalence where the panel will be used. It moves every risk (the intercept), but not the AUC."
+    return ask_prevalence(key, present, about, 0.01) if horizon is None else None

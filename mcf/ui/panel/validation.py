@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -57,20 +58,16 @@ def ask_time(asked: Question, trained: Training, dataset: Dataset, save: Callabl
     """A second cohort's follow-up, which is found as in training until the user names it."""
     time, start = (asked.time, asked.time_from) if asked.time else (trained.time, trained.time_from)
     time, start = (name if name in dataset.column_names else None for name in (time, start))
-    asked, places = replace(asked, time=time, time_from=start), st.columns(3)
+    places = st.columns(3)
     label = f"Time column, in {trained.time_unit}" if trained.time_unit else "Time column"
     options = column_options(dataset.column_names, [time, start])
-    bound(
-        places[0].selectbox,
-        label,
-        "external time",
-        time,
-        lambda new: save(replace(asked, time=new, time_from=None)),
-        **options,
-    )
+
+    def choose(time: str | None, start: str | None = None) -> None:
+        save(replace(asked, time=time, time_from=start))
+
+    bound(places[0].selectbox, label, "external time", time, choose, **options)
     if start or (time and columns_of(dataset.reading.table)[time].kind == "date"):
-        choose = lambda new: save(replace(asked, time_from=new))  # noqa: E731
-        bound(places[1].selectbox, "Follow-up starts on", "external start", start, choose, **options)
+        bound(places[1].selectbox, "Follow-up starts on", "external start", start, partial(choose, time), **options)
 
 
 def show_validation(found: Validation) -> None:

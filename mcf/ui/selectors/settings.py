@@ -67,8 +67,22 @@ def _ask(
 def ask_settings(workspace: Workspace) -> SelectorStudySettings:
     project = workspace.project
     require_features(cohort := project.cohort)
+    first_filter = st.container(gap="xsmall")
+    # Drawn first, so that a baseline that is refused can be changed.
     ask_comparison(project, scores=False)
-    settings, (scores, table) = asked_settings(project), _scores(workspace)
+    settings = asked_settings(project)
+    with first_filter:
+        _ask_filter_and_step(workspace, settings)
+    if project.audit.lists_in_hindsight(cohort, baseline=settings.baseline):
+        say("The baseline changed after you saw a ranking, so these figures may be optimistic.", "warning")
+    with st.expander("Preset, folds and rivals"):
+        _ask_design(project, settings)
+    return settings
+
+
+def _ask_filter_and_step(workspace: Workspace, settings: SelectorStudySettings) -> None:
+    project, cohort = workspace.project, workspace.project.cohort
+    scores, table = _scores(workspace)
     _ask_cutoff(project, settings.selection, len(table))
     kept = scores.kept(settings.selection.chi2_keep)
 
@@ -84,11 +98,6 @@ def ask_settings(workspace: Workspace) -> SelectorStudySettings:
     label = "Dropped each round (RFE step)"
     _ask(project, st.select_slider, label, settings.selection, "step", options=STEPS, help=about)
     say(f"That is {counted(count_rounds(kept, settings.selection.step), 'round')} of refitting.", "quiet")
-    if project.audit.lists_in_hindsight(cohort, baseline=settings.baseline):
-        say("The baseline changed after you saw a ranking, so these figures may be optimistic.", "warning")
-    with st.expander("Preset, folds and rivals"):
-        _ask_design(project, settings)
-    return settings
 
 
 def _scores(workspace: Workspace) -> tuple[ChiSquareScores, pd.DataFrame]:
@@ -108,7 +117,7 @@ def _ask_cutoff(project: Project, selection: SelectorSettings, features: int) ->
     about = "A quick test of each feature on its own keeps the strongest, and the selectors rank those."
     kinds, kind = {"count": "A count", "p": "A p-value"}, "count" if selection.chi2_keep >= 1 else "p"
     more: dict[str, Any] = {"options": kinds, "required": True, "wrap": True, "help": about}
-    bound(st.segmented_control, "Chi-square cutoff", "cutoff kind", kind, switch, **more)
+    bound(st.segmented_control, "First filter (chi-square cutoff)", "cutoff kind", kind, switch, **more)
     if kind == "p":
         label, options = "Keep features with p up to", {value: f"{value:g}" for value in P_VALUES}
     else:
@@ -126,7 +135,10 @@ def _ask_design(project: Project, settings: SelectorStudySettings) -> None:
     _ask(project, st.selectbox, "Preset", settings.selection, "preset", options=presets, help=about)
     ask_shapes(project)
     about = "The patients are split into this many parts, and each part is held out in turn."
-    for name, low, high in [("folds", 2, 20), ("repeats", 1, 20), ("seed", 0, 999_999)]:
+    ranges = {"folds": (2, 20), "repeats": (1, 20), "seed": (0, 999_999)}
+    if project.cohort.sites is not None:
+        del ranges["repeats"]
+    for name, (low, high) in ranges.items():
         limits: dict[str, Any] = {"min_value": low, "max_value": max(high, getattr(settings, name))}
         _ask(project, st.number_input, name.title(), settings, name, help=about if name == "folds" else None, **limits)
     others = {key: selector.label for key, selector in SELECTORS.items() if key not in PAPER_SELECTORS}

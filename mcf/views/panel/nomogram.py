@@ -36,8 +36,8 @@ def nomogram_section(model: PanelModel) -> Section:
         Chart(
             "nomogram", f"From measurements to a risk{model.training.by_horizon}", nomogram_figure(found), points, note
         ),
-        Table("nomogram-points", "Points for each value", _by_measurement(found), points, POINTS_NOTE),
-        Table("nomogram-risks", "The risk for a total", shown, risks, beyond),
+        Table("nomogram-points", "Points for each value", _by_measurement(found), points, POINTS_NOTE, folded=True),
+        Table("nomogram-risks", "The risk for a total", shown, risks, beyond, folded=True),
     )
     return Section(NOMOGRAM, (Text(how), *blocks), "22")
 

@@ -112,7 +112,7 @@ def _fold_choices(study: PanelStudy) -> Table | Text:
     choices = study.choices
     if len(choices[["method", "n_features"]].drop_duplicates()) > 1:
         shown = with_aucs(choices, study.fold_headlines, study.measure_key)
-        return Table("panel-choices", "What each outer fold chose", shown, choices)
+        return Table("panel-choices", "What each outer fold chose", shown, choices, folded=True)
     panel = study.fits[0].panel
     return Text(f"All {len(choices)} outer folds chose {_chosen(panel.size, panel.selector)}.")
 

@@ -120,7 +120,7 @@ def _fold_choices(study: PanelStudy) -> Table | Text:
 def _model_section(study: PanelStudy) -> Section:
     """Named predictors are no ranking: the model says nothing of the columns that were left out."""
     section, tests = model_section(study.model, study.features), study.proportional_hazards
-    checked = () if tests is None else hazard_blocks(tests)
+    checked = () if tests is None else hazard_blocks(tests, study.model.columns)
     return replace(section, blocks=(*section.blocks, *checked), ranks=not study.settings.predictors)
 
 

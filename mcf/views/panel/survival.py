@@ -1,5 +1,7 @@
 """What only a Cox model has: risk groups over time, and the check of proportional hazards."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from mcf.figures.style import BLUE, GREY, VERMILION
@@ -7,6 +9,7 @@ from mcf.figures.survival import kaplan_meier, survival_table
 from mcf.formatting import p_clause, p_text
 from mcf.stats.target import TimeToEvent
 from mcf.studies.panel.risks import Risks
+from mcf.tables.column import Column
 from mcf.tables.wording import listed
 from mcf.views.sections import Block, Chart, Section, Table, Text
 
@@ -49,18 +52,19 @@ def risk_group_section(name: str, seen: Risks, time_title: str, horizon_text: st
     return Section(RISK_GROUPS, blocks)
 
 
-def hazard_blocks(tests: pd.DataFrame) -> tuple[Block, ...]:
+def hazard_blocks(tests: pd.DataFrame, columns: Sequence[Column]) -> tuple[Block, ...]:
     """`tests` has a row for each column of the model, and then the global one."""
+    labelled = tests.replace({"column": {column.name: column.shown for column in columns}})
     shown = pd.DataFrame(
         {
-            "Measurement": tests["column"],
+            "Measurement": labelled["column"],
             "Chi-square": tests["statistic"].map("{:.1f}".format),
             "Degrees of freedom": tests["degrees"],
             "p": tests["p_value"].map(p_text),
         }
     )
     table = Table("panel-proportional-hazards", "The check of proportional hazards", shown, tests, HAZARDS_NOTE)
-    return _hazard_verdict(tests), table
+    return _hazard_verdict(labelled), table
 
 
 def _hazard_verdict(tests: pd.DataFrame) -> Text:

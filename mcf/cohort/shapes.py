@@ -33,6 +33,9 @@ class Response:
     def score(self, rate: Floats) -> Floats:
         return np.log(rate) if self._is_rate else logit(rate)
 
+    def variance(self, rate: Floats) -> Floats:
+        return rate if self._is_rate else rate * (1 - rate)
+
     def moments(self, score: Floats) -> tuple[Floats, Floats, Floats]:
         """For one unit of exposure: the cumulant function, and its derivatives, the rate and the variance."""
         if self._is_rate:
@@ -40,7 +43,7 @@ class Response:
         # Several times quicker than logaddexp and expit, which take one value at a time.
         cumulant = np.maximum(score, 0) + np.log1p(np.exp(-abs(score)))
         rate = np.exp(score - cumulant)
-        return cumulant, rate, rate * (1 - rate)
+        return cumulant, rate, self.variance(rate)
 
 
 def log_where_skewed(part: SortedColumns) -> Floats:
@@ -102,18 +105,17 @@ class CurveSearch:
         ends = np.ascontiguousarray(marks[:, [0, -1]])
         tally(values, ends, response.events, response.exposure, sums)
         exposure, events = (np.ones(BINS) @ sums).T[:2]
-        flat = response.score(events / exposure)
-        variance = response.moments(flat)[2]
+        variance = response.variance(rates := events / exposure)
         worth = np.flatnonzero((explained(sums, knots) > _WORTH_TESTING * variance) & (variance > 0))
         if len(worth):
-            self.waiting.append(tuple(each[worth] for each in (features, points, widths, sums, knots, flat)))
+            self.waiting.append(tuple(each[worth] for each in (features, points, widths, sums, knots, rates)))
 
     def curves(self) -> dict[int, Curve]:
         """By feature. Benjamini and Hochberg's rule keeps chance bends among thousands of columns from the ranking."""
         if not self.waiting:
             return {}
-        features, points, widths, sums, knots, flat = map(np.concatenate, zip(*self.waiting, strict=True))
-        p_values, weights = _test_bends(self.response, sums, knots, flat)
+        features, points, widths, sums, knots, rates = map(np.concatenate, zip(*self.waiting, strict=True))
+        p_values, weights = _test_bends(self.response, sums, knots, self.response.score(rates))
         ranked = np.sort(p_values[p_values < CURVE_P])
         limit = ranked[ranked <= CURVE_FDR * np.arange(1, len(ranked) + 1) / self.tested].max(initial=-1)
         curves = {}

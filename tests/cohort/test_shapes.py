@@ -83,3 +83,10 @@ def test_a_grade_gets_neither_a_log_nor_a_curve():
     X, y = np.column_stack([grade, grade + rng.random(2000)]), rng.random(2000) < expit(abs(grade - 3) - 2)
     prepared = shaped(X, y)
     assert (prepared.floor > 0).tolist() == [False, True] and [place for place, _ in prepared.curves] == [1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_known_in_one_class_only_gets_no_curve_and_no_warning():
+    y = np.arange(200) < 100
+    X = np.where(np.column_stack([y, ~y]), np.random.default_rng(0).normal(size=(200, 2)), np.nan)
+    assert not fit_preparation(X, np.arange(2), Preparation(shapes=True, max_missing=1.0), y).curves

@@ -22,6 +22,7 @@ from mcf.cohort.order import canonical_order
 from mcf.cohort.preparation import MAX_LEVELS
 from mcf.cohort.quality import UNSTEADY, QualityControls, check_steadiness, technical_rows, values_of
 from mcf.cohort.question import Outcome, Question, resolve_outcome
+from mcf.cohort.remarks import remark_findings
 from mcf.cohort.roles import with_roles
 from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
 from mcf.cohort.sites import find_sites
@@ -83,6 +84,9 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     patients = find_patients(training, outcome, encoded, kinds, question)
     constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
     encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
+    categories = encoded.features["column"][encoded.features["level"].notna()].unique().tolist()
+    remarks = list(remark_findings(training, outcome.rows, categories, question))
+    encoded = encoded.without([finding.column for finding in remarks])
     technical, pooled = technical_rows(table, question, outcome.technical)
     assayed = measurements_in(encoded, columns, replace(question, as_recorded=())) if pooled.any() else []
     steadiness = list(check_steadiness(table, technical[pooled], assayed, question))
@@ -107,6 +111,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         *(normalisation_findings(samples, encoded.features) if samples else ()),
         *_crowded_categories(encoded),
         *constants,
+        *remarks,
         *_few_events(outcome, patients.numbers, question),
         *patients.findings,
         *labels,

@@ -50,8 +50,8 @@ EARLIER = re.compile(
 # A column that follows a total of the stay this closely is likely to be another.
 SAME_KIND = 0.6
 NO_EVENT = re.compile(r"(is |still |\d+ )?(alive|living|survived|survivor|censored|cnsr|(event|disease|relapse) free)")
-# The findings whose column could serve as the time.
-TIME_CODES = ("follow-up-time", "censored", "possible-follow-up")
+# The findings whose column is offered as the time. Weaker signs fit a course of treatment just as well.
+TIME_CODES = ("follow-up-time", "censored")
 CENSORED = (
     "The outcome is censored if some patients were followed only briefly: they count as free of the event, "
     "unless you give this column as the time."
@@ -85,7 +85,8 @@ def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, que
         elif sure:
             yield Finding("follow-up-time", name, f"{start}. It is left out.{censored}")
         elif sure is None and name in used:
-            yield Finding("possible-follow-up", name, f"'{name}' may be a follow-up time. {CONFIRM}{censored}")
+            why = "may be a span of time that the outcome cut short, such as a treatment or the follow-up"
+            yield Finding("possible-follow-up", name, f"'{name}' {why}. {CONFIRM}")
 
 
 def _may_be_a_time(name: str) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcf.arrays import Flags, Floats, Ints, Matrix, binary_columns, count_where
+from mcf.arrays import Flags, Floats, Ints, Matrix, count_where
 from mcf.cohort.encoding import Encoded
 from mcf.cohort.known_later import follow_up_times, whole_stay_columns
-from mcf.cohort.level_evidence import held_out_auc, judge_levels, level_counts, log_orders, ones_and_zeros
+from mcf.cohort.level_evidence import held_out_auc, judge_levels, level_counts, log_orders
 from mcf.cohort.question import Outcome, Question
 from mcf.cohort.time_leaks import time_leaks
 from mcf.findings import Finding
@@ -50,6 +50,17 @@ class CountedClasses:
         wrong_pairs = (1 - strength) * positives * negatives
         log_chance = np.pi * np.sqrt(2 * wrong_pairs / 3) - log_orders(positives, negatives)
         return (strength - 0.5 > spread * np.sqrt(2 * np.log(20 * tried))) | (log_chance < -np.log(200 * tried))
+
+    def one_sided(self, marked: Ints, known: Ints) -> Flags:
+        """Whether the marked rows, or the other known ones, are a tenth of all and of one class, beyond any chance.
+
+        Both are counts by class and column.
+        """
+        sides, others = np.stack([marked, known - marked]), known[::-1]
+        apart = sides[:, ::-1]
+        # The share of the ways to deal out the classes in which these rows get none of one.
+        within, anyhow = (log_orders(self.independent * known, self.independent * n) for n in (others - apart, others))
+        return ((sides == 0) & (apart >= len(self.y) / 10) & (within - anyhow < np.log(1e-9))).any(axis=(0, 1))
 
 
 def find_leaks(
@@ -119,7 +130,7 @@ def strong_columns(encoded: Encoded, classes: CountedClasses, strength: Floats) 
     Features whose `strength` is NaN are passed over.
     """
     too_good = (strength >= TOO_GOOD_AUC) & classes.beyond_chance(encoded.X, strength)
-    suspects = np.flatnonzero((too_good | _rules_out_a_class(encoded.X, classes)) & ~np.isnan(strength))
+    suspects = np.flatnonzero((too_good | _rules_out_a_class(encoded, classes)) & ~np.isnan(strength))
     for at in suspects[np.argsort(-strength[suspects], kind="stable")][: 10 * MAX_QUERIED]:
         name, column = encoded.features["feature"].iat[at], encoded.features["column"].iat[at]
         why = (
@@ -130,26 +141,29 @@ def strong_columns(encoded: Encoded, classes: CountedClasses, strength: Floats) 
         yield Finding("too-good", column, f"'{name}' {why}. {QUERY}")
 
 
-def _rules_out_a_class(X: Matrix, classes: CountedClasses) -> Flags:
-    """0/1 features with a value that a tenth of the patients have, and one class never, beyond any chance."""
-    y, found = classes.y, np.zeros(X.shape[1], dtype=bool)
-    counts = [np.stack(ones_and_zeros(X[part])) for part in (y, ~y)]
-    for these, other in (counts, counts[::-1]):
-        share = other / np.maximum(these.sum(axis=0) + other.sum(axis=0), 1)
-        log_chance = classes.independent * these.sum(axis=0) * np.log(np.maximum(1 - share, 1e-300))
-        found |= ((these == 0) & (other >= len(y) / 10) & (log_chance < np.log(1e-9))).any(axis=0)
-    return found & binary_columns(X)
+def _rules_out_a_class(encoded: Encoded, classes: CountedClasses) -> Flags:
+    """Features for which one class is always zero, or never: a yes/no value, a dose, a count."""
+    sources = pd.factorize(encoded.features["column"])[0]
+    marked, known = [], []
+    for X in (encoded.X[classes.y], encoded.X[~classes.y]):
+        gaps = count_where(X, np.isnan)
+        marked.append(count_where(X, lambda cells: cells != 0) - gaps)
+        # A gap among several levels is 0 for each of them.
+        with_a_level = np.bincount(sources, marked[-1])[sources]
+        known.append(np.where(np.bincount(sources)[sources] > 1, with_a_level, X.shape[0] - gaps))
+    return classes.one_sided(np.stack(marked), np.stack(known))
 
 
 def telling_gaps(names: list[str], blank: Flags, classes: CountedClasses) -> Iterator[Finding]:
-    """Columns that are blank for one class: left out if so but for a few slips, and queried if largely."""
+    """Columns that are blank for one class: left out if so but for a few slips, and queried if largely or only."""
     gappy, y = np.flatnonzero(blank.any(axis=0)), classes.y
     events, others = blank[y].sum(axis=0)[gappy], blank[~y].sum(axis=0)[gappy]
     counts = {"positive": np.append(events, y.sum() - events), "negative": np.append(others, (~y).sum() - others)}
     judged = judge_levels(pd.DataFrame({"column": np.tile(gappy, 2), **counts}), classes.independent)
     positive, negative, copy = events / y.sum(), others / (~y).sum(), judged["copy"].to_numpy()
     apart = np.abs(positive - negative)
-    telling = np.flatnonzero((apart >= 0.5) & (copy | judged["beyond_chance"].to_numpy()))
+    one_sided = classes.one_sided(np.stack([events, others]), np.array([[y.sum()], [(~y).sum()]]))
+    telling = np.flatnonzero(one_sided | ((apart >= 0.5) & (copy | judged["beyond_chance"].to_numpy())))
     for at in telling[np.argsort(-apart[telling], kind="stable")]:
         column = names[gappy[at]]
         start = (

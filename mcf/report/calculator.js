@@ -60,7 +60,7 @@ function read(column, typed) {
   }
   if (value < column.low || value > column.high) {
     const side = value < column.low ? "Below" : "Above";
-    return { state: "outside", value, note: `${side} the training range, so the risk may be wrong. Check the units.` };
+    return { state: "outside", value, note: `${side} the training range, so the risk may be wrong. Check the value, and its unit if it has one.` };
   }
   return { state: "fine", value, note: "" };
 }

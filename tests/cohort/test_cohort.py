@@ -59,6 +59,11 @@ def test_a_question_that_cannot_be_answered_names_the_cause(table, question, mes
         ("sampleID", RNG.choice(10**6, 120, replace=False), "identifier"),
         ("barcode", [f"S-{n}" for n in range(120)], "identifier"),
         ("note", [f"seen on day {n} by the team" for n in range(120)], "free-text"),
+        ("Ward comments", ["daughter rang", "for review", "moved bed"] * 40, "free-text"),
+        ("Notes", ["rerun", "clotted", "late", *[None] * 7] * 12, "free-text"),
+        ("other", [*(f"moved to bay {bay}" for bay in "ABCD"), "late", "late", *[None] * 114], "free-text"),
+        ("device", ["pacemaker", "pacemaker", "defibrillator", *[None] * 7] * 12, "mostly-blank"),
+        ("stroke", ["yes", "yes", "no", *[None] * 7] * 12, "mostly-blank"),
         ("seen", pd.date_range("2020-01-01", periods=120), "date"),
         ("same", 7.0, "constant"),
         ("same", "ward", "constant"),
@@ -82,6 +87,21 @@ def test_doubtful_columns_are_queried_and_kept(name, values, code):
     cohort = ask(TABLE.assign(**{name: values}))
     assert codes(cohort) == {name: code}
     assert name in cohort.columns
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("pupils", ["both react to light", "one reacts to light", "neither reacts to light"] * 40),
+        ("cause", ["large artery disease", "small vessel disease", "clot from the heart", *[None] * 7] * 12),
+        ("culture", ["negative", "negative", "positive", *[None] * 7] * 12),
+        ("history", ["stroke in the past", *[None] * 4] * 24),
+        ("Notes found", ["yes", "no", None] * 40),
+    ],
+)
+def test_choices_from_a_list_are_no_remarks(name, values):
+    cohort = ask(TABLE.assign(**{name: values}))
+    assert (codes(cohort), name in cohort.columns) == ({}, True)
 
 
 def test_a_tick_box_is_a_yes_or_no_feature():

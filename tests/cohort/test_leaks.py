@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from mcf.cohort.building import build_cohort
+from mcf.cohort.known_later import TIME_CODES
 from mcf.cohort.question import Question
 from tests.samples import noise, patients
 
@@ -12,6 +13,8 @@ ILL = (TABLE["status"] == "case").to_numpy()
 MISTYPED = ILL ^ (np.arange(120) == 7)
 FOLLOWED = np.where(ILL, RNG.exponential(12, 120), RNG.uniform(10, 60, 120)).round(1)
 TO_THE_END = np.where(ILL, RNG.uniform(1, 89, 120), 90).round()
+# Given to six in ten of the ill, and to nobody else.
+TREATED = ILL & (np.cumsum(ILL) % 5 < 3)
 
 
 def ask(columns, table=TABLE, **question):
@@ -54,6 +57,8 @@ def test_a_leak_is_left_out_and_can_be_kept(name, values, code):
         ("test", (ILL ^ (np.arange(120) % 20 == 0)) * 1, "too-good"),
         ("score", RNG.integers(0, 10, 120) + 10 * ILL, "too-good"),
         ("site", np.array(list("abcdef"))[np.arange(120) % 3 + 3 * (ILL ^ (np.arange(120) % 29 == 0))], "too-good"),
+        ("dose", TREATED * (10 + np.arange(120) % 3 * 2.5), "too-good"),
+        ("drug", np.where(TREATED, list("abcdef") * 20, np.where(np.arange(120) % 9, "none", None)), "too-good"),
         *[(name, RNG.random(120), "whole-stay") for name in ("LOS", "Total charges", "icu_days", "Verweildauer")],
     ],
 )
@@ -62,6 +67,22 @@ def test_a_doubtful_column_is_used_and_queried_until_confirmed(name, values, cod
     assert codes(cohort) == {name: code}
     assert name in cohort.columns
     assert codes(ask({name: values}, known=(name,))) == {}
+
+
+@pytest.mark.parametrize(("rest", "code"), [(0, "too-good"), (np.nan, "telling-gaps")])
+def test_a_resting_value_that_one_class_never_leaves_is_queried_beyond_chance(rest, code):
+    def found(rows):
+        ill, treated = np.arange(rows) < rows / 2, np.arange(rows) < rows / 5
+        table = noise(rows, 3, seed=1).drop(columns="outcome").assign(status=np.where(ill, "case", "control"))
+        return codes(ask({"dose": np.where(treated, 2.5 + np.arange(rows) % 3, rest)}, table))
+
+    # Fisher's one-sided test gives 7e-15 and 6e-5.
+    assert (found(200), found(60)) == ({"dose": code}, {})
+
+
+def test_a_span_that_the_outcome_cuts_short_is_queried_but_not_offered_as_the_time():
+    [finding] = ask({"days of oxygen": np.where(ILL, 1, 5) + np.arange(120) % 7}).findings
+    assert finding.code == "possible-follow-up" and finding.code not in TIME_CODES and "censored" not in finding.message
 
 
 def test_a_follow_up_time_says_that_the_outcome_is_censored_until_it_is_said_to_be_known():

@@ -73,10 +73,21 @@ def test_training_rows_are_found_after_rounding_and_later_visits_by_their_ids(st
         assert "In 120 other patients" in found.verdict()
 
 
-def test_strangers_under_the_same_ids_are_kept_with_a_doubt(study):
-    table = cohort(1).assign(patient=cohort(0)["patient"])
+@pytest.mark.parametrize(("namesakes", "doubtful"), [(120, 0), (3, 3)])
+def test_strangers_under_the_same_ids_are_other_patients_unless_too_few_to_tell(study, namesakes, doubtful):
+    table = cohort(1)
+    table.loc[: namesakes - 1, "patient"] = cohort(0)["patient"]
     found = mcf.validate_panel(study.model, table, None, study.cohort, cohort(0))
-    assert (len(found.held_out.y), found.doubtful) == (120, 120) and "other patients" not in found.verdict()
+    assert (len(found.held_out.y), found.doubtful) == (120, doubtful)
+    assert ("other patients" in found.verdict(), "cannot tell" in found.verdict()) == (not doubtful, bool(doubtful))
+
+
+def test_an_unseen_grade_is_not_blamed_on_units():
+    rng = np.random.default_rng(0)
+    table = cohort(0).assign(grade=rng.choice([2, 3, 3], 120))
+    model = mcf.fit_panel(table, "status", "case", predictors=["a", "grade"], folds=3).model
+    said = {grade: [found.message for found in model.read(table.assign(grade=grade)).findings] for grade in (1, 30)}
+    assert [["unit" in message for message in said[grade]] for grade in said] == [[False, False], [True, True]]
 
 
 def test_a_few_small_integers_identify_nobody_but_with_many_categories_they_do():

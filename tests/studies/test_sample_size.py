@@ -46,10 +46,10 @@ def test_the_default_is_doubted_where_no_signal_was_found(study):
     assert found.sentence().endswith("would need more patients.")
 
 
-def test_repeated_rows_add_no_patients_and_events_are_the_rarer_class(study):
+def test_repeated_rows_add_no_patients_and_the_rarer_class_counts(study):
     cohort = replace(study.cohort, y=~np.tile(study.cohort.y, 3), patients=np.tile(study.cohort.patients, 3))
     found = sample_size(cohort, study.final.prepared, study.auc)
-    assert "30 events (the rarer class, ill = 0)" in found.sentence()
+    assert "30 non-events (the rarer class, ill = 0)" in found.sentence() and " events" not in found.sentence()
     assert (found.patients, found.events, found.rarer) == (
         100,
         30,

@@ -24,6 +24,7 @@ FOLD, LUCK = 2, 0.001
 # Beyond this share of blanks, a total or a quotient is in doubt.
 MOST_BLANK = 0.25
 OTHER_SCALE = "other-scale"
+GRADES = range(11)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,8 +182,14 @@ def _doubts(column: Column, terms: Sequence[Term], cells: KnownCells, written: p
     for end, side, value in ((-np.inf, "below", column.below), (np.inf, "above", column.above)):
         counts_as = "That counts as " + private(f"{value:,.4g}", "a value at that end of the training range") + "."
         yield _Doubt("beyond-limit", cells.values == end, f"is {side} a limit", counts_as)
-    advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the units."
-    yield _Doubt("out-of-range", _is_far(cells.values, column), "is far outside the training range", advice)
+    how, suspect = ("outside", "coding") if _are_grades(cells.values, column) else ("far outside", "units")
+    advice = f"Training values ran from about {column.low:,.10g} to {column.high:,.10g}. Check the {suspect}."
+    yield _Doubt("out-of-range", _is_far(cells.values, column), f"is {how} the training range", advice)
+
+
+def _are_grades(values: Floats, column: Column) -> bool:
+    """Small whole numbers, here as in training, have no unit to get wrong."""
+    return column.whole and bool(np.isin(np.r_[column.low, column.high, values[np.isfinite(values)]], GRADES).all())
 
 
 def _is_far(values: Floats, column: Column) -> Flags:
@@ -206,10 +213,11 @@ def _other_scale(column: Column, term: Term, values: Floats) -> list[Finding]:
         if (fold := max(median / trained, trained / median)) < FOLD:
             return []
         how = f"about {float(f'{fold:.2g}'):,.10g} times"
+    cause = "coded another way" if _are_grades(values, column) else "in another unit"
     message = (
         f"The whole column '{column.shown}' is {how} {side} than in training"
         + private(f": its median is {median:,.4g}, against about {trained:,.10g}")
-        + ". If it is in another unit, every risk is wrong. Convert it first."
+        + f". If it is {cause}, every risk is wrong. Convert it first."
     )
     return [Finding.of(OTHER_SCALE, term.column, message)]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
+from scipy.special import bdtrc, ndtri
 
 from mcf.arrays import Flags, Floats, Ints, count_where, dense
 from mcf.cohort.cohort import Cohort
@@ -19,6 +19,8 @@ MOST_COMPARED = 200
 # A match names a patient only where at most this share of strangers would match too.
 MOST_BY_CHANCE = 0.05
 LUCK, MOST_DECIMALS = 0.001, 7
+# Two visits of one patient are nearer to each other than to a stranger at least this often.
+SAME_PATIENT = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +55,11 @@ def find_overlap(model: PanelModel, table: pd.DataFrame, cohort: Cohort, source:
         matched, beyond_chance, _ = _matches(old[:, panel], new[rest, panel], cohort.patients)
         doubtful[rest] |= matched & beyond_chance
     for twins in [] if source is None else _id_twins(model, table, source.iloc[cohort.rows]):
-        rows = np.flatnonzero(twins >= 0)
-        # Two hospitals may both number their patients from 1.
-        if _are_alike(old, new[rows], twins[rows]):
-            seen[rows] = True
-        else:
-            doubtful[rows] = True
+        if (rows := np.flatnonzero(twins >= 0)).size:
+            # Two hospitals may both number their patients from 1.
+            alike, may_be_alike = _likeness(old, new[rows], twins[rows])
+            seen[rows] |= alike
+            doubtful[rows] |= may_be_alike
     return Overlap(seen, doubtful & ~seen)
 
 
@@ -138,13 +139,14 @@ def _id_twins(model: PanelModel, table: pd.DataFrame, source: pd.DataFrame) -> l
     return twins
 
 
-def _are_alike(old: Floats, new: Floats, twins: Ints) -> bool:
-    """Whether rows are nearer to their namesakes than to other training patients."""
-    if not len(new):
-        return False
+def _likeness(old: Floats, new: Floats, twins: Ints) -> tuple[bool, bool]:
+    """Whether rows are nearer to their namesakes than to other training patients, and whether they still may be."""
     from scipy.stats import mannwhitneyu
 
     ranks = pd.DataFrame(np.vstack([old, new])).rank(pct=True).fillna(0.5).to_numpy()
     strangers = np.random.default_rng(0).integers(len(old), size=(10, len(new)))
     near, *far = (np.abs(ranks[len(old) :] - ranks[rows]).sum(axis=1) for rows in (twins, *strangers))
-    return bool(mannwhitneyu(near, np.concatenate(far), alternative="less").pvalue < LUCK)
+    test = mannwhitneyu(np.concatenate(far), near, alternative="greater")
+    # A few namesakes can show neither. One patient's visits count once.
+    nearer, error = test.statistic / strangers.size / len(near), np.sqrt(1 / (12 * len(np.unique(twins))))
+    return bool(test.pvalue < LUCK), bool(nearer - ndtri(LUCK) * error >= SAME_PATIENT)

@@ -38,6 +38,7 @@ class SampleSize:
     hopeful: bool
     minimum: Minimum
     measure: str = "AUC"
+    rarer_is_positive: bool = True
 
     @property
     def events_per_parameter(self) -> float:
@@ -64,11 +65,11 @@ class SampleSize:
             else f"from the cross-validated {self.measure} of {self.auc:.3f}"
         )
         doubt = " Cross-validation suggests a weaker model than that, which would need more patients."
-        # The rarer of two classes may be the healthy, whom nobody would take for events.
         which = f"the rarer class, {self.rarer}" if self.measure == "AUC" else self.rarer
+        noun = "event" if self.rarer_is_positive else "non-event"
         return (
-            f"With {counted(self.events, 'event')} ({which}) in {self.patients:,} patients and "
-            f"{counted(self.parameters, 'candidate parameter')} ({each} events per parameter), the sample "
+            f"With {counted(self.events, noun)} ({which}) in {self.patients:,} patients and "
+            f"{counted(self.parameters, 'candidate parameter')} ({each} {noun}s per parameter), the sample "
             f"{'falls short of' if self.falls_short else 'meets'} the minimum of {self.minimum.patients:,} patients by "
             f"Riley's criteria, assuming a Cox–Snell R² of {self.r2:.3g} ({source}).{doubt if self.hopeful else ''}"
         )
@@ -92,7 +93,7 @@ def sample_size(cohort: Cohort, used: Prepared, auc: Estimate, named: tuple[str,
     rarer = class_name(cohort.question.outcome, cohort.positive if is_positive else cohort.negative)
     r2, source = (seen, float(auc.value)) if auc.honest and auc.low > 0.5 else (DEFAULT_SHARE * most, None)
     needed = minimum(parameters, r2)
-    return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, needed, measure)
+    return SampleSize(cohort.n_patients, events, rarer, parameters, r2, source, seen < r2, needed, measure, is_positive)
 
 
 def _per_patient(cohort: Cohort, values: np.ndarray) -> float:

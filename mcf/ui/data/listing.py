@@ -30,6 +30,7 @@ NEED_A_LOOK = QUERIED_CODES | {
     "ambiguous-date",
     "possible-dates",
     "mixed-decimals",
+    "mostly-blank",
     "two-units",
     "unreadable",
     "hidden-rows",

@@ -8,6 +8,8 @@ import plotly.graph_objects as go
 
 from mcf.figures.style import BLUE, GREY, Trace, axis, dots, figure, guide, label_axis
 
+MOST_DECADES = 5
+
 
 def forest(labels: pd.Series, tables: Mapping[str, pd.DataFrame], ratio: str) -> go.Figure:
     """The first table leads, and the second stands below it in grey. Each has `ratio`, `ratio_low` and `ratio_high`."""
@@ -24,7 +26,9 @@ def _ticks(tables: Mapping[str, pd.DataFrame]) -> list[float]:
     ends = pd.concat(tables).filter(like="ratio").clip(1e-30, 1e30)
     low, high = np.log10(min(ends.min().min(), 1)), np.log10(max(ends.max().max(), 1))
     steps = (1, 1.2, 1.5, 2, 3, 5, 7, 8.5) if high - low < 0.7 else (1, 2, 5) if high - low < 3 else (1,)
-    return [step * 10.0**power for power in range(int(low) - 1, int(high) + 1) for step in steps]
+    powers = range(int(low) - 1, int(high) + 1)
+    every = 1 + int(high - low) // MOST_DECADES
+    return [step * 10.0**power for power in powers if power % every == 0 for step in steps]
 
 
 def _ratios(name: str, table: pd.DataFrame, shift: float, marker: Trace) -> Trace:

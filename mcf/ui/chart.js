@@ -2,6 +2,7 @@
 
 const GRID = "rgba(128, 128, 128, 0.18)";
 const NARROW_PIXELS = 520;
+const LONG_TITLE = 40;
 let loading;
 let queue = Promise.resolve();
 
@@ -47,18 +48,19 @@ function template(element) {
 }
 
 // A figure that would be unreadable any narrower keeps its width, and scrolls.
-function widthOf(plot, layout) {
-  return Math.max(plot.clientWidth, layout.meta?.least_pixels ?? 0);
+function fitted(layout, room, background) {
+  const width = Math.max(room, layout.meta?.least_pixels ?? 0);
+  const title = layout.xaxis?.title;
+  if (width < NARROW_PIXELS && title?.text?.length > LONG_TITLE) title.text = title.text.replace(/^(.{15,30}) /, "$1<br>");
+  // A legend veils the lines that pass behind it.
+  return { ...layout, width, legend: { ...layout.legend, bgcolor: `${background}b3` } };
 }
 
 function addPlot(parent) {
   const plot = parent.appendChild(document.createElement("div"));
   plot.className = "mcf-plot";
   plot.resizing = new ResizeObserver(() => {
-    if (plot.layout && plot.clientWidth && widthOf(plot, plot.layout) !== plot.layout.width) {
-      draw(plot, plot.latest);
-      Plotly.relayout(plot, { width: widthOf(plot, plot.layout) });
-    }
+    if (plot.layout && plot.clientWidth) draw(plot, plot.latest);
   });
   plot.resizing.observe(plot);
   return plot;
@@ -67,13 +69,14 @@ function addPlot(parent) {
 function draw(plot, { figure: wide, narrow, config, clickable }) {
   const figure = (plot.clientWidth < NARROW_PIXELS && narrow) || wide;
   const theme = template(plot);
-  const wanted = JSON.stringify([figure, config, theme]);
+  const wanted = JSON.stringify([figure, config, theme, plot.clientWidth]);
   if (plot.isConnected && wanted !== plot.drawn) {
     const { data, layout } = JSON.parse(figure);
     plot.drawn = wanted;
-    // A legend veils the lines that pass behind it.
-    const legend = { ...layout.legend, bgcolor: `${theme.layout.paper_bgcolor}b3` };
-    Plotly.react(plot, data, { ...layout, legend, template: theme, width: widthOf(plot, layout) }, config);
+    const sized = fitted(layout, plot.clientWidth, theme.layout.paper_bgcolor);
+    // Updated to another width, a legend can end up over the curves.
+    const render = sized.width === plot.layout?.width ? Plotly.react : Plotly.newPlot;
+    render(plot, data, { ...sized, template: theme }, config);
     plot.removeAllListeners("plotly_click");
     if (clickable) plot.on("plotly_click", ({ points }) => plot.report("point", points[0].customdata));
   }

@@ -15,7 +15,7 @@ from mcf.views.sections import Frame, cell_text
 
 MOST_ROWS_SHOWN = 2000
 LONG_WORD = re.compile(r"\S{24}")
-INTERVAL = re.compile(r"(?<= )\([-\d.]+ to [-\d.]+\)$")
+INTERVAL = re.compile(r"(?<= )\([-+\d.,e]+ to [-+\d.,e]+\)$")
 
 
 def show_table(

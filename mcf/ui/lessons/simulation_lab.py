@@ -40,8 +40,8 @@ def show_lab(workspace: Workspace) -> None:
 
 def show_papers_grid(workspace: Workspace) -> None:
     st.markdown(
-        "The paper's 16 conditions, each drawn many times: θ of 0.85 or 0.95, 0 or 500 noise features, and four "
-        "ratios from 1:19 to 2:3. With 100 repeats, as in the paper, this takes minutes. "
+        "The paper's 16 conditions, each drawn many times: a best possible AUC (θ) of 0.85 or 0.95, 0 or 500 noise "
+        "features, and four ratios from 1:19 to 2:3. With 100 repeats, as in the paper, this takes minutes. "
         "The table fills in as it goes, and you can leave the page."
     )
     repeats = _dial(st.select_slider, "Repeats", "grid repeats", REPEATS[-1], options=(2, *REPEATS), width=420)

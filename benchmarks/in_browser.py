@@ -70,15 +70,10 @@ def table(folder: Path) -> Timings:
         visitor.go("Panel")
         yield from study(visitor, "panel", "Make the panel")
         yield "report", until(visitor, partial(visitor.download, "Report"))
-        yield "submission", until(visitor, partial(_submission, visitor))
+        yield "submission", until(visitor, lambda: visitor.download("Submission for a journal").path())
         yield "save", until(visitor, partial(_save, visitor, folder / "saved.mcf"))
     with browsing(folder) as visitor:
         yield "reopen", upload(visitor, folder / "saved.mcf", "Opened saved.mcf")
-
-
-def _submission(visitor: Visitor) -> None:
-    visitor.press("Make the submission")
-    visitor.download("Download the submission").path()
 
 
 def _save(visitor: Visitor, file: Path) -> None:

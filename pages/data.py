@@ -3,7 +3,7 @@ import streamlit as st
 from mcf.ui.data.checks import show_findings, show_overview
 from mcf.ui.data.columns import show_columns
 from mcf.ui.data.holdout import offer_holdout, offer_site_splits
-from mcf.ui.data.opening import another_table_key, offer_tables
+from mcf.ui.data.opening import another_table_key, offer_tables, offer_way_back
 from mcf.ui.data.question import ask_question, offer_preparation
 from mcf.ui.data.reading import show_reading
 from mcf.ui.data.samples import offer_samples
@@ -25,6 +25,7 @@ with st.container(gap="xsmall"):
     with fold_out("Open another table", another_table_key(workspace.project.dataset), type="compact") as box:
         if box.open:
             offer_tables(workspace)
+    offer_way_back(workspace)
 
 st.subheader("What do you want to predict?", anchor=False)
 # Until there is a positive class, a refusal only says what to choose next.

@@ -174,6 +174,10 @@ class Project:
         """The latest first."""
         return [job for job in reversed(self.runs.values()) if study in (None, job.key.study)]
 
+    @property
+    def has_results(self) -> bool:
+        return any(job.provenance and job.parts for job in self.jobs())
+
     def latest(self, study: str) -> Job | None:
         """The finished job last shown. One for another outcome answers another question, so it does not count."""
         outcomes = (None, self.draft.outcome)

@@ -79,13 +79,19 @@ class Server:
             gc.collect()
 
     def reserve(self, workspace: Workspace, more: int, in_workers: int = 0) -> None:
-        """Refuse, if `more` bytes would take a visitor or the server past its budget."""
+        """Refuse, if `more` bytes would take a visitor or the server past its budget. Earlier projects make room first."""
+        if max(more, more + in_workers) <= 0:
+            return
+        is_full = self.size + more + in_workers > self.budget
+        for each in list(self.workspaces.values()):
+            if is_full or (each is workspace and each.size + more > self.allowance):
+                each.earlier = None
         if more > 0 and workspace.size + more > self.allowance:
             raise InputError(
                 f"Sorry, that would take more than the {self.settings.workspace_mb:,} MB of memory that one visitor "
                 "may use. What you had is still here. Try a smaller table, or fewer repeats."
             )
-        if more + in_workers > 0 and self.size + more + in_workers > self.budget:
+        if self.size + more + in_workers > self.budget:
             raise InputError(
                 "Sorry, the server does not have enough memory free for that just now. "
                 "What you had is still here. Try again later, or with a smaller table."

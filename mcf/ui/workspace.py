@@ -52,7 +52,10 @@ class Tab:
 
 
 class Workspace:
-    """`tag` marks this visitor's downloads. A new tab starts from `dials`. `dropped` counts runs that made room."""
+    """`tag` marks this visitor's downloads. A new tab starts from `dials`. `dropped` counts runs that made room.
+
+    `earlier` is the last project with results that another replaced. It is kept only while there is room to spare.
+    """
 
     def __init__(self, server: Host) -> None:
         self.server, self.tag, self.last_seen = server, secrets.token_hex(16), time.monotonic()
@@ -61,17 +64,22 @@ class Workspace:
         self.tabs: WeakSet[Tab] = WeakSet()
         self.dials: dict[str, Any] = {}
         self.dropped = 0
+        self.earlier: Project | None = None
         self.awaited: Awaited | None = None
         self._awaited_size = 0
 
     def open(self, project: Project) -> None:
         """Work on another project. If it does not fit in memory, the open one stays."""
-        self.server.reserve(self, project.size - self.size)
+        self.server.reserve(self, project.size - self.project.size - self._awaited_size)
         self.stop()
         project.reserve = self.reserve
         if (old := self.project.dataset) and project.dataset and old.shares_patients(project.dataset):
             project.audit.absorb(self.project.audit)
+        left = (each for each in (self.project, self.earlier) if each and each is not project and each.has_results)
+        self.earlier = next(left, None)
         self.project, self.project_tag, self.computations, self.dropped = project, secrets.token_hex(8), {}, 0
+        if self.room < 0:
+            self.earlier = None
 
     def wait_for(self, awaited: Awaited | None) -> None:
         """Hold a project or a run record until its table's files have come. None lets it go."""
@@ -118,7 +126,9 @@ class Workspace:
                     computation.leave(self.tag)
 
     def reserve(self, more: int) -> None:
-        """Make room for `more` bytes, by letting rankings and then the oldest runs go if need be."""
+        """Make room for `more` bytes, by letting the earlier project, rankings and the oldest runs go if need be."""
+        if more > self.room:
+            self.earlier = None
         if more > 0 and self.size + more > self.server.allowance:
             self.project.rankings.keep({}, room=0)
             for job in self.project.oldest_beyond(self.server.allowance - more):
@@ -134,12 +144,13 @@ class Workspace:
 
     @property
     def size(self) -> int:
-        return self.project.size + self._awaited_size
+        return self.project.size + self._awaited_size + (self.earlier.size if self.earlier else 0)
 
     def erase(self) -> None:
         """Let go of everything now, even if a page or a download still refers to it."""
         self.stop()
         for tab in list(self.tabs):
             tab.downloads.clear()
-        Project.__init__(self.project)
+        for project in filter(None, (self.project, self.earlier)):
+            Project.__init__(project)
         Workspace.__init__(self, self.server)

@@ -68,6 +68,27 @@ def test_only_the_memory_budget_deletes_a_run_and_says_so(screen, monkeypatch):
     assert "had to be let go" in screen.text
 
 
+def test_results_outlast_a_look_at_other_tables_until_they_are_forgotten(screen):
+    verdict, first = screen.project.latest("select").result.verdict(), screen.project
+    screen.open(patients(40), "second.csv").open(patients(50), "third.csv")
+    assert verdict not in screen.go("selectors").text
+    assert verdict in screen.go("data").press("Go back").go("selectors").text
+    assert screen.go("data").find("Go back") is None
+    screen.open(patients(40), "second.csv").workspace.erase()
+    assert (screen.workspace.earlier, first.dataset, first.runs) == (None, None, {})
+
+
+@pytest.mark.parametrize("limit", ["allowance", "budget"])
+def test_an_earlier_table_s_results_make_room_before_anything_is_refused(screen, gate, monkeypatch, limit):
+    workspace = screen.open(patients(40), "second.csv").workspace
+    in_need, server = (workspace if limit == "allowance" else Screen(gate).workspace), workspace.server
+    monkeypatch.setattr(server, limit, (workspace if limit == "allowance" else server).size + 100)
+    server.reserve(in_need, 100)
+    assert workspace.earlier
+    server.reserve(in_need, 101)
+    assert not workspace.earlier
+
+
 def test_returning_to_earlier_settings_leaves_a_leak_out(screen):
     screen.project.edit(edits.leaving_out, ["dose"])
     screen.set(STEP, 2).press(COMPARE).press("Return to it")

@@ -14,6 +14,8 @@ from mcf.ui.text import refusals, say
 from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace
 
+WAY_BACK = "Go back to the earlier table and its results"
+
 
 def offer_tables(workspace: Workspace) -> None:
     label = "Your table: CSV, Excel, ODS, Parquet, R, SPSS, Stata or SAS (also zipped). Or a saved project or run.json"
@@ -32,6 +34,13 @@ def offer_tables(workspace: Workspace) -> None:
     ):
         if box.open:
             build_from_events(workspace)
+
+
+def offer_way_back(workspace: Workspace) -> None:
+    if (earlier := workspace.earlier) and st.button(WAY_BACK, icon=":material/undo:", type="tertiary"):
+        with refusals():
+            workspace.open(earlier)
+            st.rerun()
 
 
 def another_table_key(dataset: Dataset) -> str:

@@ -79,7 +79,7 @@ class Server:
             gc.collect()
 
     def reserve(self, workspace: Workspace, more: int, in_workers: int = 0) -> None:
-        """Refuse, if `more` bytes would take a visitor or the server past its budget. Earlier projects make room first."""
+        """Refuse, if `more` bytes would take a visitor or the server past its budget. Earlier projects go first."""
         if max(more, more + in_workers) <= 0:
             return
         is_full = self.size + more + in_workers > self.budget

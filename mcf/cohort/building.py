@@ -81,6 +81,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         question = replace(question, horizon=settled_horizon(question.horizon, outcome.time, outcome.y, unit))
     kinds = sort_columns(training, question)
     encoded = encode(training, outcome.rows, *kinds.offered(question))
+    columns = encoded.described(columns)
     patients = find_patients(training, outcome, encoded, kinds, question)
     constants = [finding for finding in _constants(encoded) if finding.column not in question.keep]
     encoded = encoded.without([*patients.keys, *(finding.column for finding in constants)])
@@ -115,6 +116,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         *_few_events(outcome, patients.numbers, question),
         *patients.findings,
         *labels,
+        *encoded.findings,
         *read,
     )
     cohort = Cohort(

@@ -10,6 +10,7 @@ import pandas as pd
 from mcf.errors import InputError
 from mcf.tables import as_labels
 from mcf.tables.names import words
+from mcf.tables.synonyms import abbreviates, answer, usual_spellings
 from mcf.tables.vocabulary import says_unknown
 
 MAX_CLASSES = 50
@@ -18,11 +19,6 @@ STRAY_SHARE = 0.05
 NEGATIVE_LABEL = re.compile(
     r"0$|n$|no\b|non|not\b|false|neg|.*(control|ctrl|healthy|normal|benign|alive|surviv|absent)|hc$|否|阴性",
     re.I,
-)
-YES = "1|y|yes|true|ja|oui|s[iíì]|sim|tak|ano|da|evet|igen|kyllä|wahr|vrai|verdadero|да|ναι|是|有|はい|あり|예|نعم"
-NO = (
-    "0|n|no|false|nein|nee|nej|nei|non|n[aã]o|nie|ne|hay[ıi]r|nem|ei|falsch|faux|falso"
-    "|нет|όχι|否|无|いいえ|なし|아니[오요]|لا"
 )
 UNSETTLED = re.compile(
     r"indeterminate|inconclusive|equivocal|uncertain|unclear|unsure|not sure|withdr[ae]wn?( consent)?|drop(ped)?.?out"
@@ -49,11 +45,6 @@ def class_counts(column: pd.Series) -> pd.Series:
             "Choose another column, or add one that says who had the outcome."
         )
     return counts
-
-
-def answer(label: str) -> bool | None:
-    """True for a way of writing yes, False for no, and None for anything else."""
-    return next((said for said, ways in ((True, YES), (False, NO)) if re.fullmatch(ways, label, re.I)), None)
 
 
 @dataclass(frozen=True)
@@ -122,7 +113,7 @@ class Classes:
         if cases.intersection(pair) and not cases.issuperset(pair):
             doubtful = [name for name in self.sizes if name not in pair]
         else:
-            doubtful = [name for name in self.sizes if any(_abbreviates(name, case) for case in cases)]
+            doubtful = [name for name in self.sizes if any(abbreviates(name, case) for case in cases)]
         return dict.fromkeys(self.spellings(doubtful), UNCLEAR) | self.no_class
 
 
@@ -144,34 +135,15 @@ def _gap_codes(labels: Collection[str]) -> list[str]:
 
 def _usual_spellings(rows: dict[str, int]) -> dict[str, str]:
     ranked = sorted(rows, key=lambda label: (-rows[label], -len(label), label))
-    usual = {label: _meant(label, ranked, rows) for label in ranked}
-    # A short form is taken for a long one only where that makes the column one of two classes.
-    names = set(usual.values())
-    longer = {name: {usual[other] for other in rows if _abbreviates(name, other)} - {name} for name in names}
-    joined = {name: longer[name].pop() if len(longer[name]) == 1 else name for name in names}
-    if len(set(joined.values())) == 2:
-        return {label: joined[name] for label, name in usual.items()}
-    return usual if len(names) > 1 else {}
+    meant = {label: _meant(label, ranked, rows) for label in ranked}
+    usual = usual_spellings([label for label in ranked if meant[label] == label], is_outcome=True)
+    return {label: usual[meant[label]] for label in rows} if len(set(usual.values())) > 1 else {}
 
 
 def _meant(label: str, ranked: list[str], rows: dict[str, int]) -> str:
-    """The commonest value that says the same."""
-    # Beside a 2, a 1 need not mean yes.
-    is_scale = any(other.isdecimal() and answer(other) is None for other in ranked)
-    answers = {other: answer(other) for other in ranked if not (is_scale and other.isdecimal())}
-    if answers.get(label) is not None:
-        return next(other for other in answers if answers[other] == answers[label])
+    """The far commoner value of which this is a typo, or else itself."""
     meant = [other for other in ranked if rows[label] <= rows[other] / 5 and _is_typo(label, other)]
-    return _meant(meant[0], ranked, rows) if len(meant) == 1 else label
-
-
-def _abbreviates(short: str, word: str) -> bool:
-    """D for dead and pos. for positive, but not AD for ADHD."""
-    start = short.removesuffix(".")
-    is_short_form = len(start) == 1 or not start.isupper() or len(start) > 2
-    is_longer = len(word) >= len(start) + 2 or word == f"{start}s" or (len(word) > len(start) and answer(word))
-    fits = is_longer and word.casefold().startswith(start.casefold())
-    return is_short_form and bool(fits) and word.isalpha() and not re.fullmatch("[IVX]+[A-Ca-c]?", word)
+    return _meant(meant[0], ranked, rows) if len(meant) == 1 and answer(label) is None else label
 
 
 def _shared_start(first: str, second: str) -> int:

@@ -1,7 +1,8 @@
 """Columns of a table as a matrix of features. Nothing here looks at the outcome."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -11,10 +12,15 @@ from scipy import sparse
 
 from mcf.arrays import SPARSE_BELOW, Flags, Ints, Matrix, column_slices, compact, dense
 from mcf.cohort.classes import NEGATIVE_LABEL
+from mcf.findings import Finding
 from mcf.tables import as_numbers
+from mcf.tables.column import Column
 from mcf.tables.columns import coded_labels
 from mcf.tables.gap_codes import as_written
 from mcf.tables.grid import Codes
+from mcf.tables.labels import spelling_remark
+from mcf.tables.synonyms import pooled_levels
+from mcf.tables.wording import findings_of_columns
 
 Block = tuple[list[tuple[str, str | None, str | None]], Matrix]
 GAP = -1
@@ -25,26 +31,38 @@ class Encoded:
     """Patients by features, gaps as NaN. `features` has each one's `feature` name, source `column` and `level`.
 
     A category of two levels is one feature, and `versus` names the level that is 0.
+    `synonyms` has, by column, the spellings that were pooled, each with its level.
     """
 
     X: Matrix
     features: pd.DataFrame
+    synonyms: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def only(self, kept: Flags | Ints) -> "Encoded":
-        return Encoded(compact(self.X[:, kept]), self.features.iloc[kept].reset_index(drop=True))
+        return replace(self, X=compact(self.X[:, kept]), features=self.features.iloc[kept].reset_index(drop=True))
 
     def without(self, columns: Sequence[str | None]) -> "Encoded":
         return self.only(~self.features["column"].isin(columns).to_numpy()) if columns else self
 
+    def described(self, columns: Mapping[str, Column]) -> dict[str, Column]:
+        pooled = {name: replace(columns[name], synonyms=tuple(pairs.items())) for name, pairs in self.synonyms.items()}
+        return {**columns, **pooled}
+
+    @property
+    def findings(self) -> list[Finding]:
+        remarks = {name: spelling_remark(pairs) for name, pairs in self.synonyms.items()}
+        return findings_of_columns("pooled-levels", remarks)
+
 
 def encode(table: pd.DataFrame, rows: Ints, numbers: list[str], categories: list[str]) -> Encoded:
     """Features in the order of their names, so that the order of the table's columns can change nothing."""
-    blocks = [*_number_blocks(table, rows, numbers), *_category_blocks(table, rows, categories)]
+    synonyms: dict[str, Mapping[str, str]] = {}
+    blocks = [*_number_blocks(table, rows, numbers), *_category_blocks(table, rows, categories, synonyms)]
     sources = [source for block_sources, _ in blocks for source in block_sources]
     names = [column if level is None else f"{column} = {level}" for column, level, _ in sources]
     features = pd.DataFrame(sources, columns=["column", "level", "versus"], dtype="str").assign(feature=names)
     X = _side_by_side([matrix for _, matrix in blocks], len(rows))
-    return Encoded(X, features).only(np.array(sorted(range(len(names)), key=names.__getitem__), dtype=int))
+    return Encoded(X, features, synonyms).only(np.array(sorted(range(len(names)), key=names.__getitem__), dtype=int))
 
 
 def _number_blocks(table: pd.DataFrame, rows: Ints, numbers: list[str]) -> Iterator[Block]:
@@ -72,8 +90,12 @@ def _floats(frame: pd.DataFrame) -> np.ndarray:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-def _category_blocks(table: pd.DataFrame, rows: Ints, categories: list[str]) -> Iterator[Block]:
-    """A 0/1 feature for each level, or one for both of two."""
+def _category_blocks(
+    table: pd.DataFrame, rows: Ints, categories: list[str], synonyms: dict[str, Mapping[str, str]]
+) -> Iterator[Block]:
+    """A 0/1 feature for each level, or one for both of two. Fills in `synonyms`."""
+    # The columns of a wide table share a few sets of levels.
+    pooled = cache(pooled_levels)
     is_whole = np.array_equal(rows, np.arange(len(table)))
     for part in column_slices((len(table), len(categories))) if categories else ():
         columns = [as_written(table[name]) for name in categories[part]]
@@ -82,6 +104,9 @@ def _category_blocks(table: pd.DataFrame, rows: Ints, categories: list[str]) -> 
         places = []
         for name, (positions, text) in zip(categories[part], labelled, strict=True):
             codes, levels = _levels(positions, text.to_pylist())
+            if usual := pooled(tuple(levels)):
+                synonyms[name] = usual
+                codes, levels = _levels(positions, [usual.get(label, label) for label in text.to_pylist()])
             if not levels:
                 yield [(name, None, None)], np.full((len(codes), 1), np.nan)
             elif len(levels) == 2:

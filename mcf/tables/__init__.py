@@ -1,7 +1,7 @@
 """Files to typed tables: formats, layout, cell values, joins and event logs."""
 
 from mcf.settings.reading import EventSettings
-from mcf.tables.columns import as_labels, as_numbers
+from mcf.tables.columns import as_labels, as_levels, as_numbers
 from mcf.tables.events.example import simulated_log
 from mcf.tables.events.log import EventLog, LogColumns, suggest_log_columns
 from mcf.tables.events.table import build_patient_table
@@ -17,6 +17,7 @@ __all__ = [
     "Reading",
     "ReadingWarning",
     "as_labels",
+    "as_levels",
     "as_numbers",
     "build_patient_table",
     "join",

@@ -18,10 +18,12 @@ _FLAG = re.compile(
     r"[\s*!#†‡↑↓⬆⬇▲▼△▽⇑⇓↗↘\ufe0f]*"
     r"([(\[（]? ?((?<![\w/])([HL]{1,2}|(?i:high|low|abnormal|critical))|偏?[高低]|[↑↓*!]+) ?[)\]）]?)?[\s*!]*$"
 )
+# A range, a fraction or a multiple: 5 to 10, 2¼, 250 k.
+_NO_REMARK = re.compile(r" (or|to) \d| ?[¼-¾⅐-⅞]|·\d| ?(k|thousand|lakhs?|million)$")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
 _POWER = r"10 ?(?:(?:\^|\*\*|[eE]) ?\(?[-+−]?\d\d?\)?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})"
 _ANNOTATED = (
-    rf"^(?P<before>{_SIGNS}|[HL] |\([HL]\)|[~≈]|ca\.)?\s*(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<titre>1 ?[:：] ?)?"
+    rf"^(?P<before>{_SIGNS}|[HL] |\([HL]\)|[~≈]|ca\.|(?i:approx\.?|about))?\s*(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<titre>1 ?[:：] ?)?"
     rf"(?:(?P<bare_power>{_POWER})|(?P<core>[-+−]?[.,]?\d(?:[\d.,]*\d)?)(?: ?[×xX*·] ?(?P<power>{_POWER}))?)"
     r"(?P<after>\s*(?:[^\d\s.,:：/+\-–~_'’×xX].{0,24}|/ ?\pL.{0,12}|\+|))$"
 )
@@ -32,13 +34,19 @@ _IN_WORDS = {
     r"mayor( que| de| a)?|大于|高于|более) ?": ">",
     # A titre's denominator doubles from 10 or 16.
     r"^([<>]? ?1)/(10|20|40|80|160|320|640|1280|2560|5120|16|32|64|128|256|512|1024)$": r"\1:\2",
+    # With no degree sign, only a body's temperature is told from a bed such as 12C.
+    r"(?i)(\d) ?(℃|([°º˚]|deg(rees?)?) ?c(elsius)?\b)|^([<>~]?[34]\d([.,]\d+)?) ?c\b": r"\1\6°C",
+    r"(?i)(\d) ?(℉|([°º˚]|deg(rees?)?) ?f(ahrenheit)?\b)|^([<>~]?(9|10)\d([.,]\d+)?) ?f\b": r"\1\6°F",
+    r"^([012][.,]\d\d?)m$": r"\1 m",
+    r"^([<>]?\d+)·(\d+)($|[ %°])": r"\1.\2\3",
+    r"^(\d+) ?½": r"\1.5",
     r"(\d) -$": r"\1 ↓",
 }
 _CODE_LIKE = r"[a-z]{1,5}[-_ ]?\d[\w.-]*|\d+[a-z]\d?|[a-z]|\d+ ?(\+|[-–_/] ?\d+)"
 # The commonest of those, which nothing else here can match: the words for a limit, such as "over", are longer.
 _PLAIN_ID = r"[a-z]{1,3}[-_]?\d+"
 _PART = r"[1-9]\d?\d?(?:[.,]\d+)?|0(?:[.,]\d+)?"
-PAIR = rf"({_PART}) ?(?:[/x×+'’]|ft|w) ?({_PART}) ?(?:mm ?hg|[cm]m|[\"”]|''|in|d)?"
+PAIR = rf"({_PART}) ?(?:[/x×+'’]|ft|w) ?({_PART}) ?(?:mm ?hg|[cm]m|[\"”]|''|in|d)?(?: ?\(\D*\))?"
 
 
 def with_annotations(cells: Cells, decimal: DecimalMark) -> Cells:
@@ -92,7 +100,9 @@ def _exponent(power: str) -> str:
 
 
 def _note(after: str) -> str | None:
-    """What follows a number, less any flag. None where it makes a code of the number, as in 3a or 12B7."""
+    """What follows a number, less any flag. None where it makes a code of the number, as in 3a or 12B7, or another number."""
+    if _NO_REMARK.match(after):
+        return None
     note = _FLAG.sub("", after, count=1).strip().removeprefix("+").replace("％", "%")
     is_attached = not after[:1].isspace() and re.fullmatch(r"[A-Za-z]{1,2}|[A-Za-z]+[-_]?\d+\w*", note)
-    return None if is_attached and not (is_unit(note) and note[-1] not in "DSW") else note
+    return None if is_attached and not (is_unit(note) and not re.fullmatch("(?i:st|m)|.*[DSW]", note)) else note

@@ -57,9 +57,10 @@ class Kind:
     NO_RECENT_DAY = 1 << 19  # not a spreadsheet's number for a day from 2000 to 2039
     TITRE = 1 << 20
     GRADE = 1 << 21  # 3+, "negative": a number only in a measurement
+    TWO_WAY = 1 << 22  # 1,234 or 1.234, whatever the file shows
     # What else is known of text:
-    CODE_LIKE = 1 << 22  # V57, 3a
-    PAIR = 1 << 23  # 120/80
+    CODE_LIKE = 1 << 23  # V57, 3a
+    PAIR = 1 << 24  # 120/80
 
     ABSENT = GAP | DASH | NO_VALUE
     CENSORED = LIMIT | LOW | HIGH
@@ -92,6 +93,7 @@ _DRESSED_NUMBER = (
     rf"(?P<digits>[.,]?\d(?:[\d.,{_SPACERS}]*[\d.,])?)(?P<exponent>(?:[eE][-+]?\d{{1,3}})?)"
     rf"[{_SPACERS}]*(?P<unit>[%％$€£¥]?)$"
 )
+_TWO_WAY = r"[1-9]\d?\d?[.,]\d{3}"
 _NO_NUMBER = r"|[a-z].*|\d{4}-\d\d-\d.*"
 _ANNOTATION = r"(\d) ?[^\d.,\s][^\d.,]{0,10}$"
 _VOTERS = 20_000
@@ -153,15 +155,15 @@ def _with_a_mark(text: pa.Array) -> pa.Array:
     return text.filter(pc.or_(pc.match_substring(text, ","), pc.match_substring(text, ".")))
 
 
-def _other(mark: str) -> str:
+def other_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
 
 def _fits(digits: pa.Array, mark: str) -> Flags:
-    group = f"[{_other(mark)}{_SPACERS}]"
+    group = f"[{other_mark(mark)}{_SPACERS}]"
     return matches(
         digits,
-        rf"(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?([{_other(mark)}]\d\d)+[{_other(mark)}]\d{{3}})([{mark}]\d*)?",
+        rf"(\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?([{other_mark(mark)}]\d\d)+[{other_mark(mark)}]\d{{3}})([{mark}]\d*)?",
     )
 
 
@@ -213,8 +215,10 @@ def _read_plain_numbers(text: pa.Array, decimal: DecimalMark, kinds: Kinds, valu
     values[is_plain] = numbers
     kinds[:] = Kind.NUMBER
     kinds[np.isnan(values)] = Kind.TEXT
-    if not decimal.settled:
-        kinds[is_plain & matches(text, r"[-+]?[1-9]\d?\d?[.,]\d{3}")] |= Kind.AMBIGUOUS
+    # Looking at one character is much quicker than matching, and clears most words.
+    at = np.flatnonzero(is_plain & (_bytes_at(text, bounds_of(text)[1:] - 4) == ord(decimal.mark)))
+    at = at[matches(text.take(at), rf"[-+]?{_TWO_WAY}")]
+    kinds[at] |= Kind.TWO_WAY if decimal.settled else Kind.TWO_WAY | Kind.AMBIGUOUS
     is_integer = flags(pc.ascii_is_decimal(text))
     at, text = np.flatnonzero(is_integer), text.filter(is_integer)
     kinds[at[flags(pc.starts_with(text, "0")) & (pc.binary_length(text).to_numpy() > 1)]] |= Kind.PADDED
@@ -235,8 +239,12 @@ def _plain_numbers(text: pa.Array, mark: str) -> tuple[Flags, Floats]:
 
 def _start_within(text: pa.Array, low: str, high: str) -> Flags:
     bounds = bounds_of(text)
-    first = np.frombuffer(text.buffers()[2] or b"\0", np.uint8).take(bounds[:-1], mode="clip")
+    first = _bytes_at(text, bounds[:-1])
     return (first >= ord(low)) & (first <= ord(high)) & (bounds[1:] > bounds[:-1])
+
+
+def _bytes_at(text: pa.Array, offsets: NDArray[np.integer]) -> NDArray[np.uint8]:
+    return np.frombuffer(text.buffers()[2] or b"\0", np.uint8).take(offsets, mode="clip")
 
 
 def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
@@ -247,7 +255,7 @@ def _read_dressed_numbers(cells: Cells, decimal: DecimalMark) -> None:
         return
     found = pc.extract_regex(_in_usual_form(text), _DRESSED_NUMBER)
     at, found = at[flags(found.is_valid())], found.drop_null()
-    for mark in (decimal.mark,) if decimal.strict else (decimal.mark, _other(decimal.mark)):
+    for mark in (decimal.mark,) if decimal.strict else (decimal.mark, other_mark(decimal.mark)):
         fits = _fits(found.field("digits"), mark)
         parts, read = found.filter(fits), at[fits]
         cells.values[read], cells.kinds[read] = _undress(parts, mark)
@@ -271,7 +279,8 @@ def _undress(parts: pa.StructArray, mark: str) -> tuple[Floats, Kinds]:
     bound = parts.field("bound")
     kinds = np.where(matches(bound, "=?"), Kind.NUMBER, Kind.LIMIT)
     kinds |= Kind.PERCENT * matches(parts.field("unit"), "[%％]")
-    kinds |= Kind.AMBIGUOUS * matches(parts.field("digits"), rf"\d+[{_other(mark)}]\d{{3}}")
+    kinds |= Kind.AMBIGUOUS * matches(parts.field("digits"), rf"\d+[{other_mark(mark)}]\d{{3}}")
+    kinds |= Kind.TWO_WAY * (matches(parts.field("digits"), _TWO_WAY) & matches(parts.field("exponent"), ""))
     return _beyond_limits(values, bound, decimals), kinds.astype(np.uint32)
 
 

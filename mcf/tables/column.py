@@ -24,6 +24,10 @@ class Column:
     # As written beside the numbers. "%" also gives the scale: 30% is 30.
     unit: str = ""
     decimal: str = "."
+    # Where the column had numbers such as 1,234: their mark, and the decimal mark under which they were read.
+    marks: tuple[tuple[str, str], ...] = ()
+    # Whether its numbers are a few grades or codes, among which 3+ and "1 (probable)" are no numbers.
+    graded: bool = False
     # Codes and words that stand for no value, beyond those that always do.
     gaps: tuple[str, ...] = ()
     # The file's codes, each with its label: two ways to write one level or number.
@@ -34,6 +38,8 @@ class Column:
     # For a test from a long table: the file's column with its values.
     values_in: str = ""
     levels: tuple[str, ...] = ()
+    # Other ways in which a level was written, each with that level.
+    synonyms: tuple[tuple[str, str], ...] = ()
     # About the range in training, and what a value beyond an unstated limit (<LOD, >ULOQ) counts as.
     low: float | None = None
     high: float | None = None

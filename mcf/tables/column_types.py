@@ -1,27 +1,30 @@
 """Decide what each column is, and build the typed table with its columns' descriptions."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.internals import create_dataframe_from_blocks
 
 from mcf.arrays import Flags, Ints
 from mcf.findings import Finding, Wording, private
 from mcf.tables import dates, labels
 from mcf.tables.annotations import with_annotations
-from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, guess_decimal
+from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds
 from mcf.tables.column import Column
 from mcf.tables.columns import pair_part
 from mcf.tables.gap_codes import marked_gaps, remember
-from mcf.tables.grid import Codes, matches, pick
+from mcf.tables.grid import TEXT, Codes, matches, pick
+from mcf.tables.marks import may_have_own_marks, with_own_marks
 from mcf.tables.names import names_a_code, names_a_date, names_an_id, unique_names
-from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types, reread
+from mcf.tables.numbers import NumberColumns, column_kinds, number_block, number_types
 from mcf.tables.units import is_unit
 from mcf.tables.wording import cited, counted, findings_of_columns, listed, quoted
-from mcf.tables.written import STRAY, Written, holds_codes, holds_numbers, holds_pairs, settled, units_of
+from mcf.tables.written import STRAY, Written, holds_codes, holds_numbers, holds_pairs, settled, units_of, with_answers
 
 # A phrase in this many cells is the column's own word for a gap. A rarer one may be about a patient.
 MIN_GAP_WORDS = 3
@@ -71,12 +74,15 @@ def type_table(
     """`text_columns` stay as written, and so do `known` ones but for their gaps, since their model reads them."""
     held, builder = column_kinds(codes, cells.kinds), _Builder(names, decimal)
     is_plain = _is_plainly_numbers(names, held) & ~pd.Index(names).isin([*text_columns, *known])
+    is_plain &= ~may_have_own_marks(codes, cells, held, decimal)
     is_plain[is_plain] = ~_may_be_compact_dates(codes, cells, np.flatnonzero(is_plain))
     date_columns = {}
     for j, column in _written(names, codes, cells, np.flatnonzero(~is_plain), decimal).items():
         if column.name in text_columns or column.name in known:
-            is_gap = column.has(Kind.GAP) if column.name in known else matches(column.text, "")
-            builder.add(j, labels.text_column(labels.blanked(column.text, is_gap), column.positions), kind="category")
+            text = _for_its_model(column, decimal) if column.name in known else column.text
+            builder.add(
+                j, labels.text_column(labels.blanked(text, matches(text, "")), column.positions), kind="category"
+            )
         elif held[j] & Kind.DATE and column.is_mostly(Kind.DATE, Kind.TEXT | Kind.NUMERIC):
             date_columns[j] = column
         elif not _add_numbered_dates(builder, j, column):
@@ -88,19 +94,26 @@ def type_table(
     _split_pairs(builder, table)
     remember(table, builder.set_aside)
     findings = (*numbers.findings(decimal), *builder.findings())
-    return TypedTable(table, builder.columns, findings, day_first, bool((held & Kind.OTHER_MARK).any()))
+    mixes_marks = bool((held & Kind.OTHER_MARK).any()) or "mixed-decimals" in builder.remarks
+    return TypedTable(table, builder.columns, findings, day_first, mixes_marks)
+
+
+def _for_its_model(column: Written, decimal: DecimalMark) -> pa.Array:
+    """Gaps are empty, and a stored number has the file's mark, lest 1.234 be taken for thousands."""
+    is_text = np.isnan(column.cells.words.stored)
+    text = pc.if_else(is_text, column.text, pc.replace_substring(column.text, ".", decimal.mark))
+    return pc.if_else(column.has(Kind.GAP), pa.scalar("", TEXT), text)
 
 
 def _is_plainly_numbers(names: Sequence[str], held: Kinds) -> Flags:
     """Which columns need no look of their own. An empty one counts as numbers."""
     has_numbers = (held & Kind.NUMBER > 0) | (held == Kind.GAP)
-    has_two_marks = (held & Kind.OTHER_MARK > 0) & (held & Kind.AMBIGUOUS > 0)
     is_dressed = held & (STRAY | Kind.PADDED | Kind.LONG | Kind.PERCENT) > 0
     has_fractions = (held & Kind.FRACTION > 0).tolist()
     is_named = [
         names_a_date(name) or (fine and names_a_code(name)) for name, fine in zip(names, has_fractions, strict=True)
     ]
-    return has_numbers & ~has_two_marks & ~is_dressed & ~np.array(is_named, bool)
+    return has_numbers & ~is_dressed & ~np.array(is_named, bool)
 
 
 def _may_be_compact_dates(codes: Codes, cells: Cells, columns: Ints) -> Flags:
@@ -129,11 +142,12 @@ def _add_plain_numbers(builder: _Builder, numbers: NumberColumns) -> None:
 
 
 def _add_by_values(builder: _Builder, position: int, column: Written) -> None:
+    column, marks = with_own_marks(column, builder.decimal)
     if column.count(Kind.PAIR) > column.count(Kind.TITRE) and holds_pairs(column):
         builder.pairs.append(position)
         _add_labels(builder, position, column)
     elif column.count(Kind.DASH) and not column.count(Kind.NUMERIC | STRAY | Kind.NO_VALUE):
-        _add_numbers(builder, position, column, "")
+        _add_numbers(builder, position, column, "", marks)
     elif not column.count(Kind.NUMBER | Kind.ANNOTATED):
         _add_labels(builder, position, column)
     elif not holds_numbers(column := settled(column)):
@@ -141,13 +155,12 @@ def _add_by_values(builder: _Builder, position: int, column: Written) -> None:
     elif len(units := units_of(column)) > 1:
         _add_two_units(builder, position, column, units)
     else:
-        _add_numbers(builder, position, column, units[0] if units else "")
+        _add_numbers(builder, position, column, units[0] if units else "", marks)
 
 
-def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -> None:
-    decimal = builder.decimal
-    if column.count(Kind.OTHER_MARK) and column.count(Kind.AMBIGUOUS):
-        column, decimal = _with_its_decimal_mark(builder, position, column)
+def _add_numbers(builder: _Builder, position: int, column: Written, unit: str, marks: dict[str, str]) -> None:
+    decimal, graded = builder.decimal, not column.is_measured
+    column = with_answers(column) if np.array_equal(column.numbers, (0, 1)) else column
     codes, cells, is_lost = column.positions[:, None], column.cells, column.has(STRAY | Kind.DASH)
     held, values = column_kinds(codes, cells.kinds), cells.values.copy()
     if is_lost.any():
@@ -155,7 +168,16 @@ def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -
     is_text = column.has(Kind.TEXT)
     phrases = pd.Series(column.counts[is_text]).groupby(column.words(is_text)).sum() if is_text.any() else pd.Series()
     block = values.astype(str(number_types(held, 0)[0]))[None, column.positions]
-    builder.add(position, block, unit=unit, decimal=decimal.mark, gaps=tuple(phrases.index[phrases >= MIN_GAP_WORDS]))
+    gaps, mark = tuple(phrases.index[phrases >= MIN_GAP_WORDS]), next(iter(marks.values()), decimal.mark)
+    builder.add(
+        position,
+        block,
+        unit=unit,
+        decimal=mark,
+        marks=tuple(marks.items()),
+        graded=graded and bool(is_text.any()),
+        gaps=gaps,
+    )
     for code, concerned, say in NumberColumns([column.name], codes, cells, held, np.array([0])).remarks(decimal):
         if concerned:
             builder.remark(code, position, say(0))
@@ -170,16 +192,6 @@ def _add_numbers(builder: _Builder, position: int, column: Written, unit: str) -
 def _private_unless_units(phrase: str, units: list[str]) -> str | Wording:
     """A word beside a number that is no known unit may be a remark about the patient."""
     return phrase if all(map(is_unit, filter(None, units))) else private(phrase)
-
-
-def _with_its_decimal_mark(builder: _Builder, position: int, column: Written) -> tuple[Written, DecimalMark]:
-    """Where a column's decimal mark is not the file's, it also decides what that column's 1,234 means."""
-    decimal = guess_decimal(column.cells.words.text)
-    if decimal.mark == builder.decimal.mark:
-        return column, builder.decimal
-    message = f"was read with {quoted(decimal.mark)} as its decimal mark, unlike the rest."
-    builder.remark("mixed-decimals", position, message)
-    return settled(replace(column, cells=with_annotations(reread(column.cells, decimal), decimal))), decimal
 
 
 def _add_two_units(builder: _Builder, position: int, column: Written, units: list[str]) -> None:
@@ -213,12 +225,7 @@ def _add_labels(builder: _Builder, position: int, column: Written, **facts: Any)
     text, changes = labels.merge_spellings(text, column.counts, column.name)
     builder.add(position, labels.text_column(text, column.positions), **{"kind": "category", **facts})
     if changes:
-        pairs = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in list(changes.items())[:5])
-        builder.remark(
-            "merged-labels",
-            position,
-            "spells a label in several ways" + private(f": read {pairs}.", ", which were read as one."),
-        )
+        builder.remark("merged-labels", position, labels.spelling_remark(changes))
 
 
 def _split_pairs(builder: _Builder, table: pd.DataFrame) -> None:

@@ -15,7 +15,9 @@ from mcf.tables.annotations import PAIR, with_annotations
 from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
-from mcf.tables.units import is_unit, unit_key
+from mcf.tables.marks import with_own_marks
+from mcf.tables.synonyms import pooled_levels
+from mcf.tables.units import unit_in, unit_key
 from mcf.tables.wording import listed, quoted
 from mcf.tables.written import Written, units_of
 
@@ -32,11 +34,13 @@ def as_numbers(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "biuf":
         return pd.Series(column.to_numpy(np.float64, na_value=np.nan), column.index, name=column.name)
     written = _annotated(column)
+    written = with_own_marks(written, guess_decimal(written.cells.words.text))[0]
     values, units = _values(written.cells), units_of(written)
     if not written.is_measured:
         values[written.has(Kind.GRADE) & written.has(Kind.LOW)] = np.nan
     if len(units) > 1:
-        values[np.array([unit_key(note) != unit_key(units[0]) for note in written.cells.notes])] = np.nan
+        others = set(map(unit_key, units[1:]))
+        values[[unit_key(unit_in(note) or note) in others for note in written.cells.notes]] = np.nan
     return pd.Series(values[written.positions], column.index, name=column.name)
 
 
@@ -45,7 +49,7 @@ def as_quantities(column: pd.Series) -> pd.DataFrame:
     if column.dtype.kind != "O":
         return pd.DataFrame({"value": as_numbers(column), "unit": ""})
     written = _annotated(column)
-    units = np.array([note if is_unit(note) else "" for note in written.cells.notes], object)
+    units = np.array(list(map(unit_in, written.cells.notes)), object)
     # "Negative" and 3+ are results of their own, unless the test is a measurement.
     values = np.where(written.has(Kind.GRADE), np.nan, _values(written.cells))
     return pd.DataFrame({"value": values[written.positions], "unit": units[written.positions]}, column.index)
@@ -70,6 +74,12 @@ def as_labels(column: pd.Series) -> pd.Series:
     """The column as trimmed text, with NaN for gaps: 1.0 is "1", and "yes " joins a commoner "Yes"."""
     [(positions, text)] = coded_labels([column])
     return pd.Series(text_column(text, positions), column.index, name=column.name)
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """Its labels as a feature has them, with M and Male as one."""
+    labels = as_labels(column)
+    return labels.replace(pooled_levels(labels.dropna().unique()))
 
 
 def coded_labels(columns: Sequence[pd.Series]) -> Iterator[tuple[Codes, pa.Array]]:

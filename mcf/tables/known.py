@@ -12,20 +12,20 @@ import pyarrow as pa
 from mcf.arrays import Flags, Floats
 from mcf.errors import InputError
 from mcf.tables.annotations import with_annotations
-from mcf.tables.cells import Cells, DecimalMark, Kind, classify
+from mcf.tables.cells import Cells, DecimalMark, Kind, classify, other_mark
 from mcf.tables.column import Column, columns_of
 from mcf.tables.columns import distinct_texts, pair_part, require_columns
 from mcf.tables.gap_codes import as_written, is_evident
-from mcf.tables.grid import TEXT, matches, text_words
+from mcf.tables.grid import TEXT, text_words
 from mcf.tables.labels import label_key
-from mcf.tables.units import is_unit, suits_bare_numbers, unit_key
+from mcf.tables.marks import two_way, values_under
+from mcf.tables.synonyms import meaning
+from mcf.tables.units import is_imperial, is_unit, suits_bare_numbers, unit_in, unit_key
 from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import listed, quoted
+from mcf.tables.written import Written, as_grades, with_answers
 
 _DIGEST = "sha256:"
-_TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "ja", "oui", "sí", "si", "是"], 1.0) | dict.fromkeys(
-    ["no", "n", "false", "0", "nein", "non", "否"], 0.0
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,9 @@ class KnownCells:
 
     values: Floats
     blank: Flags
+    # Where a remark beside a number was passed over, and the file's unit if that is not the column's.
+    remarked: Flags | bool = False
+    other_unit: str = ""
 
     @property
     def unread(self) -> Flags:
@@ -93,16 +96,25 @@ def _matches(column: Column, names: list[str], loosely: dict[str, list[str]]) ->
 
 def read_cells(cells: pd.Series, column: Column, written: Column) -> KnownCells:
     """`written` is what the new table's own reader made of these cells."""
+    if cells.dtype.kind in "iuf":
+        # These have been read already, so 1.234 has no thousands.
+        column, written = replace(column, decimal=".", marks=()), replace(written, decimal=".")
     cells = as_written(cells)
     if column.part_of and cells.dtype.kind == "O":
         cells = pair_part(cells, column.part).astype(object).fillna(cells)
+    other_unit = written.unit if unit_key(written.unit) != unit_key(column.unit) and not column.levels else ""
     if cells.dtype.kind in "iuf" and not column.levels:
         values = cells.to_numpy(float, na_value=np.nan)
-        return _without_codes(_in_unit(values, written.unit, column), np.isnan(values), column)
+        read = _without_codes(_in_unit(values, written.unit, column), np.isnan(values), column)
+        return replace(read, other_unit=other_unit)
     positions, text = distinct_texts(cells)
     words = _read(text, column.decimal, column.gaps)
     read = _levels(words, column, written) if column.levels else _numbers(words, column, written)
-    return KnownCells(read.values[positions], read.blank[positions])
+    is_remark = np.array(
+        [unit_key(note) not in (unit_key(unit_in(note)), unit_key(column.unit)) for note in words.notes]
+    )
+    remarked = is_remark & ~np.isnan(read.values) & (not column.levels)
+    return KnownCells(read.values[positions], read.blank[positions], remarked[positions], other_unit)
 
 
 def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Cells:
@@ -113,18 +125,18 @@ def _read(text: pa.Array, mark: str, gaps: Sequence[str] = ()) -> Cells:
 
 
 def _numbers(words: Cells, column: Column, written: Column) -> KnownCells:
-    texts, values = words.words.text.to_pylist(), _with_likelier_mark(words, column, written)
-    notes = np.where(words.notes == "", written.unit, words.notes)
-    _require_one_unit(notes, column)
-    for note in set(notes) - {""}:
-        values[notes == note] = _in_unit(values[notes == note], note, column)
-    is_flag = column.low == 0 and column.high == 1
+    """By the reader's own steps, with what training decided in place of a look at the other cells."""
+    read = Written(column.name, np.arange(len(words.kinds)), replace(words, values=_by_marks(words, column, written)))
+    read = as_grades(read) if column.graded else read
+    read = with_answers(read) if column.low == 0 and column.high == 1 else read
+    values, units = read.cells.values, np.array([unit_in(note) or written.unit for note in read.cells.notes], object)
+    _require_one_unit(units, column)
+    for unit in set(units) - {""}:
+        values[units == unit] = _in_unit(values[units == unit], unit, column)
     codes = {label_key(label): code for code, label in (*written.spellings, *column.spellings)}
-    for at, key in ((at, label_key(texts[at])) for at in range(len(texts)) if codes or np.isnan(values[at])):
+    for at, key in enumerate(map(label_key, words.words.text.to_pylist()) if codes else ()):
         if key in codes:
             values[at] = pd.to_numeric(codes[key], errors="coerce")
-        elif is_flag and key in _TRUTHS:
-            values[at] = _TRUTHS[key]
     return _without_codes(values, (words.kinds & Kind.ABSENT > 0) & np.isnan(values), column)
 
 
@@ -137,14 +149,16 @@ def _require_one_unit(notes: np.ndarray, column: Column) -> None:
         )
 
 
-def _with_likelier_mark(words: Cells, column: Column, written: Column) -> Floats:
-    """1,975 is a thousand times 1.975, so the training range nearly always tells which was meant."""
-    text = words.words.text
-    marks = ",." if "," in (column.decimal, written.decimal) else ","
-    point, comma = (_read(text, mark, column.gaps).values for mark in ".,")
-    as_file, other = (point, comma) if written.decimal == "." else (comma, point)
-    is_unsure = matches(text, rf"\D*[1-9]\d?\d?[{marks}]\d{{3}}(\D.*)?")
-    return np.where(is_unsure & _in_range(other, column) & ~_in_range(as_file, column), other, as_file)
+def _by_marks(words: Cells, column: Column, written: Column) -> Floats:
+    """1,975 is read as in training, or else as in its file, unless only the other reading suits the training range."""
+    values = words.values.copy()
+    for mark in ",.":
+        if (which := two_way(words, mark)).any():
+            under = dict(column.marks).get(mark, written.decimal)
+            usual, other = (values_under(words, each)[which] for each in (under, other_mark(under)))
+            is_unsure = "," in (mark, under, column.decimal, written.decimal)
+            values[which] = np.where(is_unsure & _in_range(other, column) & ~_in_range(usual, column), other, usual)
+    return values
 
 
 def _in_range(values: Floats, column: Column) -> Flags:
@@ -159,6 +173,8 @@ def _in_unit(values: Floats, unit: str, column: Column) -> Floats:
         return values
     if column.unit or not suits_bare_numbers(unit, column.name):
         return np.full(len(values), np.nan)
+    if is_imperial(unit) and column.low is not None and column.high is not None:
+        return np.where((values >= column.low) & (values <= column.high), values, np.nan)
     return values / 100 if unit == "%" and column.high is not None and column.high <= 1 else values
 
 
@@ -174,9 +190,10 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
     codes = {label: code for code, label in written.spellings}
     amounts = _read(pa.array(levels, TEXT), column.decimal).values
     lookups = [_unique(levels), _unique(list(map(label_key, levels))), _unique(amounts.tolist())]
+    lookups[1] |= {label_key(word): levels.index(level) for word, level in column.synonyms if level in levels}
     # Letter case tells Aa from AA, but ii is II unless another level could be meant.
     lookups.append(_unique([level.casefold() for level in levels]))
-    truths = _unique([_TRUTHS.get(label_key(level)) for level in levels] if len(levels) > 1 else [1.0])
+    truths = _unique([meaning(label_key(level)) for level in levels] if len(levels) > 1 else ["yes"])
 
     def place(text: str, amount: float) -> float:
         # A file's own label outranks its code, which another file may use for something else.
@@ -188,7 +205,7 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
                 label_key(word),
                 amount if word == text else None,
                 word.casefold(),
-                _TRUTHS.get(label_key(word)),
+                meaning(label_key(word)),
             )
             for key, lookup in zip(keys, [*lookups, truths], strict=True):
                 if key in lookup:
@@ -197,7 +214,7 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
 
     texts = words.words.text.to_pylist()
     values = np.array([place(text, amount) for text, amount in zip(texts, words.values.tolist(), strict=True)], float)
-    is_unticked = np.array([len(levels) == 1 and _TRUTHS.get(label_key(text)) == 0 for text in texts])
+    is_unticked = np.array([len(levels) == 1 and meaning(label_key(text)) == "no" for text in texts])
     return KnownCells(values, np.isnan(values) & (is_unticked | (words.kinds & (Kind.GAP | Kind.DASH) > 0)))
 
 

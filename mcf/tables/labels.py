@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mcf.arrays import Flags, Ints
+from mcf.findings import Wording, private
 from mcf.tables.cells import Kind, Kinds
 from mcf.tables.grid import TEXT, Codes, flags, matches
 from mcf.tables.names import names_an_id
+from mcf.tables.wording import quoted
 
 # Above this many levels a column holds codes or names, in which letter case may be meant.
 MAX_LEVELS_TO_MERGE = 100
@@ -43,6 +45,11 @@ def merge_spellings(text: pa.Array, counts: Ints, name: object) -> tuple[pa.Arra
     if not changes or names_an_id(name):
         return text, {}
     return pa.array([changes.get(label, label) for label in labels], TEXT), changes
+
+
+def spelling_remark(changes: Mapping[str, str]) -> Wording:
+    pairs = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in list(changes.items())[:5])
+    return "spells a label in several ways" + private(f": read {pairs}.", ", which were read as one.")
 
 
 def _has_many_levels(text: pa.Array) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from mcf.arrays import Floats, Ints
+from mcf.arrays import Ints
 from mcf.findings import Finding, Wording, private
-from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds, classify
+from mcf.tables.cells import Cells, DecimalMark, Kind, Kinds
 from mcf.tables.grid import Codes, matches, pick, slabs
 from mcf.tables.names import names_an_id
 from mcf.tables.units import is_unit
@@ -63,13 +63,6 @@ def _whole_columns(codes: Codes, cells: Cells, columns: Ints) -> slice | None:
     return slice(start, start + len(codes) * len(columns)) if fits.all() else None
 
 
-def reread(cells: Cells, decimal: DecimalMark) -> Cells:
-    """Classify again, keeping the gaps that the user declared."""
-    again, is_gap = classify(cells.words, decimal), cells.kinds == Kind.GAP
-    again.kinds[is_gap], again.values[is_gap] = Kind.GAP, np.nan
-    return again
-
-
 @dataclass(frozen=True)
 class NumberColumns:
     """The columns of `codes` at `positions`, which are read as numbers. `held` has each column's flags."""
@@ -86,10 +79,6 @@ class NumberColumns:
 
     def remarks(self, decimal: DecimalMark) -> Sequence[tuple[str, list[int], Callable[[int], str | Wording]]]:
         """Each code, the columns that it concerns, and what to say after such a column's name."""
-        unclear = self._holding(Kind.AMBIGUOUS)
-        if decimal.settled:
-            # Among fractions, a lone 1,234 may be a slip for 1.234, and so may a whole column typed by hand.
-            unclear = [] if decimal.strict else [j for j in unclear if self._is_out_of_scale(j)]
         return (
             ("typos", self._holding(Kind.TEXT | Kind.DATE), self._typos),
             ("detection-limits", self._holding(Kind.CENSORED), self._limits),
@@ -99,7 +88,7 @@ class NumberColumns:
             ("annotations", [j for j in self._holding(Kind.ANNOTATED) if self._is_flagged(j)], self._annotations),
             ("percentages", self._holding(Kind.PERCENT), self._percentages),
             ("mixed-decimals", self._holding(Kind.OTHER_MARK), self._other_mark),
-            ("ambiguous-number", unclear, self._ambiguous),
+            ("ambiguous-number", [] if decimal.strict else self._holding(Kind.AMBIGUOUS), self._ambiguous),
         )
 
     def _holding(self, kind: int) -> list[int]:
@@ -116,16 +105,6 @@ class NumberColumns:
     def _example(self, column: int, kind: int) -> Wording:
         code = self._codes(column, kind)[:1]
         return private(f": {quoted(self.cells.words.at(code)[0])} was read as {self.cells.values[code[0]]:.12g}")
-
-    def _split(self, column: int, kind: int) -> tuple[Floats, Floats]:
-        """The numbers of that kind, and the others."""
-        codes = self._codes(column, Kind.NUMBER)
-        values, chosen = self.cells.values[codes], self.cells.kinds[codes] & kind > 0
-        return values[chosen], values[~chosen]
-
-    def _is_out_of_scale(self, column: int) -> bool:
-        large, others = self._split(column, Kind.AMBIGUOUS)
-        return bool(len(large) and np.abs(large).min() > 30 * np.abs(others).max(initial=0))
 
     def _is_flagged(self, column: int) -> bool:
         return not all(map(is_unit, self.cells.notes[self._codes(column, Kind.ANNOTATED)]))

@@ -14,10 +14,11 @@ _SHORT_TIMES = (
     r"d|w|wks?|mos?|mths?|days?|weeks?|months?|tagen?|wochen?|monaten?|jours?|semaines?|mois|d[ií]as?|semanas?"
     r"|mes(es|i|e)?|дн\w*|нед\w*|мес\w*|天|周|个?月"
 )
+_IMPERIAL = r"lbs?|st|stones?|oz|ft|in|inch(es)?|[\"”]|°f"
 # What may follow a number in its cell.
 UNIT_PATTERN = (
-    r"[mµμunpkdc]?(g|l|m|mol|iu|u|eq)(/[\w.²^ ]+)+|[mµμnpkdc]?g|[mµμdf]l|[mck]m[23²³]?|mm ?hg|kpa|bpm|lbs?|°[cf]"
-    rf"|ms|s|secs?|mins?|minutes?|h|hrs?|hours?|{_YEARS}|{_SHORT_TIMES}"
+    r"[mµμunpkdc]?(g|l|m|mol|iu|u|eq)(/[\w.²^ ]+)+|[mµμnpkdc]?g|[mµμdf]l|[mck]m[23²³]?|mm ?hg|kpa|bpm|°c|(?-i:m)"
+    rf"|{_IMPERIAL}|ms|s|secs?|mins?|minutes?|h|hrs?|hours?|{_YEARS}|{_SHORT_TIMES}"
 )
 _AMOUNT = r"[kdcmunpf]?(?:g|l|m|mol|eq|u|s|kat)|[кдмн]{0,2}(?:г|л|моль|ед)"
 _PER = r"min|hr?|d|day|[cm]?m[23]|[hl]pf|мин|ч|分"
@@ -30,14 +31,34 @@ def is_unit(note: str) -> bool:
     return "/" in note or note == "%" or re.fullmatch(UNIT_PATTERN, note, re.IGNORECASE) is not None
 
 
+def unit_in(note: str) -> str:
+    """The unit in what follows a number, without any remark: % for "% on 2L", and none for "(VBG)"."""
+    head = re.split(r"(?<=[^\s/]) ?[(\[]|[,;] ", note)[0]
+    if head.startswith("%"):
+        return "%"
+    if is_unit(bare := head.strip("()[]")):
+        return bare
+    first, _, rest = head.partition(" ")
+    # In "2 h 30 min" the rest is no remark, and "in air" has no inches.
+    return "" if not is_unit(first) or first == "in" else head if rest[:1].isdigit() else first
+
+
+def is_imperial(unit: str) -> bool:
+    return re.fullmatch(_IMPERIAL, unit.partition(" ")[0], re.IGNORECASE) is not None
+
+
 def unit_key(unit: str) -> str:
     """One spelling for µmol/L and umol/l, or for yr and years."""
     plain = re.sub(r"[\s().\[\]]", "", unicodedata.normalize("NFKC", unit).casefold()).replace("μ", "u")
+    plain = re.sub(r"^(°|o|deg(rees?)?)?([cf])$", r"°\3", plain)
     return "y" if re.fullmatch(_YEARS, plain) else re.sub(r"(?<=\w\w)s$", "", plain)
 
 
 def suits_bare_numbers(unit: str, column_name: str) -> bool:
-    """Whether numbers with no unit could be in this one."""
+    """Whether numbers with no unit could be in this one. A heading such as "Stay (days)" says which they are in."""
+    if stated := re.search(rf"[(\[]({UNIT_PATTERN})[)\]]", column_name, re.IGNORECASE):
+        shorter, longer = sorted(map(_spelling, (unit, stated[1])), key=len)
+        return longer == shorter or (longer.isalpha() and longer.startswith(shorter))
     return not re.fullmatch(_SHORT_TIMES, unit, re.IGNORECASE) or unit_key(unit)[:3] in column_name.casefold()
 
 

@@ -13,7 +13,8 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import Codes
 from mcf.tables.names import names_a_code
-from mcf.tables.units import is_unit, suits_bare_numbers, unit_key
+from mcf.tables.synonyms import answer
+from mcf.tables.units import is_imperial, is_unit, suits_bare_numbers, unit_in, unit_key
 from mcf.tables.vocabulary import says_unknown
 
 MAX_TYPO_SHARE = 0.1
@@ -82,21 +83,39 @@ class Written:
         return found
 
 
+def as_grades(column: Written) -> Written:
+    """Among a few grades, 3+ and a number with a remark are labels."""
+    remarks = [note for note in column.notes if not is_unit(note)]
+    return column.with_kind(pd.Index(column.cells.notes).isin(remarks) | column.has(Kind.GRADE), Kind.TEXT)
+
+
+def with_answers(column: Written) -> Written:
+    """Among 0 and 1, yes is 1 and no is 0."""
+    said = np.array([answer(word or "") for word in column.text.to_pylist()], float)
+    is_answer, cells = column.has(Kind.TEXT | Kind.NO_VALUE) & ~np.isnan(said), column.cells
+    kinds, values = np.where(is_answer, Kind.NUMBER, cells.kinds), np.where(is_answer, said, cells.values)
+    return replace(column, cells=replace(cells, kinds=kinds, values=values))
+
+
 def settled(column: Written) -> Written:
     """Decide the words that only their column can explain: 3+ is a grade, and 90+ an age."""
-    unsure = {note for note in column.notes if not is_unit(note)}
-    are_labels = not column.is_measured or len({*map(unit_key, unsure)}) > MAX_REMARKS
-    is_label = (
-        pd.Index(column.cells.notes).isin(unsure) if unsure and are_labels else np.zeros_like(column.counts, bool)
-    )
-    if not column.is_measured:
-        is_label = is_label | column.has(Kind.GRADE)
+    column = column if column.is_measured else as_grades(column)
+    # Many different words after numbers, as in addresses, make text of them.
+    words = [note for note in column.notes if _is_a_word(note)]
+    is_label = pd.Index(column.cells.notes).isin(words)
+    are_many = column.counts[is_label].sum() > MAX_TYPO_SHARE * column.count(Kind.NUMERIC | STRAY)
+    is_label &= are_many and len({*map(unit_key, words)}) > MAX_REMARKS
     if names_a_code(column.name):
         is_label = is_label | (column.has(Kind.ANNOTATED) & column.has(Kind.CODE_LIKE))
     column = column.with_kind(is_label, Kind.TEXT)
     is_unknown = column.has(Kind.TEXT)
     is_unknown[is_unknown] = list(map(says_unknown, column.words(is_unknown)))
     return column.with_kind(is_unknown, Kind.NO_VALUE)
+
+
+def _is_a_word(note: str) -> bool:
+    """Neither a known unit nor a remark in brackets, so it could be either."""
+    return not unit_in(note) and not note.startswith(("(", "["))
 
 
 def holds_numbers(column: Written) -> bool:
@@ -166,23 +185,30 @@ def holds_pairs(column: Written) -> bool:
 
 def units_of(column: Written) -> list[str]:
     """The units of its numbers, commonest first. "" stands for bare numbers that cannot be in the written unit."""
-    is_bare = column.has(Kind.NUMBER) & (column.cells.notes == "")
-    spelled = {unit_key(note): note for note, _ in reversed(column.notes.most_common())}
     # Beside bare numbers, a word that is no unit is a remark, such as "haemolysed".
-    units = [note for note in reversed(spelled.values()) if is_unit(note) or not is_bare.any()]
+    has_bare = (column.has(Kind.NUMBER) & (column.cells.notes == "")).any()
+    unit = {note: note if _is_a_word(note) and not has_bare else unit_in(note) for note in column.notes}
+    stated = [note for note, _ in column.notes.most_common() if unit[note]]
+    spelled: dict[str, str] = {}
+    for note in stated:
+        spelled.setdefault(unit_key(unit[note]), unit[note])
+    units, is_bare = list(spelled.values()), column.has(Kind.NUMBER) & ~pd.Index(column.cells.notes).isin(stated)
     if len(units) != 1 or not is_bare.any():
         return units
-    is_rarer = column.notes.total() < column.counts[is_bare].sum()
-    if _on_other_scales(column, is_bare) or (is_rarer and not suits_bare_numbers(units[0], column.name)):
+    is_rarer = sum(map(column.notes.__getitem__, stated)) < column.counts[is_bare].sum()
+    if _on_other_scales(column, is_bare, units[0]) or (is_rarer and not suits_bare_numbers(units[0], column.name)):
         return ["", *units] if is_rarer else [*units, ""]
     return units
 
 
-def _on_other_scales(column: Written, is_bare: Flags) -> bool:
+def _on_other_scales(column: Written, is_bare: Flags, unit: str) -> bool:
     parts = (is_bare, column.has(Kind.NUMBER) & ~is_bare)
     sizes = [np.abs(column.cells.values[part]).repeat(column.counts[part]) for part in parts]
     if not all(size.any() for size in sizes):
         return False
     small, large = sorted((size[size > 0] for size in sizes), key=np.median)
+    # Pounds are only 2.2 times kilograms, and a fever in Fahrenheit 2.6 times one in Celsius.
+    if (is_imperial(unit) or unit == "°C") and np.median(large) > 1.5 * np.median(small):
+        return True
     are_apart = large.min() > 3 * small.max()
     return bool(are_apart or (min(len(small), len(large)) >= 5 and np.median(large) > 3 * np.median(small)))

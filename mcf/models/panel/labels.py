@@ -32,7 +32,7 @@ def label_columns(table: pd.DataFrame, training: Training, measured: Collection[
 def _are_serials(cells: pd.Series, is_first: bool) -> bool:
     """Whole numbers that are distinct or, since visits repeat them, that stand first or are codes of one length."""
     values = cells.dropna().to_numpy(float)
-    if not len(values) or (values % 1).any() or values.min() < 0:
+    if not len(values) or np.isinf(values).any() or (values % 1).any() or values.min() < 0:
         return False
     are_codes = values.min() >= 10_000 and len(str(int(values.min()))) == len(str(int(values.max())))
     return is_first or are_codes or len(set(values)) == len(values)

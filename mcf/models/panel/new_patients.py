@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -94,7 +94,7 @@ def _basis(normalisation: Normalisation, cells: Mapping[str, KnownCells]) -> Flo
 def _normalised(cells: dict[str, KnownCells], normalisation: Normalisation) -> dict[str, KnownCells]:
     divisors = normalisation.divisors(_basis(normalisation, cells))
     return cells | {
-        name: KnownCells(cells[name].values / divisors, cells[name].blank | np.isnan(divisors))
+        name: replace(cells[name], values=cells[name].values / divisors, blank=cells[name].blank | np.isnan(divisors))
         for name in normalisation.names
         if name in cells
     }
@@ -155,7 +155,7 @@ def _require_readable(column: Column, cells: KnownCells, written: pd.Series) -> 
     unread, filled = int(cells.unread.sum()), int((~cells.blank).sum())
     if 2 * unread > filled:
         raise InputError(
-            f"'{written.name}' holds {_quoted(written[cells.unread])} in {unread:,} of its {filled:,} filled cells, "
+            f"'{written.name}' holds {_unread(cells, written)} in {unread:,} of its {filled:,} filled cells, "
             f"and the model needs {_expected(column)}. Write the values that way, or leave unknown ones blank."
         )
 
@@ -167,7 +167,7 @@ def _expected(column: Column) -> str:
 
 
 def _doubts(column: Column, terms: Sequence[Term], cells: KnownCells, written: pd.Series) -> Iterator[_Doubt]:
-    held = private(f"It holds {_quoted(written[cells.unread])}, and the", "The") + f" model needs {_expected(column)}. "
+    held = private(f"It holds {_unread(cells, written)}, and the", "The") + f" model needs {_expected(column)}. "
     if column.levels:
         level = blank_level(column, terms)
         treated = "That counts as none of its levels." if level is None else f"That counts as '{level}'."
@@ -179,6 +179,8 @@ def _doubts(column: Column, terms: Sequence[Term], cells: KnownCells, written: p
     filled = "That counts as " + private(f"{terms[0].fill:,.4g}", "the usual value") + ", as gaps did in training."
     yield _Doubt("blank-values", cells.blank, "is blank", filled)
     yield _Doubt("not-a-number", cells.unread, "is not a usable number", held + filled)
+    remarked = np.broadcast_to(cells.remarked, len(cells.values))
+    yield _Doubt("remark", remarked, "has a remark beside its number", "The number was used, as in training.")
     for end, side, value in ((-np.inf, "below", column.below), (np.inf, "above", column.above)):
         counts_as = "That counts as " + private(f"{value:,.4g}", "a value at that end of the training range") + "."
         yield _Doubt("beyond-limit", cells.values == end, f"is {side} a limit", counts_as)
@@ -222,5 +224,6 @@ def _other_scale(column: Column, term: Term, values: Floats) -> list[Finding]:
     return [Finding.of(OTHER_SCALE, term.column, message)]
 
 
-def _quoted(cells: pd.Series) -> str:
-    return listed(cells.astype("str").unique())
+def _unread(cells: KnownCells, written: pd.Series) -> str:
+    unit = f" (in {cells.other_unit})" if cells.other_unit else ""
+    return listed(written[cells.unread].astype("str").unique()) + unit

@@ -23,7 +23,7 @@ from mcf.studies.panel.nested import OuterFit, fit_outer
 from mcf.studies.panel.risks import Risks
 from mcf.studies.panel.study import PanelStudy
 from mcf.studies.splits import Split, held_out_ratio, pair_sizes, rarer_count
-from mcf.tables import as_labels
+from mcf.tables import as_levels
 
 MAX_SUBGROUPS = 30
 MAX_NUMBER_LEVELS = 10
@@ -121,7 +121,7 @@ def _head_count(cohort: Cohort, members: Flags) -> dict[str, float]:
 
 
 def _members(cells: pd.Series) -> dict[str, Flags]:
-    labels = as_labels(cells).astype("str").fillna(BLANK)
+    labels = as_levels(cells).astype("str").fillna(BLANK)
     if (count := labels.nunique()) > MAX_SUBGROUPS:
         raise InputError(
             f"'{cells.name}' has {count:,} different values, over the limit of {MAX_SUBGROUPS}. "

@@ -12,7 +12,7 @@ from mcf.cohort.roles import USER
 from mcf.cohort.sites import SITE_EFFECT, SPLIT_BY_SITE
 from mcf.cohort.survey import Survey
 from mcf.findings import Finding
-from mcf.tables import as_labels, as_numbers
+from mcf.tables import as_labels, as_levels, as_numbers
 from mcf.tables.column import Column
 from mcf.tables.wording import quoted
 
@@ -102,7 +102,7 @@ def _gaps_and_values(column: Column, cells: pd.Series) -> tuple[float, str]:
         finite = values[np.isfinite(values)]
         if not np.isin(finite, (0, 1)).all():
             return np.isnan(values).mean(), f"{quartiles(finite)} {column.unit}".strip()
-    labels = as_labels(cells)
+    labels = as_levels(cells) if column.synonyms else as_labels(cells)
     counts = labels.value_counts()
     shown = ", ".join(f"{label[:30]} ({count / counts.sum():.0%})" for label, count in counts.head(MOST_LEVELS).items())
     if len(counts) > MOST_LEVELS:

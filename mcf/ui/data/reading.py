@@ -8,6 +8,7 @@ import streamlit as st
 from mcf.project.dataset import Dataset
 from mcf.project.source import Join, unused_name
 from mcf.report.files import csv_bytes
+from mcf.tables.columns import LIMIT_NAMES, as_labels
 from mcf.ui.data.drafts import hold, waiting
 from mcf.ui.memo import once
 from mcf.ui.reading_form import ask_reading
@@ -47,7 +48,11 @@ def _preview(dataset: Dataset) -> pd.DataFrame:
     width = table.shape[1]
     columns = [at for at in range(width) if at < PREVIEW_COLUMNS - LAST_COLUMNS or at >= width - LAST_COLUMNS]
     head = table.iloc[:, columns].head(PREVIEW_ROWS)
-    return pd.DataFrame({name: column.to_numpy() for name, column in head.items()})
+    return pd.DataFrame({name: _with_limits_named(column).to_numpy() for name, column in head.items()})
+
+
+def _with_limits_named(column: pd.Series) -> pd.Series:
+    return as_labels(column) if column.dtype.kind == "f" and column.isin(LIMIT_NAMES).any() else column
 
 
 def _show_joins(workspace: Workspace, dataset: Dataset) -> None:

@@ -23,7 +23,8 @@ _NO_REMARK = re.compile(r" (or|to) \d| ?[¼-¾⅐-⅞]|·\d| ?(k|thousand|lakhs?
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
 _POWER = r"10 ?(?:(?:\^|\*\*|[eE]) ?\(?[-+−]?\d\d?\)?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})"
 _ANNOTATED = (
-    rf"^(?P<before>{_SIGNS}|[HL] |\([HL]\)|[~≈]|ca\.|(?i:approx\.?|about))?\s*(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<titre>1 ?[:：] ?)?"
+    rf"^(?P<before>{_SIGNS}|[HL] |\([HL]\)|[~≈]|ca\.|(?i:approx\.?|about))?"
+    r"\s*(?P<bound>[<>＜＞≤≥]?=?)\s*(?P<titre>1 ?[:：] ?)?"
     rf"(?:(?P<bare_power>{_POWER})|(?P<core>[-+−]?[.,]?\d(?:[\d.,]*\d)?)(?: ?[×xX*·] ?(?P<power>{_POWER}))?)"
     r"(?P<after>\s*(?:[^\d\s.,:：/+\-–~_'’×xX].{0,24}|/ ?\pL.{0,12}|\+|))$"
 )
@@ -100,7 +101,7 @@ def _exponent(power: str) -> str:
 
 
 def _note(after: str) -> str | None:
-    """What follows a number, less any flag. None where it makes a code of the number, as in 3a or 12B7, or another number."""
+    """What follows a number, less any flag. None where it makes a code or another number of it: 3a, 12B7, 2¼."""
     if _NO_REMARK.match(after):
         return None
     note = _FLAG.sub("", after, count=1).strip().removeprefix("+").replace("％", "%")

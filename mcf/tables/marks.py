@@ -21,8 +21,9 @@ def may_have_own_marks(codes: Codes, cells: Cells, held: Kinds, decimal: Decimal
     is_two_way = held & Kind.TWO_WAY > 0
     if decimal.strict or not is_two_way.any():
         return np.zeros(len(held), bool)
-    is_witness = _witnesses(cells)
-    shown = column_kinds(codes, is_witness * np.where(np.isnan(cells.words.stored), cells.kinds, Kind.NUMBER))
+    # A stored fraction has no mark to show.
+    kinds = np.where(np.isnan(cells.words.stored), cells.kinds, Kind.NUMBER)
+    shown = column_kinds(codes, np.where(_witnesses(cells), kinds, 0))
     has_other_mark = (held & Kind.OTHER_MARK > 0) | (decimal.settled & (held & Kind.AMBIGUOUS > 0))
     return is_two_way & (has_other_mark | (shown & (Kind.NUMBER | Kind.FRACTION) == Kind.NUMBER))
 

@@ -102,7 +102,8 @@ def test_descriptions_follow_their_columns():
 
 
 @pytest.mark.filterwarnings("ignore::mcf.tables.ReadingWarning")
-def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path):
+def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (first := tmp_path / "a.csv").write_text("id,born\nP1,01/25/1950\nP2,02/03/1960\n")
     (second := tmp_path / "b.csv").write_text("key,bmi,seen\nP1,-7,02/10/2020\nP2,25,03/10/2020\n")
     source = Source(str(first), ReadOptions(gaps=("-7",)), (Join(str(second), "id", "key"),))

@@ -19,7 +19,7 @@ from mcf.tables.gap_codes import as_written, is_evident
 from mcf.tables.grid import TEXT, text_words
 from mcf.tables.labels import label_key
 from mcf.tables.marks import two_way, values_under
-from mcf.tables.synonyms import meaning
+from mcf.tables.synonyms import meaning, sure_meaning
 from mcf.tables.units import is_imperial, is_unit, suits_bare_numbers, unit_in, unit_key
 from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import listed, quoted
@@ -205,7 +205,7 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
                 label_key(word),
                 amount if word == text else None,
                 word.casefold(),
-                meaning(label_key(word)),
+                sure_meaning(word),
             )
             for key, lookup in zip(keys, [*lookups, truths], strict=True):
                 if key in lookup:
@@ -214,7 +214,7 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
 
     texts = words.words.text.to_pylist()
     values = np.array([place(text, amount) for text, amount in zip(texts, words.values.tolist(), strict=True)], float)
-    is_unticked = np.array([len(levels) == 1 and meaning(label_key(text)) == "no" for text in texts])
+    is_unticked = np.array([len(levels) == 1 and sure_meaning(text) == "no" for text in texts])
     return KnownCells(values, np.isnan(values) & (is_unticked | (words.kinds & (Kind.GAP | Kind.DASH) > 0)))
 
 

@@ -19,7 +19,7 @@ _MEANINGS = {
     "female": re.compile("f|female|woman", re.I),
 }
 # NE is more often noradrenaline or "not evaluable" than a no.
-_ACRONYM = re.compile("(?!NO)[A-Z]{2}")
+_ACRONYM = re.compile("(?!NO|JA|SI)[A-Z]{2}")
 # A longer start is often a word of its own, as heparin is beside heparinoid.
 MAX_SHORT_FORM = 3
 # Among more labels than this, one starts another by chance.
@@ -29,6 +29,11 @@ MAX_LABELS = 20
 def meaning(label: str) -> str | None:
     """Which of yes, no, positive, negative, male and female the label says, if any."""
     return next((said for said, ways in _MEANINGS.items() if ways.fullmatch(label)), None)
+
+
+def sure_meaning(cell: str) -> str | None:
+    """The same for a cell with no others to go by, where a dash is a gap and NE need be no answer."""
+    return None if re.fullmatch(r"\W", cell) or _ACRONYM.fullmatch(cell) else meaning(cell.removesuffix("."))
 
 
 def answer(label: str) -> bool | None:

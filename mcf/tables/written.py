@@ -13,7 +13,7 @@ from mcf.arrays import Flags, Floats, Ints
 from mcf.tables.cells import Cells, Kind
 from mcf.tables.grid import Codes
 from mcf.tables.names import names_a_code
-from mcf.tables.synonyms import answer
+from mcf.tables.synonyms import sure_meaning
 from mcf.tables.units import is_imperial, is_unit, suits_bare_numbers, unit_in, unit_key
 from mcf.tables.vocabulary import says_unknown
 
@@ -91,7 +91,9 @@ def as_grades(column: Written) -> Written:
 
 def with_answers(column: Written) -> Written:
     """Among 0 and 1, yes is 1 and no is 0."""
-    said = np.array([answer(word or "") for word in column.text.to_pylist()], float)
+    said = np.array(
+        [{"yes": 1, "no": 0}.get(sure_meaning(word or "") or "") for word in column.text.to_pylist()], float
+    )
     is_answer, cells = column.has(Kind.TEXT | Kind.NO_VALUE) & ~np.isnan(said), column.cells
     kinds, values = np.where(is_answer, Kind.NUMBER, cells.kinds), np.where(is_answer, said, cells.values)
     return replace(column, cells=replace(cells, kinds=kinds, values=values))

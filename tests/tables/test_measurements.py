@@ -184,6 +184,8 @@ SEX, STAGE = Column("x", "category", levels=("Female", "Male")), Column("x", "ca
     [
         (SEX, ["M", "f", "male ", "W", ""], [1, 0, 1, "unread", nan]),
         (Column("x", "category", levels=("N", "Y")), ["yes", "0", "TRUE", "not done"], [1, 0, 1, "unread"]),
+        (Column("x", "category", levels=("no", "yes")), ["NE", "JA"], ["unread", 1]),
+        (Column("x", "category", levels=("neg", "pos")), ["-", "Positive"], [nan, 1]),
         (Column("x", "category", levels=("II", "III")), ["I", "iii"], ["unread", 1]),
         (Column("x", "category", levels=("+", "-")), ["-", "-"], [1, 1]),
         (Column("x", "category", levels=("x",)), ["yes", "no", ""], [0, nan, nan]),

@@ -77,7 +77,7 @@ def test_a_column_with_its_own_mark_is_read_alike_under_the_settled_options(xlsx
         (["70kg (est)", "71 kg", "approx 72", "250 k"], WEIGHTS, [70, 71, 72, np.nan]),
         ([f"9{n}% on {n}L" for n in range(1, 8)], ["99%"], range(91, 98)),
         ([f"2.5 ({word})" for word in ("VBG", "ABG", "rpt", "ED", "ITU")], FEVERS, [2.5] * 5),
-        (["yes", "N"], ["0", "1"] * 15, [1, 0]),
+        (["yes", "N", "NE"], ["0", "1"] * 15, [1, 0, np.nan]),
     ],
 )
 def test_ward_notation(beside, cells, others, expected):

@@ -70,7 +70,7 @@ class Written:
     @cached_property
     def is_measured(self) -> bool:
         """Whether its numbers are too many or too fine to be grades."""
-        least = 3 if self.count(Kind.FRACTION) else 2 if self.count(Kind.TITRE) else MIN_MEASURED_VALUES
+        least = 2 if self.count(Kind.TITRE) else 3 if self.count(Kind.FRACTION) else MIN_MEASURED_VALUES
         return len(self.numbers) >= least
 
     @cached_property

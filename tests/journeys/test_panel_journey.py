@@ -54,10 +54,10 @@ def test_from_a_table_to_a_model_that_scores_new_patients_on_another_server(visi
     later.press("Read again")
     later.sees("In 40 patients")
     later.pick("One patient")
-    later.enter("age", 61)
-    one = pd.DataFrame([dict.fromkeys(["marker", "guard"]) | {"age": 61}])
+    later.type("age", "61,5")
+    one = pd.DataFrame([dict.fromkeys(["marker", "guard"]) | {"age": 61.5}])
     later.sees(f"risk of 'case' is {model.predict(one)['risk'].iloc[0]:.1%}")
-    later.enter("age", "")
+    later.type("age", "")
     later.sees("Enter the patient's values")
 
 

@@ -120,6 +120,14 @@ class Visitor:
         with self.redrawing():
             field.press("Enter")
 
+    def type(self, label, text):
+        """Key by key, since a browser may refuse some."""
+        field = self.page.get_by_role("textbox", name=label).first
+        field.clear()
+        field.press_sequentially(text)
+        with self.redrawing():
+            field.press("Enter")
+
     def slide(self, label, key):
         with self.redrawing():
             self.page.get_by_role("slider", name=label).press(key)

@@ -109,11 +109,11 @@ def test_a_saved_cox_model_asks_for_the_time_and_for_no_prevalence(screen):
 
 
 def test_the_form_names_its_fields_and_can_be_emptied(screen):
-    screen.set("Task", "use").set("Score", "one").set("marker", 2.0).set("guard", -1.0)
-    assert not screen.widget("marker").proto.HasField("default"), "a browser puts the default back in an emptied field"
-    assert "marker" in screen.set("marker", None).text.partition("Take care")[2]
+    screen.set("Task", "use").set("Score", "one").set("marker", "2").set("guard", "-1")
+    assert "marker" in screen.set("marker", " ").text.partition("Take care")[2]
+    assert "needs numbers" in screen.set("marker", "high").text
     screen.press("Clear the form")
-    assert screen.widget("guard").value is None and "This patient's risk" not in screen.text
+    assert screen.widget("guard").value == "" and "This patient's risk" not in screen.text
 
 
 def test_prevalence_can_be_emptied_and_stays_with_its_outcome(screen):

@@ -37,4 +37,5 @@ def _ask_value(column: Column, key: str) -> object:
     if column.levels:
         return st.selectbox(options=column.levels, index=None, placeholder="Blank", key=key, **field)
     hint = "As recorded" if column.low is None else f"{column.low:,.10g} to {column.high:,.10g}"
-    return st.number_input(value=None, format="%g", step=1.0, placeholder=hint, key=key, **field)
+    # Text, to be read as a file's cell is. A browser's number field drops the comma of 0,9 and makes it 9.
+    return st.text_input(placeholder=hint, key=key, autocomplete="off", **field).strip() or None

@@ -54,7 +54,7 @@ class Tab:
 class Workspace:
     """`tag` marks this visitor's downloads. A new tab starts from `dials`. `dropped` counts runs that made room.
 
-    `earlier` is the last project with results that another replaced. It is kept only while there is room to spare.
+    `earlier` is the last project that was left with results, or by going back. It stays while there is room to spare.
     """
 
     def __init__(self, server: Host) -> None:
@@ -75,8 +75,8 @@ class Workspace:
         project.reserve = self.reserve
         if (old := self.project.dataset) and project.dataset and old.shares_patients(project.dataset):
             project.audit.absorb(self.project.audit)
-        left = (each for each in (self.project, self.earlier) if each and each is not project and each.has_results)
-        self.earlier = next(left, None)
+        if project is self.earlier or self.project.has_results:
+            self.earlier = self.project
         self.project, self.project_tag, self.computations, self.dropped = project, secrets.token_hex(8), {}, 0
         if self.room < 0:
             self.earlier = None

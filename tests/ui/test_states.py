@@ -73,7 +73,7 @@ def test_results_outlast_a_look_at_other_tables_until_they_are_forgotten(screen)
     screen.open(patients(40), "second.csv").open(patients(50), "third.csv")
     assert verdict not in screen.go("selectors").text
     assert verdict in screen.go("data").press("Go back").go("selectors").text
-    assert screen.go("data").find("Go back") is None
+    assert screen.go("data").press("Go back").project.dataset.source.table == "third.csv"
     screen.open(patients(40), "second.csv").workspace.erase()
     assert (screen.workspace.earlier, first.dataset, first.runs) == (None, None, {})
 

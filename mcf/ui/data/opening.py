@@ -14,7 +14,7 @@ from mcf.ui.text import refusals, say
 from mcf.ui.widgets import fold_out, upload
 from mcf.ui.workspace import Workspace
 
-WAY_BACK = "Go back to the earlier table and its results"
+WAY_BACK = "Go back to the earlier table, as you left it"
 
 
 def offer_tables(workspace: Workspace) -> None:

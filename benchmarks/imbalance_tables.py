@@ -51,12 +51,12 @@ def main() -> None:
     options = parser.parse_args()
     paths, design = sorted(options.folder.glob("*.csv.gz")), (options.repeats, options.seed)
     names = [path.name.split(".")[0] for path in paths]
-    own = pd.DataFrame([own_means(path, *design, options.jobs) for path in paths], names)
+    ours = pd.DataFrame([own_means(path, *design, options.jobs) for path in paths], names)
     cached = Memory(options.cache, verbose=0).cache(plain_means)
     plain = pd.DataFrame(Parallel(options.jobs or -1)(delayed(cached)(path, *design) for path in paths), names)
-    means = pd.DataFrame({"mcf": own.mean(), "plain": plain.mean(), "gain": (own - plain).mean()}, own.columns)
-    print(own.round(3).to_string(), means.round(4), sep="\n\n")
-    lead = own["shrinkage"].mean() - own[list(PAPER_METHODS)].mean().max()
+    means = pd.DataFrame({"mcf": ours.mean(), "plain": plain.mean(), "gain": (ours - plain).mean()}, ours.columns)
+    print(ours.round(3).to_string(), means.round(4), sep="\n\n")
+    lead = ours["shrinkage"].mean() - ours[list(PAPER_METHODS)].mean().max()
     print(f"Worst gain on a plain counterpart: {means['gain'].min():+.4f} (target: {-TOLERANCE} or more)")
     print(f"Shrinkage against the best of the five: {lead:+.4f} (target: {-TOLERANCE} or more)")
 

@@ -119,10 +119,10 @@ def speed(cohorts: Iterable[tuple[str, Cohort]], small: Cohort, jobs: int, rscri
     for name, cohort in cohorts:
         started = perf_counter()
         study = finish(plan_panel(cohort, settings), Local(jobs))
-        headline, own = f"{study.measure} {study.headline.value:.3f}", perf_counter() - started
+        headline, ours = f"{study.measure} {study.headline.value:.3f}", perf_counter() - started
         X = without_gaps(cohort, np.arange(len(cohort.y)))
         rival = cv_glmnet(X, cohort.target, cohort.groups, X[:2], rscript).seconds * (settings.folds + 1) / jobs
-        print(f"{name}: panel {own:.2f} s ({headline}), glmnet {rival:.2f} s, {rival / own:.1f}×", flush=True)
+        print(f"{name}: panel {ours:.2f} s ({headline}), glmnet {rival:.2f} s, {rival / ours:.1f}×", flush=True)
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ def measure(patients: int) -> tuple[float, float]:
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(own.memory_info().rss for own in [process, *process.children()]))
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
             time.sleep(0.02)
         assert process.returncode == 0
         return time.perf_counter() - started, peak / 1e9

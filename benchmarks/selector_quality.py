@@ -103,12 +103,12 @@ def main() -> None:
     parser.add_argument("--cache", help="keeps the rivals' results, which take most of the time")
     options = parser.parse_args()
     paths, cached = sorted(options.folder.glob("*.csv.gz")), Memory(options.cache, verbose=0).cache(score_table)
-    own, rivals = (
+    ours, rivals = (
         pd.concat([score(path, options.seed, orders) for path in paths]).groupby("method", sort=False).mean()
         for score, orders in [(score_table, own_orders), (cached, rival_orders)]
     )
-    print(f"Means over {len(paths)} tables", pd.concat([own, rivals]).round(4), sep="\n")
-    fused, best = own.loc["MCF-RFE"], rivals.max()
+    print(f"Means over {len(paths)} tables", pd.concat([ours, rivals]).round(4), sep="\n")
+    fused, best = ours.loc["MCF-RFE"], rivals.max()
     for size in SIZES:
         print(
             f"MCF-RFE against the best rival at {size}: {fused[size] - best[size]:+.4f} (target: {-TOLERANCE} or more)"

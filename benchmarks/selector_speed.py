@@ -35,16 +35,16 @@ RANKINGS = [
 ]
 
 
-def report(work: str, baseline: float, own: float, target: int) -> None:
-    print(f"{work:<28} {baseline:8.1f} s {own:7.2f} s {baseline / own:6.0f}×  (target {target}×)", flush=True)
+def report(work: str, baseline: float, ours: float, target: int) -> None:
+    print(f"{work:<28} {baseline:8.1f} s {ours:7.2f} s {baseline / ours:6.0f}×  (target {target}×)", flush=True)
 
 
 def time_ranking(key: str, example: str, clock: Clock) -> tuple[float, float]:
     cohort = EXAMPLES[example].cohort()
     ranker = partial(Ranker, cohort.X, cohort.y, SelectorSettings())
-    own = statistics.median(seconds(lambda: ranker().order(key), clock) for _ in range(3))
+    ours = statistics.median(seconds(lambda: ranker().order(key), clock) for _ in range(3))
     baseline = Baseline(ranker(), clock)
-    return baseline.mcf_rfe() if key == "mcf-rfe" else baseline.svm_rfe(), own
+    return baseline.mcf_rfe() if key == "mcf-rfe" else baseline.svm_rfe(), ours
 
 
 def time_experiment(jobs: int, clock: Clock) -> tuple[float, int]:
@@ -73,13 +73,13 @@ def main() -> None:
     warm_up()
     print(f"{'CPU time' if options.cpu else 'Elapsed time':<28} {'baseline':>10} {'mcf':>9}")
     with fresh_processes(1) as pool:
-        own, peak = pool.submit(time_experiment, jobs, clock).result()
+        ours, peak = pool.submit(time_experiment, jobs, clock).result()
     with threadpool_limits(1):
         for key, example, target in RANKINGS:
             report(f"{SELECTORS[key].label}, {example}", *time_ranking(key, example, clock), target)
     with fresh_processes(jobs) as pool:
         one_wave = statistics.mean(pool.map(partial(time_baseline_fold, clock=clock), range(jobs)))
-    report(f"Whole experiment, {jobs} at once", one_wave * math.ceil(FOLDS / jobs), own, 30)
+    report(f"Whole experiment, {jobs} at once", one_wave * math.ceil(FOLDS / jobs), ours, 30)
     print(f"Peak memory of the whole experiment: {peak / 1e9:.2f} GB (target under 1.5)")
     print(
         f"The baseline is estimated from {SAMPLED_ROUNDS} rounds, and {jobs} of {FOLDS} folds. SVM-RFE's ran in full."

@@ -61,9 +61,13 @@ def one_draw(scenario: Scenario, rng: np.random.Generator) -> dict[str, float]:
     new = replace(scenario, patients=NEW_PATIENTS).draw(rng)
     scores, found = study.final.log_odds(new.X)[np.newaxis], {}
     for name, truth in {"c_index": new.target.concordances(scores)[0], "auc": new.target.aucs(scores)[0]}.items():
-        own = study.measures[name]
-        found |= {name: float(own.value), f"true_{name}": truth, f"{name}_width": float(own.high - own.low)}
-        found[f"{name}_covered"] = float(own.low <= truth <= own.high)
+        estimate = study.measures[name]
+        found |= {
+            name: float(estimate.value),
+            f"true_{name}": truth,
+            f"{name}_width": float(estimate.high - estimate.low),
+        }
+        found[f"{name}_covered"] = float(estimate.low <= truth <= estimate.high)
     return found
 
 

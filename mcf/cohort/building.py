@@ -25,7 +25,8 @@ from mcf.cohort.question import Outcome, Question, resolve_outcome
 from mcf.cohort.remarks import remark_findings
 from mcf.cohort.roles import with_roles
 from mcf.cohort.samples import Samples, measurements_in, normalisation_findings, samples_of
-from mcf.cohort.sites import find_sites
+from mcf.cohort.sites import alike_site_findings, find_sites
+from mcf.cohort.slips import slip_findings
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.settings.question import COLUMN_LISTS
@@ -106,6 +107,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
     )
     findings = (
         *by_site,
+        *alike_site_findings(table, question),
         *leaks,
         *outcome.findings,
         *steadiness,
@@ -116,6 +118,7 @@ def build_cohort(table: pd.DataFrame, question: Question) -> Cohort:
         *_few_events(outcome, patients.numbers, question),
         *patients.findings,
         *labels,
+        *slip_findings(encoded),
         *encoded.findings,
         *read,
     )

@@ -9,8 +9,8 @@ from pandas.api.types import is_numeric_dtype
 from mcf.arrays import Flags, Ints
 from mcf.cohort.question import Outcome, Question
 from mcf.errors import InputError
-from mcf.tables import as_labels
-from mcf.tables.columns import as_dates, require_columns
+from mcf.tables import as_levels
+from mcf.tables.columns import as_dates, levels_spelt, require_columns
 from mcf.tables.wording import listed
 
 
@@ -28,12 +28,11 @@ def sides(table: pd.DataFrame, question: Question) -> tuple[Flags, Flags]:
 
 
 def _on(cells: pd.Series, wanted: tuple[str, ...]) -> tuple[Flags, Flags]:
-    labels = as_labels(cells).astype("str")
-    folded = labels.str.casefold()
-    if absent := [value for value in wanted if not folded.eq(value.casefold()).any()]:
+    labels, meant = as_levels(cells).astype("str"), levels_spelt(cells, wanted)
+    if absent := [value for value in wanted if not meant[value]]:
         values = listed(sorted(labels.dropna().unique()), 12)
         raise InputError(f"'{cells.name}' has no value {listed(absent)}. Its values are {values}.")
-    return labels.notna().to_numpy(), folded.isin([value.casefold() for value in wanted]).to_numpy()
+    return labels.notna().to_numpy(), labels.isin(set().union(*meant.values())).to_numpy()
 
 
 def _from(cells: pd.Series, start: str) -> tuple[Flags, Flags]:

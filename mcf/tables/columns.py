@@ -16,6 +16,7 @@ from mcf.tables.cells import Cells, Kind, classify, gap_kinds, guess_decimal
 from mcf.tables.grid import TEXT, Codes, matches, number_text, text_words
 from mcf.tables.labels import blanked, label_gaps, merge_spellings, text_column
 from mcf.tables.marks import with_own_marks
+from mcf.tables.spellings import spelling_key
 from mcf.tables.synonyms import pooled_levels
 from mcf.tables.units import unit_in, unit_key
 from mcf.tables.wording import listed, quoted
@@ -80,6 +81,15 @@ def as_levels(column: pd.Series) -> pd.Series:
     """Its labels as a feature has them, with M and Male as one."""
     labels = as_labels(column)
     return labels.replace(pooled_levels(labels.dropna().unique()))
+
+
+def levels_spelt(column: pd.Series, spellings: Iterable[str]) -> dict[str, set[str]]:
+    """The levels that each spelling stands for, whatever its case and punctuation."""
+    labels, levels = as_labels(column).dropna().unique(), dict[str, set[str]]()
+    usual = pooled_levels(labels)
+    for label in labels:
+        levels.setdefault(spelling_key(label).casefold(), set()).add(usual.get(label, label))
+    return {spelling: levels.get(spelling_key(spelling).casefold(), set()) for spelling in spellings}
 
 
 def coded_labels(columns: Sequence[pd.Series]) -> Iterator[tuple[Codes, pa.Array]]:

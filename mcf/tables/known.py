@@ -19,6 +19,7 @@ from mcf.tables.gap_codes import as_written, is_evident
 from mcf.tables.grid import TEXT, text_words
 from mcf.tables.labels import label_key
 from mcf.tables.marks import two_way, values_under
+from mcf.tables.spellings import spelling_key
 from mcf.tables.synonyms import meaning, sure_meaning
 from mcf.tables.units import is_imperial, is_unit, suits_bare_numbers, unit_in, unit_key
 from mcf.tables.vocabulary import says_unknown
@@ -193,6 +194,8 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
     lookups[1] |= {label_key(word): levels.index(level) for word, level in column.synonyms if level in levels}
     # Letter case tells Aa from AA, but ii is II unless another level could be meant.
     lookups.append(_unique([level.casefold() for level in levels]))
+    spelt = {spelling_key(word): levels.index(level) for word, level in column.synonyms if level in levels}
+    lookups.append(spelt | _unique(list(map(spelling_key, levels))))
     truths = _unique([meaning(label_key(level)) for level in levels] if len(levels) > 1 else ["yes"])
 
     def place(text: str, amount: float) -> float:
@@ -205,6 +208,7 @@ def _levels(words: Cells, column: Column, written: Column) -> KnownCells:
                 label_key(word),
                 amount if word == text else None,
                 word.casefold(),
+                spelling_key(word),
                 sure_meaning(word),
             )
             for key, lookup in zip(keys, [*lookups, truths], strict=True):

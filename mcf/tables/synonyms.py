@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from mcf.tables.spellings import same_grades, same_words
 from mcf.tables.vocabulary import says_not_done, says_unknown
 
 _YES = "1|y|yes|true|ja|oui|s[iíì]|sim|tak|ano|da|evet|igen|kyllä|wahr|vrai|verdadero|да|ναι|是|有|はい|あり|예|نعم"
@@ -96,7 +97,7 @@ def _opens_with_answer(label: str) -> bool:
 def _long_form(short: str, usual: dict[str, str], any_length: bool) -> str | None:
     """The one class that starts so. "No" is a word, and no short form of "Normal"."""
     start = short.removesuffix(".").casefold()
-    if not start.isalpha() or (len(start) > 1 and meaning(short)):
+    if not start.isalpha() or (len(start) > 1 and meaning(start)):
         return None
     longer = [label for label in usual if label.casefold().startswith(start) and usual[label] != short]
     words = [word for word in longer if meaning(word) or not any(abbreviates(word, other) for other in longer)]
@@ -107,5 +108,9 @@ def _long_form(short: str, usual: dict[str, str], any_length: bool) -> str | Non
 
 def pooled_levels(levels: Collection[str]) -> dict[str, str]:
     """The levels that are another spelling, each with the fullest one."""
-    ranked = sorted(levels, key=lambda level: (-len(level), level)) if 1 < len(levels) <= MAX_LABELS else []
-    return {level: usual for level, usual in usual_spellings(ranked).items() if usual != level}
+    usual = same_words(sorted(levels, key=lambda level: (-len(level), level)))
+    grades = same_grades(set(usual.values()))
+    usual = {level: grades.get(name, name) for level, name in usual.items()}
+    ranked = [level for level, name in usual.items() if level == name]
+    meant = usual_spellings(ranked) if 1 < len(ranked) <= MAX_LABELS else {}
+    return {level: fullest for level, name in usual.items() if (fullest := meant.get(name, name)) != level}

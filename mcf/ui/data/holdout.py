@@ -9,8 +9,8 @@ from pandas.api.types import is_numeric_dtype
 
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
-from mcf.tables import as_labels
-from mcf.tables.columns import as_dates
+from mcf.tables import as_levels
+from mcf.tables.columns import as_dates, levels_spelt
 from mcf.tables.wording import counted
 from mcf.ui.memo import once
 from mcf.ui.text import refusals, say
@@ -61,8 +61,8 @@ def _other_columns(project: Project, dataset: Dataset) -> list[str]:
 def _ask_rows(project: Project, dataset: Dataset, name: str) -> None:
     asked, (sites, example) = project.draft, once(_choices, dataset, name)
     if sites and not asked.validate_from:
-        wanted = {value.casefold() for value in asked.validate_on}
-        chosen = [site for site in sites if site.casefold() in wanted]
+        wanted = set().union(*levels_spelt(dataset.cells(name), asked.validate_on).values())
+        chosen = [site for site in sites if site in wanted]
         bound(
             st.multiselect,
             "Validate on",
@@ -87,7 +87,7 @@ def _choices(dataset: Dataset, name: str) -> tuple[dict[str, str], str]:
     cells = dataset.cells(name).dropna()
     if not is_numeric_dtype(cells) and (dates := as_dates(cells)) is not None:
         return {}, str(pd.Timestamp(dates.quantile(2 / 3)).date())
-    counts = as_labels(cells).astype("str").value_counts().sort_index()
+    counts = as_levels(cells).astype("str").value_counts().sort_index()
     sites = {site: f"{site} ({counted(count, 'row')})" for site, count in counts.items() if len(counts) <= MOST_SITES}
     ordered = is_numeric_dtype(cells) and len(counts) > 2
     return sites, f"{cells.astype(float).quantile(2 / 3, 'lower'):.10g}" if ordered else ""

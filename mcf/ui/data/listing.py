@@ -9,7 +9,8 @@ from mcf.cohort.description import quartiles
 from mcf.cohort.leaks import QUERIED_CODES
 from mcf.cohort.question import Question
 from mcf.cohort.roles import USER
-from mcf.cohort.sites import SITE_EFFECT, SPLIT_BY_SITE
+from mcf.cohort.sites import ALIKE_SITES, SITE_EFFECT, SPLIT_BY_SITE
+from mcf.cohort.slips import POWER_OF_TEN
 from mcf.cohort.survey import Survey
 from mcf.findings import Finding
 from mcf.tables import as_labels, as_levels, as_numbers
@@ -18,10 +19,12 @@ from mcf.tables.wording import quoted
 
 MOST_LEVELS = 4
 HEADINGS = ["Column", "Role", "Kind", "Gaps", "Typical values", "Reason"]
-ABOUT_ROWS = ("repeated-patients", SITE_EFFECT, SPLIT_BY_SITE)
+ABOUT_ROWS = ("repeated-patients", ALIKE_SITES, SITE_EFFECT, SPLIT_BY_SITE)
 NEED_A_LOOK = QUERIED_CODES | {
     "few-events",
     SITE_EFFECT,
+    ALIKE_SITES,
+    POWER_OF_TEN,
     "gap-count",
     "censored",
     "no-time",

@@ -4,6 +4,8 @@ import pytest
 
 from mcf.cohort.building import build_cohort
 from mcf.cohort.question import Question
+from mcf.tables.column import Column
+from mcf.tables.known import read_cells
 from mcf.tables.spellings import look_alikes
 from mcf.tables.synonyms import pooled_levels
 
@@ -115,3 +117,10 @@ def test_values_a_power_of_ten_from_a_tight_bulk_are_queried_and_left_as_they_ar
     assert "378" in of_temperature.message
     assert "378" not in of_temperature.public
     assert cohort.X[:, (cohort.features["column"] == "temperature").to_numpy()].max() == 378
+
+
+def test_a_new_patient_may_punctuate_a_level_in_yet_another_way():
+    trained = ask(hospitals()).described["hospital"]
+    cells = pd.Series(["St.Marys", "Royal-Inf", "North, Gate", "St John's"], name="hospital")
+    read = read_cells(cells, trained, Column("hospital", kind="category"))
+    np.testing.assert_array_equal(read.values, [2, 1, 0, np.nan])

@@ -38,9 +38,9 @@ def one_draw(rng: np.random.Generator, effect: float) -> dict[str, float]:
     study = finish(plan_panel(seen, SETTINGS), Local(1))
     both = Cohort.from_arrays(np.vstack([seen.X, new.X]), np.append(seen.y, new.y))
     alone = baseline_scores(both, Split(0, 0, both.rows >= PATIENTS), SETTINGS.baseline, study.final.prepared)
-    own, found = study.final.log_odds(new.X), study.added_value.iloc[0]
-    gain = auc(new.y, own) - auc(new.y, alone)
-    brier = np.mean((expit(own) - new.y) ** 2 - (expit(alone) - new.y) ** 2)
+    panel, found = study.final.log_odds(new.X), study.added_value.iloc[0]
+    gain = auc(new.y, panel) - auc(new.y, alone)
+    brier = np.mean((expit(panel) - new.y) ** 2 - (expit(alone) - new.y) ** 2)
     return {
         "true_gain": gain,
         "estimate": found["difference"],

@@ -48,8 +48,8 @@ def arrivals(cohort: Cohort, jobs: int) -> pd.DataFrame:
     started = time.perf_counter()
     for position, part in run(plan, Local(jobs)):
         parts[position] = part
-        for arm, ours in plan.collect(parts).arms.items():
-            seen.setdefault((arm.method, len(ours.fits)), time.perf_counter() - started)
+        for arm, scores in plan.collect(parts).arms.items():
+            seen.setdefault((arm.method, len(scores.fits)), time.perf_counter() - started)
     return pd.Series(seen).unstack().iloc[:, [0, -1]].set_axis(["first curve", "last of 4"], axis="columns")
 
 
@@ -63,12 +63,12 @@ def main() -> None:
     finish(plan_imbalance(EXAMPLES["breast-cancer"].cohort(), ImbalanceSettings(repeats=1)), Local(1))
     wall, processor = time.perf_counter(), sum(os.times()[:4])
     study = finish(plan_imbalance(cohort, ImbalanceSettings(repeats=repeats)), Local(options.jobs))
-    ours = study.summary.merge(study.timing).set_index("method")[["auc", "seconds"]]
+    table = study.summary.merge(study.timing).set_index("method")[["auc", "seconds"]]
     wall, processor = time.perf_counter() - wall, sum(os.times()[:4]) - processor
     waits = arrivals(cohort, options.jobs)
     plain, plain_wall = run_plain(cohort, repeats, options.jobs)
     means = plain.groupby("method").mean().add_suffix(" plain")
-    print(ours.join([means, waits]).round(3).to_string())
+    print(table.join([means, waits]).round(3).to_string())
     for name, ours, theirs in [("Wall clock", wall, plain_wall), ("Processor", processor, plain["seconds"].sum())]:
         print(f"{name}: mcf {ours:.1f} s, plain {theirs:.1f} s, {theirs / ours:.1f}× (target on metabolomics: 3×)")
 

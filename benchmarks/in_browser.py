@@ -66,6 +66,7 @@ def table(folder: Path) -> Timings:
         yield from selectors(visitor)
         yield "features", until(visitor, partial(visitor.go, "Features"))
         visitor.go("Imbalance")
+        visitor.slide("Repeats", "Home")
         yield from study(visitor, "imbalance", "Compare the methods", "roc")
         visitor.go("Panel")
         yield from study(visitor, "panel", "Make the panel")

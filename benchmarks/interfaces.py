@@ -1,6 +1,7 @@
 """Seconds for each feature through Python, the command and a real browser: `python -m benchmarks.interfaces`.
 
-The tables and logs are random, nothing was tuned on them, and every setting is at its default.
+The tables and logs are random, and nothing was tuned on them. The imbalance study runs two halves, and every other
+setting is at its default.
 """
 
 import argparse
@@ -77,7 +78,7 @@ def table_in_python(folder: Path) -> Timings:
     yield "open", seconds(mcf.read_table, folder / "table.csv")
     table = mcf.read_table(folder / "table.csv")
     yield "selectors", seconds(mcf.compare_selectors, table, "outcome")
-    yield "imbalance", seconds(mcf.compare_imbalance, table, "outcome")
+    yield "imbalance", seconds(mcf.compare_imbalance, table, "outcome", repeats=2)
     started = time.perf_counter()
     model = mcf.fit_panel(table, "outcome").model
     yield "panel", time.perf_counter() - started
@@ -90,7 +91,7 @@ def table_by_command(folder: Path) -> Timings:
         "open": f"inspect {question}",
         "selectors": f"select {question} --out selectors --no-print",
         "replay": "replay selectors/run.json --out again --no-print",
-        "imbalance": f"imbalance {question} --out imbalance --no-print",
+        "imbalance": f"imbalance {question} --repeats 2 --out imbalance --no-print",
         "panel": f"fit {question} --out model.json",
         "panel with the submission": f"fit {question} --out model.json --report report",
         "predict": "predict model.json table.csv --out risks.csv",
@@ -138,8 +139,10 @@ def main() -> None:
     parser.add_argument("--interfaces", nargs="+", choices=interfaces, default=interfaces)
     options = parser.parse_args()
     # Python's times are those of a process that has its libraries loaded.
-    for study in (mcf.compare_selectors, mcf.compare_imbalance, mcf.fit_panel):
-        study(random_table(60, 12, 0.5), "outcome", **{"repeats" if study is mcf.compare_imbalance else "folds": 2})
+    tiny = random_table(60, 12, 0.5)
+    mcf.compare_selectors(tiny, "outcome", folds=2)
+    mcf.compare_imbalance(tiny, "outcome", repeats=2)
+    mcf.fit_panel(tiny, "outcome", folds=2)
     for shape in options.shapes:
         with tempfile.TemporaryDirectory() as folder:
             for name, timings in ways_through(shape, Path(folder)).items():

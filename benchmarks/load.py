@@ -68,12 +68,12 @@ async def peak_memory(server: Running, peak: list[int]) -> None:
 
 async def measure(server: Running, pause: tuple[float, float], verdicts: dict, cast: list[tuple[str, int]]) -> None:
     async def everyone(visits: list[tuple[str, int]]) -> list[float]:
-        own = (visit(server.url, example, seed, pause, verdicts[example, seed]) for example, seed in visits)
-        return [seconds for times in await asyncio.gather(*own) for seconds in times]
+        walks = (visit(server.url, example, seed, pause, verdicts[example, seed]) for example, seed in visits)
+        return [seconds for times in await asyncio.gather(*walks) for seconds in times]
 
     # The first visit pays for imports, so it counts for neither side.
     await visit(server.url, "breast-cancer", 0, (0, 0), verdicts["breast-cancer", 0])
-    alone = [seconds for own in cast[:4] for seconds in await visit(server.url, *own, (0.2, 0.5), verdicts[own])]
+    alone = [seconds for each in cast[:4] for seconds in await visit(server.url, *each, (0.2, 0.5), verdicts[each])]
     peak, started = [0], time.perf_counter()
     watcher = asyncio.create_task(peak_memory(server, peak))
     together = await everyone(cast)
@@ -91,7 +91,7 @@ def main() -> None:
     pause = parser.parse_args().pause
     random.seed(0)
     cast = [(SMALL_EXAMPLES[n % 2], n + 1 if n < OWN_SETTINGS else 0) for n in range(VISITORS)] + [("records", 0)]
-    verdicts = {own: expected_verdict(*own) for own in set(cast)}
+    verdicts = {each: expected_verdict(*each) for each in set(cast)}
     with tempfile.TemporaryDirectory() as folder, dashboard(Path(folder)) as server:
         asyncio.run(measure(server, pause, verdicts, cast))
 

@@ -90,11 +90,13 @@ class Visitor:
 
     def text(self) -> str:
         return "\n".join(
-            own.html.body + own.markdown.body + own.download_button.label for own in self.elements.values()
+            each.html.body + each.markdown.body + each.download_button.label for each in self.elements.values()
         )
 
     def _widget(self, kind: str, label: str) -> Any:
-        return next(widget for own in self.elements.values() if (widget := getattr(own, kind)).label.startswith(label))
+        return next(
+            widget for each in self.elements.values() if (widget := getattr(each, kind)).label.startswith(label)
+        )
 
     async def _send(self, **state: Any) -> None:
         await self.socket.send(BackMsg(rerun_script={"page_script_hash": self.page, **state}).SerializeToString())

@@ -107,11 +107,11 @@ def look_alikes(labels: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _are_alike(words: list[str], others: list[str]) -> bool:
-    own = (
+    unshared = (
         "".join(word for word in these if word.isalpha() and word not in those)
         for these, those in ((words, others), (others, words))
     )
-    short, long = sorted(own, key=len)
+    short, long = sorted(unshared, key=len)
     if len(short) < 2 or re.fullmatch("[ivx]+", short):
         return not short
     return _shortens(short, long) or (len(short) > 3 and bool(get_close_matches(short, [long], cutoff=0.82)))

@@ -64,7 +64,8 @@ def predict(options: Mapping[str, Any]) -> None:
             report = scoring_report(model, reading.name, risks, side_by_side(model, patients.X, None), why)
             ScoringReport(model, report, reading, sha256, line, doubts=patients.findings).write(folder, printing)
         wrote.append(f"the report to {folder}")
-    used = [*patients.sources, *question.named_columns(), model.training.time, model.training.time_from]
+    trained = model.training
+    used = [*patients.sources, *question.named_columns(), trained.time, trained.time_from, trained.event_time]
     say(f"{reading.description}\n{model_text(model)}\n{as_text(headline(model))}")
     say_findings([*_of_used_columns(reading, used), *_widest(patients.findings, out)])
     say(f"\n{flagged_text(risks)}")

@@ -53,12 +53,12 @@ def pose(table: pd.DataFrame, question: Question) -> tuple[dict[str, Column], Qu
     outcome = resolve_outcome(table, question)
     if question.time and not question.positive and names_no_event(question.outcome, outcome.positive):
         raise InputError(f"Say which value of '{question.outcome}' is the event, as the positive class.")
-    return columns, question, outcome
+    return columns, replace(question, time=outcome.timed_by[0], event_time=outcome.timed_by[1]), outcome
 
 
 def _require_time(question: Question) -> None:
-    if not question.time and (question.horizon or question.time_from):
-        given = "A horizon" if question.horizon else "A start date"
+    if not question.time and (question.horizon or question.time_from or question.event_time):
+        given = "A horizon" if question.horizon else "A start date" if question.time_from else "The event's own time"
         raise InputError(f"{given} needs a time to an event. Give the column with the follow-up time as time.")
     others = {
         "the outcome": question.outcome,
@@ -66,7 +66,7 @@ def _require_time(question: Question) -> None:
         "the patient column": question.group,
     }
     for role, name in others.items():
-        if name and name == question.time:
+        if name and name in (question.time, question.event_time):
             raise InputError(f"'{name}' cannot be both the time and {role}. Change one.")
 
 

@@ -14,35 +14,40 @@ from mcf.tables.column import Column, Role
 
 def with_outcome(question: Question, table: pd.DataFrame, name: str | None) -> Question:
     question = question if name == question.outcome else with_time(question, None)
-    group = None if question.group == name else question.group
-    question = replace(question, split_by=None) if question.split_by == name else question
-    return with_suggested_positive(replace(question, outcome=name or "", negative=(), group=group), table)
+    return with_suggested_positive(coherent(replace(question, outcome=name or "", negative=()), table), table)
 
 
 def with_time(question: Question, name: str | None) -> Question:
-    """A horizon and a start belong to one time column."""
+    """A horizon, a start and the event's own time belong to one time column."""
     if name == question.time:
         return question
     group = None if name and name == question.group else question.group
-    return replace(
-        question, time=name, time_from=None, horizon=None, group=group, keep=_without(question.keep, [name or ""])
-    )
+    keep = _without(question.keep, [name or ""])
+    return replace(question, time=name, time_from=None, event_time=None, horizon=None, group=group, keep=keep)
+
+
+def coherent(question: Question, table: pd.DataFrame) -> Question:
+    """Without what no control would show: a column that is gone or is the outcome, and what hangs on that column.
+
+    A tab that is out of date can ask for any of these.
+    """
+
+    def is_gone(name: str | None) -> bool:
+        return bool(name) and (name not in table or name == question.outcome)
+
+    lists: dict[str, Any] = {
+        name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
+    }
+    singles = ("group", "split_by", "normalise_by", "event_time")
+    question = replace(question, **lists | {name: None for name in singles if is_gone(getattr(question, name))})
+    if not question.time or is_gone(question.time) or is_gone(question.time_from):
+        question = replace(question, time=None, time_from=None, event_time=None, horizon=None)
+    return question.undivided() if not question.validate_by or is_gone(question.validate_by) else question
 
 
 def fitted_to(question: Question, table: pd.DataFrame) -> Question:
     """Without the columns that this table lacks. If the outcome is one of them, another is suggested."""
-    lists: dict[str, Any] = {
-        name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
-    }
-    question = replace(question, group=question.group if question.group in ("", *table) else None, **lists)
-    if any(name and name not in table for name in (question.time, question.time_from)):
-        question = with_time(question, None)
-    if question.split_by not in table:
-        question = replace(question, split_by=None)
-    if question.validate_by not in table:
-        question = question.undivided()
-    if question.normalise_by not in table:
-        question = replace(question, normalise_by=None)
+    question = coherent(question, table)
     if question.outcome in table:
         return question
     suggested = suggest_outcome(table)

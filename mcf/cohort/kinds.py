@@ -43,7 +43,7 @@ class ColumnKinds:
 
 
 def sort_columns(table: pd.DataFrame, question: Question) -> ColumnKinds:
-    kinds, unused = ColumnKinds(), {question.outcome, question.group, question.time, question.time_from}
+    kinds, unused = ColumnKinds(), {question.outcome, question.group, *question.time_columns}
     numeric_types = {dtype for dtype in set(table.dtypes) if is_numeric_dtype(dtype)}
     numeric = {name for name, dtype in table.dtypes.items() if dtype in numeric_types}
     suspects, tick_boxes = _unusual_numbers(table, sorted(numeric))

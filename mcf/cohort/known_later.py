@@ -69,7 +69,7 @@ def follow_up_times(table: pd.DataFrame, outcome: Outcome, encoded: Encoded, que
     """Columns that the user left out are judged too, since the outcome is censored all the same."""
     is_survival = re.search("surviv|alive", question.outcome, re.I) and outcome.positive.casefold() in ("1", "yes")
     event = ~outcome.y if is_survival or NEGATIVE_LABEL.match(outcome.positive) else outcome.y
-    settled = {question.outcome, question.time, question.time_from, *question.known}
+    settled = {question.outcome, *question.time_columns, *question.known}
     censored = "" if question.time else f" {CENSORED}"
     named = [name for name in table.columns if _may_be_a_time(spoken(name))]
     used = set(encoded.features["column"])

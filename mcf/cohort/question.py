@@ -9,6 +9,7 @@ import pandas as pd
 
 from mcf.arrays import Flags, Floats, Ints
 from mcf.cohort.classes import MAX_CLASSES, TECHNICAL, Classes, class_counts
+from mcf.cohort.event_time import require_one_unit, with_event_time
 from mcf.cohort.suggestions import suggest_outcome
 from mcf.cohort.technical import Technical, find_technical
 from mcf.errors import InputError
@@ -23,6 +24,7 @@ __all__ = ["Outcome", "Question", "class_counts", "resolve_outcome", "suggest_ou
 
 # A pooled class's name has to fit beside a chart. Its finding lists every value.
 MAX_NAMED = 5
+EVENT_TIME = "event-time"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Outcome:
     technical: Technical | None = None
     # For a time to an event: when the follow-up of each of the `rows` ended.
     time: Floats | None = None
+    # The question's `time` and `event_time`, as they were settled.
+    timed_by: tuple[str | None, str | None] = (None, None)
 
 
 def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bool = False) -> Outcome:
@@ -62,7 +66,8 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
     if len(np.unique(y[used & people])) < len(np.unique(y[used])):
         raise InputError(f"One class of '{question.outcome}' has only QC samples. Choose another, or turn find_qc off.")
     used = used & people
-    time, untimed = _times(table, question, used)
+    question = with_event_time(table, question, used & y, used & ~y, _class_name(classes, positives))
+    time, untimed = _times(table, question, used, y)
     left_out["no time recorded"] += int(untimed.sum())
     used = used & ~untimed
     doubtful = [label for label in unused if label in why]
@@ -76,37 +81,55 @@ def resolve_outcome(table: pd.DataFrame, question: Question, *, allow_absent: bo
         negatives=negatives,
         findings=(
             *_untimed(question, y[untimed]),
+            *_two_columns(table, question, used & ~y),
             *_left_out(classes, question.outcome, {label: why[label] for label in doubtful}),
             *_pooled(classes, question.outcome, {"positive": positives, "negative": negatives}),
             *_technical(technical, question.outcome),
         ),
         technical=technical,
         time=None if time is None else time[used],
+        timed_by=(question.time, question.event_time),
     )
 
 
-def _times(table: pd.DataFrame, question: Question, used: Flags) -> tuple[Floats | None, Flags]:
+def _times(table: pd.DataFrame, question: Question, used: Flags, y: Flags) -> tuple[Floats | None, Flags]:
     """Every row's time, and the rows in use that lack one."""
     if not question.time:
         return None, np.zeros(len(table), dtype=bool)
-    time = read_times(table, question.time, question.time_from)
+    time = _ends(table, question.time, question.time_from, used & ~y if question.event_time else used)
+    if question.event_time:
+        time = np.where(y, _ends(table, question.event_time, question.time_from, used & y), time)
+        require_one_unit(table, question)
+    return time, used & np.isnan(time)
+
+
+def _ends(table: pd.DataFrame, name: str, start: str | None, used: Flags) -> Floats:
+    time = read_times(table, name, start)
     if negative := int((time[used] < 0).sum()):
-        fault = f"before '{question.time_from}'" if question.time_from else "negative"
+        fault = f"before '{start}'" if start else "negative"
         raise InputError(
-            f"'{question.time}' is {fault} in {counted(negative, 'row')}. Follow-up cannot end before it starts. "
+            f"'{name}' is {fault} in {counted(negative, 'row')}. Follow-up cannot end before it starts. "
             "Correct those cells, or make them blank to leave the rows out."
         )
-    return time, used & np.isnan(time)
+    return time
 
 
 def _untimed(question: Question, events: Flags) -> Iterator[Finding]:
     if len(events):
-        lacking = " or ".join(f"'{name}'" for name in (question.time, question.time_from) if name)
+        lacking = " or ".join(f"'{name}'" for name in question.time_columns if name)
         message = (
             f"{lacking} is missing in {counted(len(events), 'row')}, left out, with {counted(events.sum(), 'event')}. "
-            "A patient without the event needs a time too: that of the last follow-up."
+            "Everyone needs a time: that of the event, or else of the last follow-up."
         )
         yield Finding("no-time", question.time, message)
+
+
+def _two_columns(table: pd.DataFrame, question: Question, censored: Flags) -> Iterator[Finding]:
+    if name := question.event_time:
+        said = f"The time runs to '{name}' for those with the event, and to '{question.time}' for the others."
+        if stray := int((read_times(table, name, question.time_from)[censored] > 0).sum()):
+            said += f" '{name}' is also filled in {counted(stray, 'row')} without the event, still counted as censored."
+        yield Finding(EVENT_TIME, None, said)
 
 
 def technical_in(table: pd.DataFrame, question: Question) -> Flags:

@@ -18,7 +18,7 @@ def with_roles(
     """A column's reason is its first finding, unless the user left it out."""
     used, levels = set(features["column"].tolist()), _levels(features)
     reasons = {finding.column: finding.code for finding in reversed(findings)}
-    special: dict[str | None, Role] = {question.time: "time", question.time_from: "time"}
+    special: dict[str | None, Role] = dict.fromkeys(question.time_columns, "time")
     special |= {question.outcome: "outcome", question.group: "patient"}
 
     def decided(name: str, column: Column) -> Column:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Literal
 
 from mcf.cohort.cohort import Cohort
-from mcf.cohort.edits import fitted_to
+from mcf.cohort.edits import coherent, fitted_to
 from mcf.cohort.examples import EXAMPLES
 from mcf.cohort.preparation import Preparation
 from mcf.cohort.question import Question, suggest_question
@@ -77,10 +77,11 @@ class Project:
         return self.question or Question("")
 
     def edit(self, change: Callable[..., Question], *arguments: Any) -> None:
-        self.question = change(self.draft, *arguments)
+        question = change(self.draft, *arguments)
+        self.question = coherent(question, self.dataset.reading.table) if self.dataset else question
 
     def revise(self, **changes: Any) -> None:
-        self.question = replace(self.draft, **changes)
+        self.edit(partial(replace, **changes))
 
     @property
     def _table_key(self) -> str | None:

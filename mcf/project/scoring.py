@@ -38,6 +38,6 @@ class Scoring:
         if not (same_outcome and question and question.outcome in table):
             question = model_question(model, table)
         if not (model.training.horizon and question.time in table):
-            question = replace(question, time=None, time_from=None)
+            question = replace(question, time=None, time_from=None, event_time=None)
         recorded = question.outcome in table and table[question.outcome].notna().any()
         return replace(self, model=model, patients=patients, question=question if recorded else None)

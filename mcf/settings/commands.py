@@ -57,6 +57,7 @@ class ValidationOptions(Settings):
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE")
     time: str | None = setting(None, "for a Cox model: time to the event or to the last follow-up", "COLUMN")
     time_from: str | None = setting(None, "if the time is a date: the date on which follow-up starts", "COLUMN")
+    event_time: str | None = setting(None, "the event's own date or time, if it has a column; '' for none", "COLUMN")
     group: str | None = setting(None, "the patient column, if patients have several rows", "COLUMN")
     recalibrate: str | None = setting(None, "save a model with the intercept and slope of this table", "NEW.json")
 

@@ -24,6 +24,9 @@ class Question(Settings):
     negative: tuple[str, ...] = setting((), "the class to compare with", "VALUE", unset="all others")
     time: str | None = setting(None, "time to the event or to the last follow-up, for a time to an event", "COLUMN")
     time_from: str | None = setting(None, "if the time is a date: the date on which follow-up starts", "COLUMN")
+    event_time: str | None = setting(
+        None, "the event's own date or time, beside the last follow-up; '' for none", "COLUMN", unset="an evident one"
+    )
     horizon: float | None = setting(None, "the time that risks are for", "T", unset="from the follow-up", above=0)
     drop: tuple[str, ...] = setting((), "leave these columns out", "COLUMN")
     keep: tuple[str, ...] = setting((), "use these columns although the checks leave them out", "COLUMN")
@@ -51,6 +54,10 @@ class Question(Settings):
     def sets_aside(self) -> bool:
         return bool(self.validate_by or self.validate_on or self.validate_from)
 
+    @property
+    def time_columns(self) -> tuple[str | None, ...]:
+        return self.time, self.time_from, self.event_time
+
     def undivided(self) -> "Question":
         """The same question of every row."""
         return replace(self, validate_by=None, validate_on=(), validate_from=None)
@@ -59,7 +66,7 @@ class Question(Settings):
         """Whether the user lets this column be a feature."""
         dropped, only = self._sets
         return (
-            column not in (self.time, self.time_from, self.validate_by, self.split_by, self.normalise_by)
+            column not in (*self.time_columns, self.validate_by, self.split_by, self.normalise_by)
             and column not in dropped
             and (not only or column in only)
         )
@@ -69,7 +76,7 @@ class Question(Settings):
         return frozenset(self.drop), frozenset(self.only)
 
     def named_columns(self) -> list[str]:
-        single = filter(None, [self.time, self.time_from, self.group, self.split_by, self.normalise_by])
+        single = filter(None, [*self.time_columns, self.group, self.split_by, self.normalise_by])
         return [self.outcome, *single, *(column for name in COLUMN_LISTS for column in getattr(self, name))]
 
 

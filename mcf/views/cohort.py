@@ -62,6 +62,7 @@ def _outcome_sentence(cohort: Cohort) -> str:
         classes = f"'{cohort.positive}' as the positive class and '{cohort.negative}' as the negative"
         return f"The outcome was '{asked.outcome}', with {classes}."
     time = f"in days from '{asked.time_from}' to '{asked.time}'" if asked.time_from else f"in '{asked.time}'"
+    time += f" or, for those with the event, '{asked.event_time}'" if asked.event_time else ""
     return (
         f"The outcome was the time to an event, {time}. In '{asked.outcome}', '{cohort.positive}' was the event "
         f"({cohort.positives:,}) and '{cohort.negative}' was censored ({cohort.negatives:,})."

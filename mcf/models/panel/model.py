@@ -61,6 +61,8 @@ class Training:
     time_unit: str = ""
     # Where `time` holds dates, the column of those on which follow-up starts.
     time_from: str | None = None
+    # Where `time` is the last follow-up, the column with the event's own time. "" if the user said that none is.
+    event_time: str | None = None
 
     @property
     def horizon_text(self) -> str:

@@ -41,6 +41,7 @@ def build_model(cohort: Cohort, fitted: FittedPanel, settings: PanelSettings, pe
         digest=cohort_digest(recorded),
         time=question.time,
         time_from=question.time_from,
+        event_time=question.event_time,
         time_unit=cohort.time_unit,
         horizon=target.horizon,
         median_time=two_digits(np.median(target.time), ROUND_HALF_EVEN) if isinstance(target, TimeToEvent) else None,

@@ -9,7 +9,7 @@ from mcf.arrays import Flags, Ints
 from mcf.cohort.building import build_cohort
 from mcf.cohort.cohort import Cohort
 from mcf.cohort.holdout import rule, sides
-from mcf.cohort.question import Outcome, Question, resolve_outcome
+from mcf.cohort.question import EVENT_TIME, Outcome, Question, resolve_outcome
 from mcf.errors import InputError
 from mcf.findings import Finding
 from mcf.models.panel.model import PanelModel
@@ -55,7 +55,7 @@ def validate_panel(
     question = question or model_question(model, table)
     require_columns(table, [question.outcome])
     question = timed_question(question, model.training, table)
-    outcome = resolve_outcome(table, question)
+    outcome = resolve_outcome(read_frame(table)[0] if question.time else table, question)
     require_same_unit(question, model.training, table, outcome)
     table = table.iloc[outcome.rows]
     new, overlap, trained_X = model.read(table), None, None
@@ -117,7 +117,7 @@ def _tested(
         X=X,
         trained_X=None,
         classes=(outcome.positive, outcome.negative),
-        left_out=left_out,
+        left_out=(*left_out, *(finding for finding in outcome.findings if finding.code == EVENT_TIME)),
         findings=new.findings,
         doubtful=None,
         digest=digest,

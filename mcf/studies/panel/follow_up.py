@@ -35,6 +35,13 @@ def timed_question(question: Question, trained: Training, table: pd.DataFrame) -
             f"A Cox model is tested on follow-up times, and the table has no column {quoted(question.time)}. "
             "Name its time column."
         )
+    if question.event_time is None and (question.time == trained.time or trained.event_time in table):
+        question = replace(question, event_time=trained.event_time)
+    if question.event_time and question.event_time not in table:
+        raise InputError(
+            f"The table has no column {quoted(question.event_time)}. Say which has the time of the event itself, "
+            f"or that {quoted(question.time)} already ends at the event (event_time, with '' for none)."
+        )
     return question
 
 

@@ -1,12 +1,15 @@
 """The follow-up time and the horizon, which make the outcome a time to an event."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from mcf.cohort import edits
+from mcf.cohort.event_time import other_times
 from mcf.cohort.known_later import TIME_CODES, names_no_event
+from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
@@ -18,22 +21,41 @@ MOST_OFFERED = 3
 
 
 def ask_follow_up(project: Project, dataset: Dataset) -> None:
-    """Only once there is a time."""
-    if not (time := project.draft.time):
+    """Only once there is a time. The controls show the columns as the cohort has settled them."""
+    if not project.draft.time:
         return
-    is_date = dataset.cells(time).dtype.kind == "M"
-    places = st.columns(3)
-    _ask_time(project, dataset, places[0])
-    if is_date or project.draft.time_from:
+    asked, refused = project.draft, True
+    with suppress(InputError):
+        asked, refused = project.cohort.question, False
+    time, start = str(asked.time), asked.time_from or ""
+    has_start = bool(start) or dataset.cells(time).dtype.kind == "M"
+    has_event = asked.event_time is not None or (refused and bool(other_times(dataset.reading.table, asked)))
+    places = iter(st.columns(max(3, 2 + has_start + has_event)))
+    _ask_time(project, dataset, next(places), time)
+    if has_start:
         dates = [name for name, dtype in dataset.reading.table.dtypes.items() if dtype.kind == "M" and name != time]
-        start = project.draft.time_from or ""
         options = column_options([name for name in dict.fromkeys((*dates, start)) if name], blank="Choose a date")
 
         def save(new: str) -> None:
             project.revise(time_from=new or None)
 
-        bound(places[2].selectbox, "Follow-up starts on", "time from", start, save, **options)
-    _ask_horizon(project, places[1])
+        bound(next(places).selectbox, "Follow-up starts on", "time from", start, save, **options)
+    if has_event:
+        ask_event_time(next(places), "event time", asked, dataset, lambda new: _use_event_time(project, time, new))
+    _ask_horizon(project, next(places))
+
+
+def ask_event_time(place: Any, key: str, asked: Question, dataset: Dataset, save: Callable[[str], None]) -> None:
+    names = dict.fromkeys(filter(None, [*other_times(dataset.reading.table, asked), asked.event_time]))
+    options = column_options(list(names), [asked.event_time], blank="None: use the follow-up time")
+    label = "Date of the event" if asked.time_from else "Time of the event"
+    about = "A column that is filled for those with the event. Their time ends there, and not at the last follow-up."
+    bound(place.selectbox, label, key, asked.event_time, save, placeholder="Choose a column", help=about, **options)
+
+
+def _use_event_time(project: Project, time: str, name: str) -> None:
+    """The time in view stays, unless another tab has since taken the time away."""
+    project.revise(time=project.draft.time and time, event_time=name)
 
 
 def offer_follow_up(project: Project, dataset: Dataset) -> None:
@@ -49,7 +71,7 @@ def offer_follow_up(project: Project, dataset: Dataset) -> None:
             )
     with fold_out("Time to an event (a follow-up time, or two dates)", "follow-up", type="compact") as box:
         if box.open:
-            _ask_time(project, dataset, st)
+            _ask_time(project, dataset, st, "")
 
 
 def _use(project: Project, name: str) -> None:
@@ -61,8 +83,7 @@ def _use(project: Project, name: str) -> None:
     project.edit(edits.with_time, name or None)
 
 
-def _ask_time(project: Project, dataset: Dataset, place: Any) -> None:
-    time = project.draft.time or ""
+def _ask_time(project: Project, dataset: Dataset, place: Any, time: str) -> None:
     names = [name for name in dataset.column_names if name != project.draft.outcome]
     options = column_options(names, [time], blank="None: two classes")
     about = "The time, or the date, of the event or else of the last follow-up. The positive class is the event."

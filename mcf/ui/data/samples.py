@@ -77,7 +77,11 @@ def _ask_normalisation(project: Project, numbers: list[str]) -> None:
     bound(places[0].selectbox, "Normalise each sample", "normalise", way, save, options=WAYS, help=about)
     if way == BY_COLUMN:
         names = column_options(numbers, [question.normalise_by], blank="Choose a column")
-        _ask(project, places[1].selectbox, "Divide by", "normalise_by", question.normalise_by, **names)
+
+        def divide(new: str) -> None:
+            project.revise(normalise=None, normalise_by=new)
+
+        bound(places[1].selectbox, "Divide by", "normalise_by", question.normalise_by, divide, **names)
     if way:
         about = "Categories, 0/1 flags and numbers with names such as age, weight or batch are always left as recorded."
         spared = list(question.as_recorded)

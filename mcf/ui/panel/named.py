@@ -15,9 +15,7 @@ def ask_named(workspace: Workspace) -> PanelSettings | None:
     project = workspace.project
     described = project.cohort.described
     # A column that the checks left out is offered too, so that naming it brings the reason and the remedy.
-    offered = [
-        name for name, column in described.items() if column.role != "outcome" and name != project.cohort.question.time
-    ]
+    offered = [name for name, column in described.items() if column.role not in ("outcome", "time")]
     model = "logistic" if project.cohort.time is None else "Cox"
     about = f"All of them enter a {model} regression. Whether one is a number or a category is set on the Data screen."
     predictors = ask_columns("Predictors", "panel predictors", offered, about)

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from mcf.cohort.event_time import other_times
 from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.models.panel import PanelModel, Training
@@ -17,6 +18,7 @@ from mcf.report.calculator import CALCULATOR, calculator
 from mcf.studies.panel.external import validate_set_aside
 from mcf.studies.panel.validation import Validation
 from mcf.tables.column import columns_of
+from mcf.ui.data.follow_up import ask_event_time
 from mcf.ui.memo import once
 from mcf.ui.sections import show_blocks
 from mcf.ui.text import refusals, say
@@ -63,11 +65,15 @@ def ask_time(asked: Question, trained: Training, dataset: Dataset, save: Callabl
     options = column_options(dataset.column_names, [time, start])
 
     def choose(time: str | None, start: str | None = None) -> None:
-        save(replace(asked, time=time, time_from=start))
+        save(replace(asked, time=time, time_from=start, event_time=None))
 
     bound(places[0].selectbox, label, "external time", time, choose, **options)
     if start or (time and columns_of(dataset.reading.table)[time].kind == "date"):
         bound(places[1].selectbox, "Follow-up starts on", "external start", start, partial(choose, time), **options)
+    own = trained.event_time if asked.event_time is None else asked.event_time
+    shown = replace(asked, time=time, time_from=start, event_time=own if own in ("", *dataset.column_names) else None)
+    if time and (own is not None or other_times(dataset.reading.table, shown)):
+        ask_event_time(places[2], "external event", shown, dataset, lambda new: save(replace(shown, event_time=new)))
 
 
 def show_validation(found: Validation) -> None:

@@ -39,7 +39,8 @@ def coherent(question: Question, table: pd.DataFrame) -> Question:
         name: tuple(column for column in getattr(question, name) if column in table) for name in COLUMN_LISTS
     }
     singles = ("group", "split_by", "normalise_by", "event_time")
-    question = replace(question, **lists | {name: None for name in singles if is_gone(getattr(question, name))})
+    cleared: dict[str, Any] = {name: None for name in singles if is_gone(getattr(question, name))}
+    question = replace(question, **lists, **cleared)
     if not question.time or is_gone(question.time) or is_gone(question.time_from):
         question = replace(question, time=None, time_from=None, event_time=None, horizon=None)
     return question.undivided() if not question.validate_by or is_gone(question.validate_by) else question

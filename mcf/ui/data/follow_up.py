@@ -1,6 +1,5 @@
 """The follow-up time and the horizon, which make the outcome a time to an event."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +8,11 @@ import streamlit as st
 from mcf.cohort import edits
 from mcf.cohort.event_time import other_times
 from mcf.cohort.known_later import TIME_CODES, names_no_event
-from mcf.cohort.question import Question
 from mcf.errors import InputError
 from mcf.project.dataset import Dataset
 from mcf.project.project import Project
 from mcf.tables.wording import quoted
+from mcf.ui.event_time import ask_event_time
 from mcf.ui.text import say
 from mcf.ui.widgets import bound, column_options, fold_out
 
@@ -43,14 +42,6 @@ def ask_follow_up(project: Project, dataset: Dataset) -> None:
     if has_event:
         ask_event_time(next(places), "event time", asked, dataset, lambda new: _use_event_time(project, time, new))
     _ask_horizon(project, next(places))
-
-
-def ask_event_time(place: Any, key: str, asked: Question, dataset: Dataset, save: Callable[[str], None]) -> None:
-    names = dict.fromkeys(filter(None, [*other_times(dataset.reading.table, asked), asked.event_time]))
-    options = column_options(list(names), [asked.event_time], blank="None: use the follow-up time")
-    label = "Date of the event" if asked.time_from else "Time of the event"
-    about = "A column that is filled for those with the event. Their time ends there, and not at the last follow-up."
-    bound(place.selectbox, label, key, asked.event_time, save, placeholder="Choose a column", help=about, **options)
 
 
 def _use_event_time(project: Project, time: str, name: str) -> None:

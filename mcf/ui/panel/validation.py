@@ -18,7 +18,7 @@ from mcf.report.calculator import CALCULATOR, calculator
 from mcf.studies.panel.external import validate_set_aside
 from mcf.studies.panel.validation import Validation
 from mcf.tables.column import columns_of
-from mcf.ui.data.follow_up import ask_event_time
+from mcf.ui.event_time import ask_event_time
 from mcf.ui.memo import once
 from mcf.ui.sections import show_blocks
 from mcf.ui.text import refusals, say

@@ -106,6 +106,11 @@ def test_a_saved_cox_model_asks_for_the_time_and_for_no_prevalence(screen):
     assert found.verdict() in screen.set("Time column", "t").text
     assert "prevalence" not in screen.text + screen.download("validation.html").decode()
     assert not any("prevalence" in field.label for field in screen.app.number_input)
+    new, trained = followed(1), model.training
+    had = new[trained.outcome].astype(str).isin(trained.positive)
+    two = new.assign(days=new["days"] + 50 * had, **{"days to x-ray": new["days"].where(had)})
+    assert "Say which column" in screen.score(two).text
+    assert found.verdict() in screen.set("Time of the event", "days to x-ray").text
 
 
 def test_the_form_names_its_fields_and_can_be_emptied(screen):

@@ -126,7 +126,7 @@ class Run:
         if self.provenance:
             sections[:0] = [
                 participants(self.provenance.cohort, report.described, self.settings.describe, self.settings.p_values),
-                data_checks(self.provenance.description, self.provenance.findings),
+                data_checks(self.provenance.description, self.provenance.findings, self.provenance.cohort),
                 *look_sections(self.provenance.cohort, self.settings.preparation),
             ]
         sections.append(reproducing(self.command, self.provenance.sha256 if self.provenance else {}))

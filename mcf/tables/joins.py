@@ -33,7 +33,8 @@ def join(
     on, right_on = _find_key(left.table, right.table, on, right_on)
     other = _one_row_per_id(right, right_on)
     ids, other_ids = as_labels(left.table[on]), as_labels(other[right_on])
-    rows, loose = match_ids(ids, other_ids)
+    are_visits = bool(ids.dropna().duplicated(keep=False).mean() > 0.5)
+    rows, loose = match_ids(ids, other_ids, are_visits)
     if (rows < 0).all():
         raise InputError(
             f"No ID in {quoted(on)} ({listed(ids.dropna()[:2])}) is in {quoted(right_on)} "
@@ -41,6 +42,9 @@ def join(
         )
     stays = (rows >= 0) | keep_unmatched
     kept = left.table[stays].reset_index(drop=True)
+    if loose and not (spelt := spelt_alike(ids)).equals(ids):
+        # Else one patient's visits could land on both sides of a split.
+        kept[on] = spelt.where(rows >= 0, ids)[stays].array
     added = other.reset_index(drop=True).reindex(rows[stays]).drop(columns=right_on).reset_index(drop=True)
     added, renamed = _without_clashes(kept, added, right.name)
     limits.check_shape(len(kept), kept.shape[1] + added.shape[1])
@@ -128,10 +132,11 @@ def _promise(ids: pd.Series, others: pd.Series, chosen: str | None) -> tuple[boo
     return is_possible, not any(counts_rows), shared, hints + same_name
 
 
-def match_ids(ids: pd.Series, known: pd.Series) -> tuple[Ints, int]:
+def match_ids(ids: pd.Series, known: pd.Series, are_visits: bool = False) -> tuple[Ints, int]:
     """Where each ID is among the distinct `known` (-1 if nowhere), and how many matched only loosely.
 
-    Letter case and leading zeros are overlooked, as spreadsheets lose them, unless they tell two IDs apart.
+    Letter case and leading zeros are overlooked, as spreadsheets lose them, unless they tell two patients apart.
+    A log or a table of visits is no list of patients, so it may write one ID in several ways.
     """
     positions, distinct = pd.factorize(ids)
     present = np.flatnonzero(known.notna())
@@ -139,10 +144,22 @@ def match_ids(ids: pd.Series, known: pd.Series) -> tuple[Ints, int]:
     found = exact = index.get_indexer(distinct)
     if (exact < 0).any():
         ours, theirs = _loosely(distinct), _loosely(index)
-        if ours.is_unique and theirs.is_unique:
+        if theirs.is_unique and (are_visits or ours.is_unique):
             found = theirs.get_indexer(ours)
     rows = np.append(np.append(present, -1)[found], -1)[positions]
     return rows, int((found != exact).sum())
+
+
+def spelt_alike(ids: pd.Series) -> pd.Series:
+    """Each ID as it is first written, whatever its letter case and leading zeros."""
+    positions, distinct = pd.factorize(ids)
+    first = distinct.to_series().groupby(_loosely(distinct)).transform("first")
+    return pd.Series(first.array.take(positions, allow_fill=True), ids.index, name=ids.name)
+
+
+def loose_matches(on: str, count: int) -> list[Finding]:
+    message = f"{counted(count, 'ID')} matched only without letter case or leading zeros."
+    return [Finding("join-loose", on, message)] if count else []
 
 
 def _loosely(ids: pd.Index) -> pd.Index:
@@ -189,8 +206,7 @@ def _unmatched(ours: pd.Series, theirs: pd.Series) -> str:
 
 
 def _remarks(on: str, loose: int, copies: int, renamed: dict[str, str]) -> Iterator[Finding]:
-    if loose:
-        yield Finding("join-loose", on, f"{counted(loose, 'ID')} matched only without letter case or leading zeros.")
+    yield from loose_matches(on, loose)
     if copies:
         yield Finding("join-copies", on, f"Ignored {counted(copies, 'exact copy row')} in the second file.")
     if renamed:

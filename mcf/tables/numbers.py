@@ -142,7 +142,8 @@ class NumberColumns:
 
     def _words(self, column: int) -> Wording:
         cells = self._cited(column, Kind.NO_VALUE)
-        return "has " + cells + " among its numbers, read as missing. If that means zero or too low, write 0 or <LOD."
+        advice = private(" If that means zero or too low, write 0 or <LOD.")
+        return "has " + cells + " among its numbers, read as missing." + advice
 
     def _annotations(self, column: int) -> Wording:
         return "has numbers with flags or in a laboratory's notation" + self._example(column, Kind.ANNOTATED) + "."

@@ -194,7 +194,7 @@ def _read_contents(contents: Contents, name: str, known: Sequence[Column] = ()) 
     typed = type_table(names, layout.codes, cells, decimal, options.day_first, options.text_columns, kept)
     typed = with_value_labels(typed, contents.value_labels, contents.missing_codes)
     typed = without_gap_codes(typed) if options.guess_gaps else typed
-    typed = with_unit_columns(typed)
+    typed = with_unit_columns(typed, options.text_columns)
     said = zip_longest(names, layout.labels, layout.units, fillvalue="")
     about = [Column(name, label=label, unit=unit) for name, label, unit in said if label or unit]
     columns = {column.name: column for column in _with_conventions(typed, decimal.mark, options.gaps, kept)}

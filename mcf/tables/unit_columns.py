@@ -1,6 +1,7 @@
 """A column of units, which belongs to the measurement on its left."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from mcf.findings import Finding
@@ -14,16 +15,23 @@ from mcf.tables.wording import listed, quoted
 _UNIT = r"(?i)[mµμunpk]?(g|mol|iu|u|eq)/([mdµμu]?l|mol|24 ?h)|%|kg|lbs?|cm|in(ch(es)?)?|°[cf]|mm ?hg|kpa"
 
 
-def with_unit_columns(typed: TypedTable) -> TypedTable:
-    """One unit describes its measurement. With several, each number is written with its own, and so never mixed."""
+def are_units(cells: Iterable[object]) -> bool:
+    return all(re.fullmatch(_UNIT, str(cell)) for cell in cells)
+
+
+def with_unit_columns(typed: TypedTable, as_written: Collection[str]) -> TypedTable:
+    """One unit describes its measurement. With several, each number is written with its own, and so never mixed.
+
+    Columns to keep `as_written` are left alone: a log's results are those of many tests, each with its own unit.
+    """
     table, columns, names = typed.table.copy(deep=False), dict(typed.columns), typed.table.columns
     for name in (name for name, column in typed.columns.items() if column.kind == "category"):
         at, cells = names.get_loc(name), table[name].array
         first = cells[0] if isinstance(cells[0], str) else next(iter(cells.dropna()), "")
-        if not at or not re.fullmatch(_UNIT, first):
+        if not at or not are_units([first]) or names[at - 1] in as_written:
             continue
         units, measured = table[name].dropna().unique().tolist(), names[at - 1]
-        if not all(re.fullmatch(_UNIT, unit) for unit in units) or as_numbers(table[measured]).isna().all():
+        if not are_units(units) or as_numbers(table[measured]).isna().all():
             continue
         columns[measured] = replace(columns.get(measured, Column(measured)), unit=table[name].mode()[0])
         if len({*map(unit_key, units)}) > 1:

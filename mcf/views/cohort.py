@@ -15,12 +15,12 @@ from mcf.findings import Finding, abridged
 from mcf.stats.levels import DRAWS
 from mcf.stats.repeats import has_repeats
 from mcf.stats.survival import LifeTable
-from mcf.tables.wording import counted, listed
+from mcf.tables.wording import counted, listed, quoted
 from mcf.views.common import DESIGN_EFFECT_NOTE, first_of, sentences
 from mcf.views.sections import Chart, Section, Table, Text, texts
 
 MOST_NAMES, MOST_GAPS = 100, 12
-FIRST_FEW = 8
+FIRST_FEW, MOST_SPELLINGS = 8, 4
 VALUES_NOTE = "Values are median (quartiles), or n (% of those with a value)."
 CENSORED_NOTE = "The two groups are not compared, since the censored were followed for different lengths of time."
 DIFFERENCES_NOTE = (
@@ -58,14 +58,18 @@ def _follow_up(cohort: Cohort) -> tuple[Text | Chart, ...]:
 
 def _outcome_sentence(cohort: Cohort) -> str:
     asked = cohort.question
+    positive, negative = (
+        " or ".join(map(quoted, values if 1 < len(values) <= MOST_SPELLINGS else [name]))
+        for name, values in zip((cohort.positive, cohort.negative), cohort.classes, strict=True)
+    )
     if not asked.time:
-        classes = f"'{cohort.positive}' as the positive class and '{cohort.negative}' as the negative"
+        classes = f"{positive} as the positive class and {negative} as the negative"
         return f"The outcome was '{asked.outcome}', with {classes}."
     time = f"in days from '{asked.time_from}' to '{asked.time}'" if asked.time_from else f"in '{asked.time}'"
     time += f" or, for those with the event, '{asked.event_time}'" if asked.event_time else ""
     return (
-        f"The outcome was the time to an event, {time}. In '{asked.outcome}', '{cohort.positive}' was the event "
-        f"({cohort.positives:,}) and '{cohort.negative}' was censored ({cohort.negatives:,})."
+        f"The outcome was the time to an event, {time}. In '{asked.outcome}', {positive} was the event "
+        f"({cohort.positives:,}) and {negative} was censored ({cohort.negatives:,})."
     )
 
 
@@ -109,7 +113,11 @@ def participants(cohort: Cohort, described: Ints | None, asked: Sequence[str] = 
     )
 
 
-def data_checks(description: str, findings: Iterable[Finding]) -> Section:
+def data_checks(description: str, findings: Iterable[Finding], cohort: Cohort | None = None) -> Section:
     """For a report, so cells and patient IDs stay behind. The table's `description` already has a join's counts."""
     said = (finding.public for finding in abridged(findings) if finding.code != "join")
-    return Section("Data checks", texts(description, *said), "7 (part)")
+    scope = ""
+    if cohort and cohort.rows_left_out:
+        analysed = counted(len(cohort.y), "row")
+        scope = f"Counts of how cells and outcomes were read cover the whole table, not just the {analysed} analysed."
+    return Section("Data checks", texts(description, scope, *said), "7 (part)")

@@ -44,7 +44,7 @@ def origin_text(description: str, cohort: Cohort) -> str:
 def set_aside_text(cohort: Cohort) -> str:
     if not cohort.question.sets_aside:
         return ""
-    return f"The rows where {rule(cohort.question)} were set aside first, and no check, ranking or fit saw them."
+    return f"The rows where {rule(cohort.question)} were set aside, and this run made its models without them."
 
 
 def folds_text(cohort: Cohort, folds: int, repeats: int | str) -> str:

@@ -6,6 +6,8 @@ import pytest
 
 import mcf
 from mcf.errors import InputError
+from mcf.project.reading import read_source
+from mcf.project.source import Source
 from mcf.tables import EventLog, EventSettings, LogColumns, build_patient_table, simulated_log, suggest_log_columns
 from mcf.tables.column import Column, described, descriptions
 from mcf.tables.events.example import EXAMPLE_SETTINGS
@@ -180,3 +182,34 @@ def test_a_table_built_in_python_brings_its_window_to_the_methods(tmp_path):
     quick = {"selectors": ["chi2"], "folds": 2, "repeats": 1, "jobs": 1, "no_print": True}
     mcf.compare_selectors(table[table.age > 20], "nephritis", out=tmp_path, **quick)
     assert "Events counted from 379 before it up to 14 before it." in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("known", "counts"), [(["0106", "0107"], [3, 1]), (["106", "107"], [3, 1]), (["0106", "106"], [1, 2]), ([], [3, 1])]
+)
+def test_a_log_may_write_an_id_in_two_ways_unless_they_are_two_patients(known, counts):
+    rows = pd.DataFrame({"id": ["0106", "106", "106", "107"], "t": 1, "code": "x", "y": [1, 1, 1, 0]})
+    patients = pd.DataFrame({"id": known, "y": [1, 0]}) if known else None
+    settings = EventSettings("id", "y", after_entry=5, summary="count")
+    built = build_patient_table([EventLog(rows, "id", "t", "code")], patients, settings)
+    assert built.table.x.tolist() == counts
+    assert ("join-loose" in messages(built)) == (counts == [3, 1])
+
+
+def test_a_rare_word_among_a_tests_numbers_is_no_result():
+    rows = [(i, "k", f"{3 + i / 20}", "") for i in range(40)] + [(0, "k", "haemolysed", ""), (1, "k", "<LOD", "")]
+    rows += [(i, "load", f"{50 * i}" if i > 15 else "reactive", "") for i in range(40)]
+    rows += [(i, "stage", f"{1 + i % 4}" if i else "IIIa", "") for i in range(40)]
+    table = last_values(rows).table
+    assert list(table.columns[2:]) == ["k", "load", "stage", "load=reactive", "stage=IIIa"]
+    assert table.k[:3].tolist() == [3, -np.inf, 3.1]
+
+
+def test_each_test_of_a_file_keeps_its_own_unit(tmp_path):
+    rows = [f"p{i},1,k,{3 + i / 10},mmol/L,{i % 2}\np{i},1,crp,{i + 9},mg/L,{i % 2}\n" for i in range(12)]
+    rows += ["p0,2,k,clotted,mmol/L,0\np1,2,crp,not done,mg/L,1\np2,2,crp,50,,0\n"]
+    (file := tmp_path / "labs.csv").write_text("patient_id,day,test,result,units,y\n" + "".join(rows))
+    built = read_source(Source.from_options({"logs": file, "outcome": "y", "after_entry": 5, "summary": "last"}))
+    assert list(built.table.columns[2:]) == ["crp", "k"] and "two-units" not in messages(built)
+    assert (built.table.k[0], built.table.crp[:3].tolist()) == (3, [9, 10, 50])
+    assert [descriptions(built.table)[test].unit for test in ("crp", "k")] == ["mg/L", "mmol/L"]

@@ -110,3 +110,8 @@ def test_the_python_lines_of_a_report_read_both_files_alike(tmp_path, monkeypatc
     lines = python_lines("compare_selectors", ReadOptions(), Input(source, Question("y"), {}, ""))
     exec(lines.partition("study =")[0], names := {})
     assert (names["table"].bmi.count(), names["table"].seen.dt.month.tolist()) == (1, [2, 3])
+
+
+def test_visits_that_write_an_id_in_two_ways_are_one_patients(read):
+    joined = join(read("id,x\n07,1\n07,2\n7,3\n8,4\n8,5\n"), read("id,y\n07,a\n08,b\n"), on="id").table
+    assert joined.y.tolist() == list("aaabb") and joined.id.tolist() == ["07", "07", "07", "8", "8"]

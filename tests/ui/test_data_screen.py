@@ -133,3 +133,10 @@ def test_a_long_table_with_a_time_is_offered_as_a_log(screen):
     screen.upload("Your table", "labs.csv", f"patient_id,day,test,value,died\n{text}".encode())
     screen.press("Build it as a log")
     assert {"crp", "alt"} < set(screen.build(5))
+
+
+@pytest.mark.parametrize(("value", "summary"), [("4.{}", "last"), ("seen", "presence")])
+def test_a_log_of_numbers_starts_at_its_last_values(screen, value, summary):
+    rows = "".join(f"p{n % 3},{n},k,{value.format(n)},{n % 3 % 2}\n" for n in range(9))
+    screen.upload("Add a log", "labs.csv", f"patient_id,day,test,result,died\n{rows}".encode())
+    assert screen.find("selectbox", "For each code").value == summary

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -7,9 +9,11 @@ from mcf.cohort.question import Question
 from mcf.project.loading import load
 from mcf.project.source import Source
 from mcf.report.studies import Run
+from mcf.studies.panel.external import validate_set_aside
 from mcf.studies.registry import STUDIES
 from mcf.tables.wording import class_name
 from mcf.views.checklist import ITEMS, claims
+from mcf.views.cohort import participants
 from mcf.views.sections import Chart, Section
 from mcf.views.text import as_text
 from tests.samples import noise, patients
@@ -103,7 +107,8 @@ def test_the_checklist_answers_only_what_was_done(tmp_path):
         study = mcf.fit_panel(table, "status", "case", predictors=["marker"], **asked, **more, **QUICK)
         found = sections(study, load(Source(str(file)), Question("status", ("case",), **asked)))
         assert {item for section in found.values() for item in claims(section)} <= set(ITEMS)
-        assert ("set aside first" in as_text(found["Methods"].blocks)) == bool(asked)
+        assert ("this run made its models without them" in as_text(found["Methods"].blocks)) == bool(asked)
+        assert ("whole table, not just the 160 rows" in as_text(found["Data checks"].blocks)) == bool(asked)
         listed = list(found.values())[-1].blocks[-1].shown.set_index("Item")["Status"]
         status.append(listed[["12d", "20b", "20c", "23a"]].tolist())
     assert len(listed) == 52
@@ -132,3 +137,21 @@ def test_the_column_that_splits_is_no_predictor():
 def test_more_parameters_than_events_are_refused():
     with pytest.raises(mcf.InputError, match="parameters"):
         mcf.fit_panel(noise(12, 7, 0), "outcome", predictors=[f"x{at}" for at in range(7)], **QUICK)
+
+
+def test_the_headline_is_the_procedures_where_the_folds_chose_other_sizes():
+    two, three = (mcf.fit_panel(patients(), "status", "case", n_features=size, **QUICK) for size in (2, 3))
+    assert "expect this panel of 2 measurements to reach" in two.verdict()
+    for fits, tested in ((three.fits, "3"), ((two.fits[0], *three.fits[1:]), "2 to 3")):
+        said = replace(two, fits=fits).verdict()
+        assert "expect a panel made this way" in said and said.endswith(f"2 measurements; those tested had {tested}.")
+
+
+def test_a_validation_warns_once_and_every_value_of_a_class_is_named():
+    table = patients(240).assign(site=np.tile(["a", "b", "c"], 80))
+    table["status"] = np.where(table["status"] == "case", np.tile(["yes", "yes", "Y", "yes"], 60), "no")
+    asked = {"validate_by": "site", "validate_on": ["c"], "settings_tried": 2}
+    study = mcf.fit_panel(table, "status", "yes", predictors=["marker"], **asked, **QUICK)
+    said = validate_set_aside(study.model, study.cohort, table, seen_before=True).verdict()
+    assert said.count("too high") == 1 and "2 settings" in said and "seen before" in said
+    assert "'Y' or 'yes' as the positive class" in participants(study.cohort, None).blocks[0].text

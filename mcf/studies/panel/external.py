@@ -70,8 +70,8 @@ def validate_panel(
     return replace(found, trained_X=trained_X, doubtful=doubts)
 
 
-def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame) -> Validation:
-    """In the rows that the cohort's question set aside from `table`.
+def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame, seen_before: bool = False) -> Validation:
+    """In the rows that the cohort's question set aside from `table`, which may have been `seen_before` in a ranking.
 
     Whatever would stay on one side of a fold stays on one side here: a patient who helped to make the panel does not
     test it with other rows.
@@ -85,10 +85,14 @@ def validate_set_aside(model: PanelModel, cohort: Cohort, table: pd.DataFrame) -
     outcome = replace(outcome, time=None if whole.time is None else whole.time[aside])
     new, source = model.read(table.iloc[outcome.rows]), f"the rows where {rule(question)}"
     found = _tested(model, source, new, outcome, whole.patients[aside], seen)
-    caveats = found.caveats
-    if (tried := model.performance.settings_tried) > 1:
-        caveats += (f"{tried} settings were tried. If these patients helped to choose one, this figure is too high.",)
+    caveats = (*found.caveats, *_chances_to_choose(model.performance.settings_tried, seen_before))
     return replace(found, trained_X=panel_values(cohort, model), doubtful=0, caveats=caveats)
+
+
+def _chances_to_choose(tried: int, seen_before: bool) -> list[str]:
+    said = [f"{tried} settings were tried."] if tried > 1 else []
+    said += ["A ranking or a panel was seen before these rows were set aside."] if seen_before else []
+    return [*said, "If these patients guided any choice, this figure is too high."] if said else []
 
 
 def _tested(

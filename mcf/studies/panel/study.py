@@ -141,7 +141,14 @@ class PanelStudy:
         article = "an" if self.cohort.time is None else "a"
         score = f"{article} {measure} of {found.stated}"
         chance = ", which is not clearly better than chance" if found.low <= 0.5 else ""
-        return f"In new patients like these, expect this {panel} to reach {score}{chance}."
+        sizes = sorted({fit.panel.size for fit in self.fits})
+        if not self.selects or sizes == [self.final.size]:
+            return f"In new patients like these, expect this {panel} to reach {score}{chance}."
+        tested = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+        return (
+            f"In new patients like these, expect a panel made this way to reach {score}{chance}. "
+            f"This is a {panel}; those tested had {tested}."
+        )
 
     @property
     def caveats(self) -> list[str]:

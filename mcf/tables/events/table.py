@@ -20,7 +20,7 @@ from mcf.tables.events.records import DAY, Clock, choose_tests, measurements, pa
 from mcf.tables.events.values import judge_each_test
 from mcf.tables.events.windows import eligible_patients, find_windows, remember_window, window_warnings, within_windows
 from mcf.tables.gap_codes import remember, set_aside
-from mcf.tables.joins import match_ids, without_copies
+from mcf.tables.joins import loose_matches, match_ids, spelt_alike, without_copies
 from mcf.tables.names import unique_names
 from mcf.tables.reading import Reading
 from mcf.tables.wording import counted, listed, quoted
@@ -72,7 +72,7 @@ def _with_person(
     """Without the person, two stays of theirs could land on both sides of a split."""
     table = log.table if patients is None else patients
     require_columns(table, settings.columns, "The log" if patients is None else "The patients table")
-    stays = patient_ids(log)[0] if patients is None else as_labels(table[settings.patient])
+    stays = spelt_alike(patient_ids(log)[0]) if patients is None else as_labels(table[settings.patient])
     person = find_person(table, stays, [name for name in settings.columns if name not in settings.carry])
     if person is None or person in settings.carry:
         return settings, []
@@ -108,7 +108,8 @@ def _prefix(log: EventLog, logs: Sequence[EventLog]) -> str:
 
 
 def _from_visits(log: EventLog, settings: EventSettings) -> pd.DataFrame:
-    facts = log.table[settings.columns].reset_index(drop=True).groupby(patient_ids(log)[0].rename(None), sort=False)
+    ids = spelt_alike(patient_ids(log)[0]).rename(None)
+    facts = log.table[settings.columns].reset_index(drop=True).groupby(ids, sort=False)
     for name in filter(None, (settings.outcome, settings.cutoff, settings.end)):
         if (varies := facts[name].nunique() > 1).any():
             raise InputError(
@@ -142,7 +143,7 @@ def _all_records(
     for log in logs:
         ids, filled = patient_ids(log)
         tests, untimed = choose_tests(log, ids, [name for name in settings.columns if name != settings.patient])
-        rows, times = match_ids(ids, known)[0], clock.times(log.table[log.time])
+        (rows, loose), times = match_ids(ids, known, are_visits=True), clock.times(log.table[log.time])
         if len(rows) and (rows < 0).all():
             raise InputError(
                 f"No ID in the log's {quoted(log.patient)} is in the patients' {quoted(settings.patient)}. "
@@ -153,7 +154,7 @@ def _all_records(
         for part in measurements(log, tests, settings.summary == "last"):
             at = part.index.to_numpy()
             parts.append(part.assign(row=rows[at], time=times[at], code=prefix + part.code, is_day_only=is_day_only))
-        findings += filled + untimed
+        findings += filled + loose_matches(log.patient, loose) + untimed
     if not parts:
         raise InputError("The log has no column of tests. Choose its code column, or the columns to use.")
     return pd.concat(parts, ignore_index=True), findings

@@ -11,11 +11,15 @@ from mcf.tables.columns import as_labels, as_quantities
 from mcf.tables.events.log import EventLog
 from mcf.tables.gap_codes import evident_codes
 from mcf.tables.grid import TEXT, text_words
+from mcf.tables.unit_columns import are_units
 from mcf.tables.units import apart_by_unit, share_of_units
 from mcf.tables.vocabulary import says_unknown
 from mcf.tables.wording import counted, findings_of_columns, listed
 
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(\.\d{3})+(?!\d)"
+# A word that is more than this share of a test's results is a result itself, as "negative" may be.
+RARE_SHARE = 0.2
+MOST_GRADES = 5
 
 
 def unit_column(log: EventLog) -> str | None:
@@ -24,7 +28,8 @@ def unit_column(log: EventLog) -> str | None:
         return log.unit or None
     texts = [name for name, dtype in log.table.dtypes.items() if dtype.kind == "O"]
     others = [name for name in texts if name not in (log.patient, log.time, log.code, log.value)]
-    shares = {name: share_of_units(log.table[name]) for name in others}
+    cells = {name: log.table[name].dropna() for name in others}
+    shares = {name: 1 if len(own) and are_units(own.unique()) else share_of_units(own) for name, own in cells.items()}
     return max((name for name in others if shares[name] > 0.25), key=shares.__getitem__, default=None)
 
 
@@ -53,12 +58,21 @@ def _are(column: pd.Series, kind: int, about: Column) -> np.ndarray:
     return np.append(kinds & kind > 0, False)[positions]
 
 
+def _are_rare_words(events: pd.DataFrame) -> pd.Series:
+    """In a test that is mostly numbers. A few whole numbers are grades, to which 3a or "trace" may belong."""
+    tests = events.groupby("test")
+    numbers, words = tests.value.count(), tests.label.count()
+    are_grades = (tests.value.nunique() <= MOST_GRADES) & ~(events.value % 1 > 0).groupby(events.test).any()
+    most = (RARE_SHARE * (numbers + words)).clip(lower=1).where((numbers > words) & ~are_grades, 0)
+    return events.groupby(["test", "label"]).label.transform("size") <= events.test.map(most)
+
+
 def judge_each_test(events: pd.DataFrame, guess_gaps: bool) -> tuple[pd.DataFrame, list[Finding]]:
     """The events with a `code` for each unit of a test, and without what stands for no result."""
     events, mixed = apart_by_unit(events)
     has_numbers = events.value.notna().groupby(events.test).transform("any")
     is_unknown = events.label.isin(list(filter(says_unknown, events.label.dropna().unique())))
-    is_word = has_numbers & (is_unknown | _are(events.label, Kind.NO_VALUE, Column("")))
+    is_word = has_numbers & (is_unknown | _are(events.label, Kind.NO_VALUE, Column(""))) | _are_rare_words(events)
     is_code = pd.Series(False, events.index)
     for _, values in events.value[np.isfinite(events.value)].groupby(events.code):
         if guess_gaps and (codes := evident_codes(values.to_numpy())):

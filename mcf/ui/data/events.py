@@ -11,6 +11,7 @@ from mcf.cohort.question import Question, suggest_outcome, with_suggested_positi
 from mcf.project.reading import SIMULATED_LOG, SIMULATED_PATIENTS
 from mcf.project.source import Log
 from mcf.tables import Reading, suggest_log_columns
+from mcf.tables.columns import as_quantities
 from mcf.tables.events.example import EXAMPLE_SETTINGS
 from mcf.tables.events.table import FOLLOW_UP
 from mcf.ui.data.drafts import LogDraft, hold, waiting
@@ -47,7 +48,8 @@ def build_from_events(workspace: Workspace) -> None:
         return
     first = people or draft.readings[logs[0].file]
     assert isinstance(first, Reading)
-    settings = _ask_settings(draft.settings, first.table, logs[0].patient)
+    summary = "last" if any(_has_numbers(draft, log) for log in logs) else "presence"
+    settings = _ask_settings(draft.settings, first.table, logs[0].patient, summary)
     if st.button("Build the patient table", type="primary"):
         with st.spinner("Building the table…"):
             built = draft.build(logs, settings)
@@ -118,6 +120,12 @@ def _ask_log(draft: LogDraft, name: str, reading: Reading) -> Log:
     return Log(name, **roles | {"unit": roles["unit"] or None})
 
 
+def _has_numbers(draft: LogDraft, log: Log) -> bool:
+    reading = draft.readings[log.file]
+    assert isinstance(reading, Reading)
+    return bool(log.value and as_quantities(reading.table[log.value].dropna().head(2000)).value.notna().mean() > 0.5)
+
+
 class _Form:
     """Controls whose values are kept in `said`, and so go with the files that they are about."""
 
@@ -138,12 +146,12 @@ class _Form:
         return self.ask(place.number_input, label, name, self.said.get(name) and float(self.said[name]), **more)
 
 
-def _ask_settings(said: dict[str, Any], table: pd.DataFrame, patient: str | None) -> dict[str, Any]:
+def _ask_settings(said: dict[str, Any], table: pd.DataFrame, patient: str | None, summary: str) -> dict[str, Any]:
     st.markdown("**Outcome and cut-off.** Lengths of time are in days if the times are dates, else in their own unit.")
     form, top, middle, bottom = _Form("events", said, table), st.columns(4), st.columns(4), st.columns(2)
     for_all = "The cut-off of patients with no time in the cut-off column, such as those without the outcome."
     leaves = "Patients who were gone before their cut-off are left out."
-    carry, summary = [name for name in said.get("carry", ()) if name in table], said.get("summary", "presence")
+    carry, summary = [name for name in said.get("carry", ()) if name in table], said.get("summary", summary)
     carried = column_options(form.names, carry)
     asked = {
         "patient": form.column(top[0], "Patient ID", "patient", patient, "Choose") or "",

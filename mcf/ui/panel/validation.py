@@ -25,11 +25,6 @@ from mcf.ui.text import refusals, say
 from mcf.ui.widgets import bound, column_options, download
 from mcf.views.panel.validation import validation_section
 
-SEEN_BEFORE = (
-    "A ranking or a panel was seen before these rows were set aside. If that guided your choices, or the split, "
-    "this figure is too high."
-)
-
 
 def set_aside_validation(project: Project, job: Job, model: PanelModel) -> Validation | None:
     """None if the job's question set no rows aside. Raises InputError if they cannot test the model."""
@@ -43,8 +38,7 @@ def set_aside_validation(project: Project, job: Job, model: PanelModel) -> Valid
 
 
 def _validate(asked: Provenance, dataset: Dataset, model: PanelModel, seen_before: bool) -> Validation:
-    found = validate_set_aside(model, asked.cohort, dataset.reading.table)
-    return replace(found, caveats=(*found.caveats, SEEN_BEFORE)) if seen_before else found
+    return validate_set_aside(model, asked.cohort, dataset.reading.table, seen_before)
 
 
 def announce_validation(project: Project, job: Job, model: PanelModel) -> Validation | None:

@@ -61,8 +61,6 @@ class _Writer:
 
     def section(self, section: Section, said: str) -> None:
         self.paragraph(section.title, "Heading 1")
-        if section.tripod:
-            self.paragraph(f"TRIPOD+AI {section.tripod}", "Note").paragraph_format.keep_with_next = True
         for block in section.blocks:
             if isinstance(block, Chart):
                 self.chart(block)
@@ -72,6 +70,9 @@ class _Writer:
                 self.paragraph(block.text, "Code")
             elif isinstance(block, Text) and block.text not in ("", said):
                 self.paragraph(block.text, TONES.get(block.tone, "Normal"))
+        # Last, since LibreOffice strands a heading that is kept with a note that is itself kept with the text.
+        if section.tripod:
+            self.paragraph(f"This section: TRIPOD+AI {section.tripod}", "Note")
 
     def paragraph(self, text: str, style: str) -> Paragraph:
         return self.document.add_paragraph(storable(text), style)

@@ -71,3 +71,10 @@ def test_a_reused_folder_loses_stale_figures_and_keeps_edited_ones(tmp_path, mon
     edited.write_text("redrawn")
     assert main([*predict, "--no-print"]) == 0
     assert set(Path("out").rglob("*.*")) == {edited, Path("out/report.html"), Path("out/calculator.html")}
+
+
+def test_a_heading_is_kept_with_its_first_words():
+    files = print_files(REPORT, [Section("Part", (Text("Words."),), "11")], Printing())
+    heading, words, items = docx.Document(io.BytesIO(files["report.docx"])).paragraphs[2:]
+    assert heading.style.paragraph_format.keep_with_next and words.text == "Words."
+    assert items.text == "This section: TRIPOD+AI 11"

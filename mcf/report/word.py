@@ -60,7 +60,11 @@ class _Writer:
         self.numbers: Counter[str] = Counter()
 
     def section(self, section: Section, said: str) -> None:
-        self.paragraph(section.title, "Heading 1")
+        heading = self.paragraph(section.title, "Heading 1")
+        if section.tripod:
+            # Were this a paragraph of its own, LibreOffice could leave the heading behind at the foot of a page.
+            items = heading.add_run(f"\nTRIPOD+AI {section.tripod}").font
+            items.size, items.bold = Pt(STYLES["Note"][0]), False
         for block in section.blocks:
             if isinstance(block, Chart):
                 self.chart(block)
@@ -70,9 +74,6 @@ class _Writer:
                 self.paragraph(block.text, "Code")
             elif isinstance(block, Text) and block.text not in ("", said):
                 self.paragraph(block.text, TONES.get(block.tone, "Normal"))
-        # Last, since LibreOffice strands a heading that is kept with a note that is itself kept with the text.
-        if section.tripod:
-            self.paragraph(f"This section: TRIPOD+AI {section.tripod}", "Note")
 
     def paragraph(self, text: str, style: str) -> Paragraph:
         return self.document.add_paragraph(storable(text), style)

@@ -49,15 +49,15 @@ def test_a_wide_table_goes_on_below_and_loses_no_cell():
 
 
 def test_figures_have_their_size_and_are_numbered_as_in_word():
-    chart, shares = Chart("roc", "A curve", go.Figure(go.Scatter(x=np.arange(2), y=np.arange(2))), pd.DataFrame()), []
+    chart = Chart("roc", "A curve", go.Figure(go.Scatter(x=np.arange(2), y=np.arange(2))), pd.DataFrame())
     printing = Printing(figure_width=85, dpi=600)
     with delegating(lambda work, size: pickle.loads(pickle.dumps(work))()):
-        files = print_files(REPORT, [Section("Part", (chart, chart))], printing, lambda share, _: shares.append(share))
+        files = print_files(REPORT, [Section("Part", (chart, chart))], printing)
     assert Image.open(io.BytesIO(files["figures/figure-02-roc.png"])).width == pytest.approx(85 / 25.4 * 600, abs=1)
     document = docx.Document(io.BytesIO(files["report.docx"]))
     assert [shape.width.mm for shape in document.inline_shapes] == [85, 85]
     captions = ["".join(each._p.xpath(".//w:t/text()")) for each in document.paragraphs if each.style.name == "Caption"]
-    assert captions == ["Figure 1. A curve", "Figure 2. A curve"] and shares == [0, 1 / 3, 2 / 3]
+    assert captions == ["Figure 1. A curve", "Figure 2. A curve"]
 
 
 def test_a_reused_folder_loses_stale_figures_and_keeps_edited_ones(tmp_path, monkeypatch):
@@ -75,6 +75,6 @@ def test_a_reused_folder_loses_stale_figures_and_keeps_edited_ones(tmp_path, mon
 
 def test_a_heading_is_kept_with_its_first_words():
     files = print_files(REPORT, [Section("Part", (Text("Words."),), "11")], Printing())
-    heading, words, items = docx.Document(io.BytesIO(files["report.docx"])).paragraphs[2:]
+    heading, words = docx.Document(io.BytesIO(files["report.docx"])).paragraphs[2:]
     assert heading.style.paragraph_format.keep_with_next and words.text == "Words."
-    assert items.text == "This section: TRIPOD+AI 11"
+    assert heading.text == "Part\nTRIPOD+AI 11"

@@ -68,20 +68,20 @@ def _event_time(
     last_seen, outcome = columns_of(table)[str(question.time)], _subject(f"{question.outcome} {event}")
     fitting, doubtful, named_so = [], [], set()
     for name, column in other_times(table, question).items():
-        own = _values(table, name, question)
+        values = _values(table, name, question)
         # An outcome such as "status" does not say which event it is.
         if is_named := _subject(name) <= (outcome or set(SAME_EVENT)):
             named_so.add(name)
-        filled = np.isfinite(own)
-        blank, stray = (~filled[events]).mean(), (filled & ~((own == 0) & is_named))[censored].mean()
-        if stray > DOUBT or len(np.unique(own[events & filled])) < 3:
+        filled = np.isfinite(values)
+        blank, stray = (~filled[events]).mean(), (filled & ~((values == 0) & is_named))[censored].mean()
+        if stray > DOUBT or len(np.unique(values[events & filled])) < 3:
             continue
-        if (own == time)[events & filled].all():
+        if (values == time)[events & filled].all():
             if is_named:
                 return None
             continue
         other_unit = _units_differ(column, last_seen)
-        later = DOUBT if other_unit else (own > time)[events & filled].mean()
+        later = DOUBT if other_unit else (values > time)[events & filled].mean()
         if max(blank, stray, later) <= SLIPS:
             fitting.append(name)
         elif is_named or (blank <= 0.5 and later <= DOUBT):
@@ -101,8 +101,8 @@ def _last_seen(table: pd.DataFrame, question: Question, event_time: Floats, even
     names = [
         name
         for name in other_times(table, question)
-        if np.isfinite(own := _values(table, name, question))[censored].mean() > 0.5
-        and (event_time > own)[events].mean() <= DOUBT
+        if np.isfinite(values := _values(table, name, question))[censored].mean() > 0.5
+        and (event_time > values)[events].mean() <= DOUBT
         and (question.time_from or mentions(LAST_SEEN, name) or mentions(TIME_WORD, name))
     ]
     if len(names) == 1 and mentions(LAST_SEEN, names[0]):

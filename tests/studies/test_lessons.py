@@ -119,7 +119,7 @@ def test_rebalancing_inflates_risks_and_a_moved_threshold_does_not(settings, tre
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 def test_a_link_gives_back_every_position_of_every_dial(lesson):
     assert lesson.settings_from(lesson.read({})) == lesson.settings()
-    for dial in (*lesson.dials, *lesson.own_dials):
+    for dial in (*lesson.dials, *lesson.view_dials):
         assert dial.default in dial.options
         for option in [*dial.options[:50], dial.options[-1]]:
             assert lesson.read({dial.name: str(option)})[dial.name] == option

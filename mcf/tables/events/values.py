@@ -29,7 +29,10 @@ def unit_column(log: EventLog) -> str | None:
     texts = [name for name, dtype in log.table.dtypes.items() if dtype.kind == "O"]
     others = [name for name in texts if name not in (log.patient, log.time, log.code, log.value)]
     cells = {name: log.table[name].dropna() for name in others}
-    shares = {name: 1 if len(own) and are_units(own.unique()) else share_of_units(own) for name, own in cells.items()}
+    shares = {
+        name: 1 if len(filled) and are_units(filled.unique()) else share_of_units(filled)
+        for name, filled in cells.items()
+    }
     return max((name for name in others if shares[name] > 0.25), key=shares.__getitem__, default=None)
 
 

@@ -64,9 +64,11 @@ def ask_time(asked: Question, trained: Training, dataset: Dataset, save: Callabl
     bound(places[0].selectbox, label, "external time", time, choose, **options)
     if start or (time and columns_of(dataset.reading.table)[time].kind == "date"):
         bound(places[1].selectbox, "Follow-up starts on", "external start", start, partial(choose, time), **options)
-    own = (trained.event_time or None) if asked.event_time is None else asked.event_time
-    shown = replace(asked, time=time, time_from=start, event_time=own if own in ("", *dataset.column_names) else None)
-    if time and (own is not None or other_times(dataset.reading.table, shown)):
+    named = (trained.event_time or None) if asked.event_time is None else asked.event_time
+    shown = replace(
+        asked, time=time, time_from=start, event_time=named if named in ("", *dataset.column_names) else None
+    )
+    if time and (named is not None or other_times(dataset.reading.table, shown)):
         ask_event_time(places[2], "external event", shown, dataset, lambda new: save(replace(shown, event_time=new)))
 
 

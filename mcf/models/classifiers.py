@@ -27,7 +27,7 @@ class Classifier:
     score: Callable[[TrainingSet, Matrix], Floats]
     gives_risks: bool = True
     reads_gaps: bool = False
-    slow_on_many_patients: bool = False
+    slow_on_large_tables: bool = False
 
     def blind_score(self, prevalence: float) -> float:
         """What everybody gets from a model with no features."""
@@ -48,13 +48,13 @@ CLASSIFIERS = {
     "logistic": Classifier(partial(_linear_scores, "logistic")),
     "svm": Classifier(partial(_linear_scores, "svm"), gives_risks=False),
     "shrinkage": Classifier(shrinkage_scores),
-    "sgbt": Classifier(sgbt_scores, slow_on_many_patients=True),
-    "xgboost": Classifier(xgboost_scores, reads_gaps=True, slow_on_many_patients=True),
+    "sgbt": Classifier(sgbt_scores, slow_on_large_tables=True),
+    "xgboost": Classifier(xgboost_scores, reads_gaps=True, slow_on_large_tables=True),
     "squared-xgboost": Classifier(
-        squared_xgboost_scores, gives_risks=False, reads_gaps=True, slow_on_many_patients=True
+        squared_xgboost_scores, gives_risks=False, reads_gaps=True, slow_on_large_tables=True
     ),
-    "forest": Classifier(forest_scores, slow_on_many_patients=True),
-    "rbf-svm": Classifier(rbf_scores, gives_risks=False, slow_on_many_patients=True),
+    "forest": Classifier(forest_scores, slow_on_large_tables=True),
+    "rbf-svm": Classifier(rbf_scores, gives_risks=False, slow_on_large_tables=True),
 }
 
 

@@ -131,6 +131,12 @@ def test_the_svm_comes_last_on_a_long_table_and_is_compared_on_shared_splits():
     assert partial.summary["difference"].min() == pytest.approx(-abs(np.mean(svm - xgboost[:2])))
 
 
+def test_the_first_curve_on_a_wide_table_waits_for_no_trees():
+    cohort = Cohort.from_arrays(np.random.default_rng(0).normal(size=(20, 5_001)), np.arange(20) < 8)
+    plan = plan_imbalance(cohort, ImbalanceSettings(("rf", "xgboost", "logistic"), repeats=2))
+    assert [arm.method for arm in plan.collect({0: plan.tasks[0](cohort)}).arms] == ["logistic"]
+
+
 def test_shap_puts_the_marker_first_and_keeps_its_gaps(study):
     summary = explain(study.cohort, ShapSettings())
     marker = summary.points[summary.points["feature"] == MARKER]

@@ -16,6 +16,7 @@ from mcf.execution.runner import Plan
 from mcf.execution.warm_up import LEARNERS
 from mcf.models.classifiers import CLASSIFIERS, load_libraries
 from mcf.models.treatments import TREATMENTS
+from mcf.models.trees import WIDE_FEATURES
 from mcf.settings.imbalance import ALL, METHOD_LABELS, METHODS, UNTREATED, Arm, ImbalanceSettings, View
 from mcf.settings.models import VIP_FDR
 from mcf.stats.precision_recall import average_precision, precision_on_grid
@@ -68,11 +69,12 @@ def _splits(cohort: Cohort, settings: ImbalanceSettings) -> list[Split]:
 
 
 def _lanes(cohort: Cohort, settings: ImbalanceSettings) -> list[list[Arm]]:
-    """The arms that share a task. On a long table, each slow classifier has tasks of its own."""
+    """The arms that share a task. On a long or a wide table, each slow classifier has tasks of its own."""
     lanes: dict[str, list[Arm]] = {}
+    is_large = len(cohort.y) > MANY_PATIENTS or cohort.n_features > WIDE_FEATURES
     for arm in settings.arms:
         key = candidate_of(settings, arm).classifier
-        slow = len(cohort.y) > MANY_PATIENTS and CLASSIFIERS[key].slow_on_many_patients
+        slow = is_large and CLASSIFIERS[key].slow_on_large_tables
         lanes.setdefault(key if slow else "", []).append(arm)
     return [lanes[key] for key in ("", *CLASSIFIERS) if key in lanes]
 
